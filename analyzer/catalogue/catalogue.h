@@ -1,0 +1,33 @@
+/* The described programs: the built-in tables, and those that a policy adds. */
+#pragma once
+
+#include "analyzer/prover/call.h"
+
+/* NULL, with located errors added to `messages`, if one of the policy's descriptions is wrong. */
+const struct catalogue *catalogue_open(struct arena *arena, const struct policy *policy,
+                                       struct buffer *messages);
+/* NULL if the name isn't described. */
+const struct program *catalogue_find(const struct catalogue *catalogue, const char *name);
+/* Parses the call's arguments and reports all that the program can do with them. */
+void program_judge(const struct program *program, struct call *call);
+
+/* An option as it was given. `name` is its first spelling in the description, such as "-r". */
+struct given_option {
+	const char *name;
+	struct argument value; /* zeroed if it has none */
+	struct span span;
+};
+
+/* A call's arguments, sorted out. The roles of the options' values are already reported. */
+struct command_line {
+	const char *subcommand; /* such as "stash list"; NULL if there is none */
+	VECTOR(struct given_option) options;
+	argument_list operands;
+	size_t operands_before_separator; /* how many came before "--"; all, if there was none */
+};
+
+/* The last option of that name, or NULL. */
+const struct given_option *command_line_option(const struct command_line *line, const char *name);
+
+/* C for a program with a language of its own: `handler: NAME` calls handle_NAME(). */
+typedef void program_handler(struct call *call, const struct command_line *line);

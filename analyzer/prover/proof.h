@@ -1,0 +1,127 @@
+/* The prover's interface: a command in; what it can do, and why it isn't proven, out. */
+#pragma once
+
+#include "compiler/policy/policy.h"
+
+enum shell { SHELL_BASH, SHELL_SH, SHELL_ZSH };
+enum verdict { VERDICT_READ_ONLY, VERDICT_CONFINED, VERDICT_UNPROVEN };
+
+/* What is known of a value whose text isn't. */
+enum trait {
+	TRAIT_NO_WILDCARD = 1 << 0,
+	TRAIT_NO_BLANK = 1 << 1,
+	TRAIT_NO_DASH = 1 << 2, /* no word of it starts with a dash */
+	TRAIT_NO_PATH = 1 << 3, /* no slash, and no word of it is "." or ".." */
+	TRAIT_INTEGER = 1 << 4, /* digits, perhaps signed; safe in arithmetic */
+	TRAITS_OF_HASH = TRAIT_NO_WILDCARD | TRAIT_NO_DASH | TRAIT_NO_PATH,
+};
+
+/* One word after expansion; with `many`, a run of them. */
+struct argument {
+	const char *text; /* NULL unless this is exactly one word, and known */
+	/* Without text: each word is one of these (a glob's matches, find's names); or, if there
+	 * are none, it is unknown. */
+	string_list choices;
+	const char *prefix; /* unknown: how it is known to start, or NULL */
+	unsigned traits;    /* unknown: enum trait */
+	bool many;          /* any number of words, even none, in any order */
+	struct span span;
+};
+
+typedef VECTOR(struct argument) argument_list;
+
+/* One simple command after expansion, also inside wrappers, substitutions and sh -c. */
+struct invocation {
+	argument_list arguments; /* the first is the program as written */
+	const char *name;        /* its last component; NULL if that isn't known */
+	string_list assigned;    /* variables that the command line itself set for it */
+	const char *cwd;         /* NULL if unknown */
+	struct span span;
+	const struct invocation *wrapper; /* the env, timeout, xargs or sh that starts it */
+	bool foreign;                     /* the name may not be the installed program */
+};
+
+enum effect_kind {
+	EFFECT_INSPECT, /* looks at a name or its metadata, not its content */
+	EFFECT_LIST,
+	EFFECT_READ,
+	EFFECT_CREATE,
+	EFFECT_WRITE,
+	EFFECT_DELETE,
+	EFFECT_CONNECT, /* `path` is the address as written: a URL or a host */
+	EFFECT_MOUNT,   /* a host folder given to a container */
+};
+
+struct effect {
+	enum effect_kind kind;
+	const char *path; /* clean, links resolved; NULL if unknown */
+	bool recursive;   /* and anything below it */
+	struct span span;
+	struct access access;
+	const struct invocation *by; /* NULL for the shell itself: redirections and globs */
+};
+
+#define REASON_CODES(X)                                                                            \
+	X(SYNTAX, "syntax")                                                                        \
+	X(LIMIT, "limit")                                                                          \
+	X(CONSTRUCT, "unknown-construct")                                                          \
+	X(PROGRAM, "unknown-program")                                                              \
+	X(OPTION, "unknown-option")                                                                \
+	X(VALUE, "unknown-value")                                                                  \
+	X(RUNS_CODE, "runs-code")                                                                  \
+	X(AFTER_CODE, "after-unknown-code") /* a path that unproven code may have changed */       \
+	X(VARIABLE, "variable")             /* one that changes what programs do */                \
+	X(OUTSIDE, "outside")                                                                      \
+	X(PROTECTED, "protected")                                                                  \
+	X(SECRET, "secret")                                                                        \
+	X(UNNAMED_SECRET, "unnamed-secret") /* met by a recursive read; the sandbox masks it */    \
+	X(LONG_WALK, "long-walk")           /* a recursive read too long to check for secrets */   \
+	X(DENIED, "denied")                                                                        \
+	X(HARD_LINK, "hard-link")                                                                  \
+	X(NETWORK, "network")                                                                      \
+	X(CONTAINER, "container")                                                                  \
+	X(GIT_CONFIG, "git-config")   /* the repository's configuration starts a program */        \
+	X(GIT_COMMITS, "git-commits") /* local git that destroys nothing: add, commit */           \
+	X(POLICY, "policy")           /* proofs.syntax, proofs.paths or proofs.only */
+
+enum reason_code {
+#define X(name, text) REASON_##name,
+	REASON_CODES(X)
+#undef X
+};
+
+struct reason {
+	enum reason_code code;
+	const char *message; /* may hold the command's own bytes: escape it before showing it */
+	struct span span;
+	const struct path_rule *rule; /* REASON_DENIED */
+	const struct invocation *by;  /* NULL for the shell itself: no allow rule covers that */
+};
+
+struct proof {
+	enum verdict verdict; /* unproven exactly when there are reasons */
+	VECTOR(struct effect) effects;
+	VECTOR(struct reason) reasons;
+	VECTOR(const struct invocation *) invocations;
+	bool complete; /* false if it may start commands that `invocations` lacks: eval, a limit */
+	bool simple;   /* one pipeline of plain words and brace lists */
+	bool moves;    /* it may leave the calling shell in another folder */
+};
+
+struct proof_request {
+	const char *command;
+	size_t length;
+	enum shell shell;
+	const char *cwd; /* absolute, as the shell spells it */
+	const struct path_roots *roots;
+	const struct policy *policy;
+	const struct catalogue *catalogue; /* the described programs */
+	const char *const *environment;    /* NAME=value, ending in NULL */
+};
+
+/* Looks at the disk afresh on every call. */
+const struct proof *prove(struct arena *arena, const struct proof_request *request);
+
+const char *verdict_name(enum verdict verdict);
+const char *effect_name(enum effect_kind kind);
+const char *reason_name(enum reason_code code);

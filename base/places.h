@@ -1,0 +1,22 @@
+/* The built-in lists. The prover, the compiler and the launcher all read these and no copy. */
+#pragma once
+
+#include "base/path.h"
+
+struct place_list {
+	const struct path_pattern *items;
+	size_t count;
+};
+
+/* What another tool will later obey outside any sandbox. */
+extern const struct place_list protected_places;
+extern const struct place_list secret_places;
+/* Names that match a secret's pattern but hold no secret, such as .env.example. */
+extern const struct place_list secret_exceptions;
+/* Installed software and public system files: readable for a proof. */
+extern const struct place_list software_places;
+/* What stays readable of HOME under `home: hidden`. */
+extern const struct place_list toolchain_places;
+
+/* Whether a variable's name says that it holds a credential. */
+bool variable_is_credential(const char *name);

@@ -1,0 +1,83 @@
+/* The merged policy: what every layer together says, and who said it. */
+#pragma once
+
+#include "base/sandbox.h"
+
+/* In order of how much starts without a question. */
+enum mode { MODE_PLAN, MODE_MANUAL, MODE_SMART, MODE_AUTO, MODE_FULL };
+enum approval { APPROVE_NONE, APPROVE_READ_ONLY, APPROVE_CREATE, APPROVE_CONFINED };
+enum decision { DECISION_ALLOW, DECISION_ASK, DECISION_DENY, DECISION_SANDBOX };
+enum switch_state { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON };
+enum permission_tool { TOOL_BASH, TOOL_READ, TOOL_EDIT };
+
+struct permission_rule {
+	enum permission_tool tool;
+	const char *written;      /* Bash(git log:*) */
+	const char *command;      /* TOOL_BASH: the pattern, with ":*" rewritten to " *" */
+	struct path_pattern path; /* TOOL_READ and TOOL_EDIT */
+	struct origin origin;
+};
+
+typedef VECTOR(struct permission_rule) permission_rules;
+
+/* An entry of proofs.programs. The analyzer reads the description; the loader only carries it. */
+struct program_source {
+	const char *name;
+	const struct node *description;
+	struct origin origin;
+};
+
+struct policy_test {
+	const char *command;
+	enum decision decision;
+	struct origin origin;
+};
+
+struct policy {
+	enum mode mode;
+	bool has_managed_mode; /* then the stricter of the two modes' decisions holds */
+	enum mode managed_mode;
+	struct {
+		bool enabled, automatic, package_installs, offline, require_trust;
+	} commands;
+	struct {
+		bool approve_is_set; /* otherwise it follows the mode */
+		enum approval approve;
+		bool simple_syntax;
+		bool relative_paths;
+		bool only_is_set;
+		string_list only;
+		VECTOR(struct program_source) programs;
+	} proofs;
+	struct {
+		permission_rules allow, ask, deny;
+	} permissions;
+	enum switch_state sandbox_enabled;
+	bool allow_unsandboxed_commands;
+	permission_rules excluded_commands;
+	struct sandbox_rules sandbox;
+	struct {
+		const char *path; /* NULL: the default place */
+		bool keep_commands;
+	} audit;
+	VECTOR(struct policy_test) tests;
+};
+
+/* The layer flags. The machine's managed layer and the user's own file are always read. */
+struct policy_request {
+	const struct path_roots *roots;
+	string_list managed_files, user_files, project_files;
+};
+
+/*
+ * Reads and merges the layers. The workspace's own policy counts only while it is trusted.
+ * Errors and warnings are added to `messages`, ready to print. NULL if there was an error.
+ */
+const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
+                                 struct buffer *messages);
+/* Who set a single value, by its dotted key, such as "commands.automatic". */
+struct origin policy_origin(const struct policy *policy, const char *key);
+/* Whether a managed layer keeps other layers, and so saved answers, from a dotted key. */
+bool policy_is_locked(const struct policy *policy, const char *key);
+/* SHA-256 of the merged values, in hex; the same on every machine. */
+const char *policy_hash(struct arena *arena, const struct policy *policy);

@@ -1,0 +1,123 @@
+"""Runs the test files, each in a process of its own, and prints one total.
+
+tests/unit/test_*.c are cmocka programs, and tests/*/test_*.py unittest modules. Started as root,
+it runs them as an ordinary user from a copy of the tree; only tests/root stays root.
+"""
+
+import argparse
+import concurrent.futures
+import os
+import pwd
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parent.parent
+ORDINARY_USER = "daemon"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin"
+FILE_TIMEOUT = 1200
+
+
+def run_module(name):
+    """Prints TAP, as the cmocka programs do."""
+    result = unittest.TestResult()
+    unittest.defaultTestLoader.loadTestsFromName(name).run(result)
+    bad = result.failures + result.errors
+    for test, trace in bad:
+        print(f"not ok - {test}\n{trace}")
+    for test, why in result.skipped:
+        print(f"ok # SKIP {test}: {why}")
+    others = {getattr(test, "test_case", test).id() for test, _ in bad + result.skipped
+              if isinstance(test, unittest.TestCase)}
+    print("ok\n" * (result.testsRun - len(others)), end="")
+
+
+def stage(build, folder):
+    """Copies what tests need to where an ordinary user can read it."""
+    source = folder / "source"
+    shutil.copytree(SOURCE, source, symlinks=True, ignore=lambda at, names: (
+        {".git", "build"} if Path(at) == SOURCE else {"__pycache__"}))
+    for part in ("bin", "lib", "libexec", "tests"):
+        if (build / part).exists():
+            shutil.copytree(build / part, folder / "build" / part, symlinks=True)
+    subprocess.run(["chmod", "-R", "a+rX", folder], check=True)
+    return source, folder / "build"
+
+
+def run_file(test, source, build, scratch, sanitized):
+    if test.suffix == ".c":
+        command = [build / test.with_suffix("")]
+    else:
+        module = ".".join(test.with_suffix("").parts)
+        command = [sys.executable, "-B", source / "tests/run.py", "--module", module]
+    home = Path(tempfile.mkdtemp(dir=scratch))
+    path = SYSTEM_PATH if os.geteuid() == 0 else os.environ["PATH"]
+    environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
+                   "CMOCKA_MESSAGE_OUTPUT": "TAP", "TEST_BUILD": str(build),
+                   "TEST_SCRATCH": str(home), "TEST_SANITIZED": "1" if sanitized else ""}
+    identity = {}
+    if os.geteuid() == 0 and test.parts[1] != "root":
+        user = pwd.getpwnam(ORDINARY_USER)
+        os.chown(home, user.pw_uid, user.pw_gid)
+        identity = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            status = subprocess.run(command, cwd=source, env=environment, timeout=FILE_TIMEOUT,
+                                    stdin=subprocess.DEVNULL, stdout=log, stderr=log,
+                                    start_new_session=True, **identity).returncode
+        except subprocess.TimeoutExpired:
+            status = "a time-out"
+        log.seek(0)
+        return report(test, status, log.read())
+
+
+def report(test, status, output):
+    results = re.findall(r"^(?:not )?ok\b.*", output, re.MULTILINE)
+    skips = [line for line in results if "# SKIP" in line]
+    failed = sum(line.startswith("not") and line not in skips for line in results)
+    passed = len(results) - failed - len(skips)
+    if not failed and (status != 0 or not results):
+        failed = 1
+        output += f"ended with {status} after {len(results)} tests\n"
+    lines = [f"{'FAIL' if failed else 'ok  '} {test} ({passed})"]
+    lines += ["     skipped" + line.partition("# SKIP")[2] for line in skips]
+    if failed:
+        lines += [line for line in output.splitlines() if not line.startswith("ok")]
+    print("\n".join(lines), flush=True)
+    return passed, failed, len(skips)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=SOURCE / "build")
+    parser.add_argument("--sanitized", action="store_true")
+    parser.add_argument("--module", help=argparse.SUPPRESS)
+    parser.add_argument("only", nargs="*")
+    options = parser.parse_args()
+    if options.module:
+        return run_module(options.module)
+
+    found = [*SOURCE.glob("tests/unit/test_*.c"), *SOURCE.glob("tests/*/test_*.py")]
+    tests = [test for test in sorted(path.relative_to(SOURCE) for path in found)
+             if not options.only or any(word in str(test) for word in options.only)]
+    # Not under /tmp, which policies treat as scratch space that anything may write.
+    scratch = Path(tempfile.mkdtemp(prefix="cmdcheck-test.", dir="/var/tmp")).resolve()
+    try:
+        source, build = stage(options.build.resolve(), scratch)
+        with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
+            counts = list(pool.map(
+                lambda test: run_file(test, source, build, scratch, options.sanitized), tests))
+    finally:
+        subprocess.run(["chmod", "-Rf", "u+rwX", scratch])
+        shutil.rmtree(scratch, ignore_errors=True)
+    passed, failed, skipped = (sum(count[i] for count in counts) for i in range(3))
+    print(f"{passed} passed, {failed} failed, {skipped} skipped")
+    return 1 if failed or not counts else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,77 @@
+"""What end-to-end tests share: the built programs, a scratch HOME and the fixture tree."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build")).resolve()
+BIN = BUILD / "bin"
+SANITIZED = bool(os.environ.get("TEST_SANITIZED"))
+
+
+def needs(*programs):
+    missing = [name for name in programs if not shutil.which(name)]
+    return unittest.skipIf(missing, f"not installed: {', '.join(missing)}")
+
+
+class Machine:
+    """A scratch HOME with a workspace in it: empty, or the tree of corpus/make-workspace."""
+
+    def __init__(self, fixture=False):
+        scratch = os.environ.get("TEST_SCRATCH", "/var/tmp")
+        self.base = Path(tempfile.mkdtemp(dir=scratch)).resolve()
+        self.home = self.base / "home"
+        self.workspace = self.home / "proj"
+        self.env = {"HOME": str(self.home), "PATH": f"{BIN}:{os.environ['PATH']}",
+                    "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
+        if fixture:
+            subprocess.run([SOURCE / "corpus/make-workspace", self.base], check=True)
+        else:
+            self.workspace.mkdir(parents=True)
+            self.run("git", "init", "-q", "-b", "main", check=True)
+
+    def remove(self):
+        subprocess.run(["chmod", "-Rf", "u+rwX", self.base])
+        shutil.rmtree(self.base)
+
+    def fill(self, command):
+        return command.replace("@WS@", str(self.workspace)).replace("@BASE@", str(self.base))
+
+    def write(self, path, text):
+        """Writes a file, relative to the workspace, and returns its path."""
+        path = self.workspace / path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return path
+
+    def run(self, *command, env=None, **options):
+        options = {"cwd": self.workspace, "capture_output": True, "text": True, "timeout": 300,
+                   **options}
+        return subprocess.run([str(word) for word in command], env={**self.env, **(env or {})},
+                              **options)
+
+    def answers(self, commands, *flags, **options):
+        """cmdcheck's answer to each command."""
+        lines = "".join(json.dumps({"command": self.fill(each)}) + "\n" for each in commands)
+        done = self.run("cmdcheck", *flags, "--batch", input=lines, **options)
+        answers = [json.loads(line) for line in done.stdout.split("\n")[:-1]]
+        assert done.returncode == 0 and len(answers) == len(commands), done.stderr
+        return answers
+
+    def answer(self, command, *flags, **options):
+        return self.answers([command], *flags, **options)[0]
+
+
+class MachineTest(unittest.TestCase):
+    """Gives each test a fresh self.machine."""
+
+    fixture = False
+
+    def setUp(self):
+        self.machine = Machine(self.fixture)
+        self.addCleanup(self.machine.remove)

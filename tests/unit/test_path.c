@@ -1,0 +1,91 @@
+#include "base/access.h"
+#include "tests/support/unit.h"
+
+static const struct path_roots roots = {"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state"};
+
+static void patterns_match_to_a_depth(void **state)
+{
+	static const struct {
+		struct path_pattern pattern;
+		const char *path;
+		int depth;
+	} cases[] = {
+		{{ANCHOR_HOME, ""}, "/h/a", 1},
+		{{ANCHOR_HOME, ""}, "/hh", -1},
+		{{ANCHOR_ROOT, ""}, "/", 0},
+		{{ANCHOR_WORKSPACE, "*.key"}, "/h/p/a.key/b", 3},
+		{{ANCHOR_WORKSPACE, "*.key"}, "/h/p/d/a.key", -1},
+		{{ANCHOR_WORKSPACE, "**/*.key"}, "/h/p/a.key/d/b.key", 5},
+		{{ANCHOR_WORKSPACE, "a/**"}, "/h/p/a/b/c", 3},
+		{{ANCHOR_WORKSPACE, "a/**/b/**/c"}, "/h/p/a/x/b/b/c", 7},
+		{{ANCHOR_WORKSPACE, "[a-c]?"}, "/h/p/b\xc3\xa9", 3},
+		{{ANCHOR_WORKSPACE, "[!a-c]"}, "/h/p/b", -1},
+		{{ANCHOR_WORKSPACE, "\\*"}, "/h/p/b", -1},
+		{{ANCHOR_ANYWHERE, ".github/hooks"}, "/x/.github/.github/hooks/y", 4},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_int_equal(
+			path_pattern_depth(cases[i].pattern, &roots, cases[i].path, CASE_EXACT),
+			cases[i].depth);
+}
+
+static void default_policy_sorts_paths(void **state)
+{
+	static const struct filesystem_rules rules = {.shared_temp = true};
+	static const struct {
+		const char *path;
+		enum access_outcome read, write;
+	} cases[] = {
+		{"/h/p/src/a.c", ACCESS_GRANTED, ACCESS_GRANTED},
+		{"/tmp/x", ACCESS_GRANTED, ACCESS_GRANTED},
+		{"/h/p-old/a", ACCESS_OUTSIDE, ACCESS_OUTSIDE},
+		{"/h/other/.git/config", ACCESS_OUTSIDE, ACCESS_PROTECTED},
+		{"/h/.bashrc", ACCESS_GRANTED, ACCESS_PROTECTED},
+		{"/h/p/sub/.GIT/config", ACCESS_GRANTED, ACCESS_PROTECTED},
+		{"/h/p/.v\xc5\xbf"
+	         "code",
+	         ACCESS_GRANTED, ACCESS_PROTECTED},
+		{"/h/p/.g\xe2\x80\x8cit", ACCESS_GRANTED, ACCESS_PROTECTED},
+		{"/h/p/.env.local", ACCESS_SECRET, ACCESS_SECRET},
+		{"/h/p/.env.example", ACCESS_GRANTED, ACCESS_GRANTED},
+		{"/h/.codex/auth.json", ACCESS_SECRET, ACCESS_SECRET},
+		{"/usr/include/stdio.h", ACCESS_GRANTED, ACCESS_OUTSIDE},
+		{"/etc/shadow", ACCESS_OUTSIDE, ACCESS_OUTSIDE},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_int_equal(access_to_read_in_proof(&rules, &roots, cases[i].path).outcome,
+		                 cases[i].read);
+		assert_int_equal(access_to_write(&rules, &roots, cases[i].path).outcome,
+		                 cases[i].write);
+	}
+}
+
+static void allow_read_reopens_only_what_it_may(void **state)
+{
+	struct path_rule denial = {.pattern = {ANCHOR_HOME, "data"}};
+	struct path_rule grants[] = {{.pattern = {ANCHOR_HOME, "data/open"}},
+	                             {.pattern = {ANCHOR_HOME, ".npmrc"}},
+	                             {.pattern = {ANCHOR_HOME, ""}}};
+	const struct filesystem_rules rules = {.deny_read = {&denial, 1, 1},
+	                                       .allow_read = {grants, 3, 3}};
+
+	assert_int_equal(access_to_read(&rules, &roots, "/h/data/open/a").outcome, ACCESS_GRANTED);
+	assert_int_equal(access_to_read(&rules, &roots, "/h/data/a").outcome, ACCESS_DENIED);
+	assert_int_equal(access_to_read(&rules, &roots, "/h/.npmrc").outcome, ACCESS_GRANTED);
+	assert_int_equal(access_to_read(&rules, &roots, "/h/.ssh/id").outcome, ACCESS_SECRET);
+	denial.origin.managed = true;
+	assert_int_equal(access_to_read(&rules, &roots, "/h/data/open/a").outcome, ACCESS_DENIED);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(patterns_match_to_a_depth),
+		cmocka_unit_test(default_policy_sorts_paths),
+		cmocka_unit_test(allow_read_reopens_only_what_it_may),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
