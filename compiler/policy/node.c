@@ -1,0 +1,60 @@
+/* Reading the nodes of a document, and pointing at one in a message. */
+#include "compiler/policy/document.h"
+
+#include <strings.h>
+
+const struct node *node_find(const struct node *mapping, const char *key)
+{
+	if (!mapping || mapping->kind != NODE_MAPPING)
+		return NULL;
+	VECTOR_EACH(entry, mapping->items)
+		if (text_equal((*entry)->key->text, key))
+			return *entry;
+	return NULL;
+}
+
+bool node_boolean(const struct node *node, bool *value)
+{
+	static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+
+	if (node->kind != NODE_SCALAR)
+		return false;
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		if (strcasecmp(node->text, words[i]) == 0) {
+			*value = i % 2;
+			return true;
+		}
+	return false;
+}
+
+void node_report(struct buffer *messages, const struct node *node, const char *severity,
+                 const char *text)
+{
+	const struct document *document = node->document;
+	/* A byte order mark takes no column. */
+	const uint32_t mark =
+		node->span.start >= 3 && memcmp(document->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+	const struct span span = {node->span.start - mark, node->span.end - mark};
+	const char *content = document->text + mark;
+	const struct position at = position_of(content, document->length - mark, span.start);
+	size_t line_end = span.start;
+
+	while (line_end < document->length - mark && content[line_end] != '\r' &&
+	       content[line_end] != '\n')
+		line_end++;
+	buffer_add_visible(messages, document->file, strlen(document->file));
+	buffer_printf(messages, ":%u:%u: %s: ", at.line, at.column, severity);
+	buffer_add_visible(messages, text, strlen(text));
+	buffer_add_char(messages, '\n');
+	buffer_add_excerpt(messages, content, line_end, span, false);
+}
+
+void node_error(struct buffer *messages, const struct node *node, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	const char *text = arena_vprintf(messages->arena, format, values);
+	va_end(values);
+	node_report(messages, node, "error", text);
+}
