@@ -1,0 +1,45 @@
+/*
+ * The audit log: JSON lines, appended to by `cmdcheck run` and the hooks. A decision is written
+ * before its command starts, and its outcome afterwards under the same id.
+ */
+#pragma once
+
+#include "analyzer/decision/checker.h"
+
+enum { AUDIT_VERSION = 1, AUDIT_ID_LENGTH = 24 };
+
+#define AUDIT_OUTCOMES(X)                                                                          \
+	X(RAN, "ran")                                                                              \
+	X(TIMED_OUT, "timed-out")                                                                  \
+	X(DECLINED, "declined")       /* the person said no */                                     \
+	X(NOT_STARTED, "not-started") /* nobody to ask, or the launch failed */
+
+enum audit_outcome {
+#define X(name, text) OUTCOME_##name,
+	AUDIT_OUTCOMES(X)
+#undef X
+};
+
+struct audit_result {
+	enum audit_outcome outcome;
+	int status; /* of a command that started */
+	bool sandboxed;
+	const char *answer;    /* what the person chose, such as "once"; or NULL */
+	uint64_t microseconds; /* how long it ran */
+};
+
+/* A monotonic clock in microseconds, for durations. */
+uint64_t audit_clock(void);
+/* AUDIT_ID_LENGTH hex digits that nobody can guess; NULL if the system has no randomness. */
+const char *audit_new_id(struct arena *arena);
+/* audit.path, or the default place in protected state. */
+const char *audit_path(struct arena *arena, const struct checker *checker);
+
+/*
+ * Both append one whole line or nothing, and return 0 or an errno value. `caller` is "run" or a
+ * host's name, and `microseconds` is what the check took. A `deny` needs no outcome.
+ */
+int audit_decision(struct arena *arena, const struct checker *checker, const char *id,
+                   const char *caller, const struct answer *answer, uint64_t microseconds);
+int audit_outcome(struct arena *arena, const struct checker *checker, const char *id,
+                  const struct audit_result *result);
