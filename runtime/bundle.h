@@ -89,6 +89,16 @@ bool bundle_is_current(struct arena *arena, const struct path_roots *roots);
 /* The bundle's strings point into `bytes`. */
 const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
                           struct bundle *bundle);
+const char *bundle_read(struct arena *arena, const char *path, struct bundle *bundle);
+/* Where there is neither a bundle nor a layer file, nothing is wrong and nothing is `found`. */
+const char *bundle_read_current(struct arena *arena, const struct path_roots *roots,
+                                struct bundle *bundle, bool *found);
+const char *bundle_check_managed(struct arena *arena, const struct bundle *bundle,
+                                 const char *managed_folder);
+const char *bundle_check_fresh(struct arena *arena, const struct bundle *bundle,
+                               const bundle_sources *survey);
+/* Makes a whole sentence of what a check or bundle_read() returned. */
+const char *bundle_refusal(struct arena *arena, const char *path, const char *problem);
 /* Adds the layer files that apply here without any flag, with their hashes. */
 const char *bundle_survey(struct arena *arena, const char *managed_folder,
                           const struct path_roots *roots, bundle_sources *sources);

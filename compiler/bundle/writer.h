@@ -1,0 +1,10 @@
+/* A bundle as bytes. */
+#pragma once
+
+#include "runtime/bundle.h"
+
+/*
+ * Without `keep_paths`, layer files are named by their last component and sources by their hash
+ * alone, so that the same layers give the same bytes wherever they lie.
+ */
+void bundle_encode(const struct bundle *bundle, bool keep_paths, struct buffer *out);
