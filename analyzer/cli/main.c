@@ -1,0 +1,42 @@
+/* cmdcheck: finds the subcommand and runs it with one arena. */
+#include "analyzer/cli/cli.h"
+
+#include <stdlib.h>
+
+static const struct subcommand {
+	const char *name;
+	cli_main *run;
+} subcommands[] = {
+	{NULL, NULL},
+};
+
+struct program_run {
+	struct arena arena;
+	int argc, status;
+	char **argv;
+};
+
+static void dispatch(void *data)
+{
+	struct program_run *run = data;
+
+	for (const struct subcommand *each = subcommands; each->name && run->argc > 1; each++) {
+		if (text_equal(run->argv[1], each->name)) {
+			run->status = each->run(&run->arena, run->argc - 1, run->argv + 1);
+			return;
+		}
+	}
+	cli_parse(&run->arena, run->argc, run->argv,
+	          &(struct cli_syntax){.help = "Usage: cmdcheck SUBCOMMAND\n"});
+	cli_fail(EXIT_USAGE, "no subcommand");
+}
+
+int main(int argc, char **argv)
+{
+	struct program_run run = {.argc = argc, .argv = argv};
+
+	if (!arena_try(&run.arena, dispatch, &run))
+		cli_fail(EXIT_BAD_INPUT, "out of memory");
+	arena_free(&run.arena);
+	return run.status;
+}

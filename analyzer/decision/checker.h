@@ -1,0 +1,96 @@
+/* The checking interface inside the project: a workspace and its policy in, answers out. */
+#pragma once
+
+#include "analyzer/prover/proof.h"
+
+/* Zeroed means the defaults. */
+struct checker_options {
+	const char *workspace, *cwd;
+	bool has_mode;
+	enum mode mode;
+	enum shell shell;
+	string_list managed_files, user_files, project_files;
+	const char *chat;  /* the chat whose grants count */
+	const char *tools; /* the folder of polrun and polc; NULL: beside this program */
+};
+
+/* Sets an option by the name of its flag, such as "mode". Returns NULL, or what is wrong. */
+const char *checker_option_set(struct arena *arena, struct checker_options *options,
+                               const char *name, const char *value);
+
+/* Read-only once open, but for the probe's result, so threads may share one. */
+struct checker {
+	struct checker_options options;
+	const char *cwd; /* absolute */
+	struct path_roots roots;
+	const struct policy *policy;
+	const struct catalogue *catalogue;
+	const struct consent *consent; /* trust, saved answers and the chat's grants */
+	struct sandbox_probe *probe;
+};
+
+/* Warnings and errors are added to `messages`, ready to print. NULL if there was an error. */
+const struct checker *checker_open(struct arena *arena, const struct checker_options *options,
+                                   struct buffer *messages);
+/* Whether polrun can enforce this policy here. Starts polrun, the first time. */
+bool checker_sandbox_works(const struct checker *checker);
+
+/* What an agent's host adds. It can only make an answer stricter. */
+struct host_limits {
+	permission_rules deny, ask;
+	bool plan;             /* the stricter of mode `plan` and the policy's holds */
+	bool asks_about_edits; /* whatever is known to change a file asks */
+	const char *name;      /* for messages: "Claude Code" */
+};
+
+struct question {
+	const char *command;
+	size_t length;
+	const char *cwd; /* NULL: the checker's. It never moves the workspace */
+	const struct host_limits *host;
+};
+
+/* In order of reach. */
+enum profile_filesystem { PROFILE_READ_ONLY, PROFILE_WORKSPACE, PROFILE_NONE };
+
+/* The walls to start the command in. On `ask`, what a yes grants. */
+struct profile {
+	enum profile_filesystem filesystem;
+	enum network_mode network;
+	string_list environment; /* NAME=value */
+};
+
+/* One ground of a decision. Its message may hold the command's bytes: escape it to show it. */
+struct ground {
+	const char *code, *message;
+	struct span span;
+	const char *rule; /* as written, or "key: value" for a setting; NULL if none is involved */
+	struct origin origin;
+	string_list details; /* such as the files that a push would send */
+};
+
+struct answer {
+	const char *command;
+	size_t length;
+	const char *cwd;
+	const struct proof *proof;
+	enum decision decision;
+	enum mode mode;
+	const char *row;               /* the name of the row of the decision table that applied */
+	VECTOR(struct ground) grounds; /* never empty; the first is the row's own */
+	struct profile profile;
+	/* Allow rules that would cover it; NULL where none is safe or would help. */
+	const char *exact_rule, *prefix_rule;
+};
+
+/* Looks at the disk afresh. The answer lives in `arena`, which need not be the checker's. */
+const struct answer *checker_answer(struct arena *arena, const struct checker *checker,
+                                    const struct question *question);
+
+/* One JSON object, without a newline. `id` is JSON text, or NULL. */
+void answer_add_json(struct buffer *out, const struct answer *answer, const char *id);
+/* For a person: the verdict in a line, then each reason under its span. Already escaped. */
+void answer_add_text(struct buffer *out, const struct answer *answer, bool colour);
+/* The decision's main reason in one escaped line, for a host's dialog. */
+const char *answer_summary(struct arena *arena, const struct answer *answer);
+const char *profile_filesystem_name(enum profile_filesystem filesystem);
