@@ -14,19 +14,27 @@ void program_judge(const struct program *program, struct call *call);
 /* An option as it was given. `name` is its first spelling in the description, such as "-r". */
 struct given_option {
 	const char *name;
-	struct argument value; /* zeroed if it has none */
+	struct argument value;  /* zeroed if it has none; the digits of -NUM */
+	struct argument second; /* of an option that takes two */
+	bool has_value;
+	size_t operands_before;
 	struct span span;
+	const struct option_entry *entry; /* the catalogue's own */
 };
+
+typedef VECTOR(struct given_option) given_options;
 
 /* A call's arguments, sorted out. The roles of the options' values are already reported. */
 struct command_line {
 	const char *subcommand; /* such as "stash list"; NULL if there is none */
-	VECTOR(struct given_option) options;
+	given_options outer_options; /* those before the last subcommand's name, in order */
+	given_options options;
 	argument_list operands;
 	size_t operands_before_separator; /* how many came before "--"; all, if there was none */
+	bool doubtful; /* a word wasn't understood: that is reported, and the rest is a guess */
 };
 
-/* The last option of that name, or NULL. */
+/* The last of `options` with that name, or NULL. */
 const struct given_option *command_line_option(const struct command_line *line, const char *name);
 
 /* C for a program with a language of its own: `handler: NAME` calls handle_NAME(). */
