@@ -98,6 +98,8 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_HOME, ".docker/config.json"},
 	{ANCHOR_HOME, ".cache/huggingface/token"},
 	{ANCHOR_CONFIG, "containers/auth.json"},
+	/* the environment of commands that wait to start */
+	{ANCHOR_STATE, "cmdcheck/tickets"},
 	/* agents' logins */
 	{ANCHOR_HOME, ".claude/.credentials.json"},
 	{ANCHOR_HOME, ".claude.json"},

@@ -1,0 +1,29 @@
+#include "base/own_path.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+
+const char *own_path(struct arena *arena)
+{
+	char started_as[PATH_MAX], real[PATH_MAX];
+	uint32_t size = sizeof started_as;
+
+	if (_NSGetExecutablePath(started_as, &size) != 0 || !realpath(started_as, real))
+		return NULL;
+	return arena_strdup(arena, real);
+}
+#else
+const char *own_path(struct arena *arena)
+{
+	char real[PATH_MAX];
+	const ssize_t length = readlink("/proc/self/exe", real, sizeof real);
+
+	if (length <= 0 || (size_t)length == sizeof real)
+		return NULL;
+	return arena_strndup(arena, real, (size_t)length);
+}
+#endif

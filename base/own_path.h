@@ -1,0 +1,7 @@
+/* Where the running program is, to find the programs installed with it. */
+#pragma once
+
+#include "base/arena.h"
+
+/* Absolute, with links resolved, whatever argv[0] and PATH say. NULL if the system won't tell. */
+const char *own_path(struct arena *arena);
