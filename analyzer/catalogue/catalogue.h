@@ -39,3 +39,6 @@ const struct given_option *command_line_option(const struct command_line *line, 
 
 /* C for a program with a language of its own: `handler: NAME` calls handle_NAME(). */
 typedef void program_handler(struct call *call, const struct command_line *line);
+
+/* Lists a connection, which makes the call unproven. `address` is NULL if it isn't known. */
+void call_connect(struct call *call, const char *address, struct span span);

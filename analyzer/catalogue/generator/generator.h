@@ -1,0 +1,22 @@
+/* What the build makes of the built-in descriptions. Each writer adds a whole file to `out`. */
+#pragma once
+
+#include "analyzer/catalogue/loader.h"
+
+struct source {
+	const char *name;
+	const struct node *description;
+};
+
+struct generator {
+	struct loader loader;
+	struct tables tables;
+	VECTOR(struct source) sources;
+};
+
+/* The tables, as C. */
+void write_tables(struct generator *generator, struct buffer *out);
+/* For tests: a JSON line for each description, with its names, options and examples. */
+void write_json(struct generator *generator, struct buffer *out);
+/* docs/programs.md. */
+void write_manual(struct generator *generator, struct buffer *out);

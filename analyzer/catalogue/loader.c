@@ -1,0 +1,226 @@
+/* Reads programs and their subcommands into tables. */
+#include "analyzer/catalogue/loader.h"
+
+#include <stdlib.h>
+
+#define COMMAND_KEYS                                                                               \
+	"style flags values options refused use linux-only operands unproven unless environment "  \
+	"output subcommands handler"
+#define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup examples"
+
+static const struct keyword styles[] = {
+        {"gnu", STYLE_GNU | STYLE_ABBREVIATIONS},
+        {"anywhere", STYLE_ANYWHERE},
+        {"options-first", STYLE_OPTIONS_FIRST},
+        {"abbreviations", STYLE_ABBREVIATIONS},
+        {"single-dash", STYLE_SINGLE_DASH},
+        {"detached", STYLE_DETACHED},
+        {"old-style", STYLE_OLD},
+        {"raw", STYLE_RAW},
+};
+
+static const struct keyword outputs[] = {
+        {"input-lines", OUTPUT_INPUT_LINES},
+        {"integer", OUTPUT_INTEGER},
+        {"name", OUTPUT_NAME},
+};
+
+static int compare_named(const void *left, const void *right)
+{
+	return strcmp(((const struct named *)left)->text, ((const struct named *)right)->text);
+}
+
+static void sort_names(named_list *names)
+{
+	if (names->count)
+		qsort(names->items, names->count, sizeof *names->items, compare_named);
+}
+
+static struct rows store_names(struct loader *loader, named_list *names)
+{
+	struct rows rows = {(uint32_t)loader->names.count, (uint32_t)names->count};
+	sort_names(names);
+	VECTOR_EACH(name, *names)
+		VECTOR_PUSH(loader->arena, loader->names,
+		            (struct name_entry){loader_pool(loader, name->text), name->index});
+	return rows;
+}
+
+static pooled store_words(struct loader *loader, const struct node *node)
+{
+	struct buffer joined = {.arena = loader->arena};
+	string_list words = loader_words(loader, node);
+	VECTOR_EACH(word, words)
+		buffer_printf(&joined, "%s%s", joined.length ? " " : "", *word);
+	return loader_pool(loader, buffer_text(&joined));
+}
+
+static uint32_t load_style(struct loader *loader, const struct node *node)
+{
+	uint32_t style = 0;
+	string_list words = loader_words(loader, node);
+	VECTOR_EACH(word, words) {
+		const struct keyword *known = KEYWORD_FIND(styles, *word);
+		if (known)
+			style |= known->value;
+		else
+			LOADER_ERROR(loader, node, "'%s' is not a style", *word);
+	}
+	if (style & STYLE_ANYWHERE && style & STYLE_OPTIONS_FIRST)
+		LOADER_ERROR(loader, node, "anywhere and options-first contradict each other");
+	return style;
+}
+
+static uint32_t load_handler(struct loader *loader, const struct node *node)
+{
+	if (loader->builtin) {
+		LOADER_ERROR(loader, node->key, "only a built-in description can have a handler");
+		return 0;
+	}
+	if (node->kind != NODE_SCALAR) {
+		LOADER_ERROR(loader, node, "expected a handler's name");
+		return 0;
+	}
+	for (uint32_t i = 0; i < loader->handlers.count; i++)
+		if (text_equal(loader->handlers.items[i], node->text))
+			return i + 1;
+	VECTOR_PUSH(loader->arena, loader->handlers, node->text);
+	return (uint32_t)loader->handlers.count;
+}
+
+static void load_output(struct loader *loader, const named_list *spellings, const struct node *node,
+                        struct command_entry *command)
+{
+	if (!loader_mapping(loader, node, "is if allowing"))
+		return;
+	const struct node *is = node_find(node, "is");
+	const struct keyword *kind =
+	        is && is->kind == NODE_SCALAR ? KEYWORD_FIND(outputs, is->text) : NULL;
+	if (kind)
+		command->output = kind->value;
+	else
+		LOADER_ERROR(loader, is ? is : node, "'is' must be input-lines, integer or name");
+	command->output_when = loader_option_names(loader, spellings, node_find(node, "if"));
+	command->output_allowing = loader_option_names(loader, spellings, node_find(node, "allowing"));
+}
+
+static pooled load_linux_only(struct loader *loader, const named_list *spellings,
+                              const struct node *node)
+{
+	if (node && node->kind == NODE_SCALAR && text_equal(node->text, "all"))
+		return loader_pool(loader, node->text);
+	return loader_option_names(loader, spellings, node);
+}
+
+static uint32_t load_command(struct loader *loader, const char *name, const struct node *node,
+                             const struct node *groups, const struct command_entry *outer);
+
+static struct rows load_subcommands(struct loader *loader, const struct node *node,
+                                    const struct node *groups, const struct command_entry *outer)
+{
+	named_list all = {0};
+	if (!loader_mapping(loader, node, NULL))
+		return (struct rows){0};
+	VECTOR_EACH(entry, node->items) {
+		const struct node *key = (*entry)->key;
+		string_list names = words_split(loader->arena, key->text, "| ");
+		if (!names.count)
+			LOADER_ERROR(loader, key, "a subcommand needs a name");
+		if (!names.count || !loader_mapping(loader, *entry, COMMAND_KEYS))
+			continue;
+		uint32_t index = load_command(loader, names.items[0], *entry, groups, outer);
+		VECTOR_EACH(name, names) {
+			if (named_find(&all, *name))
+				LOADER_ERROR(loader, key, "'%s' is described twice", *name);
+			VECTOR_PUSH(loader->arena, all, (struct named){*name, index});
+		}
+	}
+	return store_names(loader, &all);
+}
+
+static uint32_t load_command(struct loader *loader, const char *name, const struct node *node,
+                             const struct node *groups, const struct command_entry *outer)
+{
+	const struct node *style = node_find(node, "style");
+	const struct node *handler = node_find(node, "handler");
+	const struct node *unless = node_find(node, "unless");
+	struct command_entry command = {.name = loader_pool(loader, name)};
+	command.style = style ? load_style(loader, style) : outer->style;
+	command.handler = handler ? load_handler(loader, handler) : outer->handler;
+
+	named_list spellings = load_options(loader, node, groups, command.style);
+	command.operands = load_roles(loader, &spellings, node_find(node, "operands"), true);
+	command.refusal = loader_refusal(loader, node_find(node, "unproven"));
+	command.unless = loader_option_names(loader, &spellings, unless);
+	if (unless && !node_find(node, "unproven"))
+		LOADER_ERROR(loader, unless->key, "'unless' needs 'unproven'");
+	command.linux_only = load_linux_only(loader, &spellings, node_find(node, "linux-only"));
+	command.environment = store_words(loader, node_find(node, "environment"));
+	load_output(loader, &spellings, node_find(node, "output"), &command);
+	command.spellings = store_names(loader, &spellings);
+	command.subcommands = load_subcommands(loader, node_find(node, "subcommands"), groups, &command);
+	VECTOR_PUSH(loader->arena, loader->commands, command);
+	return (uint32_t)loader->commands.count - 1;
+}
+
+static void check_examples(struct loader *loader, const struct node *examples)
+{
+	if (!loader_mapping(loader, examples, "read-only confined unproven"))
+		return;
+	VECTOR_EACH(list, examples->items) {
+		if ((*list)->kind != NODE_SEQUENCE)
+			LOADER_ERROR(loader, *list, "expected a sequence of commands");
+		VECTOR_EACH(example, (*list)->items)
+			if ((*example)->kind != NODE_SCALAR)
+				LOADER_ERROR(loader, *example, "expected a command; quote it");
+	}
+}
+
+static void add_name(struct loader *loader, const struct node *node, const char *name,
+                     uint32_t command)
+{
+	if (!*name || strchr(name, '/'))
+		LOADER_ERROR(loader, node, "a program's name can't be empty or hold a slash");
+	else if (loader->builtin && tables_find_program(loader->builtin, name))
+		LOADER_ERROR(loader, node, "'%s' has a built-in description, which can't be replaced", name);
+	else if (named_find(&loader->programs, name))
+		LOADER_ERROR(loader, node, "'%s' is described twice", name);
+	else
+		VECTOR_PUSH(loader->arena, loader->programs, (struct named){name, command});
+}
+
+void loader_add(struct loader *loader, const char *name, const struct node *description)
+{
+	if (!loader_mapping(loader, description, PROGRAM_KEYS))
+		return;
+	const struct node *groups = node_find(description, "groups");
+	if (!loader_mapping(loader, groups, NULL))
+		groups = NULL;
+	uint32_t command = load_command(loader, name, description, groups, &(struct command_entry){0});
+	loader_words(loader, node_find(description, "startup"));
+	check_examples(loader, node_find(description, "examples"));
+
+	add_name(loader, description->key ? description->key : description, name, command);
+	const struct node *aliases = node_find(description, "aliases");
+	string_list names = loader_words(loader, aliases);
+	VECTOR_EACH(alias, names)
+		add_name(loader, aliases, *alias, command);
+}
+
+bool loader_finish(struct loader *loader, struct tables *tables)
+{
+	VECTOR(struct program) programs = {0};
+	sort_names(&loader->programs);
+	VECTOR_EACH(name, loader->programs)
+		VECTOR_PUSH(loader->arena, programs,
+		            (struct program){{loader_pool(loader, name->text), name->index},
+		                             loader->builtin != NULL});
+	tables->strings = loader->strings.bytes;
+	tables->roles = loader->roles.items;
+	tables->options = loader->options.items;
+	tables->names = loader->names.items;
+	tables->commands = loader->commands.items;
+	tables->programs = programs.items;
+	tables->program_count = programs.count;
+	return !loader->failed;
+}

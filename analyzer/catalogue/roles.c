@@ -1,0 +1,239 @@
+/* Gives each option's value and each operand its role, and reports the effects. */
+#include "analyzer/catalogue/reading.h"
+
+#include <fnmatch.h>
+
+struct reporter {
+	struct call *call;
+	const struct reading *reading;
+	const struct level *level;
+	struct walk_filter filter;
+	bool uses_files;
+};
+
+/* The role after the changes that the given options bring. */
+static struct role settle(const struct reporter *reporter, const struct role *declared)
+{
+	struct role role = *declared;
+	for (uint32_t i = 0; i < role.changes.count; i++) {
+		const struct role *change = &reporter->reading->tables->roles[role.changes.first + i];
+		if (!reading_has_any(reporter->reading, &reporter->level->options, change->when))
+			continue;
+		if (change->kinds) {
+			role.kinds = change->kinds;
+			role.pattern = change->pattern;
+		}
+		if (change->fallback)
+			role.fallback = change->fallback;
+		role.modifiers = (role.modifiers | change->modifiers) & ~change->cleared;
+	}
+	return role;
+}
+
+/* Of a word that is known only by its start, only a pattern that ends in * can be sure. */
+static bool text_matches(const string_list *patterns, const char *text, bool only_start)
+{
+	VECTOR_EACH(pattern, *patterns)
+		if ((!only_start || text_ends_with(*pattern, "*")) &&
+		    fnmatch(*pattern, text, FNM_NOESCAPE) == 0)
+			return true;
+	return false;
+}
+
+static bool word_matches(const string_list *patterns, const struct argument *word)
+{
+	if (word->text)
+		return text_matches(patterns, word->text, false);
+	VECTOR_EACH(choice, word->choices)
+		if (!text_matches(patterns, *choice, false))
+			return false;
+	return word->choices.count ||
+	       (word->prefix && !word->many && text_matches(patterns, word->prefix, true));
+}
+
+static void check_pattern(const struct reporter *reporter, pooled pattern,
+                          const struct argument *word)
+{
+	const char *written = tables_text(reporter->reading->tables, pattern);
+	string_list patterns = words_split(reporter->call->arena, written, "|");
+	if (!word_matches(&patterns, word))
+		call_unproven(reporter->call, word->span, word->text ? REASON_OPTION : REASON_VALUE,
+		              "%s is proven only with a value like %s here", reporter->level->title,
+		              written);
+}
+
+static void report(struct reporter *reporter, const struct role *role, const struct argument *word)
+{
+	struct call *call = reporter->call;
+	const char *title = reporter->level->title;
+	if (role->pattern)
+		check_pattern(reporter, role->pattern, word);
+	if (role->modifiers & MODIFIER_STDIO && word->text && text_equal(word->text, "-"))
+		return;
+	reporter->uses_files |= role->kinds != ROLE_TEXT;
+
+	unsigned flags = role->modifiers & ~(unsigned)MODIFIER_STDIO;
+	for (enum effect_kind kind = EFFECT_INSPECT; kind <= EFFECT_DELETE; kind++) {
+		if (!(role->kinds & 1U << kind))
+			continue;
+		if (flags & TOUCH_RECURSIVE && kind <= EFFECT_READ)
+			call_walk(call, word, kind, flags, &reporter->filter);
+		else
+			call_touch(call, word, kind, flags);
+	}
+	if (role->kinds & ROLE_SCRIPT) {
+		call_touch(call, word, EFFECT_READ, flags);
+		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file", title);
+	}
+	if (role->kinds & ROLE_CONNECT)
+		call_connect(call, word->text, word->span);
+	if (role->kinds & ROLE_FOLDER)
+		*call = call_in_folder(call, word);
+}
+
+void call_connect(struct call *call, const char *address, struct span span)
+{
+	call_note(call, EFFECT_CONNECT, address, span);
+	call_unproven(call, span, REASON_NETWORK, "%s connects to %s", call->invocation->name,
+	              address ? address : "an address that isn't known");
+}
+
+void roles_report_options(struct call *call, const struct reading *reading,
+                          const struct level *level)
+{
+	struct reporter reporter = {.call = call, .reading = reading, .level = level};
+	VECTOR_EACH(option, level->options) {
+		struct rows values = option->entry->values;
+		for (uint32_t i = 0; option->has_value && i < values.count; i++) {
+			struct role role = settle(&reporter, &reading->tables->roles[values.first + i]);
+			report(&reporter, &role, i == 0 ? &option->value : &option->second);
+		}
+	}
+}
+
+/* The positions that exist under the given options: `head`, one that repeats, then `tail`. */
+struct positions {
+	VECTOR(struct role) roles;
+	size_t head, tail;
+	bool repeats;
+};
+
+static struct positions find_positions(const struct reporter *reporter)
+{
+	const struct reading *reading = reporter->reading;
+	const given_options *options = &reporter->level->options;
+	struct rows operands = reporter->level->command->operands;
+	struct positions positions = {0};
+	for (uint32_t i = 0; i < operands.count; i++) {
+		const struct role *role = &reading->tables->roles[operands.first + i];
+		if ((role->when && !reading_has_any(reading, options, role->when)) ||
+		    reading_has_any(reading, options, role->unless))
+			continue;
+		VECTOR_PUSH(reading->arena, positions.roles, settle(reporter, role));
+		if (role->repeats)
+			positions.repeats = true;
+		else if (positions.repeats)
+			positions.tail++;
+		else
+			positions.head++;
+	}
+	return positions;
+}
+
+/* How many words may lie on one side of a word: `least`, or if `open` any more. */
+struct distance {
+	size_t least;
+	bool open;
+};
+
+static bool may_equal(struct distance distance, size_t count)
+{
+	return distance.open ? count >= distance.least : count == distance.least;
+}
+
+static bool may_reach(struct distance distance, size_t count)
+{
+	return distance.open || distance.least >= count;
+}
+
+static bool may_fill(const struct positions *positions, size_t position, struct distance before,
+                     struct distance after)
+{
+	if (position < positions->head)
+		return may_equal(before, position);
+	if (!may_reach(before, positions->head))
+		return false;
+	if (position == positions->head)
+		return may_reach(after, positions->tail);
+	return may_equal(after, positions->roles.count - 1 - position);
+}
+
+static void report_extra_operand(const struct reporter *reporter, const struct argument *operand)
+{
+	const struct level *level = reporter->level;
+	if (level->command->subcommands.count && operand->text)
+		call_unproven(reporter->call, operand->span, REASON_PROGRAM, "%s %s is not described",
+		              level->title, operand->text);
+	else
+		call_unproven(reporter->call, operand->span, operand->text ? REASON_OPTION : REASON_VALUE,
+		              "%s may get more operands than are described", level->title);
+}
+
+static void start_command(const struct reporter *reporter, const struct argument *first)
+{
+	const argument_list *operands = &reporter->reading->line.operands;
+	call_start(reporter->call, first, operands->count - (size_t)(first - operands->items));
+}
+
+static void report_fallbacks(struct reporter *reporter, const struct positions *positions,
+                             size_t certain)
+{
+	for (size_t i = 0; i < positions->roles.count; i++) {
+		const struct role *role = &positions->roles.items[i];
+		size_t needed = i < positions->head    ? i + 1
+		                : i == positions->head ? positions->roles.count
+		                                       : positions->head + positions->roles.count - i;
+		if (!role->fallback || certain >= needed)
+			continue;
+		struct argument fallback =
+		        argument_from(tables_text(reporter->reading->tables, role->fallback),
+		                      reporter->call->invocation->span);
+		report(reporter, role, &fallback);
+	}
+}
+
+bool roles_report_operands(struct call *call, const struct reading *reading)
+{
+	struct reporter reporter = {call, reading, reading_last(reading), filter_from_options(reading), false};
+	const struct command_entry *command = reporter.level->command;
+	const argument_list *operands = &reading->line.operands;
+	if (!command->operands.count && (command->handler || (command->refusal.message && !command->unless)))
+		return operands->count > 0;
+
+	struct positions positions = find_positions(&reporter);
+	size_t certain = 0, runs = 0;
+	VECTOR_EACH(operand, *operands)
+		operand->many ? runs++ : certain++;
+	bool has_command = positions.repeats && positions.roles.items[positions.head].kinds & ROLE_COMMAND;
+
+	struct distance before = {0}, after = {.least = certain};
+	VECTOR_EACH(operand, *operands) {
+		if (has_command && before.least == positions.head) {
+			start_command(&reporter, operand);
+			return true;
+		}
+		before.open |= operand->many;
+		after.open = runs > 0;
+		operand->many ? runs-- : after.least--;
+		for (size_t i = 0; i < positions.roles.count; i++)
+			if (may_fill(&positions, i, before, after))
+				report(&reporter, &positions.roles.items[i], operand);
+		if ((!positions.repeats || has_command) && may_reach(before, positions.head)) {
+			report_extra_operand(&reporter, operand);
+			break;
+		}
+		before.least += !operand->many;
+	}
+	report_fallbacks(&reporter, &positions, certain);
+	return reporter.uses_files;
+}

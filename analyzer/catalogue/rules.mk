@@ -1,0 +1,25 @@
+# The program descriptions become constant tables, a JSON listing for tests, and a manual page.
+
+DESCRIPTIONS := $(sort $(wildcard analyzer/programs/*.yaml))
+DESCRIBE := $(BUILD)/tools/describe
+CATALOGUE_TABLES := $(GEN)/analyzer/catalogue/builtin.c
+
+$(DESCRIBE): $(call objects,$(wildcard analyzer/catalogue/generator/*.c analyzer/catalogue/loader*.c) \
+		analyzer/catalogue/tables.c) $(POLICY_LIB) $(BASE_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -lyaml -ljansson
+
+# The folder is a prerequisite so that a removed description is noticed.
+$(CATALOGUE_TABLES): $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
+	@mkdir -p $(@D)
+	@$(DESCRIBE) tables $(DESCRIPTIONS) >$@
+
+$(GEN)/programs.jsonl: $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
+	@mkdir -p $(@D)
+	@$(DESCRIBE) json $(DESCRIPTIONS) >$@
+
+all: $(GEN)/programs.jsonl
+
+.PHONY: docs/programs.md
+docs/programs.md: $(DESCRIBE)
+	@$(DESCRIBE) manual $(DESCRIPTIONS) >$@
