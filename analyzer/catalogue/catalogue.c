@@ -37,13 +37,14 @@ static bool may_be_set(const struct call *call, const char *variable)
 static void check_environment(struct call *call, const struct reading *reading,
                               const struct level *level)
 {
-	string_list names =
-	        words_split(call->arena, tables_text(reading->tables, level->command->environment), " ");
+	string_list names = words_split(
+		call->arena, tables_text(reading->tables, level->command->environment), " ");
 	VECTOR_EACH(name, names) {
 		const char *text = NULL;
 		if (!call_variable(call, *name, &text) || (text && *text))
 			call_unproven(call, call->invocation->span, REASON_VARIABLE,
-			              "%s may be set, and changes what %s does", *name, level->title);
+			              "%s may be set, and changes what %s does", *name,
+			              level->title);
 	}
 }
 
@@ -68,8 +69,8 @@ static void judge_reading(struct call *original, const struct reading *reading)
 	const struct level *last = reading_last(reading);
 	const struct command_entry *command = last->command;
 	struct call call = *original;
-	bool refused =
-	        command->refusal.message && !reading_has_any(reading, &last->options, command->unless);
+	bool refused = command->refusal.message &&
+	               !reading_has_any(reading, &last->options, command->unless);
 
 	/* Beside code that may do anything, an unknown option is no news. */
 	if (!refused || command->refusal.code != REASON_RUNS_CODE)
@@ -85,8 +86,8 @@ static void judge_reading(struct call *original, const struct reading *reading)
 	if (command->handler)
 		reading->tables->handlers[command->handler - 1](&call, &reading->line);
 	if (refused)
-		call_unproven(&call, call.invocation->span, command->refusal.code, "%s %s", last->title,
-		              tables_text(reading->tables, command->refusal.message));
+		call_unproven(&call, call.invocation->span, command->refusal.code, "%s %s",
+		              last->title, tables_text(reading->tables, command->refusal.message));
 	original->output = call.output;
 }
 
@@ -99,7 +100,7 @@ static bool permutes(const struct call *call, const struct command_entry *comman
 void program_judge(const struct program *program, struct call *call)
 {
 	const struct tables *tables =
-	        program->from_policy ? &call->request->catalogue->from_policy : &builtin_tables;
+		program->from_policy ? &call->request->catalogue->from_policy : &builtin_tables;
 	const struct argument *words = call->invocation->arguments.items + 1;
 	size_t count = call->invocation->arguments.count - 1;
 

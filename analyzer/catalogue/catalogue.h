@@ -26,7 +26,7 @@ typedef VECTOR(struct given_option) given_options;
 
 /* A call's arguments, sorted out. The roles of the options' values are already reported. */
 struct command_line {
-	const char *subcommand; /* such as "stash list"; NULL if there is none */
+	const char *subcommand;      /* such as "stash list"; NULL if there is none */
 	given_options outer_options; /* those before the last subcommand's name, in order */
 	given_options options;
 	argument_list operands;

@@ -9,20 +9,20 @@
 #define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup examples"
 
 static const struct keyword styles[] = {
-        {"gnu", STYLE_GNU | STYLE_ABBREVIATIONS},
-        {"anywhere", STYLE_ANYWHERE},
-        {"options-first", STYLE_OPTIONS_FIRST},
-        {"abbreviations", STYLE_ABBREVIATIONS},
-        {"single-dash", STYLE_SINGLE_DASH},
-        {"detached", STYLE_DETACHED},
-        {"old-style", STYLE_OLD},
-        {"raw", STYLE_RAW},
+	{"gnu", STYLE_GNU | STYLE_ABBREVIATIONS},
+	{"anywhere", STYLE_ANYWHERE},
+	{"options-first", STYLE_OPTIONS_FIRST},
+	{"abbreviations", STYLE_ABBREVIATIONS},
+	{"single-dash", STYLE_SINGLE_DASH},
+	{"detached", STYLE_DETACHED},
+	{"old-style", STYLE_OLD},
+	{"raw", STYLE_RAW},
 };
 
 static const struct keyword outputs[] = {
-        {"input-lines", OUTPUT_INPUT_LINES},
-        {"integer", OUTPUT_INTEGER},
-        {"name", OUTPUT_NAME},
+	{"input-lines", OUTPUT_INPUT_LINES},
+	{"integer", OUTPUT_INTEGER},
+	{"name", OUTPUT_NAME},
 };
 
 static int compare_named(const void *left, const void *right)
@@ -95,13 +95,14 @@ static void load_output(struct loader *loader, const named_list *spellings, cons
 		return;
 	const struct node *is = node_find(node, "is");
 	const struct keyword *kind =
-	        is && is->kind == NODE_SCALAR ? KEYWORD_FIND(outputs, is->text) : NULL;
+		is && is->kind == NODE_SCALAR ? KEYWORD_FIND(outputs, is->text) : NULL;
 	if (kind)
 		command->output = kind->value;
 	else
 		LOADER_ERROR(loader, is ? is : node, "'is' must be input-lines, integer or name");
 	command->output_when = loader_option_names(loader, spellings, node_find(node, "if"));
-	command->output_allowing = loader_option_names(loader, spellings, node_find(node, "allowing"));
+	command->output_allowing =
+		loader_option_names(loader, spellings, node_find(node, "allowing"));
 }
 
 static pooled load_linux_only(struct loader *loader, const named_list *spellings,
@@ -158,7 +159,8 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.environment = store_words(loader, node_find(node, "environment"));
 	load_output(loader, &spellings, node_find(node, "output"), &command);
 	command.spellings = store_names(loader, &spellings);
-	command.subcommands = load_subcommands(loader, node_find(node, "subcommands"), groups, &command);
+	command.subcommands =
+		load_subcommands(loader, node_find(node, "subcommands"), groups, &command);
 	VECTOR_PUSH(loader->arena, loader->commands, command);
 	return (uint32_t)loader->commands.count - 1;
 }
@@ -182,7 +184,8 @@ static void add_name(struct loader *loader, const struct node *node, const char 
 	if (!*name || strchr(name, '/'))
 		LOADER_ERROR(loader, node, "a program's name can't be empty or hold a slash");
 	else if (loader->builtin && tables_find_program(loader->builtin, name))
-		LOADER_ERROR(loader, node, "'%s' has a built-in description, which can't be replaced", name);
+		LOADER_ERROR(loader, node,
+		             "'%s' has a built-in description, which can't be replaced", name);
 	else if (named_find(&loader->programs, name))
 		LOADER_ERROR(loader, node, "'%s' is described twice", name);
 	else
@@ -196,7 +199,8 @@ void loader_add(struct loader *loader, const char *name, const struct node *desc
 	const struct node *groups = node_find(description, "groups");
 	if (!loader_mapping(loader, groups, NULL))
 		groups = NULL;
-	uint32_t command = load_command(loader, name, description, groups, &(struct command_entry){0});
+	uint32_t command =
+		load_command(loader, name, description, groups, &(struct command_entry){0});
 	loader_words(loader, node_find(description, "startup"));
 	check_examples(loader, node_find(description, "examples"));
 

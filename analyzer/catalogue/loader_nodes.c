@@ -3,7 +3,7 @@
 
 static const struct keyword reason_codes[] = {
 #define X(name, text) {text, REASON_##name},
-        REASON_CODES(X)
+	REASON_CODES(X)
 #undef X
 };
 
@@ -65,8 +65,9 @@ bool loader_mapping(struct loader *loader, const struct node *node, const char *
 	}
 	VECTOR_EACH(item, node->items)
 		if (keys && !words_contain(keys, (*item)->key->text))
-			LOADER_ERROR(loader, (*item)->key, "unknown key '%s'; the keys here are: %s",
-			             (*item)->key->text, keys);
+			LOADER_ERROR(loader, (*item)->key,
+			             "unknown key '%s'; the keys here are: %s", (*item)->key->text,
+			             keys);
 	return true;
 }
 
@@ -77,12 +78,13 @@ struct refusal loader_refusal(struct loader *loader, const struct node *node)
 	const char *text = node->kind == NODE_SCALAR ? node->text : "";
 	size_t length = strcspn(text, " ");
 	const struct keyword *code =
-	        KEYWORD_FIND(reason_codes, arena_strndup(loader->arena, text, length));
+		KEYWORD_FIND(reason_codes, arena_strndup(loader->arena, text, length));
 	const char *message = text + length + strspn(text + length, " ");
 	/* A denial needs the rule behind it, and a description has none. */
 	if (!code || code->value == REASON_DENIED || !*message) {
-		LOADER_ERROR(loader, node,
-		             "expected a reason code and a message, such as 'runs-code starts a program'");
+		LOADER_ERROR(
+			loader, node,
+			"expected a reason code and a message, such as 'runs-code starts a program'");
 		return (struct refusal){0};
 	}
 	return (struct refusal){code->value, loader_pool(loader, message)};
@@ -99,7 +101,8 @@ pooled loader_option_names(struct loader *loader, const named_list *spellings,
 		const struct named *spelling = named_find(spellings, *word);
 		if (spelling)
 			buffer_printf(&names, "%s%s", names.length ? " " : "",
-			              loader->strings.bytes + loader->options.items[spelling->index].name);
+			              loader->strings.bytes +
+			                      loader->options.items[spelling->index].name);
 		else
 			LOADER_ERROR(loader, node, "'%s' is not a declared option", *word);
 	}

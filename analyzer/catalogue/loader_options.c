@@ -34,8 +34,8 @@ static uint32_t declare(struct declarations *set, const struct node *node, const
 	size_t mark = option.optional ? strlen("[=]") : text_ends_with(word, "=");
 	if (takes_value || mark)
 		option.values = set->text;
-	string_list spellings =
-	        words_split(loader->arena, arena_strndup(loader->arena, word, strlen(word) - mark), "|");
+	string_list spellings = words_split(
+		loader->arena, arena_strndup(loader->arena, word, strlen(word) - mark), "|");
 	uint32_t index = (uint32_t)loader->options.count;
 	if (spellings.count)
 		option.name = loader_pool(loader, spellings.items[0]);
@@ -45,7 +45,10 @@ static uint32_t declare(struct declarations *set, const struct node *node, const
 	VECTOR_EACH(text, spellings) {
 		const struct named *earlier = named_find(&set->spellings, *text);
 		if (!is_spelling(*text, set->style))
-			LOADER_ERROR(loader, node, "'%s' is not an option: write -x or --name, or use the style single-dash", *text);
+			LOADER_ERROR(
+				loader, node,
+				"'%s' is not an option: write -x or --name, or use the style single-dash",
+				*text);
 		else if (!earlier)
 			VECTOR_PUSH(loader->arena, set->spellings, (struct named){*text, index});
 		else if (earlier->index >= set->first_option)
@@ -102,7 +105,7 @@ named_list load_options(struct loader *loader, const struct node *command,
                         const struct node *groups, uint32_t style)
 {
 	struct declarations set = {
-	        .loader = loader, .style = style, .text = {(uint32_t)loader->roles.count, 1}};
+		.loader = loader, .style = style, .text = {(uint32_t)loader->roles.count, 1}};
 	VECTOR_PUSH(loader->arena, loader->roles, (struct role){.kinds = ROLE_TEXT});
 	declare_set(&set, command);
 
@@ -124,7 +127,8 @@ named_list load_options(struct loader *loader, const struct node *command,
 	VECTOR_EACH(pending, set.pending) {
 		struct rows values = load_roles(loader, &set.spellings, pending->roles, false);
 		if (!values.count || values.count > MAX_VALUES)
-			LOADER_ERROR(loader, pending->roles, "an option here takes one or two values");
+			LOADER_ERROR(loader, pending->roles,
+			             "an option here takes one or two values");
 		loader->options.items[pending->option].values = values;
 	}
 	return set.spellings;

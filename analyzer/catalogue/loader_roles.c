@@ -2,34 +2,34 @@
 #include "analyzer/catalogue/loader.h"
 
 static const struct keyword kinds[] = {
-        {"text", ROLE_TEXT},
-        {"inspect", ROLE_INSPECT},
-        {"list", ROLE_LIST},
-        {"read", ROLE_READ},
-        {"create", ROLE_CREATE},
-        {"write", ROLE_WRITE},
-        {"delete", ROLE_DELETE},
-        {"folder", ROLE_FOLDER},
-        {"command", ROLE_COMMAND},
-        {"script", ROLE_SCRIPT},
-        {"connect", ROLE_CONNECT},
-        {"only-files", ROLE_ONLY_FILES},
-        {"skip-files", ROLE_SKIP_FILES},
-        {"skip-folders", ROLE_SKIP_FOLDERS},
-        {"max-depth", ROLE_MAX_DEPTH},
+	{"text", ROLE_TEXT},
+	{"inspect", ROLE_INSPECT},
+	{"list", ROLE_LIST},
+	{"read", ROLE_READ},
+	{"create", ROLE_CREATE},
+	{"write", ROLE_WRITE},
+	{"delete", ROLE_DELETE},
+	{"folder", ROLE_FOLDER},
+	{"command", ROLE_COMMAND},
+	{"script", ROLE_SCRIPT},
+	{"connect", ROLE_CONNECT},
+	{"only-files", ROLE_ONLY_FILES},
+	{"skip-files", ROLE_SKIP_FILES},
+	{"skip-folders", ROLE_SKIP_FOLDERS},
+	{"max-depth", ROLE_MAX_DEPTH},
 };
 
 static const struct keyword setting_modifiers[] = {
-        {"stdio", MODIFIER_STDIO},          {"no-follow", TOUCH_NO_FOLLOW},
-        {"recursive", TOUCH_RECURSIVE},     {"follow-below", TOUCH_FOLLOW_BELOW},
-        {"skip-hidden", TOUCH_SKIP_HIDDEN}, {"as-folder", TOUCH_FOLDER},
-        {"parents", TOUCH_PARENTS},         {"metadata", TOUCH_METADATA},
-        {"replace", TOUCH_REPLACE},
+	{"stdio", MODIFIER_STDIO},          {"no-follow", TOUCH_NO_FOLLOW},
+	{"recursive", TOUCH_RECURSIVE},     {"follow-below", TOUCH_FOLLOW_BELOW},
+	{"skip-hidden", TOUCH_SKIP_HIDDEN}, {"as-folder", TOUCH_FOLDER},
+	{"parents", TOUCH_PARENTS},         {"metadata", TOUCH_METADATA},
+	{"replace", TOUCH_REPLACE},
 };
 
 static const struct keyword clearing_modifiers[] = {
-        {"follow", TOUCH_NO_FOLLOW},
-        {"hidden", TOUCH_SKIP_HIDDEN},
+	{"follow", TOUCH_NO_FOLLOW},
+	{"hidden", TOUCH_SKIP_HIDDEN},
 };
 
 /* "read", "read+write..." or "text...=a|b". */
@@ -37,7 +37,8 @@ static bool read_kinds(struct loader *loader, const char *word, struct role *rol
 {
 	size_t length = strcspn(word, ".=");
 	const char *rest = word + length;
-	string_list names = words_split(loader->arena, arena_strndup(loader->arena, word, length), "+");
+	string_list names =
+		words_split(loader->arena, arena_strndup(loader->arena, word, length), "+");
 	VECTOR_EACH(name, names) {
 		const struct keyword *kind = KEYWORD_FIND(kinds, *name);
 		if (!kind)
@@ -100,7 +101,7 @@ static struct role read_role(struct loader *loader, const named_list *spellings,
 {
 	bool is_mapping = node->kind == NODE_MAPPING;
 	struct role role =
-	        read_role_words(loader, is_mapping ? node_find(node, "role") : node, of_operands);
+		read_role_words(loader, is_mapping ? node_find(node, "role") : node, of_operands);
 	if (!role.kinds && !loader->failed)
 		LOADER_ERROR(loader, node, "a role starts with its kind, such as text or read");
 	if (role.kinds & ROLE_COMMAND)
@@ -109,7 +110,8 @@ static struct role read_role(struct loader *loader, const named_list *spellings,
 		loader_mapping(loader, node, of_operands ? "role if unless with" : "role with");
 		role.when = loader_option_names(loader, spellings, node_find(node, "if"));
 		role.unless = loader_option_names(loader, spellings, node_find(node, "unless"));
-		role.changes = load_changes(loader, spellings, node_find(node, "with"), of_operands);
+		role.changes =
+			load_changes(loader, spellings, node_find(node, "with"), of_operands);
 	}
 	return role;
 }
@@ -120,7 +122,8 @@ struct rows load_roles(struct loader *loader, const named_list *spellings, const
 	VECTOR(struct role) roles = {0};
 	if (node && node->kind == NODE_SEQUENCE) {
 		VECTOR_EACH(item, node->items)
-			VECTOR_PUSH(loader->arena, roles, read_role(loader, spellings, *item, of_operands));
+			VECTOR_PUSH(loader->arena, roles,
+			            read_role(loader, spellings, *item, of_operands));
 	} else if (node) {
 		VECTOR_PUSH(loader->arena, roles, read_role(loader, spellings, node, of_operands));
 	}
@@ -129,7 +132,8 @@ struct rows load_roles(struct loader *loader, const named_list *spellings, const
 	const struct role *repeating = NULL;
 	VECTOR_EACH(role, roles) {
 		if (repeating && (role->repeats || repeating->kinds & ROLE_COMMAND))
-			LOADER_ERROR(loader, node, "only one operand may repeat, and a command comes last");
+			LOADER_ERROR(loader, node,
+			             "only one operand may repeat, and a command comes last");
 		if (role->repeats)
 			repeating = role;
 		VECTOR_PUSH(loader->arena, loader->roles, *role);

@@ -47,5 +47,6 @@ void output_describe(struct call *call, const struct reading *reading)
 		call->output = some_lines_of(call->arena, &call->input);
 	else
 		call->output = (struct stream){
-		        .traits = TRAITS_OF_HASH | (command->output == OUTPUT_INTEGER ? TRAIT_INTEGER : 0)};
+			.traits = TRAITS_OF_HASH |
+		                  (command->output == OUTPUT_INTEGER ? TRAIT_INTEGER : 0)};
 }

@@ -33,7 +33,7 @@ static const struct option_entry *find_option(const struct parser *parser, const
 {
 	const struct tables *tables = parser->reading->tables;
 	const struct name_entry *name =
-	        tables_find_name(tables, parser->level.command->spellings, spelling);
+		tables_find_name(tables, parser->level.command->spellings, spelling);
 	return name ? &tables->options[name->index] : NULL;
 }
 
@@ -78,17 +78,18 @@ static void add_option(struct parser *parser, const struct option_entry *entry, 
 {
 	struct reading *reading = parser->reading;
 	struct given_option given = {
-	        .name = tables_text(reading->tables, entry->name),
-	        .has_value = attached || (entry->values.count && !entry->optional),
-	        .operands_before = reading->line.operands.count,
-	        .span = span,
-	        .entry = entry,
+		.name = tables_text(reading->tables, entry->name),
+		.has_value = attached || (entry->values.count && !entry->optional),
+		.operands_before = reading->line.operands.count,
+		.span = span,
+		.entry = entry,
 	};
 	if (attached)
 		given.value = *attached;
 	else if (given.has_value && !take_value(parser, &given, &given.value))
 		return;
-	if (given.has_value && entry->values.count > 1 && !take_value(parser, &given, &given.second))
+	if (given.has_value && entry->values.count > 1 &&
+	    !take_value(parser, &given, &given.second))
 		return;
 	VECTOR_PUSH(reading->arena, parser->level.options, given);
 }
@@ -99,7 +100,8 @@ static void parse_long(struct parser *parser, const struct argument *word)
 	const char *text = word->text ? word->text : word->prefix;
 	const char *equals = strchr(text, '=');
 	const char *spelling =
-	        equals ? arena_strndup(parser->reading->arena, text, (size_t)(equals - text)) : text;
+		equals ? arena_strndup(parser->reading->arena, text, (size_t)(equals - text))
+		       : text;
 	const struct option_entry *entry = find_option(parser, spelling);
 	if (!entry)
 		entry = find_abbreviated(parser, spelling);
@@ -141,7 +143,8 @@ static void parse_cluster(struct parser *parser, const char *letters, struct spa
 			struct argument value = argument_from(letters + 1, span);
 			if (letters[1] == '=' && equals_is_ambiguous(parser, entry))
 				doubt(parser, span, REASON_OPTION,
-				      "the = after %s may or may not be part of its value", spelling);
+				      "the = after %s may or may not be part of its value",
+				      spelling);
 			add_option(parser, entry, span, &value);
 			return;
 		}
@@ -153,7 +156,7 @@ static void parse_option(struct parser *parser, const struct argument *word)
 	uint32_t style = parser->level.command->style;
 	const char *rest = word->text + 1;
 	const struct option_entry *number =
-	        rest[strspn(rest, "0123456789")] ? NULL : find_option(parser, "-NUM");
+		rest[strspn(rest, "0123456789")] ? NULL : find_option(parser, "-NUM");
 	if (number) {
 		struct argument digits = argument_from(rest, word->span);
 		add_option(parser, number, word->span, &digits);
@@ -222,16 +225,17 @@ static bool enter_subcommand(struct parser *parser, const struct argument *word)
 	const struct command_entry *command = &reading->tables->commands[name->index];
 	const char *own = tables_text(reading->tables, command->name);
 	struct command_line *line = &reading->line;
-	line->subcommand =
-	        line->subcommand ? arena_printf(reading->arena, "%s %s", line->subcommand, own) : own;
+	line->subcommand = line->subcommand
+	                           ? arena_printf(reading->arena, "%s %s", line->subcommand, own)
+	                           : own;
 	if (text_equal(tables_text(reading->tables, name->text), "*"))
 		VECTOR_PUSH(reading->arena, line->operands, *word);
 	VECTOR_EACH(option, parser->level.options)
 		VECTOR_PUSH(reading->arena, line->outer_options, *option);
 	VECTOR_PUSH(reading->arena, reading->levels, parser->level);
 	parser->level = (struct level){
-	        .command = command,
-	        .title = arena_printf(reading->arena, "%s %s", parser->level.title, word->text),
+		.command = command,
+		.title = arena_printf(reading->arena, "%s %s", parser->level.title, word->text),
 	};
 	return true;
 }
@@ -247,8 +251,8 @@ static void doubt_option_after_nothing(struct parser *parser, const struct argum
 {
 	while (word->many && ++word < parser->end)
 		if (may_be_option(word))
-			doubt(parser, word->span, REASON_VALUE, "this may be an option of %s, or an operand",
-			      parser->level.title);
+			doubt(parser, word->span, REASON_VALUE,
+			      "this may be an option of %s, or an operand", parser->level.title);
 }
 
 /* Stops at the end, or where only operands can follow. True if that was at a "--". */
@@ -265,10 +269,12 @@ static bool parse_words(struct parser *parser)
 			if (!after_operand && parser->level.command->subcommands.count &&
 			    parser->next < parser->end)
 				doubt(parser, word->span, REASON_OPTION,
-				      "%s may take the word after -- for a subcommand", parser->level.title);
+				      "%s may take the word after -- for a subcommand",
+				      parser->level.title);
 			return true;
 		}
-		if (parse_if_option(parser, word) || (!after_operand && enter_subcommand(parser, word)))
+		if (parse_if_option(parser, word) ||
+		    (!after_operand && enter_subcommand(parser, word)))
 			continue;
 		VECTOR_PUSH(reading->arena, reading->line.operands, *word);
 		if (operands_end_options(parser)) {
@@ -285,12 +291,12 @@ struct reading reading_parse(struct arena *arena, const struct tables *tables,
 {
 	struct reading reading = {.arena = arena, .tables = tables};
 	struct parser parser = {
-	        .reading = &reading,
-	        .level = {.command = &tables->commands[program->name.index],
+		.reading = &reading,
+		.level = {.command = &tables->commands[program->name.index],
 	                  .title = tables_text(tables, program->name.text)},
-	        .next = words,
-	        .end = words + count,
-	        .stop_early = stop_early,
+		.next = words,
+		.end = words + count,
+		.stop_early = stop_early,
 	};
 	if (parser.level.command->style & STYLE_OLD)
 		parse_old_style(&parser);
@@ -298,7 +304,7 @@ struct reading reading_parse(struct arena *arena, const struct tables *tables,
 
 	struct command_line *line = &reading.line;
 	line->operands_before_separator =
-	        line->operands.count + (separated ? 0 : (size_t)(parser.end - parser.next));
+		line->operands.count + (separated ? 0 : (size_t)(parser.end - parser.next));
 	while (parser.next < parser.end)
 		VECTOR_PUSH(arena, line->operands, *parser.next++);
 	line->options = parser.level.options;

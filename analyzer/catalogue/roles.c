@@ -16,7 +16,8 @@ static struct role settle(const struct reporter *reporter, const struct role *de
 {
 	struct role role = *declared;
 	for (uint32_t i = 0; i < role.changes.count; i++) {
-		const struct role *change = &reporter->reading->tables->roles[role.changes.first + i];
+		const struct role *change =
+			&reporter->reading->tables->roles[role.changes.first + i];
 		if (!reading_has_any(reporter->reading, &reporter->level->options, change->when))
 			continue;
 		if (change->kinds) {
@@ -83,7 +84,8 @@ static void report(struct reporter *reporter, const struct role *role, const str
 	}
 	if (role->kinds & ROLE_SCRIPT) {
 		call_touch(call, word, EFFECT_READ, flags);
-		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file", title);
+		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file",
+		              title);
 	}
 	if (role->kinds & ROLE_CONNECT)
 		call_connect(call, word->text, word->span);
@@ -105,7 +107,8 @@ void roles_report_options(struct call *call, const struct reading *reading,
 	VECTOR_EACH(option, level->options) {
 		struct rows values = option->entry->values;
 		for (uint32_t i = 0; option->has_value && i < values.count; i++) {
-			struct role role = settle(&reporter, &reading->tables->roles[values.first + i]);
+			struct role role =
+				settle(&reporter, &reading->tables->roles[values.first + i]);
 			report(&reporter, &role, i == 0 ? &option->value : &option->second);
 		}
 	}
@@ -172,10 +175,11 @@ static void report_extra_operand(const struct reporter *reporter, const struct a
 {
 	const struct level *level = reporter->level;
 	if (level->command->subcommands.count && operand->text)
-		call_unproven(reporter->call, operand->span, REASON_PROGRAM, "%s %s is not described",
-		              level->title, operand->text);
+		call_unproven(reporter->call, operand->span, REASON_PROGRAM,
+		              "%s %s is not described", level->title, operand->text);
 	else
-		call_unproven(reporter->call, operand->span, operand->text ? REASON_OPTION : REASON_VALUE,
+		call_unproven(reporter->call, operand->span,
+		              operand->text ? REASON_OPTION : REASON_VALUE,
 		              "%s may get more operands than are described", level->title);
 }
 
@@ -190,13 +194,14 @@ static void report_fallbacks(struct reporter *reporter, const struct positions *
 {
 	for (size_t i = 0; i < positions->roles.count; i++) {
 		const struct role *role = &positions->roles.items[i];
-		size_t needed = i < positions->head    ? i + 1
-		                : i == positions->head ? positions->roles.count
-		                                       : positions->head + positions->roles.count - i;
+		size_t needed = i < positions->head ? i + 1
+		                : i == positions->head
+		                        ? positions->roles.count
+		                        : positions->head + positions->roles.count - i;
 		if (!role->fallback || certain >= needed)
 			continue;
 		struct argument fallback =
-		        argument_from(tables_text(reporter->reading->tables, role->fallback),
+			argument_from(tables_text(reporter->reading->tables, role->fallback),
 		                      reporter->call->invocation->span);
 		report(reporter, role, &fallback);
 	}
@@ -204,17 +209,20 @@ static void report_fallbacks(struct reporter *reporter, const struct positions *
 
 bool roles_report_operands(struct call *call, const struct reading *reading)
 {
-	struct reporter reporter = {call, reading, reading_last(reading), filter_from_options(reading), false};
+	struct reporter reporter = {call, reading, reading_last(reading),
+	                            filter_from_options(reading), false};
 	const struct command_entry *command = reporter.level->command;
 	const argument_list *operands = &reading->line.operands;
-	if (!command->operands.count && (command->handler || (command->refusal.message && !command->unless)))
+	if (!command->operands.count &&
+	    (command->handler || (command->refusal.message && !command->unless)))
 		return operands->count > 0;
 
 	struct positions positions = find_positions(&reporter);
 	size_t certain = 0, runs = 0;
 	VECTOR_EACH(operand, *operands)
 		operand->many ? runs++ : certain++;
-	bool has_command = positions.repeats && positions.roles.items[positions.head].kinds & ROLE_COMMAND;
+	bool has_command =
+		positions.repeats && positions.roles.items[positions.head].kinds & ROLE_COMMAND;
 
 	struct distance before = {0}, after = {.least = certain};
 	VECTOR_EACH(operand, *operands) {

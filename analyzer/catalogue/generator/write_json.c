@@ -20,8 +20,9 @@ static json_t *examples_json(const struct node *examples)
 		return array;
 	VECTOR_EACH(list, examples->items)
 		VECTOR_EACH(example, (*list)->items)
-			json_array_append_new(array, json_pack("{ssss}", "command", (*example)->text,
-			                                       "expect", (*list)->key->text));
+			json_array_append_new(array,
+			                      json_pack("{ssss}", "command", (*example)->text,
+			                                "expect", (*list)->key->text));
 	return array;
 }
 
@@ -47,13 +48,14 @@ void write_json(struct generator *generator, struct buffer *out)
 	VECTOR_EACH(source, generator->sources) {
 		const struct node *node = source->description;
 		const struct command_entry *command =
-		        &tables->commands[tables_find_program(tables, source->name)->name.index];
-		json_t *line = json_pack("{sssososbsoso}", "name", source->name,
-		                         "aliases", words_json(generator, node_find(node, "aliases")),
-		                         "startup", words_json(generator, node_find(node, "startup")),
-		                         "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
-		                         "options", options_json(tables, command),
-		                         "examples", examples_json(node_find(node, "examples")));
+			&tables->commands[tables_find_program(tables, source->name)->name.index];
+		json_t *line =
+			json_pack("{sssososbsoso}", "name", source->name, "aliases",
+		                  words_json(generator, node_find(node, "aliases")), "startup",
+		                  words_json(generator, node_find(node, "startup")),
+		                  "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
+		                  "options", options_json(tables, command), "examples",
+		                  examples_json(node_find(node, "examples")));
 		char *text = json_dumps(line, JSON_COMPACT);
 		json_decref(line);
 		if (!text)

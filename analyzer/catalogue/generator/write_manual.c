@@ -22,7 +22,8 @@ static void add_subcommands(const struct tables *tables, const struct command_en
 			continue;
 		if (can_be_proven(command))
 			add_code(cell, arena_printf(cell->arena, "%s%s", start, own));
-		add_subcommands(tables, command, arena_printf(cell->arena, "%s%s ", start, own), cell);
+		add_subcommands(tables, command, arena_printf(cell->arena, "%s%s ", start, own),
+		                cell);
 	}
 }
 
@@ -46,7 +47,8 @@ static const char *refused_cell(struct arena *arena, const struct tables *tables
 		const struct name_entry *name = &tables->names[command->spellings.first + i];
 		const struct option_entry *option = &tables->options[name->index];
 		const char *spelling = tables_text(tables, name->text);
-		if (option->refusal.message && text_equal(spelling, tables_text(tables, option->name)))
+		if (option->refusal.message &&
+		    text_equal(spelling, tables_text(tables, option->name)))
 			add_code(&cell, spelling);
 	}
 	return buffer_text(&cell);
@@ -55,20 +57,21 @@ static const char *refused_cell(struct arena *arena, const struct tables *tables
 void write_manual(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
-	buffer_printf(out,
-	              "# Described programs\n\n"
-	              "%zu descriptions cover %zu program names. `make docs/programs.md` writes this page from\n"
-	              "`analyzer/programs/`; [descriptions.md](descriptions.md) gives the format. An option that\n"
-	              "a description lacks is unproven. A program that is never proven is described so that its\n"
-	              "addresses, deletions and inner commands are listed.\n\n"
-	              "| program | if limited, proven with | refused options |\n| --- | --- | --- |\n",
-	              generator->sources.count, tables->program_count);
+	buffer_printf(
+		out,
+		"# Described programs\n\n"
+		"%zu descriptions cover %zu program names. `make docs/programs.md` writes this page from\n"
+		"`analyzer/programs/`; [descriptions.md](descriptions.md) gives the format. An option that\n"
+		"a description lacks is unproven. A program that is never proven is described so that its\n"
+		"addresses, deletions and inner commands are listed.\n\n"
+		"| program | if limited, proven with | refused options |\n| --- | --- | --- |\n",
+		generator->sources.count, tables->program_count);
 	VECTOR_EACH(source, generator->sources) {
 		const struct command_entry *command =
-		        &tables->commands[tables_find_program(tables, source->name)->name.index];
+			&tables->commands[tables_find_program(tables, source->name)->name.index];
 		struct buffer names = {.arena = out->arena};
 		string_list aliases =
-		        loader_words(&generator->loader, node_find(source->description, "aliases"));
+			loader_words(&generator->loader, node_find(source->description, "aliases"));
 		add_code(&names, source->name);
 		VECTOR_EACH(alias, aliases)
 			add_code(&names, *alias);
