@@ -46,6 +46,12 @@ bool node_boolean(const struct node *node, bool *value);
 /* Adds "file:line:column: error: …" and the line with a caret. */
 void node_error(struct buffer *messages, const struct node *node, const char *format, ...)
 	PRINTF_LIKE(3, 4);
+void node_warning(struct buffer *messages, const struct node *node, const char *format, ...)
+	PRINTF_LIKE(3, 4);
 /* The same with another word for "error". Control characters in `text` are shown escaped. */
 void node_report(struct buffer *messages, const struct node *node, const char *severity,
                  const char *text);
+/* "a list", "a mapping", "text" or "nothing", for a message. */
+const char *node_kind_name(const struct node *node);
+/* Adds text as a YAML scalar that reads back the same anywhere, and is safe on a terminal. */
+void buffer_add_scalar(struct buffer *out, const char *text);

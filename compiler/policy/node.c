@@ -1,6 +1,7 @@
 /* Reading the nodes of a document, and pointing at one in a message. */
 #include "compiler/policy/document.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 const struct node *node_find(const struct node *mapping, const char *key)
@@ -57,4 +58,62 @@ void node_error(struct buffer *messages, const struct node *node, const char *fo
 	const char *text = arena_vprintf(messages->arena, format, values);
 	va_end(values);
 	node_report(messages, node, "error", text);
+}
+
+void node_warning(struct buffer *messages, const struct node *node, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	const char *text = arena_vprintf(messages->arena, format, values);
+	va_end(values);
+	node_report(messages, node, "warning", text);
+}
+
+const char *node_kind_name(const struct node *node)
+{
+	static const char *const names[] = {[NODE_NULL] = "nothing",
+	                                    [NODE_SCALAR] = "text",
+	                                    [NODE_SEQUENCE] = "a list",
+	                                    [NODE_MAPPING] = "a mapping"};
+
+	return names[node->kind];
+}
+
+static bool needs_quotes(const char *text)
+{
+	if (!*text || text_equal(text, "~") || strcasecmp(text, "null") == 0 || *text == '-' ||
+	    *text == '*' || *text == ' ' || text_ends_with(text, " "))
+		return true;
+	for (const char *at = text; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr(" $()*+-./=_~", *at))
+			return true;
+	return false;
+}
+
+void buffer_add_scalar(struct buffer *out, const char *text)
+{
+	if (!needs_quotes(text)) {
+		buffer_add_text(out, text);
+		return;
+	}
+	buffer_add_char(out, '"');
+	for (size_t left = strlen(text); left;) {
+		uint32_t character = (unsigned char)*text;
+		const size_t decoded = utf8_decode(text, left, &character);
+		const size_t size = decoded ? decoded : 1, before = out->length;
+		if (*text == '"' || *text == '\\') {
+			buffer_printf(out, "\\%c", *text);
+		} else {
+			buffer_add_visible(out, text, size);
+			if (out->bytes[before] == '\\' || character < ' ') {
+				out->length = before;
+				buffer_printf(out, character > 0xffff ? "\\U%08x" : "\\u%04x",
+				              character);
+			}
+		}
+		text += size;
+		left -= size;
+	}
+	buffer_add_char(out, '"');
 }

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "base/sandbox.h"
+#include "compiler/policy/document.h"
+#include "compiler/policy/trust.h"
+
+enum { POLICY_VERSION = 1 };
 
 /* In order of how much starts without a question. */
 enum mode { MODE_PLAN, MODE_MANUAL, MODE_SMART, MODE_AUTO, MODE_FULL };
@@ -9,6 +13,9 @@ enum approval { APPROVE_NONE, APPROVE_READ_ONLY, APPROVE_CREATE, APPROVE_CONFINE
 enum decision { DECISION_ALLOW, DECISION_ASK, DECISION_DENY, DECISION_SANDBOX };
 enum switch_state { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON };
 enum permission_tool { TOOL_BASH, TOOL_READ, TOOL_EDIT };
+
+extern const char *const policy_mode_names[MODE_FULL + 1];
+extern const char *const policy_decision_names[DECISION_SANDBOX + 1];
 
 struct permission_rule {
 	enum permission_tool tool;
@@ -25,6 +32,18 @@ struct program_source {
 	const char *name;
 	const struct node *description;
 	struct origin origin;
+};
+
+/* One layer's sandbox.syscalls mapping. The BPF back end reads and merges them. */
+struct syscall_source {
+	const struct node *node;
+	struct origin origin;
+};
+
+struct folder_trust {
+	enum trust_level level; /* TRUST_NONE also once the project's policy has changed */
+	bool changed;
+	bool read_only; /* outlasts a change, which must never loosen anything */
 };
 
 struct policy_test {
@@ -61,12 +80,17 @@ struct policy {
 		bool keep_commands;
 	} audit;
 	VECTOR(struct policy_test) tests;
+	VECTOR(struct syscall_source) syscalls;
+	struct folder_trust trust;
+	const struct merged *merged;
 };
 
 /* The layer flags. The machine's managed layer and the user's own file are always read. */
 struct policy_request {
 	const struct path_roots *roots;
 	string_list managed_files, user_files, project_files;
+	bool portable;   /* for a bundle: denials don't follow this machine's links */
+	bool flags_only; /* to compare or vet files; never for a policy that is enforced */
 };
 
 /*
@@ -75,9 +99,27 @@ struct policy_request {
  */
 const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
                                  struct buffer *messages);
+/* The defaults alone; reads no file. */
+const struct policy *policy_defaults(struct arena *arena);
 /* Who set a single value, by its dotted key, such as "commands.automatic". */
 struct origin policy_origin(const struct policy *policy, const char *key);
 /* Whether a managed layer keeps other layers, and so saved answers, from a dotted key. */
 bool policy_is_locked(const struct policy *policy, const char *key);
 /* SHA-256 of the merged values, in hex; the same on every machine. */
 const char *policy_hash(struct arena *arena, const struct policy *policy);
+
+/* A saved answer: a single value ("mode", "auto") or a list's entry ("permissions.allow", …). */
+struct saved_setting {
+	const char *key, *text;
+	struct origin origin;
+};
+
+/* False if commands.automatic or a lock keeps saved answers from a dotted key; then who does. */
+bool policy_takes_saved(const struct policy *policy, const char *key, struct origin *refuser);
+/* The policy with these as its last layer, as far as it takes them. NULL if one is malformed. */
+const struct policy *policy_with_saved(struct arena *arena, const struct policy *policy,
+                                       const struct saved_setting *saved, size_t count,
+                                       struct buffer *messages);
+/* Reads one rule, such as Bash(git log:*); a relative path is the workspace's. NULL, or why not. */
+const char *permission_rule_parse(struct arena *arena, const char *written,
+                                  struct permission_rule *rule);
