@@ -205,3 +205,14 @@ struct buffer cli_command_text(struct arena *arena, const struct cli_options *op
 	buffer_text(&text);
 	return text;
 }
+
+const struct checker *cli_open_checker(struct arena *arena, const struct cli_options *options)
+{
+	struct buffer messages = {.arena = arena};
+	const struct checker *checker = checker_open(arena, &options->checker, &messages);
+
+	fputs(buffer_text(&messages), stderr);
+	if (!checker)
+		exit(EXIT_BAD_INPUT);
+	return checker;
+}

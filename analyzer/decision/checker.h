@@ -18,6 +18,8 @@ struct checker_options {
 const char *checker_option_set(struct arena *arena, struct checker_options *options,
                                const char *name, const char *value);
 
+enum walls { WALLS_UNKNOWN, WALLS_NONE, WALLS_DEGRADED, WALLS_FULL };
+
 /* Read-only once open, but for the probe's result, so threads may share one. */
 struct checker {
 	struct checker_options options;
@@ -26,13 +28,19 @@ struct checker {
 	const struct policy *policy;
 	const struct catalogue *catalogue;
 	const struct consent *consent; /* trust, saved answers and the chat's grants */
-	struct sandbox_probe *probe;
+	_Atomic(enum walls) *probe;
 };
 
 /* Warnings and errors are added to `messages`, ready to print. NULL if there was an error. */
 const struct checker *checker_open(struct arena *arena, const struct checker_options *options,
                                    struct buffer *messages);
-/* Whether polrun can enforce this policy here. Starts polrun, the first time. */
+
+/* One with the options, folder and roots alone: enough to mend a store that no longer reads. */
+const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
+                                     struct buffer *messages);
+
+/* What polrun can enforce here under this policy. Starts polrun, the first time. */
+enum walls checker_walls(const struct checker *checker);
 bool checker_sandbox_works(const struct checker *checker);
 
 /* What an agent's host adds. It can only make an answer stricter. */
@@ -48,6 +56,7 @@ struct question {
 	size_t length;
 	const char *cwd; /* NULL: the checker's. It never moves the workspace */
 	const struct host_limits *host;
+	bool for_card; /* a person will read it: look for secrets even if it asks anyway */
 };
 
 /* In order of reach. */
@@ -57,7 +66,10 @@ enum profile_filesystem { PROFILE_READ_ONLY, PROFILE_WORKSPACE, PROFILE_NONE };
 struct profile {
 	enum profile_filesystem filesystem;
 	enum network_mode network;
+	bool git_commits;        /* the index, objects and refs are writable */
+	string_list domains;     /* reachable on top of the policy's lists */
 	string_list environment; /* NAME=value */
+	const char *command;     /* if set, what to run instead: an install with one more flag */
 };
 
 /* One ground of a decision. Its message may hold the command's bytes: escape it to show it. */
@@ -69,6 +81,8 @@ struct ground {
 	string_list details; /* such as the files that a push would send */
 };
 
+typedef VECTOR(struct ground) ground_list;
+
 struct answer {
 	const char *command;
 	size_t length;
@@ -76,11 +90,12 @@ struct answer {
 	const struct proof *proof;
 	enum decision decision;
 	enum mode mode;
-	const char *row;               /* the name of the row of the decision table that applied */
-	VECTOR(struct ground) grounds; /* never empty; the first is the row's own */
+	const char *row;     /* the name of the row of the decision table that applied */
+	ground_list grounds; /* never empty; the first is the row's own */
 	struct profile profile;
 	/* Allow rules that would cover it; NULL where none is safe or would help. */
 	const char *exact_rule, *prefix_rule;
+	bool can_be_saved; /* an `ask` that a saved answer or a chat's grant could settle */
 };
 
 /* Looks at the disk afresh. The answer lives in `arena`, which need not be the checker's. */
@@ -89,8 +104,23 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 
 /* One JSON object, without a newline. `id` is JSON text, or NULL. */
 void answer_add_json(struct buffer *out, const struct answer *answer, const char *id);
+/* The answer to a line that couldn't be judged. It denies. */
+void error_add_json(struct buffer *out, const char *error, size_t line, const char *id);
 /* For a person: the verdict in a line, then each reason under its span. Already escaped. */
 void answer_add_text(struct buffer *out, const struct answer *answer, bool colour);
+/* The reasons alone, without the first line; and one of them, without its span. */
+void answer_add_reasons(struct buffer *out, const struct answer *answer, bool colour);
+void ground_add_text(struct buffer *out, const struct ground *ground);
 /* The decision's main reason in one escaped line, for a host's dialog. */
 const char *answer_summary(struct arena *arena, const struct answer *answer);
-const char *profile_filesystem_name(enum profile_filesystem filesystem);
+/* A URL without its user name and password. */
+const char *address_without_login(struct arena *arena, const char *address);
+/* The profile in words: "sandbox on, workspace writable, network off". */
+const char *profile_text(struct arena *arena, const struct profile *profile);
+
+extern const char *const profile_filesystem_names[PROFILE_NONE + 1];
+extern const char *const profile_network_names[NETWORK_OPEN + 1];
+extern const char *const shell_names[SHELL_ZSH + 1];
+
+/* The place of a name in one of these tables, or -1. */
+int name_index(const char *text, const char *const *names, size_t count);

@@ -6,7 +6,9 @@
 /* Zeroed means the defaults. */
 struct launch_options {
 	unsigned timeout_seconds;
-	bool server;              /* it keeps running: no time-out, and its ports are published */
+	bool server;              /* it may outlive the process that started it */
+	const char *prelude;      /* shell text to put before the command, on its first line */
+	bool skip_probe;          /* try walls for an `allow`; the caller copes if there are none */
 	string_list polrun_flags; /* more of them, such as --report FILE */
 };
 
@@ -15,6 +17,8 @@ struct launch {
 	const char *cwd;
 	string_list arguments, environment;
 	bool sandboxed;
+	unsigned timeout_seconds; /* left to launch_and_wait(), where there is no polrun to see to
+	                             it */
 };
 
 /*
@@ -26,5 +30,17 @@ const struct launch *launch_prepare(struct arena *arena, const struct checker *c
                                     const struct launch_options *options, struct buffer *messages);
 /* Becomes the command. Returns only on failure, with errno's value. */
 int launch_replace_process(const struct launch *launch);
-/* For programs, not threads: runs it, passing signals on. The status is as a shell gives it. */
+
+/* Called while the command runs, whenever the descriptor is readable; false ends the watch. */
+struct launch_watch {
+	int descriptor;
+	bool (*readable)(void *data);
+	void *data;
+};
+
+/*
+ * For programs, not threads: runs it, passing signals on. The status is as polrun gives it: 128 +
+ * a signal, 124 after the time-out, 125 if it couldn't start. `watch` may be NULL.
+ */
+int launch_and_watch(const struct launch *launch, const struct launch_watch *watch);
 int launch_and_wait(const struct launch *launch);

@@ -1,10 +1,9 @@
 /* A checker's options by name: the command line and the library take the same ones. */
 #include "analyzer/decision/checker.h"
 
-static const char *const mode_names[] = {"plan", "manual", "smart", "auto", "full"};
-static const char *const shell_names[] = {"bash", "sh", "zsh"};
+const char *const shell_names[] = {"bash", "sh", "zsh"};
 
-static int index_of(const char *text, const char *const *names, size_t count)
+int name_index(const char *text, const char *const *names, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (text_equal(text, names[i]))
@@ -31,7 +30,7 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 	if (!*value)
 		return arena_printf(arena, "%s is empty", name);
 	if (text_equal(name, "mode")) {
-		const int mode = index_of(value, mode_names, COUNT_OF(mode_names));
+		const int mode = name_index(value, policy_mode_names, COUNT_OF(policy_mode_names));
 		if (mode < 0)
 			return arena_printf(arena,
 			                    "mode is plan, manual, smart, auto or full, not '%s'",
@@ -41,7 +40,7 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 		return NULL;
 	}
 	if (text_equal(name, "shell")) {
-		const int shell = index_of(value, shell_names, COUNT_OF(shell_names));
+		const int shell = name_index(value, shell_names, COUNT_OF(shell_names));
 		if (shell < 0)
 			return arena_printf(arena, "shell is bash, sh or zsh, not '%s'", value);
 		options->shell = (enum shell)shell;

@@ -1,0 +1,67 @@
+/*
+ * libcmdcheck: decides whether a shell command may start. See docs/embedding.md.
+ *
+ * Any number of threads may use one checker at once. The library reads the process's environment,
+ * so don't change that while a call runs. It never prints and never exits.
+ */
+#ifndef CMDCHECK_H
+#define CMDCHECK_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+struct cmdcheck;
+struct cmdcheck_answer;
+
+/* The values are the exit codes of the cmdcheck program. */
+enum cmdcheck_decision {
+	CMDCHECK_ALLOW = 0,
+	CMDCHECK_ASK = 1,
+	CMDCHECK_DENY = 2,
+	CMDCHECK_SANDBOX = 3 /* start it without asking, but only under polrun */
+};
+
+enum cmdcheck_verdict { CMDCHECK_READ_ONLY, CMDCHECK_CONFINED, CMDCHECK_UNPROVEN };
+
+const char *cmdcheck_version(void);
+
+/*
+ * Reads the policy. `settings` is NULL, or names and values in turn and then NULL. The names are
+ * the program's flags (workspace, cwd, mode, shell, chat, managed, policy, project) and "tools",
+ * the folder that holds polrun. Returns NULL only when memory runs out.
+ */
+struct cmdcheck *cmdcheck_open(const char *const *settings);
+/* Nonzero if the policy was read. Otherwise the checker gives no answers. */
+int cmdcheck_is_ready(const struct cmdcheck *checker);
+/* The errors and warnings of the last reading of the policy, ready to print; "" if none. */
+const char *cmdcheck_messages(const struct cmdcheck *checker);
+/* Reads the policy and the saved answers again. No other call may use the checker meanwhile. */
+int cmdcheck_reload(struct cmdcheck *checker);
+void cmdcheck_close(struct cmdcheck *checker);
+
+/*
+ * Judges a command against the disk as it is now. `cwd` may be NULL. Returns NULL if the checker
+ * isn't ready or memory runs out; the functions below take that as a denial. Free an answer before
+ * its checker is reloaded or closed.
+ */
+struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const char *command,
+                                       size_t length, const char *cwd);
+enum cmdcheck_decision cmdcheck_answer_decision(const struct cmdcheck_answer *answer);
+enum cmdcheck_verdict cmdcheck_answer_verdict(const struct cmdcheck_answer *answer);
+/* These two live as long as the answer; NULL when memory runs out. `id` is JSON text, or NULL. */
+const char *cmdcheck_answer_json(struct cmdcheck_answer *answer, const char *id);
+const char *cmdcheck_answer_text(struct cmdcheck_answer *answer, int colour);
+void cmdcheck_answer_free(struct cmdcheck_answer *answer);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,179 @@
+/* Opening a checker, probing for a sandbox, and the way from a command to its answer. */
+#include "analyzer/catalogue/catalogue.h"
+#include "analyzer/decision/child.h"
+#include "analyzer/decision/consent.h"
+#include "analyzer/decision/trial.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PROBE_SECONDS = 10, PROBE_DEGRADED = 1 };
+
+static const struct checker *failure(struct buffer *messages, const char *problem)
+{
+	buffer_printf(messages, "cmdcheck: %s\n", text_visible(messages->arena, problem));
+	return NULL;
+}
+
+static bool is_same_folder(const char *left, const char *right)
+{
+	struct stat one, other;
+
+	return text_equal(left, right) ||
+	       (stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev &&
+	        one.st_ino == other.st_ino);
+}
+
+/* A shell keeps the spelling of PWD, links and all, and `cd ..` follows that spelling. */
+static const char *find_folders(struct arena *arena, struct checker *checker)
+{
+	const char *given = checker->options.cwd, *spelled = given ? given : getenv("PWD");
+	char real[PATH_MAX];
+	struct stat status;
+
+	if (!(given ? realpath(given, real) : getcwd(real, sizeof real)))
+		return arena_printf(arena, "%s: %s", given ? given : "the current folder",
+		                    strerror(errno));
+	if (given && (stat(real, &status) != 0 || !S_ISDIR(status.st_mode)))
+		return arena_printf(arena, "%s is not a folder", given);
+	const char *resolved = arena_strdup(arena, real);
+	spelled = spelled && *spelled == '/' ? path_clean(arena, "/", spelled) : resolved;
+	checker->cwd = is_same_folder(spelled, resolved) ? spelled : resolved;
+	return path_roots_find(arena, checker->options.workspace, resolved, &checker->roots);
+}
+
+/* "Trust this project" lifts the default mode alone: a stricter one was chosen on purpose. */
+static const struct policy *with_project_answer(struct arena *arena, const struct checker *checker,
+                                                struct buffer *messages)
+{
+	const struct grant *grant = consent_find(checker->consent, GRANT_PROJECT);
+
+	if (!grant || checker->policy->mode < MODE_SMART)
+		return checker->policy;
+	const struct saved_setting settings[] = {
+		{"commands.packageInstalls", "true", grant->origin},
+		{"mode", "auto", grant->origin}};
+	return policy_with_saved(arena, checker->policy, settings,
+	                         checker->policy->mode == MODE_SMART ? 2 : 1, messages);
+}
+
+const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
+                                     struct buffer *messages)
+{
+	struct checker *checker = ARENA_NEW(arena, struct checker);
+
+	checker->options = *options;
+	const char *problem = find_folders(arena, checker);
+	return problem ? failure(messages, problem) : checker;
+}
+
+const struct checker *checker_open(struct arena *arena, const struct checker_options *options,
+                                   struct buffer *messages)
+{
+	const struct checker *located = checker_locate(arena, options, messages);
+	struct checker *checker = ARENA_NEW(arena, struct checker);
+	struct consent *consent = ARENA_NEW(arena, struct consent);
+
+	if (!located)
+		return NULL;
+	*checker = *located;
+	checker->probe = arena_alloc(arena, 1, sizeof *checker->probe);
+	checker->policy =
+		policy_load(arena,
+	                    &(struct policy_request){.roots = &checker->roots,
+	                                             .managed_files = options->managed_files,
+	                                             .user_files = options->user_files,
+	                                             .project_files = options->project_files},
+	                    messages);
+	if (!checker->policy)
+		return NULL;
+	const char *problem = consent_read(arena, checker, consent);
+	if (problem)
+		return failure(messages, problem);
+	checker->consent = consent;
+	checker->policy = with_project_answer(arena, checker, messages);
+	checker->catalogue =
+		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
+	return checker->catalogue ? checker : NULL;
+}
+
+struct probing {
+	struct arena arena;
+	const struct checker *checker;
+	int status;
+};
+
+static void probe(void *data)
+{
+	struct probing *probing = data;
+	struct buffer output = {.arena = &probing->arena};
+	struct child_request request = {.seconds = PROBE_SECONDS, .limit = 1 << 16};
+
+	VECTOR_PUSH(output.arena, request.arguments,
+	            tool_path(output.arena, probing->checker, "polrun"));
+	VECTOR_PUSH(output.arena, request.arguments, "--probe=quick");
+	probing->status = child_capture(request, &output);
+}
+
+enum walls checker_walls(const struct checker *checker)
+{
+	if (checker->policy->sandbox_enabled == SWITCH_OFF)
+		return WALLS_NONE;
+	enum walls walls = atomic_load(checker->probe);
+	if (walls == WALLS_UNKNOWN) {
+		struct probing probing = {.checker = checker};
+		const bool finished = arena_try(&probing.arena, probe, &probing);
+		arena_free(&probing.arena);
+		/* Not WALLS_NONE: a probe that broke must not send a command out of the sandbox. */
+		if (!finished || probing.status == CHILD_TOO_MUCH)
+			return WALLS_FULL;
+		walls = probing.status == 0                ? WALLS_FULL
+		        : probing.status == PROBE_DEGRADED ? WALLS_DEGRADED
+		                                           : WALLS_NONE;
+		atomic_store(checker->probe, walls);
+	}
+	return walls == WALLS_DEGRADED && !checker->policy->sandbox.allow_degraded ? WALLS_NONE
+	                                                                           : walls;
+}
+
+bool checker_sandbox_works(const struct checker *checker)
+{
+	return checker_walls(checker) != WALLS_NONE;
+}
+
+const struct answer *checker_answer(struct arena *arena, const struct checker *checker,
+                                    const struct question *question)
+{
+	struct answer *answer = ARENA_NEW(arena, struct answer);
+
+	answer->command = arena_strndup(arena, question->command, question->length);
+	answer->length = question->length;
+	answer->cwd = question->cwd ? folder_to_start_in(arena, checker->cwd, question->cwd)
+	                            : checker->cwd;
+
+	struct proof_request *request = ARENA_NEW(arena, struct proof_request);
+	*request = (struct proof_request){
+		.command = answer->command,
+		.length = answer->length,
+		.shell = checker->options.shell,
+		.cwd = answer->cwd,
+		.roots = &checker->roots,
+		.policy = checker->policy,
+		.catalogue = checker->catalogue,
+		.environment = process_environment(),
+	};
+	answer->proof = prove(arena, request);
+	decide(&(struct trial){.arena = arena,
+	                       .checker = checker,
+	                       .policy = checker->policy,
+	                       .question = question,
+	                       .request = request,
+	                       .proof = answer->proof,
+	                       .cwd = answer->cwd},
+	       answer);
+	return answer;
+}

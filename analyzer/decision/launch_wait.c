@@ -1,0 +1,144 @@
+/* Running a launch as a child: signals are passed on, and a time-out ends its whole group. */
+#include "analyzer/decision/launch.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/select.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_TIMED_OUT = 124, EXIT_NOT_STARTED = 125, GRACE_SECONDS = 2 };
+
+static const int watched[] = {SIGCHLD, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+/* A handler can reach nothing else. No library call comes here. */
+static volatile sig_atomic_t pending[COUNT_OF(watched)];
+
+struct signal_state {
+	sigset_t mask;
+	struct sigaction actions[COUNT_OF(watched)];
+};
+
+/* What the terminal sends (no sender's pid) has reached the child's group by itself. */
+static void note_signal(int number, siginfo_t *info, void *context)
+{
+	(void)context;
+	for (size_t i = 0; i < COUNT_OF(watched); i++)
+		if (watched[i] == number &&
+		    (info->si_pid || (number != SIGINT && number != SIGQUIT)))
+			pending[i] = 1;
+}
+
+static void take_signals(struct signal_state *before)
+{
+	struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
+
+	sigemptyset(&action.sa_mask);
+	for (size_t i = 0; i < COUNT_OF(watched); i++)
+		sigaddset(&action.sa_mask, watched[i]);
+	sigprocmask(SIG_BLOCK, &action.sa_mask, &before->mask);
+	for (size_t i = 0; i < COUNT_OF(watched); i++) {
+		pending[i] = 0;
+		sigaction(watched[i], &action, &before->actions[i]);
+	}
+}
+
+static void restore_signals(const struct signal_state *before)
+{
+	for (size_t i = 0; i < COUNT_OF(watched); i++)
+		sigaction(watched[i], &before->actions[i], NULL);
+	sigprocmask(SIG_SETMASK, &before->mask, NULL);
+}
+
+/* From outside the foreground, where the terminal would otherwise stop the caller. */
+static void give_terminal(pid_t group)
+{
+	sigset_t stop, before;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTTOU);
+	sigprocmask(SIG_BLOCK, &stop, &before);
+	tcsetpgrp(STDIN_FILENO, group);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+}
+
+static _Noreturn void become(const struct launch *launch, const struct signal_state *before,
+                             bool foreground)
+{
+	if (launch->timeout_seconds)
+		setpgid(0, 0);
+	if (foreground)
+		give_terminal(getpid());
+	restore_signals(before);
+	dprintf(STDERR_FILENO, "cmdcheck: can't start the command: %s\n",
+	        strerror(launch_replace_process(launch)));
+	_exit(EXIT_NOT_STARTED);
+}
+
+static void pass_on(pid_t target, bool *timed_out)
+{
+	for (size_t i = 0; i < COUNT_OF(watched); i++) {
+		if (pending[i] && watched[i] == SIGALRM) {
+			kill(target, *timed_out ? SIGKILL : SIGTERM);
+			*timed_out = true;
+			alarm(GRACE_SECONDS);
+		} else if (pending[i] && watched[i] != SIGCHLD) {
+			kill(target, watched[i]);
+		}
+		pending[i] = 0;
+	}
+}
+
+static int wait_for(pid_t child, const struct launch *launch, const struct launch_watch *watch,
+                    sigset_t mask)
+{
+	const pid_t target = launch->timeout_seconds ? -child : child;
+	bool timed_out = false;
+	int status = 0;
+	pid_t done;
+
+	sigdelset(&mask, SIGCHLD);
+	sigdelset(&mask, SIGALRM);
+	alarm(launch->timeout_seconds);
+	while ((done = waitpid(child, &status, WNOHANG)) == 0) {
+		fd_set readable;
+		FD_ZERO(&readable);
+		if (watch)
+			FD_SET(watch->descriptor, &readable);
+		if (pselect(watch ? watch->descriptor + 1 : 0, &readable, NULL, NULL, NULL, &mask) >
+		            0 &&
+		    watch && !watch->readable(watch->data))
+			watch = NULL;
+		pass_on(target, &timed_out);
+	}
+	alarm(0);
+	if (timed_out)
+		kill(target, SIGKILL);
+	if (timed_out || done < 0)
+		return timed_out ? EXIT_TIMED_OUT : EXIT_NOT_STARTED;
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int launch_and_watch(const struct launch *launch, const struct launch_watch *watch)
+{
+	const bool foreground = launch->timeout_seconds && tcgetpgrp(STDIN_FILENO) == getpgrp();
+	struct signal_state before;
+
+	take_signals(&before);
+	const pid_t child = fork();
+	if (child == 0)
+		become(launch, &before, foreground);
+	if (child > 0 && launch->timeout_seconds)
+		setpgid(child, child);
+	const int status =
+		child < 0 ? EXIT_NOT_STARTED : wait_for(child, launch, watch, before.mask);
+	if (foreground)
+		give_terminal(getpgrp());
+	restore_signals(&before);
+	return status;
+}
+
+int launch_and_wait(const struct launch *launch)
+{
+	return launch_and_watch(launch, NULL);
+}

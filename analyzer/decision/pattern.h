@@ -1,0 +1,33 @@
+/*
+ * The text of a Bash() rule against the words of one command. A pattern is read as the shell would
+ * quote it; a bare * spans words, and a final " *" also matches no word at all.
+ */
+#pragma once
+
+#include "analyzer/prover/proof.h"
+
+/* Bytes, and the marks below. */
+typedef VECTOR(uint16_t) symbols;
+
+enum {
+	SYMBOL_BREAK = 256, /* between two words */
+	SYMBOL_STAR,        /* in a pattern */
+	SYMBOL_UNKNOWN,     /* in a command: text that isn't known */
+};
+
+enum reading {
+	READ_STRICTLY,  /* for allow rules: only a star stands for unknown text */
+	READ_LOOSELY,   /* for deny rules: a space inside a word is also a break */
+	READ_FEARFULLY, /* the same, and unknown text may be anything */
+};
+
+symbols pattern_read(struct arena *arena, const char *text);
+/* How many whole words stand before the first star; SIZE_MAX if there is none. */
+size_t pattern_fixed_words(const symbols *pattern);
+/* The same pattern with its program named without a folder. */
+symbols pattern_without_folder(symbols pattern);
+
+/* Adds a word to a command; NULL for one that isn't known. */
+void subject_add(struct arena *arena, symbols *subject, const char *word);
+bool pattern_matches(struct arena *arena, const symbols *pattern, const symbols *subject,
+                     enum reading reading);

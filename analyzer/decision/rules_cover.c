@@ -1,0 +1,213 @@
+/* Allow rules. They are read as narrowly as they can be: each covers its own command alone. */
+#include "analyzer/decision/pattern.h"
+#include "analyzer/decision/trial.h"
+
+struct covering {
+	struct trial *trial;
+	struct coverage *coverage;
+	symbols *patterns;
+	const struct invocation *last; /* covered already */
+};
+
+/* Any other variable could make the same words start other code: PATH, NODE_OPTIONS, LD_PRELOAD. */
+static bool is_harmless(const char *assignment)
+{
+	static const char *const names[] = {
+		"CI",
+		"CGO_ENABLED",
+		"CLICOLOR",
+		"COLUMNS",
+		"DEBUG",
+		"FORCE_COLOR",
+		"GOARCH",
+		"GOOS",
+		"LANG",
+		"LANGUAGE",
+		"LC_ALL",
+		"LINES",
+		"NODE_ENV",
+		"NO_COLOR",
+		"PYTHONDONTWRITEBYTECODE",
+		"PYTHONUNBUFFERED",
+		"RUST_BACKTRACE",
+		"RUST_LOG",
+		"TERM",
+		"TZ",
+	};
+	const size_t length = strcspn(assignment, "=");
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strlen(names[i]) == length && strncmp(assignment, names[i], length) == 0)
+			return true;
+	return false;
+}
+
+static symbols subject_of(struct arena *arena, const struct invocation *command,
+                          bool with_assignments, const char *program)
+{
+	symbols subject = {0};
+
+	for (size_t i = 0; with_assignments && i < command->assigned.count; i++)
+		subject_add(arena, &subject, command->assigned.items[i]);
+	subject_add(arena, &subject, program);
+	for (size_t i = 1; i < command->arguments.count; i++)
+		subject_add(arena, &subject, command->arguments.items[i].text);
+	return subject;
+}
+
+static const struct permission_rule *first_match(const struct covering *covering, symbols subject,
+                                                 size_t fixed_words)
+{
+	const permission_rules *rules = covering->coverage->rules;
+
+	for (size_t i = 0; i < rules->count; i++) {
+		const symbols *pattern = &covering->patterns[i];
+		const bool everything = pattern->count == 1 && pattern->items[0] == SYMBOL_STAR;
+		if (rules->items[i].tool == TOOL_BASH &&
+		    (everything || pattern_fixed_words(pattern) >= fixed_words) &&
+		    pattern_matches(covering->trial->arena, pattern, &subject, READ_STRICTLY))
+			return &rules->items[i];
+	}
+	return NULL;
+}
+
+/* A rule for the command itself, which must spell out its first `fixed_words` words. */
+static const struct permission_rule *own_rule(const struct covering *covering,
+                                              const struct invocation *command, size_t fixed_words)
+{
+	struct arena *arena = covering->trial->arena;
+	const char *program = word_at(command, 0);
+	const bool by_path = strchr(program, '/') != NULL;
+	const struct permission_rule *rule = NULL;
+	bool harmless = true;
+
+	if (!*program || (command->foreign && !by_path && !covering->coverage->sandboxed))
+		return NULL;
+	VECTOR_EACH(assignment, command->assigned)
+		harmless &= is_harmless(*assignment);
+	if (harmless)
+		rule = first_match(covering, subject_of(arena, command, false, program),
+		                   fixed_words);
+	if (!rule && harmless && *program == '/' && !command->foreign)
+		rule = first_match(covering, subject_of(arena, command, false, command->name),
+		                   fixed_words);
+	if (!rule && command->assigned.count)
+		rule = first_match(covering, subject_of(arena, command, true, program),
+		                   command->assigned.count + (fixed_words ? fixed_words : 1));
+	return rule;
+}
+
+/* `uv run *` means whatever uv starts; `timeout *` and `find *` don't, unless they name it. */
+static const struct permission_rule *rule_for(const struct covering *covering,
+                                              const struct invocation *command)
+{
+	const struct permission_rule *rule = own_rule(covering, command, 0);
+	const struct invocation *wrapper = command->wrapper;
+
+	if (rule || !wrapper)
+		return rule;
+	if (!is_launcher(wrapper->name) &&
+	    reasons_of(covering->trial, wrapper) & REASON_BIT(RUNS_CODE))
+		return rule_for(covering, wrapper);
+	for (size_t i = 1; i < wrapper->arguments.count; i++)
+		if (wrapper->arguments.items[i].span.start ==
+		            command->arguments.items[0].span.start &&
+		    text_equal(word_at(wrapper, i), word_at(command, 0)))
+			return own_rule(covering, wrapper, i + 1);
+	return own_rule(covering, wrapper, SIZE_MAX);
+}
+
+static void use(struct covering *covering, const struct permission_rule *rule, struct span span)
+{
+	struct coverage *coverage = covering->coverage;
+
+	if (coverage->used.count == 0)
+		coverage->span = span;
+	VECTOR_PUSH(covering->trial->arena, coverage->used, rule);
+}
+
+static bool cover_command(struct covering *covering, const struct invocation *command)
+{
+	if (!command)
+		return false;
+	if (command == covering->last)
+		return true;
+	const struct permission_rule *rule = rule_for(covering, command);
+	if (rule) {
+		use(covering, rule, command->span);
+		covering->last = command;
+	}
+	return rule != NULL;
+}
+
+/* A redirection has no command's rule to lean on, but an Edit() rule for its file will do. */
+static bool cover_effect(struct covering *covering, const struct effect *effect)
+{
+	if (cover_command(covering, effect->by))
+		return true;
+	if (!effect->path || !effect_changes(effect) || effect->kind == EFFECT_DELETE)
+		return false;
+	VECTOR_EACH(rule, *covering->coverage->rules) {
+		if (rule->tool == TOOL_EDIT &&
+		    path_pattern_depth(rule->path, &covering->trial->checker->roots, effect->path,
+		                       CASE_EXACT) >= 0) {
+			use(covering, rule, effect->span);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* A rule without a star may also spell out a whole line, byte for byte. */
+static bool cover_verbatim(struct covering *covering)
+{
+	const struct question *question = covering->trial->question;
+
+	VECTOR_EACH(rule, *covering->coverage->rules) {
+		if (rule->tool == TOOL_BASH && strlen(rule->command) == question->length &&
+		    memcmp(rule->command, question->command, question->length) == 0 &&
+		    !strchr(rule->command, '*')) {
+			use(covering, rule, whole_span(covering->trial));
+			return true;
+		}
+	}
+	return false;
+}
+
+bool commands_are_known(const struct trial *trial)
+{
+	VECTOR_EACH(each, trial->proof->invocations)
+		if (!(*each)->name)
+			return false;
+	return trial->proof->complete;
+}
+
+bool rules_cover(struct trial *trial, struct coverage *coverage)
+{
+	const struct proof *proof = trial->proof;
+	const permission_rules *rules = coverage->rules;
+	struct covering covering = {trial, coverage, NULL, NULL};
+
+	if (rules->count == 0 || !commands_are_known(trial) ||
+	    (trial->policy->proofs.simple_syntax && !proof->simple))
+		return false;
+	if (cover_verbatim(&covering))
+		return true;
+	covering.patterns = ARENA_ARRAY(trial->arena, symbols, rules->count);
+	for (size_t i = 0; i < rules->count; i++)
+		if (rules->items[i].tool == TOOL_BASH)
+			covering.patterns[i] = pattern_read(trial->arena, rules->items[i].command);
+
+	VECTOR_EACH(reason, proof->reasons)
+		if (!(coverage->sandboxed && 1U << reason->code & MASKED_REASONS) &&
+		    !cover_command(&covering, reason->by))
+			return false;
+	VECTOR_EACH(effect, proof->effects)
+		if (!effect_is_approved(effect, coverage->level) &&
+		    !cover_effect(&covering, effect))
+			return false;
+	for (size_t i = 0; coverage->level == APPROVE_NONE && i < proof->invocations.count; i++)
+		if (!cover_command(&covering, proof->invocations.items[i]))
+			return false;
+	return coverage->used.count > 0;
+}
