@@ -5,4 +5,8 @@ ARCHIVES := $(POLICY_LIB) $(ARCHIVES)
 
 include compiler/backends.mk
 
-all: $(POLICY_LIB)
+PROGRAMS += $(if $(wildcard compiler/backends.c),$(BIN)/polc)
+$(BIN)/polc: $(call objects,$(wildcard compiler/cli/*.c)) $(BACKENDS_LIB) $(POLICY_LIB) \
+		$(BUNDLE_LIB) $(BASE_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $(LINK_DYNAMIC) -o $@ $^ $(BACKENDS_LDLIBS) -lyaml -ljansson

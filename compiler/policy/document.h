@@ -39,6 +39,8 @@ const struct node *document_parse(struct arena *arena, const struct document *do
 const struct node *document_parse_on(struct arena *arena, const struct document *document,
                                      struct buffer *messages, size_t *errors);
 
+/* A scalar that stands in no parsed file. */
+struct node *node_from_text(struct arena *arena, const char *text, struct origin origin);
 /* A mapping's value for a key, or NULL; also for a node that is NULL or no mapping. */
 const struct node *node_find(const struct node *mapping, const char *key);
 /* Reads true, false, yes, no, on or off; false if the node is none of them. */

@@ -55,7 +55,7 @@ const struct key policy_keys[KEY_COUNT] = {
 		.summary = "Commands are denied in a folder that isn't trusted"},
 
 	[KEY_APPROVE] = {"proofs.approve", TYPE_CHOICE, LOOSENS, FIELD(proofs.approve),
-		"The most that a proof approves; by default none in manual, confined in auto and full",
+		"The most that a proof approves; by default read-only in plan, none in manual, confined in auto and full",
 		APPROVE_CREATE, approvals, DERIVED},
 	[KEY_SYNTAX] = {"proofs.syntax", TYPE_CHOICE, LOOSENS, FIELD(proofs.simple_syntax),
 		"simple: proofs and allow rules take one pipeline of plain words and brace lists",

@@ -56,8 +56,8 @@ struct layer_reader {
 
 /* Adds the document's settings to the layer, and reports all that is wrong with it. */
 void layer_read(const struct layer_reader *reader, const struct document *document);
-/* Adds one single value or one entry. */
-void layer_add(const struct layer_reader *reader, enum key_id key, const struct node *node);
+/* Adds one single value or one entry. Returns what it reported as wrong, or NULL. */
+const char *layer_add(const struct layer_reader *reader, enum key_id key, const struct node *node);
 
 /* These return NULL, or what is wrong. */
 const char *pattern_parse(const struct layer_reader *reader, const char *written,

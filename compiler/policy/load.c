@@ -51,15 +51,17 @@ static void add_file(struct loader *loader, enum tier tier, const char *file,
 }
 
 /* A file whose relative paths start from the folder that it is in. */
-static void add_placed_file(struct loader *loader, enum tier tier, const char *file)
+static void add_placed_file(struct loader *loader, enum tier tier, const char *file,
+                            const struct policy_request *request)
 {
 	struct arena *arena = loader->arena;
+	const char *placed = file == request->compared ? request->compared_place : file;
 	char folder[PATH_MAX];
 
-	if (realpath(strchr(file, '/') ? path_parent(arena, file) : ".", folder))
+	if (realpath(strchr(placed, '/') ? path_parent(arena, placed) : ".", folder))
 		add_file(loader, tier, file, pattern_of_folder(arena, folder));
 	else
-		report_file_error(&loader->report, file, read_problem(arena, errno));
+		report_file_error(&loader->report, placed, read_problem(arena, errno));
 }
 
 /*
@@ -156,8 +158,8 @@ static struct folder_trust add_project_layer(struct loader *loader, const string
 	return trust;
 }
 
-const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
-                                 struct buffer *messages)
+const struct policy *policy_load_on(struct arena *arena, const struct policy_request *request,
+                                    struct buffer *messages, size_t *errors)
 {
 	struct loader loader = {arena, ARENA_NEW(arena, struct merged), {.messages = messages}};
 	const char *user_file = layer_user_file(arena, request->roots);
@@ -168,16 +170,26 @@ const struct policy *policy_load(struct arena *arena, const struct policy_reques
 	if (!request->flags_only)
 		add_machine_layers(&loader);
 	VECTOR_EACH(file, request->managed_files)
-		add_placed_file(&loader, TIER_MANAGED_FLAG, *file);
+		add_placed_file(&loader, TIER_MANAGED_FLAG, *file, request);
 	if (!request->flags_only && layer_file_exists(user_file))
 		add_file(&loader, TIER_USER, user_file,
 		         (struct path_pattern){ANCHOR_CONFIG, "cmdcheck"});
 	VECTOR_EACH(file, request->user_files)
-		add_placed_file(&loader, TIER_USER, *file);
+		add_placed_file(&loader, TIER_USER, *file, request);
 	if (!request->flags_only)
 		trust = add_project_layer(&loader, &request->project_files);
 	VECTOR_EACH(file, request->project_files)
 		add_file(&loader, TIER_PROJECT, *file, (struct path_pattern){ANCHOR_WORKSPACE, ""});
 	merge_layers(arena, loader.merged, &loader.report);
-	return loader.report.errors ? NULL : policy_settle(arena, loader.merged, trust);
+	*errors += loader.report.errors;
+	return policy_settle(arena, loader.merged, trust);
+}
+
+const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
+                                 struct buffer *messages)
+{
+	size_t errors = 0;
+	const struct policy *policy = policy_load_on(arena, request, messages, &errors);
+
+	return errors ? NULL : policy;
 }

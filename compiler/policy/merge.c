@@ -72,8 +72,7 @@ static void refuse_locked(const struct merger *merger, const struct setting *set
 	       arena_printf(merger->arena, "%s is locked by %s", policy_keys[key].name, by));
 }
 
-/* Allowing Edit() or Read() adds to one of the sandbox's lists, and so obeys that list's rules. */
-static enum key_id list_reached(const struct setting *setting)
+enum key_id list_reached(const struct setting *setting)
 {
 	if (setting->key != KEY_ALLOW || setting->rule.tool == TOOL_BASH)
 		return setting->key;
@@ -303,8 +302,8 @@ static const struct setting *followed(const struct merged *merged, enum key_id k
 static void derive_approval(const struct merger *merger)
 {
 	static const enum approval by_mode[] = {
-		[MODE_PLAN] = APPROVE_CREATE,   [MODE_MANUAL] = APPROVE_NONE,
-		[MODE_SMART] = APPROVE_CREATE,  [MODE_AUTO] = APPROVE_CONFINED,
+		[MODE_PLAN] = APPROVE_READ_ONLY, [MODE_MANUAL] = APPROVE_NONE,
+		[MODE_SMART] = APPROVE_CREATE,   [MODE_AUTO] = APPROVE_CONFINED,
 		[MODE_FULL] = APPROVE_CONFINED,
 	};
 	const struct merged *merged = merger->merged;

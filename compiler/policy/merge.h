@@ -24,6 +24,9 @@ const struct setting *merged_managed_value(const struct merged *merged, enum key
 /* What keeps a layer of this tier from a key, or NULL. */
 const struct setting *merged_lock(const struct merged *merged, enum key_id key, enum tier tier);
 
+/* Allowing Edit() or Read() adds to one of the sandbox's lists; any other setting, to its own. */
+enum key_id list_reached(const struct setting *setting);
+
 /* Fills the structure that the other parts read. */
 struct policy *policy_settle(struct arena *arena, const struct merged *merged,
                              struct folder_trust trust);

@@ -4,6 +4,20 @@
 #include <ctype.h>
 #include <strings.h>
 
+struct node *node_from_text(struct arena *arena, const char *text, struct origin origin)
+{
+	struct document *document = ARENA_NEW(arena, struct document);
+	struct node *node = ARENA_NEW(arena, struct node);
+
+	*document = (struct document){origin.file, text, strlen(text)};
+	*node = (struct node){.kind = NODE_SCALAR,
+	                      .document = document,
+	                      .span = {0, (uint32_t)document->length},
+	                      .line = origin.line,
+	                      .text = text};
+	return node;
+}
+
 const struct node *node_find(const struct node *mapping, const char *key)
 {
 	if (!mapping || mapping->kind != NODE_MAPPING)

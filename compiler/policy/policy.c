@@ -41,20 +41,6 @@ bool policy_takes_saved(const struct policy *policy, const char *key, struct ori
 	return !cause;
 }
 
-static const struct node *saved_node(struct arena *arena, const struct saved_setting *saved)
-{
-	struct document *document = ARENA_NEW(arena, struct document);
-	struct node *node = ARENA_NEW(arena, struct node);
-
-	*document = (struct document){saved->origin.file, saved->text, strlen(saved->text)};
-	*node = (struct node){.kind = NODE_SCALAR,
-	                      .document = document,
-	                      .span = {0, (uint32_t)document->length},
-	                      .line = saved->origin.line,
-	                      .text = saved->text};
-	return node;
-}
-
 const struct policy *policy_with_saved(struct arena *arena, const struct policy *policy,
                                        const struct saved_setting *saved, size_t count,
                                        struct buffer *messages)
@@ -73,7 +59,8 @@ const struct policy *policy_with_saved(struct arena *arena, const struct policy 
 			report_file_error(&report, saved[i].origin.file,
 			                  arena_printf(arena, "%s can't be saved", saved[i].key));
 		else
-			layer_add(&reader, key, saved_node(arena, &saved[i]));
+			layer_add(&reader, key,
+			          node_from_text(arena, saved[i].text, saved[i].origin));
 	}
 	if (report.errors)
 		return NULL;

@@ -89,8 +89,10 @@ struct policy {
 struct policy_request {
 	const struct path_roots *roots;
 	string_list managed_files, user_files, project_files;
-	bool portable;   /* for a bundle: denials don't follow this machine's links */
-	bool flags_only; /* to compare or vet files; never for a policy that is enforced */
+	const char *compared,
+		*compared_place; /* one of those files, read as if it lay at another */
+	bool portable;           /* for a bundle: denials don't follow this machine's links */
+	bool flags_only;         /* to compare or vet files; never for a policy that is enforced */
 };
 
 /*
@@ -99,6 +101,11 @@ struct policy_request {
  */
 const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
                                  struct buffer *messages);
+/* The same, but never NULL, so that more errors can be found. Enforce it only if there is none. */
+const struct policy *policy_load_on(struct arena *arena, const struct policy_request *request,
+                                    struct buffer *messages, size_t *errors);
+/* Warns of rules that can never match. Too slow to do before each command. */
+void policy_lint(struct arena *arena, const struct policy *policy, struct buffer *messages);
 /* The defaults alone; reads no file. */
 const struct policy *policy_defaults(struct arena *arena);
 /* Who set a single value, by its dotted key, such as "commands.automatic". */

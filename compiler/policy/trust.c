@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/layers.h"
+#include "compiler/policy/json_hold.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,11 +13,6 @@ enum { TRUST_VERSION = 1, TRUST_MAX_BYTES = 64 << 10 };
 
 static const char *const level_names[] = {[TRUST_READ_ONLY] = "read-only", [TRUST_FULL] = "full"};
 static const char no_workspace[] = "there is no workspace here: HOME and / can't be trusted";
-
-static void release_json(void *value)
-{
-	json_decref(value);
-}
 
 static bool digest_from_hex(const char *hex, struct digest *digest)
 {
@@ -37,7 +32,7 @@ static const char *decode(struct arena *arena, struct buffer *content, struct tr
 	json_t *policy;
 	int version;
 
-	arena_defer(arena, release_json, root);
+	json_hold(arena, root);
 	if (json_unpack(root, "{si}", "version", &version) != 0)
 		return "is damaged";
 	if (version != TRUST_VERSION)
@@ -92,7 +87,7 @@ const char *trust_grant(struct arena *arena, const struct path_roots *roots, enu
 	json_t *root = json_pack("{si ss ss ss?}", "version", TRUST_VERSION, "folder",
 	                         text_visible(arena, roots->workspace), "level", level_names[level],
 	                         "policy", hash);
-	arena_defer(arena, release_json, root);
+	json_hold(arena, root);
 	char *text = json_dumps(root, 0);
 	if (!text)
 		arena_fail(arena);

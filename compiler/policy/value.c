@@ -335,7 +335,7 @@ static const char *wrong_kind(struct arena *arena, enum key_id key, const struct
 	                    stray_colon ? "; put text that holds ': ' in quotes" : "");
 }
 
-void layer_add(const struct layer_reader *reader, enum key_id key, const struct node *node)
+const char *layer_add(const struct layer_reader *reader, enum key_id key, const struct node *node)
 {
 	struct layer *layer = reader->layer;
 	struct setting *setting = ARENA_NEW(reader->arena, struct setting);
@@ -352,4 +352,5 @@ void layer_add(const struct layer_reader *reader, enum key_id key, const struct 
 		VECTOR_PUSH(reader->arena, layer->settings, setting);
 	else if (problem != skipped)
 		report_error(reader->report, setting->node, "%s", problem);
+	return problem == skipped ? NULL : problem;
 }

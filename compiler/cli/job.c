@@ -1,0 +1,115 @@
+/* Loading, saving and printing, for every subcommand. */
+#include "base/file.h"
+#include "base/layers.h"
+#include "compiler/cli/polc.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int job_fail(struct job *job, int status, const char *format, ...)
+{
+	va_list values;
+
+	va_start(values, format);
+	const char *text = arena_vprintf(job->arena, format, values);
+	va_end(values);
+	buffer_printf(&job->messages, "polc: %s\n", text_visible(job->arena, text));
+	return status;
+}
+
+const struct policy *job_load(struct job *job, const struct policy_request *layers)
+{
+	struct buffer findings = {.arena = job->arena};
+	size_t errors = 0;
+	const struct policy *policy = policy_load_on(job->arena, layers, &job->messages, &errors);
+
+	if (policy->syscalls.count && !backend_check(job->arena, policy, &findings)) {
+		buffer_add_text(&job->messages, buffer_text(&findings));
+		return NULL;
+	}
+	return errors ? NULL : policy;
+}
+
+bool job_file_is_managed(struct job *job, const char *file)
+{
+	struct buffer content = {.arena = job->arena}, unheard = {.arena = job->arena};
+	size_t errors = 0;
+	bool managed_domains = false;
+
+	/* Loading it will say what is wrong with it. */
+	if (file_read(file, DOCUMENT_MAX_BYTES, &content))
+		return false;
+	const struct document document = {file, buffer_text(&content), content.length};
+	const struct node *root = document_parse_on(job->arena, &document, &unheard, &errors);
+	const struct node *locked = node_find(root, "locked");
+	const struct node *only = node_find(node_find(node_find(root, "sandbox"), "network"),
+	                                    "allowManagedDomainsOnly");
+	return path_is_within(file, MANAGED_FOLDER) || (locked && locked->items.count) ||
+	       (only && node_boolean(only, &managed_domains) && managed_domains);
+}
+
+/* A pipe or a device, /dev/stdout among them, can only be written as it is. */
+static int write_in_place(const char *path, const struct buffer *content)
+{
+	const int descriptor = open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC);
+
+	if (descriptor < 0)
+		return errno;
+	const int error = file_write_all(descriptor, content->bytes, content->length);
+	close(descriptor);
+	return error;
+}
+
+int job_save(struct job *job, const char *path, unsigned permissions)
+{
+	char real[PATH_MAX];
+	struct stat status;
+	int error;
+
+	if (!path || text_equal(path, "-") || text_equal(path, "/dev/stdout"))
+		return 0;
+	if (text_starts_with(path, "/dev/fd/") ||
+	    (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+		error = write_in_place(path, &job->out);
+	else
+		error = file_replace(realpath(path, real) ? real : path, job->out.bytes,
+		                     job->out.length, (mode_t)permissions);
+	job->out.length = 0;
+	return error ? job_fail(job, EXIT_SYSTEM, "can't write %s: %s", path, strerror(error)) : 0;
+}
+
+int yaml_add_key(struct buffer *out, const char *previous, const char *name)
+{
+	int indent = 0;
+
+	for (const char *part = name;; indent += 2) {
+		const int length = (int)strcspn(part, ".");
+		if (!part[length]) {
+			buffer_printf(out, "%*s%s:", indent, "", part);
+			return indent;
+		}
+		if (strncmp(previous, name, (size_t)(part - name + length + 1)) != 0)
+			buffer_printf(out, "%*s%.*s:\n", indent, "", length, part);
+		part += length + 1;
+	}
+}
+
+json_t *json_from_text(struct arena *arena, const char *text)
+{
+	return json_string(utf8_is_valid(text, strlen(text)) ? text : text_visible(arena, text));
+}
+
+void job_print_json(struct job *job, json_t *value)
+{
+	char *text = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+
+	json_decref(value);
+	if (!text)
+		arena_fail(job->arena);
+	arena_defer(job->arena, free, text);
+	buffer_printf(&job->out, "%s\n", text);
+}

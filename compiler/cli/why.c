@@ -1,0 +1,283 @@
+/* polc why: the rule that decides one access, asked of the same functions that enforce it. */
+#include "base/domain.h"
+#include "compiler/cli/polc.h"
+#include "compiler/policy/suggest.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+enum { MAX_LINKS = 40 };
+
+struct explanation {
+	const char *answer; /* allowed, denied, ask or depends */
+	const char *subject;
+	const char *rule;
+	struct origin origin;
+	string_list notes;
+};
+
+struct inquiry {
+	struct job *job;
+	const struct policy *policy;
+	const char *operand;
+	struct explanation found;
+};
+
+/* As the kernel would, but a name that isn't there yet is kept. NULL for a loop of links. */
+static const char *resolve(struct arena *arena, const char *folder, const char *path, int *links)
+{
+	if (*path == '/')
+		folder = "/";
+	while (folder && *path) {
+		const size_t length = strcspn(path, "/");
+		const char *next = path_clean(arena, folder, arena_strndup(arena, path, length));
+		char target[PATH_MAX];
+		const ssize_t size = readlink(next, target, sizeof target);
+		path += length + (path[length] == '/');
+		if (size < 0)
+			folder = next;
+		else if (++*links > MAX_LINKS)
+			folder = NULL;
+		else
+			folder = resolve(arena, folder, arena_strndup(arena, target, (size_t)size),
+			                 links);
+	}
+	return folder;
+}
+
+static void by_setting(struct inquiry *inquiry, enum key_id key)
+{
+	const struct setting *setting = merged_value(inquiry->policy->merged, key);
+	struct arena *arena = inquiry->job->arena;
+
+	inquiry->found.rule =
+		arena_printf(arena, "%s: %s", policy_keys[key].name, setting_text(arena, setting));
+	inquiry->found.origin = setting->origin;
+}
+
+static void by_entry(struct inquiry *inquiry, const char *key, const char *written,
+                     struct origin origin)
+{
+	inquiry->found.rule = arena_printf(inquiry->job->arena, "%s: %s", key, written);
+	inquiry->found.origin = origin;
+}
+
+static const char *key_of_rule(const struct policy *policy, const struct path_rule *rule)
+{
+	for (enum key_id key = KEY_ALLOW_WRITE; key <= KEY_ALLOW_READ; key++)
+		VECTOR_EACH(entry, policy->merged->settings[key])
+			if ((*entry)->node->text == rule->written)
+				return policy_keys[key].name;
+	return "permissions";
+}
+
+static void explain_default(struct inquiry *inquiry, bool writes, bool granted)
+{
+	const struct path_roots *roots = &inquiry->job->roots;
+	const char *path = inquiry->found.subject;
+	const bool in_home = path_is_within(path, roots->home);
+
+	if (writes && path_is_within(path, roots->workspace) && inquiry->policy->trust.read_only)
+		inquiry->found.rule = "this folder is trusted read-only";
+	else if (writes && path_is_within(path, roots->workspace))
+		by_setting(inquiry, KEY_WORKSPACE);
+	else if (writes && !in_home && path_is_within(path, roots->temp))
+		by_setting(inquiry, KEY_SHARED_TEMP);
+	else if (writes)
+		inquiry->found.rule = "outside the workspace, and no rule makes it writable";
+	else if (path_is_within(path, roots->workspace))
+		inquiry->found.rule = "inside the workspace";
+	else if (in_home || !granted)
+		by_setting(inquiry, KEY_HOME);
+	else
+		inquiry->found.rule = "nothing hides it";
+}
+
+static void explain_access(struct inquiry *inquiry, struct access access, bool writes)
+{
+	static const char *const lists[] = {[ACCESS_GRANTED] = "toolchain",
+	                                    [ACCESS_PROTECTED] = "protected path",
+	                                    [ACCESS_SECRET] = "secret"};
+	const bool granted = access.outcome == ACCESS_GRANTED;
+
+	inquiry->found.answer = granted ? "allowed" : "denied";
+	if (access.rule)
+		by_entry(inquiry, key_of_rule(inquiry->policy, access.rule), access.rule->written,
+		         access.rule->origin);
+	else if (access.builtin)
+		by_entry(inquiry, lists[access.outcome],
+		         pattern_text(inquiry->job->arena, *access.builtin), (struct origin){0});
+	else
+		explain_default(inquiry, writes, granted);
+}
+
+static void add_note(struct inquiry *inquiry, const char *note)
+{
+	VECTOR_PUSH(inquiry->job->arena, inquiry->found.notes, note);
+}
+
+static void explain_granted(struct inquiry *inquiry, bool writes)
+{
+	const struct policy *policy = inquiry->policy;
+	const struct path_roots *roots = &inquiry->job->roots;
+	const char *path = inquiry->found.subject;
+
+	VECTOR_EACH(rule, policy->permissions.ask)
+		if (rule->tool == (writes ? TOOL_EDIT : TOOL_READ) &&
+		    path_pattern_depth(rule->path, roots, path, CASE_FOLDED) >= 0) {
+			inquiry->found.answer = "ask";
+			by_entry(inquiry, policy_keys[KEY_ASK].name, rule->written, rule->origin);
+			return;
+		}
+	if (!writes && access_to_read_in_proof(&policy->sandbox.filesystem, roots, path).outcome !=
+	                       ACCESS_GRANTED)
+		add_note(inquiry, "in the sandbox only: a command that reads it is not proven");
+}
+
+static int why_path(struct inquiry *inquiry, bool writes)
+{
+	struct job *job = inquiry->job;
+	const struct filesystem_rules *rules = &inquiry->policy->sandbox.filesystem;
+	const char *given = inquiry->operand;
+	int links = 0;
+
+	if (text_equal(given, "~") || text_starts_with(given, "~/"))
+		given = arena_printf(job->arena, "%s%s", job->roots.home, given + 1);
+	const char *path = inquiry->found.subject = resolve(job->arena, job->cwd, given, &links);
+	if (!path)
+		return job_fail(job, EXIT_BAD_POLICY, "%s: too many levels of links", given);
+	if (links)
+		add_note(inquiry, arena_printf(job->arena, "%s leads there through a link", given));
+
+	const struct access access =
+		(writes ? access_to_write : access_to_read)(rules, &job->roots, path);
+	explain_access(inquiry, access, writes);
+	if (access.outcome == ACCESS_GRANTED)
+		explain_granted(inquiry, writes);
+	else if (rules->disabled)
+		add_note(inquiry, "sandbox.filesystem.disabled is true: only proofs hold to this");
+	else if (access.builtin && text_equal(access.builtin->text, ".git") && rules->git_commits)
+		add_note(inquiry,
+		         "under git: commits, the sandbox opens the index, objects and refs");
+	return 0;
+}
+
+static int why_write(struct inquiry *inquiry)
+{
+	return why_path(inquiry, true);
+}
+
+static int why_read(struct inquiry *inquiry)
+{
+	return why_path(inquiry, false);
+}
+
+static int why_connect(struct inquiry *inquiry)
+{
+	const struct network_rules *rules = &inquiry->policy->sandbox.network;
+	const char *given = inquiry->operand;
+	struct endpoint endpoint;
+
+	if (!endpoint_from_url(given, &endpoint) &&
+	    !endpoint_from_authority(given, strlen(given), 443, &endpoint))
+		return job_fail(inquiry->job, EXIT_USAGE, "'%s' is not HOST, HOST:PORT or a URL",
+		                given);
+	const struct domain_verdict verdict = domain_judge(rules, rules->mode, &endpoint);
+
+	inquiry->found.subject = endpoint_text(inquiry->job->arena, &endpoint);
+	inquiry->found.answer = verdict.outcome == DOMAIN_ALLOWED ? "allowed"
+	                        : verdict.outcome == DOMAIN_ASK   ? "ask"
+	                                                          : "denied";
+	const enum key_id key = key_find(verdict.setting);
+	if (verdict.rule)
+		by_entry(inquiry, verdict.setting, verdict.rule->pattern, verdict.rule->origin);
+	else if (inquiry->policy->commands.offline)
+		by_setting(inquiry, KEY_OFFLINE);
+	else
+		by_setting(inquiry, key != KEY_COUNT && key_shape(key) == SHAPE_SINGLE
+		                            ? key
+		                            : KEY_NETWORK_MODE);
+	if (verdict.outcome == DOMAIN_ASK || verdict.outcome == DOMAIN_UNLISTED)
+		add_note(inquiry, "no list names it");
+	if (verdict.outcome != DOMAIN_ALLOWED && !verdict.rule && !rules->registries.count &&
+	    rules->mode == NETWORK_REGISTRIES)
+		add_note(inquiry,
+		         "with no registries listed, the package managers' own are reached");
+	return 0;
+}
+
+static int why_syscall(struct inquiry *inquiry)
+{
+	static const char *const answers[] = {[SYSCALL_ALLOWED] = "allowed",
+	                                      [SYSCALL_REFUSED] = "denied",
+	                                      [SYSCALL_DEPENDS] = "depends"};
+	struct job *job = inquiry->job;
+	struct buffer rules = {.arena = job->arena};
+	const enum syscall_answer answer =
+		backend_why_syscall(job->arena, inquiry->policy, job->build.architecture,
+	                            inquiry->operand, &rules, &job->messages);
+
+	if (answer == SYSCALL_ERROR)
+		return EXIT_BAD_POLICY;
+	inquiry->found.answer = answers[answer];
+	inquiry->found.subject = inquiry->operand;
+	for (const char *line = buffer_text(&rules); *(line += strspn(line, " \n"));) {
+		const size_t length = strcspn(line, "\n");
+		add_note(inquiry, arena_strndup(job->arena, line, length));
+		line += length;
+	}
+	return 0;
+}
+
+static void print_explanation(struct job *job, const char *verb, const struct explanation *found)
+{
+	struct arena *arena = job->arena;
+	const char *source = origin_text(arena, found->origin);
+
+	if (job->json) {
+		json_t *notes = json_array();
+		VECTOR_EACH(note, found->notes)
+			json_array_append_new(notes, json_from_text(arena, *note));
+		job_print_json(
+			job, json_pack("{si ss so ss so? so? so}", "version", 1, "query", verb,
+		                       "subject", json_from_text(arena, found->subject), "answer",
+		                       found->answer, "rule",
+		                       found->rule ? json_from_text(arena, found->rule) : NULL,
+		                       "source", found->rule ? json_from_text(arena, source) : NULL,
+		                       "details", notes));
+		return;
+	}
+	buffer_printf(&job->out, "%s: %s %s\n", found->answer, verb,
+	              text_visible(arena, found->subject));
+	if (found->rule)
+		buffer_printf(&job->out, "  %s (%s)\n", text_visible(arena, found->rule),
+		              text_visible(arena, source));
+	VECTOR_EACH(note, found->notes)
+		buffer_printf(&job->out, "  %s\n", text_visible(arena, *note));
+}
+
+int polc_why(struct job *job)
+{
+	static const struct {
+		const char *verb;
+		int (*explain)(struct inquiry *inquiry);
+	} queries[] = {{"write", why_write},
+	               {"read", why_read},
+	               {"connect", why_connect},
+	               {"syscall", why_syscall}};
+	struct suggestion guess = {.written = job->operands.items[0]};
+
+	for (size_t i = 0; i < COUNT_OF(queries); i++) {
+		suggest_closest(&guess, queries[i].verb);
+		if (!text_equal(guess.written, queries[i].verb))
+			continue;
+		struct inquiry inquiry = {
+			job, job_load(job, &job->layers), job->operands.items[1], {0}};
+		const int status = inquiry.policy ? queries[i].explain(&inquiry) : EXIT_BAD_POLICY;
+		if (!status)
+			print_explanation(job, queries[i].verb, &inquiry.found);
+		return status;
+	}
+	return job_fail(job, EXIT_USAGE, "a query is write, read, connect or syscall, not '%s'%s",
+	                guess.written, did_you_mean(job->arena, &guess));
+}

@@ -1,0 +1,139 @@
+/* Warnings about settings that are valid, and do nothing or not what they seem to. */
+#include "base/layers.h"
+#include "compiler/policy/coverage.h"
+
+struct linter {
+	struct arena *arena;
+	const struct policy *policy;
+	const struct coverage *coverage;
+};
+
+/* Returns the warning, or NULL. */
+typedef const char *lint(const struct linter *linter, const struct setting *setting);
+
+static const char *because_of(const struct linter *linter, enum key_id key)
+{
+	const struct setting *cause = merged_value(linter->policy->merged, key);
+
+	return arena_printf(linter->arena, "this has no effect: %s is %s (%s)",
+	                    policy_keys[key].name, setting_text(linter->arena, cause),
+	                    origin_text(linter->arena, cause->origin));
+}
+
+static const char *defeated(const struct linter *linter, const struct setting *setting)
+{
+	const struct setting *winner = coverage_defeater(linter->coverage, setting);
+
+	if (!winner)
+		return NULL;
+	return arena_printf(linter->arena,
+	                    "this can never match: it is overridden by %s in %s (%s)",
+	                    winner->node->text, policy_keys[winner->key].name,
+	                    origin_text(linter->arena, winner->origin));
+}
+
+static const char *compound_command(const struct linter *linter, const struct setting *setting)
+{
+	static const char *const operators[] = {" | ", " || ", " && ", "; ", " > ", " >> "};
+	const char *command = setting->rule.command;
+
+	/* find's `\\;` and quoted text are arguments. */
+	if (!command || strpbrk(command, "'\"\\") || strstr(command, "-exec"))
+		return NULL;
+	for (size_t i = 0; i < COUNT_OF(operators); i++)
+		if (strstr(command, operators[i]))
+			return arena_printf(
+				linter->arena,
+				"this can never match: a rule sees one simple command at a "
+				"time, without '%s'",
+				operators[i]);
+	if (strstr(command, ":*"))
+		return "':*' marks a prefix only at the end; here it matches a colon";
+	return NULL;
+}
+
+static const char *misleading_path(const struct linter *linter, const struct setting *setting)
+{
+	const struct path_pattern pattern = setting->rule.path;
+	const char *written = setting->node->text;
+
+	if (!pattern.text)
+		return NULL;
+	if (strchr(written, '{') && strchr(written, ','))
+		return "braces aren't expanded in a path; write one entry for each";
+	const char *text = pattern_text(linter->arena, pattern);
+	const bool beside_policy = path_is_within(text, MANAGED_FOLDER) ||
+	                           path_is_within(text, "$XDG_CONFIG_HOME/cmdcheck");
+	if (beside_policy && !strstr(written, "cmdcheck") && !setting->also_in_workspace)
+		return arena_printf(
+			linter->arena,
+			"a relative path starts from this file's folder, so this is %s; for "
+			"each project's, start with $WORKSPACE/",
+			text);
+	return NULL;
+}
+
+static const char *unwritable(const struct linter *linter, const struct setting *setting)
+{
+	const struct path_roots *roots = linter->policy->merged->roots;
+
+	if (list_reached(setting) != KEY_ALLOW_WRITE)
+		return NULL;
+	if (setting->rule.path.anchor == ANCHOR_WORKSPACE &&
+	    !merged_value(linter->policy->merged, KEY_WORKSPACE)->number)
+		return because_of(linter, KEY_WORKSPACE);
+	const char *path = path_pattern_base(linter->arena, setting->rule.path, roots);
+	const struct filesystem_rules none = {0};
+	const enum access_outcome outcome =
+		path ? access_to_write(&none, roots, path).outcome : ACCESS_OUTSIDE;
+	if (outcome == ACCESS_PROTECTED)
+		return "this can never match: a protected path stays read-only";
+	if (outcome == ACCESS_SECRET && !coverage_find(linter->coverage, KEY_ALLOW_READ, setting))
+		return "this can never match: it is a secret, and allowRead doesn't name it";
+	return NULL;
+}
+
+static const char *switched_off(const struct linter *linter, const struct setting *setting)
+{
+	const struct policy *policy = linter->policy;
+	const enum network_mode network = policy->sandbox.network.mode;
+	const bool installs = setting->key == KEY_PACKAGE_INSTALLS && setting->number;
+	const bool unasked = setting->key == KEY_MODE && setting->number >= MODE_AUTO;
+	const bool reaches = setting->key == KEY_ALLOWED_DOMAINS ||
+	                     (setting->key == KEY_NETWORK_MODE && setting->number);
+
+	if ((installs || unasked) && !policy->commands.automatic)
+		return because_of(linter, KEY_AUTOMATIC);
+	if ((installs || reaches) && policy->commands.offline)
+		return because_of(linter, KEY_OFFLINE);
+	if ((installs && !policy->commands.package_installs) ||
+	    (setting->key == KEY_ALLOWED_DOMAINS && network != NETWORK_ALLOWLIST))
+		return because_of(linter, KEY_NETWORK_MODE);
+	if (setting->key == KEY_ALLOW && setting->rule.command && policy->mode <= MODE_MANUAL)
+		return because_of(linter, KEY_MODE);
+	return NULL;
+}
+
+void policy_lint(struct arena *arena, const struct policy *policy, struct buffer *messages)
+{
+	static lint *const lints[] = {defeated, compound_command, misleading_path, unwritable,
+	                              switched_off};
+	const struct linter linter = {arena, policy, coverage_index(arena, policy->merged)};
+	struct report report = {.messages = messages};
+
+	for (enum key_id key = 0; key < KEY_COUNT; key++) {
+		const struct setting *last = merged_value(policy->merged, key);
+		const bool single = key_shape(key) == SHAPE_SINGLE;
+		const struct setting *const *entries =
+			single ? &last : policy->merged->settings[key].items;
+		const size_t count =
+			single ? last && last->node : policy->merged->settings[key].count;
+		for (size_t i = 0; i < count; i++) {
+			const char *warning = NULL;
+			for (size_t j = 0; j < COUNT_OF(lints) && !warning; j++)
+				warning = lints[j](&linter, entries[i]);
+			if (warning)
+				report_warning(&report, entries[i]->node, "%s", warning);
+		}
+	}
+}
