@@ -21,6 +21,8 @@ bool backend_find_sources(struct arena *arena, const struct policy_request *laye
 bool backend_build(struct arena *arena, const struct policy *policy,
                    const struct build_request *request, struct buffer *out,
                    struct buffer *messages);
+/* Only reads the syscall rules, for their errors: much cheaper than backend_check(). */
+bool backend_validate(struct arena *arena, const struct policy *policy, struct buffer *messages);
 /* Builds everything and keeps nothing; also warns of each setting that a target can't enforce. */
 bool backend_check(struct arena *arena, const struct policy *policy, struct buffer *messages);
 

@@ -111,15 +111,22 @@ static void write_rules(const struct writer *writer, const struct sandbox_rules 
 	write_number(writer, rules->limits.file_size_bytes, 8);
 }
 
-static void write_filter(const struct writer *writer, struct filter filter)
+void filter_encode(struct filter filter, struct buffer *out)
 {
-	write_count(writer, filter.count);
+	const struct writer *writer = &(struct writer){.out = out};
+
 	for (size_t i = 0; i < filter.count; i++) {
 		write_number(writer, filter.instructions[i].code, 2);
 		write_number(writer, filter.instructions[i].if_true, 1);
 		write_number(writer, filter.instructions[i].if_false, 1);
 		write_number(writer, filter.instructions[i].constant, 4);
 	}
+}
+
+static void write_filter(const struct writer *writer, struct filter filter)
+{
+	write_count(writer, filter.count);
+	filter_encode(filter, writer->out);
 }
 
 static void write_sources(const struct writer *writer, const bundle_sources *sources)

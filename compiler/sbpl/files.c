@@ -1,0 +1,200 @@
+/*
+ * The profile's file rules: base/access.c, said as grants and then denials, since among filtered
+ * rules for one operation the last match wins.
+ */
+#include "compiler/sbpl/parts.h"
+
+#include <stdlib.h>
+
+#define IF_WRITABLE "(if (not (param \"READ_ONLY\")) (begin\n"
+
+/* What a commit changes in a repository's own folder. Hooks and configuration are not among them.
+ */
+#define COMMIT_FILES                                                                               \
+	"/((objects|refs|reftable|logs|rr-cache|sequencer|rebase-merge|rebase-apply)(/|$)|"        \
+	"(index|packed-refs|(next-index|sharedindex|index\\\\.stash)[-.0-9a-f]*|[A-Z_]+)"          \
+	"(\\\\.lock|\\\\.new)?$)"
+
+static void add_covering(struct buffer *out, const char *head, const path_rules *rules,
+                         enum path_case folding)
+{
+	const string_list filters = filters_of_rules(out->arena, rules, folding);
+
+	add_rules(out, head, &filters, NULL);
+}
+
+static void add_read_grants(struct buffer *out, const struct filesystem_rules *rules)
+{
+	struct arena *arena = out->arena;
+	string_list toolchains = {0};
+
+	buffer_add_text(out, "\n; Reading\n(allow " SBPL_READ " (subpath \"/\"))\n"
+	                     "(deny " SBPL_READ " (require-all (regex \"^/dev/ttys[0-9]+$\")\n"
+	                     "  (require-not (extension \"com.apple.sandbox.pty\"))))\n"
+	                     "(if (param \"TERMINAL\") (allow " SBPL_READ
+	                     " (literal (param \"TERMINAL\"))))\n");
+	if (!rules->shared_temp)
+		buffer_add_text(out, "(deny " SBPL_READ " (require-all (subpath (param \"TEMP\"))\n"
+		                     "  (require-not (subpath (param \"HOME\")))))\n");
+	if (rules->home_hidden) {
+		buffer_add_text(out, "(deny " SBPL_READ " (subpath (param \"HOME\")))\n");
+		for (size_t i = 0; i < toolchain_places.count; i++)
+			VECTOR_PUSH(arena, toolchains,
+			            filter_covering(arena,
+			                            shape_of(arena, toolchain_places.items[i]),
+			                            CASE_EXACT));
+		add_rules(out, "allow " SBPL_READ, &toolchains, NULL);
+	}
+	if (rules->home_hidden || !rules->shared_temp) {
+		buffer_add_text(out, "(allow " SBPL_READ " (subpath (param \"WORKSPACE\")))\n");
+		add_covering(out, "allow " SBPL_READ, &rules->allow_read, CASE_EXACT);
+		add_covering(out, "allow " SBPL_READ, &rules->allow_write, CASE_EXACT);
+	}
+}
+
+static void add_write_grants(struct buffer *out, const struct filesystem_rules *rules)
+{
+	buffer_add_text(out, "\n; Writing\n" IF_WRITABLE);
+	if (rules->shared_temp)
+		buffer_add_text(out,
+		                "(allow " SBPL_WRITE " (require-all (subpath (param \"TEMP\"))\n"
+		                "  (require-not (subpath (param \"HOME\")))))\n");
+	add_covering(out, "allow " SBPL_WRITE, &rules->allow_write, CASE_EXACT);
+	buffer_printf(out, "(%s " SBPL_WRITE " (subpath (param \"WORKSPACE\")))))\n",
+	              rules->workspace_read_only ? "deny" : "allow");
+	buffer_add_text(out, "(allow " SBPL_READ " " SBPL_WRITE " (subpath (param \"TMPDIR\")))\n");
+}
+
+/* In an agent's worktree, which lies in a protected folder, only the names below NEST count. */
+static void add_protection(struct buffer *out)
+{
+	struct arena *arena = out->arena;
+	string_list anchored = {0}, anywhere = {0}, below_nest = {0};
+
+	for (size_t i = 0; i < protected_places.count; i++) {
+		const struct shape shape = shape_of(arena, protected_places.items[i]);
+		const char *filter = filter_covering(arena, shape, CASE_FOLDED);
+		struct buffer nested = {.arena = arena};
+		if (protected_places.items[i].anchor != ANCHOR_ANYWHERE) {
+			VECTOR_PUSH(arena, anchored, filter);
+			continue;
+		}
+		VECTOR_PUSH(arena, anywhere, filter);
+		buffer_add_text(&nested, "(regex (string-append NEST-regex ");
+		sbpl_add_string(&nested, regex_of_components(arena, shape.components.items,
+		                                             shape.components.count, CASE_FOLDED));
+		buffer_add_text(&nested, " \"(/|$)\"))");
+		VECTOR_PUSH(arena, below_nest, buffer_text(&nested));
+	}
+	add_rules(out, "deny " SBPL_WRITE, &anchored, NULL);
+	add_rules(out, "deny " SBPL_WRITE, &anywhere,
+	          "(require-not (subpath (param \"WORKSPACE\")))");
+	buffer_add_text(
+		out, "(define NEST-regex\n"
+		     "  (if (param \"NEST\") (string-append \"^\" (regex-quote (param \"NEST\"))) "
+		     "\"^\"))\n");
+	add_rules(out, "deny " SBPL_WRITE, &below_nest, NULL);
+}
+
+static void add_git_rules(struct buffer *out)
+{
+	static const char *const folders[] = {"GIT_COMMON_DIR", "GIT_DIR"};
+
+	for (size_t i = 0; i < COUNT_OF(folders); i++)
+		buffer_printf(out,
+		              "(if (param \"%s\") (begin\n"
+		              "(deny " SBPL_WRITE " (subpath (param \"%s\")))\n"
+		              "(if (param \"GIT_COMMITS\") (allow " SBPL_WRITE
+		              " (regex (string-append \"^\" (regex-quote (param \"%s\"))\n"
+		              "  \"" COMMIT_FILES "\"))))))\n",
+		              folders[i], folders[i], folders[i]);
+}
+
+struct pins {
+	string_list named, wild;
+};
+
+/* Renaming a folder would carry what is below it out of its rule, or into it. */
+static void pin_ancestors(struct arena *arena, struct path_pattern pattern, struct pins *pins)
+{
+	struct shape above = shape_of(arena, pattern);
+	const size_t count = above.components.count;
+	bool wild = false;
+
+	for (above.components.count = 1; above.components.count < count; above.components.count++) {
+		const char *last = above.components.items[above.components.count - 1];
+		if (text_equal(last, "**"))
+			continue;
+		wild |= !path_pattern_is_literal((struct path_pattern){ANCHOR_ROOT, last});
+		string_list *list = wild ? &pins->wild : &pins->named;
+		VECTOR_PUSH(arena, *list, filter_matching(arena, above, CASE_FOLDED));
+	}
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const string_list *without_repeats(string_list *list)
+{
+	size_t kept = 0;
+
+	if (list->count)
+		qsort(list->items, list->count, sizeof *list->items, compare_texts);
+	for (size_t i = 0; i < list->count; i++)
+		if (!kept || !text_equal(list->items[i], list->items[kept - 1]))
+			list->items[kept++] = list->items[i];
+	list->count = kept;
+	return list;
+}
+
+static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
+{
+	static const char *const roots[] = {"WORKSPACE", "HOME", "CONFIG", "STATE"};
+	struct arena *arena = out->arena;
+	struct pins pins = {0};
+
+	for (size_t i = 0; i < COUNT_OF(roots); i++)
+		VECTOR_PUSH(arena, pins.named,
+		            arena_printf(arena, "(literal (param \"%s\"))", roots[i]));
+	for (size_t i = 0; i < protected_places.count; i++)
+		pin_ancestors(arena, protected_places.items[i], &pins);
+	for (size_t i = 0; i < secret_places.count; i++)
+		pin_ancestors(arena, secret_places.items[i], &pins);
+	VECTOR_EACH(rule, rules->deny_write)
+		pin_ancestors(arena, rule->pattern, &pins);
+	VECTOR_EACH(rule, rules->deny_read)
+		pin_ancestors(arena, rule->pattern, &pins);
+	buffer_add_text(out,
+	                "\n; The folders above protected and denied paths stay where they are\n");
+	add_rules(out, "deny " SBPL_REPLACE, without_repeats(&pins.named), NULL);
+	add_rules(out, "deny file-write-unlink", without_repeats(&pins.wild),
+	          "(vnode-type DIRECTORY)");
+}
+
+void add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
+{
+	if (rules->disabled) {
+		buffer_add_text(out, "\n; sandbox.filesystem.disabled\n"
+		                     "(allow " SBPL_READ " (subpath \"/\"))\n" IF_WRITABLE
+		                     "(allow " SBPL_WRITE " (subpath \"/\"))))\n"
+		                     "(allow " SBPL_WRITE
+		                     " (subpath (param \"TMPDIR\")))\n" SBPL_GRANTS_MARK);
+		return;
+	}
+	buffer_add_char(out, '\n');
+	for (enum path_anchor anchor = ANCHOR_HOME; anchor < ANCHOR_ANYWHERE; anchor++)
+		buffer_printf(
+			out,
+			"(define %s-regex (string-append \"^\" (regex-quote (param \"%s\"))))\n",
+			anchor_parameter(anchor), anchor_parameter(anchor));
+	add_read_grants(out, rules);
+	add_write_grants(out, rules);
+	buffer_add_text(out, SBPL_GRANTS_MARK);
+	add_protection(out);
+	add_git_rules(out);
+	add_covering(out, "deny " SBPL_WRITE, &rules->deny_write, CASE_FOLDED);
+	add_read_denials(out, rules);
+	add_pins(out, rules);
+}
