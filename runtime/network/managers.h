@@ -1,0 +1,22 @@
+/* The package managers that can be asked which registries they use. */
+#pragma once
+
+#include "base/access.h"
+
+enum { MANAGER_COUNT = 7 };
+
+struct package_manager {
+	const char *name;
+	const char *arguments[4];
+	const char *markers[2]; /* URLs count on the lines that hold one of these; "" is on all */
+};
+
+extern const struct package_manager package_managers[MANAGER_COUNT];
+
+/* PATH without the folders that a sandboxed command could have put a program in. */
+const char *managers_search_path(struct arena *arena, const struct filesystem_rules *rules,
+                                 const struct path_roots *roots);
+/* A program on that path, unless it is a link into such a folder; else NULL. */
+const char *managers_find(struct arena *arena, const struct filesystem_rules *rules,
+                          const struct path_roots *roots, const char *search_path,
+                          const char *name);

@@ -1,0 +1,299 @@
+/* The listening sockets from their making until the proxy takes them, and the proxy's end. */
+#include "base/own_path.h"
+#include "runtime/network/state.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define PROGRAM_PATH "../libexec/cmdcheck/polrun-proxy"
+
+enum {
+	INNER_PROXY_PORT = 61080, /* above the ephemeral range, and no tool's default */
+	STOP_TIMEOUT_MS = 1000,
+};
+
+bool network_is_confined(const struct network_rules *rules, enum network_mode mode)
+{
+	return mode != NETWORK_OPEN || rules->denied_domains.count || rules->managed_domains_only;
+}
+
+static bool needs_proxy(const struct network_options *options)
+{
+	if (options->mode == NETWORK_OFF)
+		return false;
+	/* Even under `open`, the company proxy's password stays outside. */
+	return network_is_confined(options->rules, options->mode) ||
+	       network_upstream_has_credentials();
+}
+
+static void find_program(struct network *network)
+{
+	const char *self = own_path(network->arena);
+
+	if (self)
+		network->program =
+			path_clean(network->arena, path_parent(network->arena, self), PROGRAM_PATH);
+}
+
+static const char *listen_on_host(struct network *network, enum wire_kind kind, uint16_t *port)
+{
+	int descriptor = socket_listen_loopback(AF_INET, port);
+
+	if (descriptor < 0)
+		return arena_printf(network->arena, "can't listen on 127.0.0.1:%u: %s", *port,
+		                    strerror(errno));
+	VECTOR_PUSH(network->arena, network->listeners, (struct listener){kind, *port, descriptor});
+	return NULL;
+}
+
+static const char *prepare_ports(struct network *network, bool proxied)
+{
+	const struct network_options *options = &network->options;
+	struct port_set taken;
+
+	if (options->rules->host_ports.count > PORT_LIMIT || options->publish.count > PORT_LIMIT)
+		return arena_printf(
+			network->arena,
+			"sandbox.network.hostPorts and --publish take at most %d ports each",
+			PORT_LIMIT);
+	VECTOR_EACH(port, options->rules->host_ports)
+		port_set_add(&network->own_ports, *port);
+	taken = network->own_ports;
+	VECTOR_EACH(port, options->publish) {
+		if (port_set_has(&network->own_ports, *port))
+			return arena_printf(
+				network->arena,
+				"can't publish port %u: it is in sandbox.network.hostPorts", *port);
+		if (port_set_has(&taken, *port))
+			continue;
+
+		const char *problem = listen_on_host(network, WIRE_PUBLISHED, port);
+
+		if (problem)
+			return problem;
+		port_set_add(&taken, *port);
+		VECTOR_PUSH(network->arena, network->report.published, *port);
+	}
+	if (proxied) {
+		network->proxy_port = INNER_PROXY_PORT;
+		while (port_set_has(&taken, network->proxy_port))
+			network->proxy_port++;
+		port_set_add(&network->own_ports, network->proxy_port);
+	}
+	if (!socket_pair(network->handover))
+		return arena_printf(network->arena, "can't make a socket pair: %s",
+		                    strerror(errno));
+	return NULL;
+}
+
+const char *network_prepare(struct arena *arena, const struct network_options *options,
+                            struct network **result)
+{
+	struct network *network = *result = ARENA_NEW(arena, struct network);
+	bool proxied = needs_proxy(options);
+	bool forwards = options->own_namespace &&
+	                (options->publish.count || options->rules->host_ports.count);
+
+	network->arena = arena;
+	network->options = *options;
+	network->handover[0] = network->handover[1] = network->namespace = network->control = -1;
+	if (proxied || forwards) {
+		find_program(network);
+		if (!network->program || access(network->program, X_OK) < 0)
+			return arena_printf(arena, "can't run the proxy, %s: %s",
+			                    network->program ? network->program : PROGRAM_PATH,
+			                    strerror(errno));
+	}
+	if (options->own_namespace)
+		return prepare_ports(network, proxied);
+	return proxied ? listen_on_host(network, WIRE_PROXY, &network->proxy_port) : NULL;
+}
+
+uint16_t network_proxy_port(const struct network *network)
+{
+	return network->proxy_port;
+}
+
+const char *network_program(const struct network *network)
+{
+	return network->program;
+}
+
+static bool hand_over(struct network *network, enum wire_kind kind, uint16_t port, int descriptor)
+{
+	bool sent =
+		descriptor >= 0 && wire_send(network->handover[1], kind, port, NULL, descriptor);
+
+	descriptor_close(&descriptor);
+	return sent;
+}
+
+const char *network_enter(struct network *network)
+{
+	if (!network->options.own_namespace)
+		return NULL;
+	if (!hand_over(network, WIRE_NAMESPACE, 0, namespace_open()))
+		return arena_printf(network->arena, "can't bring loopback up: %s", strerror(errno));
+	for (size_t i = 0; i < network->own_ports.count; i++) {
+		uint16_t port = network->own_ports.ports[i];
+		enum wire_kind kind = port == network->proxy_port ? WIRE_PROXY : WIRE_HOST_PORT;
+
+		if (!hand_over(network, kind, port, socket_listen_loopback(AF_INET, &port)))
+			return arena_printf(network->arena, "can't listen on port %u inside: %s",
+			                    port, strerror(errno));
+		/* Some clients take "localhost" for ::1 alone. A kernel may lack IPv6. */
+		if (kind == WIRE_HOST_PORT)
+			hand_over(network, kind, port, socket_listen_loopback(AF_INET6, &port));
+	}
+	if (!wire_send(network->handover[1], WIRE_END, 0, NULL, -1))
+		return arena_printf(network->arena, "can't reach the supervisor: %s",
+		                    strerror(errno));
+	return NULL;
+}
+
+static void receive_socket(struct network *network)
+{
+	struct wire_record record;
+
+	if (!wire_receive(network->handover[0], &record) || record.kind == WIRE_END) {
+		descriptor_close(&network->handover[0]);
+		if (network->namespace >= 0 && network->options.rules->allow_local_binding)
+			network->next_look = monotonic_ms() + WATCH_INTERVAL_MS;
+	} else if (record.kind == WIRE_NAMESPACE) {
+		network->namespace = record.descriptor;
+	} else {
+		VECTOR_PUSH(
+			network->arena, network->listeners,
+			(struct listener){record.kind, (uint16_t)record.number, record.descriptor});
+	}
+}
+
+/* With our copies closed, a connection is refused rather than left waiting if the proxy is gone. */
+static void release_sockets(struct network *network)
+{
+	VECTOR_EACH(listener, network->listeners)
+		descriptor_close(&listener->descriptor);
+	network->listeners.count = 0;
+	descriptor_close(&network->namespace);
+	network->next_look = 0;
+}
+
+static void record_failure(struct network *network, const char *what, const char *why)
+{
+	struct event event = {0};
+
+	event_set(&event, EVENT_PROXY, "polrun-proxy %s: %s", what, why);
+	event_record(network->arena, &event, &network->report);
+}
+
+static void start_proxy(struct network *network)
+{
+	if (!network->program)
+		find_program(network);
+
+	int error = network_start_proxy(network);
+
+	if (error)
+		record_failure(network, "didn't start", strerror(error));
+	release_sockets(network);
+}
+
+static void receive_event(struct network *network)
+{
+	struct event event;
+	ssize_t received = recv(network->control, &event, sizeof event, MSG_WAITALL);
+
+	if (received < 0 && errno == EINTR)
+		return;
+	if (received != sizeof event || event.kind == EVENT_NONE || event.kind >= EVENT_KINDS) {
+		descriptor_close(&network->control);
+		return;
+	}
+	event.endpoint.host[DOMAIN_SIZE - 1] = event.detail[sizeof event.detail - 1] = '\0';
+	event_record(network->arena, &event, &network->report);
+}
+
+static bool has_port_to_publish(struct network *network)
+{
+	struct port_set found;
+
+	if (!network->next_look || monotonic_ms() < network->next_look)
+		return false;
+	if (!namespace_listeners(network->namespace, &network->own_ports, &found)) {
+		network->next_look = 0;
+		return false;
+	}
+	network->next_look = monotonic_ms() + WATCH_INTERVAL_MS;
+	return found.count > 0;
+}
+
+static void wait_for(struct network *network, int descriptor)
+{
+	VECTOR_PUSH(network->arena, network->waiting, (struct pollfd){descriptor, POLLIN, 0});
+}
+
+int network_poll(struct network *network, struct pollfd *descriptors, size_t count, int timeout_ms)
+{
+	bool called = false;
+
+	descriptor_close(&network->handover[1]);
+	network->waiting.count = 0;
+	for (size_t i = 0; i < count; i++)
+		VECTOR_PUSH(network->arena, network->waiting, descriptors[i]);
+	if (network->handover[0] >= 0)
+		wait_for(network, network->handover[0]);
+	else if (network->control >= 0)
+		wait_for(network, network->control);
+	else
+		VECTOR_EACH(listener, network->listeners)
+			wait_for(network, listener->descriptor);
+	if (network->next_look && (timeout_ms < 0 || timeout_ms > WATCH_INTERVAL_MS))
+		timeout_ms = WATCH_INTERVAL_MS;
+
+	int ready = poll(network->waiting.items, (nfds_t)network->waiting.count, timeout_ms);
+
+	if (ready < 0)
+		return ready;
+	for (size_t i = 0; i < network->waiting.count; i++) {
+		if (i < count) {
+			descriptors[i].revents = network->waiting.items[i].revents;
+		} else if (network->waiting.items[i].revents) {
+			called = true;
+			ready--;
+		}
+	}
+	if (called && network->handover[0] >= 0)
+		receive_socket(network);
+	else if (called && network->control >= 0)
+		receive_event(network);
+	else if (called || has_port_to_publish(network))
+		start_proxy(network);
+	return ready;
+}
+
+const struct network_report *network_stop(struct network *network)
+{
+	int64_t deadline = monotonic_ms() + STOP_TIMEOUT_MS;
+	int status;
+
+	descriptor_close(&network->handover[0]);
+	descriptor_close(&network->handover[1]);
+	release_sockets(network);
+	if (!network->proxy)
+		return &network->report;
+	shutdown(network->control, SHUT_WR);
+	while (network->control >= 0 && monotonic_ms() < deadline)
+		if (poll(&(struct pollfd){network->control, POLLIN, 0}, 1, WATCH_INTERVAL_MS) > 0)
+			receive_event(network);
+	descriptor_close(&network->control);
+	/* Its whole group: a package manager may still be answering. */
+	kill(-network->proxy, SIGKILL);
+	if (waitpid(network->proxy, &status, 0) > 0 && WIFSIGNALED(status) &&
+	    WTERMSIG(status) != SIGKILL)
+		record_failure(network, "ended early", strsignal(WTERMSIG(status)));
+	network->proxy = 0;
+	return &network->report;
+}

@@ -1,0 +1,34 @@
+/* The supervisor's network state, private to this folder. */
+#pragma once
+
+#include "runtime/network/event.h"
+#include "runtime/network/namespace.h"
+
+#include <sys/types.h>
+
+struct listener {
+	enum wire_kind kind;
+	uint16_t port;
+	int descriptor;
+};
+
+struct network {
+	struct arena *arena;
+	struct network_options options;
+	const char *program;
+	uint16_t proxy_port;
+	struct port_set own_ports;         /* those that we listen on inside */
+	int handover[2];                   /* the supervisor's end, and the child's */
+	VECTOR(struct listener) listeners; /* until the proxy takes them */
+	int namespace;                     /* the same */
+	int64_t next_look;                 /* for a port to publish; 0 if none is wanted */
+	pid_t proxy;
+	int control;
+	VECTOR(struct pollfd) waiting;
+	struct network_report report;
+};
+
+/* Starts the proxy, and sends it the rules and the sockets. Returns 0 or an errno value. */
+int network_start_proxy(struct network *network);
+/* Whether one of the caller's proxy variables holds a user name or a password. */
+bool network_upstream_has_credentials(void);
