@@ -48,12 +48,8 @@ def stage(build, folder):
     return source, folder / "build"
 
 
-def run_file(test, source, build, scratch, sanitized):
-    if test.suffix == ".c":
-        command = [build / test.with_suffix("")]
-    else:
-        module = ".".join(test.with_suffix("").parts)
-        command = [sys.executable, "-B", source / "tests/run.py", "--module", module]
+def surroundings(test, source, build, scratch, sanitized):
+    """The folder, variables and user that a file runs with, as options of subprocess.run()."""
     home = Path(tempfile.mkdtemp(dir=scratch))
     path = SYSTEM_PATH if os.geteuid() == 0 else os.environ["PATH"]
     environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
@@ -64,11 +60,38 @@ def run_file(test, source, build, scratch, sanitized):
         user = pwd.getpwnam(ORDINARY_USER)
         os.chown(home, user.pw_uid, user.pw_gid)
         identity = {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
+    return {"cwd": source, "env": environment, "stdin": subprocess.DEVNULL, **identity}
+
+
+def run_benchmarks(benchmarks, source, build, scratch):
+    """One at a time. A missed target is shown; only a benchmark that breaks is a failure."""
+    lines, broken = [], 0
+    for file in benchmarks:
+        print(f"== {file}", flush=True)
+        command = [sys.executable, "-B", "-m", ".".join(file.with_suffix("").parts)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True,
+                              **surroundings(file, source, build, scratch, False)) as process:
+            for line in process.stdout:
+                print(line, end="", flush=True)
+                lines.append(line)
+        broken += process.returncode != 0
+    met, missed, skipped = (sum(line.startswith(word) for line in lines)
+                            for word in ("met ", "MISSED ", "skipped "))
+    print(f"{met} met, {missed} missed, {skipped} skipped, {broken} broke")
+    return 1 if broken or not benchmarks else 0
+
+
+def run_file(test, source, build, scratch, sanitized):
+    if test.suffix == ".c":
+        command = [build / test.with_suffix("")]
+    else:
+        module = ".".join(test.with_suffix("").parts)
+        command = [sys.executable, "-B", source / "tests/run.py", "--module", module]
+    options = surroundings(test, source, build, scratch, sanitized)
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         try:
-            status = subprocess.run(command, cwd=source, env=environment, timeout=FILE_TIMEOUT,
-                                    stdin=subprocess.DEVNULL, stdout=log, stderr=log,
-                                    start_new_session=True, **identity).returncode
+            status = subprocess.run(command, timeout=FILE_TIMEOUT, stdout=log, stderr=log,
+                                    start_new_session=True, **options).returncode
         except subprocess.TimeoutExpired:
             status = "a time-out"
         log.seek(0)
@@ -95,6 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--sanitized", action="store_true")
+    parser.add_argument("--bench", action="store_true", help="run tests/bench/bench_*.py instead")
     parser.add_argument("--module", help=argparse.SUPPRESS)
     parser.add_argument("only", nargs="*")
     options = parser.parse_args()
@@ -102,12 +126,16 @@ def main():
         return run_module(options.module)
 
     found = [*SOURCE.glob("tests/unit/test_*.c"), *SOURCE.glob("tests/*/test_*.py")]
+    if options.bench:
+        found = SOURCE.glob("tests/bench/bench_*.py")
     tests = [test for test in sorted(path.relative_to(SOURCE) for path in found)
              if not options.only or any(word in str(test) for word in options.only)]
     # Not under /tmp, which policies treat as scratch space that anything may write.
     scratch = Path(tempfile.mkdtemp(prefix="cmdcheck-test.", dir="/var/tmp")).resolve()
     try:
         source, build = stage(options.build.resolve(), scratch)
+        if options.bench:
+            return run_benchmarks(tests, source, build, scratch)
         with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
             counts = list(pool.map(
                 lambda test: run_file(test, source, build, scratch, options.sanitized), tests))

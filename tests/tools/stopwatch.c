@@ -1,0 +1,43 @@
+/*
+ * stopwatch INPUT PROGRAM ARGS…: runs a program with INPUT as its standard input and its output
+ * thrown away, and prints its wait status and the nanoseconds from its start to its end.
+ */
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+
+extern char **environ;
+
+static long long nanoseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+int main(int count, char **words)
+{
+	posix_spawn_file_actions_t actions;
+	pid_t child;
+	int status;
+
+	if (count < 3)
+		return 2;
+	posix_spawn_file_actions_init(&actions);
+	posix_spawn_file_actions_addopen(&actions, 0, words[1], O_RDONLY, 0);
+	posix_spawn_file_actions_addopen(&actions, 1, "/dev/null", O_WRONLY, 0);
+
+	long long start = nanoseconds();
+	int error = posix_spawn(&child, words[2], &actions, NULL, words + 2, environ);
+
+	if (error || waitpid(child, &status, 0) < 0) {
+		fprintf(stderr, "stopwatch: %s: %s\n", words[2], strerror(error));
+		return 1;
+	}
+	printf("%d %lld\n", status, nanoseconds() - start);
+	return 0;
+}
