@@ -5,7 +5,7 @@ ARCHIVES := $(POLICY_LIB) $(ARCHIVES)
 
 include compiler/backends.mk
 
-PROGRAMS += $(if $(wildcard compiler/backends.c),$(BIN)/polc)
+PROGRAMS += $(BIN)/polc
 $(BIN)/polc: $(call objects,$(wildcard compiler/cli/*.c)) $(BACKENDS_LIB) $(POLICY_LIB) \
 		$(BUNDLE_LIB) $(BASE_LIB)
 	@mkdir -p $(@D)

@@ -94,6 +94,8 @@ static bool has_read_grants(const struct side *side)
 /* Whether the other side's list already says all that this entry does. */
 static bool is_implied(const struct setting *entry, const struct side *other)
 {
+	if (entry->also_in_workspace)
+		return false;
 	/* Among reads the deepest entry decides, so a wider one is no stand-in. */
 	if (list_reached(entry) == KEY_ALLOW_READ ||
 	    (entry->key == KEY_DENY_READ && has_read_grants(other)))

@@ -27,7 +27,7 @@ const struct policy *job_load(struct job *job, const struct policy_request *laye
 	size_t errors = 0;
 	const struct policy *policy = policy_load_on(job->arena, layers, &job->messages, &errors);
 
-	if (policy->syscalls.count && !backend_check(job->arena, policy, &findings)) {
+	if (policy->syscalls.count && !backend_validate(job->arena, policy, &findings)) {
 		buffer_add_text(&job->messages, buffer_text(&findings));
 		return NULL;
 	}

@@ -58,6 +58,8 @@ static json_t *key_schema(struct arena *arena, enum key_id id, json_t *lockable)
 	if (key_shape(id) == SHAPE_NAMED)
 		schema = json_pack("{s[ss] so}", "type", "object", "null", "additionalProperties",
 		                   schema);
+	if (key->flags & OPTIONAL)
+		schema = json_pack("{s[o{ss}]}", "anyOf", schema, "type", "null");
 	json_object_set_new(schema, "description", json_string(key->summary));
 	if (key->type == TYPE_BOOLEAN && !(key->flags & OPTIONAL))
 		json_object_set_new(schema, "default", json_boolean(key->initial));

@@ -1,7 +1,6 @@
 /* polc show: every key's merged value and who set it, as commented YAML or as JSON. */
+#include "base/layers.h"
 #include "compiler/cli/polc.h"
-
-#include <stdlib.h>
 
 enum { COMMENT_COLUMN = 44 };
 
@@ -10,6 +9,7 @@ static string_list consequences(struct arena *arena, const struct policy *policy
 {
 	const struct merged *merged = policy->merged;
 	const struct network_rules *network = &policy->sandbox.network;
+	const char *answers = layer_answers_file(arena, merged->roots);
 	string_list notes = {0};
 
 	if (merged->only_is_set && !policy->proofs.only.count)
@@ -23,6 +23,8 @@ static string_list consequences(struct arena *arena, const struct policy *policy
 	if (!policy->commands.automatic)
 		VECTOR_PUSH(arena, notes,
 		            "saved answers, installs and the modes auto and full don't count");
+	else if (answers && layer_file_exists(answers))
+		VECTOR_PUSH(arena, notes, "your saved answers come on top: see cmdcheck rules");
 	if (policy->commands.offline)
 		VECTOR_PUSH(arena, notes, "offline: the network is off, whatever its mode");
 	if (network->ceiling != NETWORK_OPEN)
@@ -79,7 +81,10 @@ static void add_key(struct buffer *out, const struct merged *merged, enum key_id
 
 	if (key_shape(key) == SHAPE_SINGLE) {
 		buffer_add_char(out, ' ');
-		buffer_add_scalar(out, value ? setting_text(out->arena, value) : "(unset)");
+		if (value)
+			buffer_add_scalar(out, setting_text(out->arena, value));
+		else
+			buffer_add_text(out, "null");
 		end_line(out, value, lock);
 		return;
 	}
@@ -134,8 +139,10 @@ static json_t *node_json(const struct node *node)
 
 static json_t *value_json(struct arena *arena, const struct setting *setting)
 {
-	if (!setting || setting->number == NO_LIMIT)
+	if (!setting)
 		return json_null();
+	if (setting->number == NO_LIMIT)
+		return json_string("none");
 	switch (policy_keys[setting->key].type) {
 	case TYPE_BOOLEAN:
 		return json_boolean(setting->number);

@@ -10,7 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
 extern char **environ;
+#endif
 
 enum { ANSWERS_MAX_BYTES = 256 << 20, STREAM_COUNT = 3 };
 

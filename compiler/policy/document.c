@@ -76,11 +76,17 @@ static const char *likely_cause(const struct reader *reader, const struct node *
 		return "; save the file as UTF-8 text";
 	if (*next == '\t')
 		return "; YAML is indented with spaces, not tabs";
+	if (*next == '`')
+		return "; remove the Markdown fence";
+	if (memmem(text, length, "\xC2\xA0", 2))
+		return "; the file has a no-break space (U+00A0), which YAML takes for a letter";
 	if (reader->parser.context && strstr(reader->parser.context, "alias"))
 		return "; put a value that starts with * in quotes";
 	if (memmem(text, length, " // ", 4) || memmem(text, length, "\t// ", 4) ||
 	    (length > 1 && memcmp(text, "//", 2) == 0))
 		return "; comments start with #, not //";
+	if (*next == ':')
+		return "; check the indentation, and put text that holds ': ' in quotes";
 	return "";
 }
 

@@ -60,6 +60,9 @@ static void read_key(const struct layer_reader *reader, enum key_id key, const s
 {
 	const enum value_shape shape = key_shape(key);
 
+	/* A written null leaves such a key unset; a forgotten value is still an error. */
+	if (policy_keys[key].flags & OPTIONAL && node->kind == NODE_NULL && *node->text)
+		return;
 	if (shape == SHAPE_SINGLE) {
 		layer_add(reader, key, node);
 		return;

@@ -37,7 +37,7 @@ static const char *compound_command(const struct linter *linter, const struct se
 	static const char *const operators[] = {" | ", " || ", " && ", "; ", " > ", " >> "};
 	const char *command = setting->rule.command;
 
-	/* find's `\\;` and quoted text are arguments. */
+	/* find's `;` and quoted text are arguments. */
 	if (!command || strpbrk(command, "'\"\\") || strstr(command, "-exec"))
 		return NULL;
 	for (size_t i = 0; i < COUNT_OF(operators); i++)
@@ -49,6 +49,22 @@ static const char *compound_command(const struct linter *linter, const struct se
 				operators[i]);
 	if (strstr(command, ":*"))
 		return "':*' marks a prefix only at the end; here it matches a colon";
+	return NULL;
+}
+
+/* Text pasted from a document may hold what looks like a space or a hyphen, and isn't. */
+static const char *look_alike(const struct linter *linter, const struct setting *setting)
+{
+	static const char *const characters[][2] = {
+		{"\xC2\xA0", "a no-break space"},  {"\xE2\x80\x8B", "a zero-width space"},
+		{"\xE2\x80\x93", "an en dash"},    {"\xE2\x80\x94", "an em dash"},
+		{"\xE2\x80\x9C", "a curly quote"}, {"\xE2\x80\x98", "a curly quote"}};
+
+	for (size_t i = 0; i < COUNT_OF(characters); i++)
+		if (strstr(setting->node->text, characters[i][0]))
+			return arena_printf(linter->arena,
+			                    "this holds %s, which matches only itself",
+			                    characters[i][1]);
 	return NULL;
 }
 
@@ -116,8 +132,8 @@ static const char *switched_off(const struct linter *linter, const struct settin
 
 void policy_lint(struct arena *arena, const struct policy *policy, struct buffer *messages)
 {
-	static lint *const lints[] = {defeated, compound_command, misleading_path, unwritable,
-	                              switched_off};
+	static lint *const lints[] = {defeated,        compound_command, look_alike,
+	                              misleading_path, unwritable,       switched_off};
 	const struct linter linter = {arena, policy, coverage_index(arena, policy->merged)};
 	struct report report = {.messages = messages};
 

@@ -1,0 +1,227 @@
+"""polc's command line: check, build, show, why, test and schema."""
+
+import json
+import os
+import resource
+import shutil
+
+from tests.support.harness import BIN, SOURCE, MachineTest
+
+FIXTURE = SOURCE / "tests/fixtures/v1/policy.yaml"
+FIXTURE_HASH = "cdae49467f7638b70205d1b9fe4c0b1a071896472700f9b6e46ee2a808e7cd5f"
+
+
+class PolcTest(MachineTest):
+    def polc(self, *words, status=0, **options):
+        done = self.machine.run("polc", *words, **options)
+        self.assertEqual(done.returncode, status, f"{done.stdout}{done.stderr}")
+        return done
+
+
+class CommandLine(PolcTest):
+    def test_usage_errors(self):
+        for words in ("", "biuld", "check --json", "build --emit elf", "build --arch mips",
+                      "why", "why wrte x", "why connect a/b", "diff a", "diff a b --as boss",
+                      "import", "schema x", "--nonsense", "check --workspace /nowhere"):
+            with self.subTest(words):
+                self.assertIn("polc --help", self.polc(*words.split(), status=64).stderr)
+        self.assertIn("did you mean 'build'", self.polc("biuld", status=64).stderr)
+        self.assertIn("Examples:", self.polc("--help").stdout)
+        self.assertRegex(self.polc("--version").stdout, r"^polc \d")
+
+
+class Check(PolcTest):
+    def test_every_error_of_every_layer_in_one_run(self):
+        self.machine.write("a.yaml", "mode: smrt\nmode: auto\nsandbox:\n  exce: no\n"
+                           "  syscalls: {rules: [{names: [ptrase], action: allow}]}\n")
+        self.machine.write("b.yaml", "proofs: [")
+        done = self.polc("check", "--managed", "a.yaml", "--policy", "b.yaml", status=65)
+        for place in ("a.yaml:1:7", "a.yaml:2:1", "a.yaml:4:3", "a.yaml:5:31", "b.yaml:1:10"):
+            self.assertIn(f"{place}: error", done.stderr)
+        self.assertIn("'ptrace'", done.stderr)
+        self.assertIn("mode: smrt\n        ^~~~\n", done.stderr)
+
+    def test_a_file_that_cant_be_read_is_never_the_default(self):
+        os.mkfifo(self.machine.workspace / "fifo")
+        self.machine.write("huge", "#" * (5 << 20))
+        for name, cause in (("gone", "No such file"), ("no/gone", "No such file"),
+                            ("fifo", "not a regular file"), ("huge", "4 MiB"), (".", "directory")):
+            for words in (["check"], ["show"], ["test"], ["build"], ["why", "read", "x"]):
+                self.assertIn(cause, self.polc(*words, "--policy", name, status=65).stderr)
+        own = self.machine.write("../.config/cmdcheck/policy.yaml", "")
+        own.unlink()
+        own.symlink_to("gone")
+        self.polc("check", status=65)
+
+    def test_strict_fails_on_a_warning(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "permissions: {deny: [Read(./key)]}")
+        self.assertIn("start with $WORKSPACE/", self.polc("check").stderr)
+        self.polc("check", "--strict", status=1)
+
+    def test_a_bad_program_description_is_found(self):
+        self.machine.write("p.yaml", "proofs:\n  programs:\n    tool: {optoins: {}}\n")
+        self.assertIn("p.yaml:3:", self.polc("check", "p.yaml", status=65).stderr)
+
+    def test_the_version_1_policy_keeps_its_meaning(self):
+        self.assertIn(FIXTURE_HASH, self.polc("check", FIXTURE).stdout)
+
+
+class Build(PolcTest):
+    def test_outputs(self):
+        self.polc("build", "-o", "a")
+        self.polc("build", "-o", "../b", cwd=self.machine.workspace / ".git")
+        bundle = (self.machine.workspace / "a").read_bytes()
+        self.assertEqual(bundle, (self.machine.workspace / "b").read_bytes())
+        for name in ("-", "/dev/stdout", "/dev/fd/1"):
+            self.assertEqual(bundle, self.polc("build", "-o", name, text=False).stdout)
+        self.assertIn("aarch64", self.polc("build", "--emit", "asm", "--arch", "aarch64").stdout)
+        self.assertIn("(deny default", self.polc("build", "--emit", "sbpl").stdout)
+        self.assertFalse((self.machine.home / ".local").exists())
+        self.polc("build")
+        self.assertTrue((self.machine.home / ".local/state/cmdcheck/current.bundle").exists())
+
+    def test_a_failed_build_leaves_the_old_file(self):
+        out = self.machine.write("out/bundle", "old")
+        self.polc("build", self.machine.write("p.yaml", "mode: x"), "-o", out, status=65)
+        self.polc("build", "--seccomp-json", "p.yaml", "-o", out, status=65)
+        self.polc("build", "-o", out, status=74,
+                  preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (64, 64)))
+        self.assertEqual([path.read_text() for path in out.parent.iterdir()], ["old"])
+        self.polc("build", "-o", "out", status=74)
+        self.machine.write("../.local", "")
+        self.polc("build", status=74)
+
+
+class Show(PolcTest):
+    def test_values_and_origins(self):
+        self.machine.write("org.yaml", "locked: [audit]\nsandbox:\n  enabled: true\n")
+        self.machine.write("me.json", '{"sandbox": {"enabled": false,\n'
+                           ' "network": {"allowedDomains": ["A.example"]}}}')
+        flags = ("--managed", "org.yaml", "--policy", "me.json")
+        shown = json.loads(self.polc("show", "--json", *flags).stdout)
+        self.assertEqual(shown["policy"]["mode"], "auto")
+        self.assertEqual(shown["origins"]["sandbox.enabled"],
+                         {"value": True, "layer": "managed", "source": "org.yaml:3"})
+        self.assertEqual(shown["origins"]["sandbox.network.allowedDomains"],
+                         [{"value": "a.example", "layer": "user", "source": "me.json:2"}])
+        self.assertIn("sandbox.excludedCommands", shown["lockedKeys"])
+        text = self.polc("show", *flags).stdout
+        self.assertIn(shown["hash"], text)
+        self.assertRegex(text, r"keepCommands: true +# default; locked by org.yaml:1")
+
+    def test_both_forms_load_back_as_the_same_policy(self):
+        shown = json.loads(self.polc("show", "--json", FIXTURE).stdout)
+        for text in (json.dumps(shown["policy"]), self.polc("show", FIXTURE).stdout):
+            self.assertIn(FIXTURE_HASH, self.polc("check", self.machine.write("p", text)).stdout)
+
+    def test_nested_values_and_notes(self):
+        self.machine.write("a", "{mode: plan, commands: {automatic: no, offline: yes},"
+                           " proofs: {only: [ls], programs: {t: {a: [1, '2', x, ~]}}}}")
+        self.machine.write("b", "{mode: manual, proofs: {only: [cat]}}")
+        shown = json.loads(self.polc("show", "--json", "--managed", "a", "b").stdout)
+        self.assertEqual(shown["policy"]["proofs"]["programs"], {"t": {"a": [1, "2", "x", None]}})
+        self.assertEqual(len(shown["notes"]), 5)
+        self.assertIn("t: {a: [1, 2, x, null]}", self.polc("show", "a").stdout)
+
+
+class Why(PolcTest):
+    POLICY = """\
+permissions: {deny: [Read(private)], ask: [Edit(docs/**)]}
+sandbox:
+  filesystem:
+    allowWrite: [~/out]
+    denyWrite: [linked/*.lock, linked/new/file]
+    denyRead: [~/notes]
+    allowRead: [~/notes/open]
+  network:
+    allowedDomains: ["*.example.org"]
+    deniedDomains: [bad.example.org]
+"""
+
+    def expect(self, policy, cases):
+        self.machine.write("p.yaml", policy)
+        for query, answer, reason in cases:
+            with self.subTest(query):
+                text = self.polc("why", query, "--project", "p.yaml").stdout
+                self.assertTrue(text.startswith(f"{answer}: "), text)
+                self.assertIn(reason, text)
+
+    def test_the_deciding_rule(self):
+        self.machine.write("real/a.lock", "")
+        for name, target in (("linked", "real"), ("dangling", "../.bashrc"), ("loop", "loop")):
+            (self.machine.workspace / name).symlink_to(target)
+        self.expect(self.POLICY, [
+            ("write src/a", "allowed", "workspace: writable (built-in)"),
+            ("write ~/out/a", "allowed", "allowWrite: ~/out (p.yaml:4)"),
+            ("write /tmp/a", "allowed", "sharedTemp"),
+            ("write /srv/a", "denied", "outside the workspace"),
+            ("write .git/config", "denied", "protected path"),
+            ("write dangling", "denied", "through a link"),
+            ("write real/a.lock", "denied", "p.yaml:5"),
+            ("write real/new/file", "denied", "p.yaml:5"),
+            ("write docs/a", "ask", "Edit(docs/**) (p.yaml:1)"),
+            ("read private/a", "denied", "Read(private) (p.yaml:1)"),
+            ("read ~/notes/a", "denied", "p.yaml:6"),
+            ("read ~/notes/open/a", "allowed", "p.yaml:7"),
+            ("read ~/.ssh/id", "denied", "secret: ~/.ssh"),
+            ("read ~", "allowed", "in the sandbox only"),
+            ("read src", "allowed", "inside the workspace"),
+            ("read /usr", "allowed", "nothing hides it"),
+            ("connect WWW.example.org.", "allowed", "p.yaml:9"),
+            ("connect https://bad.example.org/x", "denied", "p.yaml:10"),
+            ("connect example.org:22", "ask", "no list names it"),
+            ("syscall read", "allowed", "no rule denies it"),
+            ("syscall io_uring_setup", "denied", "built-in"),
+            ("syscall ioctl", "depends", "built-in"),
+        ])
+        self.polc("why", "read", "loop", status=65)
+        self.assertIn("'ptrace'", self.polc("why", "syscall", "ptrase", status=65).stderr)
+        answer = json.loads(self.polc("why", "--json", "read", "~/notes", "--policy=p.yaml").stdout)
+        self.assertEqual((answer["answer"], answer["source"]), ("denied", "p.yaml:6"))
+
+    def test_settings_that_decide(self):
+        self.expect("commands: {offline: true}\nsandbox: {filesystem: {home: hidden, git: commits}}",
+                    [("read ~/a", "denied", "home: hidden (p.yaml:2)"),
+                     ("read ~/.nvm/a", "allowed", "toolchain"),
+                     ("write .git/index", "denied", "git: commits"),
+                     ("connect a.example", "denied", "offline: true (p.yaml:1)")])
+        self.expect("sandbox: {filesystem: {disabled: true}, network: {mode: registries}}",
+                    [("write /srv/a", "denied", "only proofs"),
+                     ("connect a.example", "ask", "package managers")])
+
+
+class Test(PolcTest):
+    def test_passing_and_failing(self):
+        rules = "permissions: {deny: [Bash(rm *)]}\ntests:\n- {command: ls, decision: allow}\n"
+        self.assertEqual(self.polc("test", self.machine.write("p.yaml", rules)).stdout,
+                         "1 passed, 0 failed\n")
+        self.machine.write("p.yaml", rules + "- {command: \"rm 'a\\nb'\", decision: ask}\n")
+        text = self.polc("test", "--project", "p.yaml", "--workspace", ".", status=1).stdout
+        self.assertIn("p.yaml:4: FAIL: expected ask, got deny", text)
+        self.assertIn("p.yaml:1", text)
+        self.assertIn("no layer has any tests", self.polc("test").stderr)
+
+    def test_without_cmdcheck_beside_it(self):
+        alone = shutil.copy(BIN / "polc", self.machine.base)
+        done = self.machine.run(alone, "test", FIXTURE)
+        self.assertEqual((done.returncode, done.stdout), (74, ""))
+
+
+class Schema(PolcTest):
+    def test_the_shipped_copies_are_current(self):
+        self.assertEqual((SOURCE / "docs/policy.schema.json").read_text(),
+                         self.polc("schema").stdout, "run: polc schema > docs/policy.schema.json")
+        self.assertIn(self.polc("schema", "--markdown").stdout,
+                      (SOURCE / "docs/policy.md").read_text())
+
+    def test_the_loader_takes_every_word_that_the_schema_offers(self):
+        def offers(schema):
+            yield from schema.get("enum", [])
+            yield from ([word] for word in schema.get("items", {}).get("enum", []))
+            for name, inner in schema.get("properties", {}).items():
+                yield from ({name: value} for value in offers(inner))
+
+        files = [f"--managed={self.machine.write(f'{number}.json', json.dumps(policy))}"
+                 for number, policy in enumerate(offers(json.loads(self.polc("schema").stdout)))]
+        self.assertGreater(len(files), 150)
+        self.polc("show", *files)
