@@ -53,3 +53,4 @@ _Noreturn void cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The subcommands. Each runs inside arena_try() and returns the exit status. */
 typedef int cli_main(struct arena *arena, int argc, char **argv);
 cli_main cli_check_main;
+cli_main parse_main;

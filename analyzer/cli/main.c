@@ -7,6 +7,7 @@ static const struct subcommand {
 	const char *name;
 	cli_main *run;
 } subcommands[] = {
+	{"parse", parse_main},
 	{NULL, NULL},
 };
 
