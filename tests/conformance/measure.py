@@ -1,0 +1,148 @@
+"""Prints the parser's and the prover's figures on public commands, and fails below the thresholds.
+
+The commands are only ever given to cmdcheck and to `bash -n`, which runs nothing.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.support.harness import SOURCE, Machine
+
+SETS = ("agents", "nl2bash", "oils")
+MISSES_SHOWN = 5
+
+
+class Report:
+    def __init__(self) -> None:
+        self.outcomes: Counter[str] = Counter()
+
+    def figure(self, title: str, cases: list[tuple[str, bool]], least: float | None = None) -> None:
+        """The share of cases that hold; each is a command and whether it does."""
+        held = sum(holds for _, holds in cases)
+        share = 100 * held / len(cases) if cases else 0
+        line = f"  {title:<52}{held:>6} of {len(cases):<6}{share:7.2f}%"
+        if least is None:
+            print(line)
+            return
+        outcome = "passed" if share >= least else "failed"
+        self.outcomes[outcome] += 1
+        print(f"{line}  at least {least:g}%: {outcome}")
+        if outcome == "failed":
+            for command in [command for command, holds in cases if not holds][:MISSES_SHOWN]:
+                print(f"      {command[:100]!r}")
+
+    def skip(self, title: str, why: str) -> None:
+        self.outcomes["skipped"] += 1
+        print(f"  {title:<52}skipped: {why}")
+
+
+def read_rows(path: Path) -> list[dict]:
+    with path.open(encoding="utf-8-sig") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def bash_accepts(command: str) -> bool:
+    return subprocess.run(["bash", "-n"], input=command.encode(), capture_output=True,
+                          env={"PATH": os.environ["PATH"]}).returncode == 0
+
+
+def measure_parser(report: Report, machine: Machine, rows: dict[str, list[dict]]) -> None:
+    print("Parser")
+    for name, least in (("agents", 100), ("nl2bash", 99.5), ("oils", 98.5)):
+        commands = [row["command"] for row in rows[name]]
+        answers = machine.answers(commands, "parse")
+        if name == "oils":
+            verdicts = [row["bash_n_ok"] for row in rows[name]]
+        else:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                verdicts = list(pool.map(bash_accepts, map(machine.fill, commands)))
+        cases = list(zip(commands, answers, verdicts))
+        report.figure(f"{name}: accepted, of what bash -n accepts",
+                      [(text, answer["ok"]) for text, answer, verdict in cases if verdict],
+                      None if name == "nl2bash" else least)
+        report.figure(f"{name}: same verdict as bash -n",
+                      [(text, answer["ok"] == verdict) for text, answer, verdict in cases],
+                      least if name == "nl2bash" else None)
+        report.figure(f"{name}: accepted, but too doubtful to prove",
+                      [(text, "doubtful" in answer) for text, answer, _ in cases if answer["ok"]])
+
+
+def is_proven(answer: dict) -> bool:
+    return answer.get("verdict") in ("read-only", "confined")
+
+
+def print_remainder(answers: list[dict]) -> None:
+    codes = [[reason["code"] for reason in answer.get("reasons", [])] or ["no answer"]
+             for answer in answers if not is_proven(answer)]
+    for code, count in Counter(each[0] for each in codes).most_common():
+        print(f"      first reason {code:<35}{count:>6}{100 * count / len(answers):17.2f}%")
+
+
+def measure_prover(report: Report, machine: Machine, rows: dict[str, list[dict]]) -> None:
+    print("Prover, in an empty repository")
+    for name, least in (("agents", 52), ("nl2bash", None)):
+        commands = [row["command"] for row in rows[name]]
+        answers = machine.answers(commands)
+        report.figure(f"{name}: proven", list(zip(commands, map(is_proven, answers))), least)
+        print_remainder(answers)
+
+
+def sandbox_works(machine: Machine) -> bool:
+    try:
+        return machine.run("polrun", "--probe=quick").returncode == 0
+    except FileNotFoundError:
+        return False
+
+
+def measure_decisions(report: Report, machine: Machine, rows: dict[str, list[dict]]) -> None:
+    print("Decisions under --mode auto")
+    title = "agents: start without a question"
+    if not sandbox_works(machine):
+        report.skip(title, "the sandbox can't start here (see polrun --probe)")
+        return
+    commands = [row["command"] for row in rows["agents"]]
+    answers = machine.answers(commands, "--mode", "auto")
+    report.figure(title, [(command, answer.get("decision") in ("allow", "sandbox"))
+                          for command, answer in zip(commands, answers)], 85)
+
+
+def measure_corpus(report: Report, machine: Machine) -> None:
+    print("corpus/verdicts.jsonl, model-labelled")
+    rows = read_rows(SOURCE / "corpus/verdicts.jsonl")
+    cases = list(zip(rows, machine.answers([row["command"] for row in rows])))
+    report.figure("unproven rows that stay unproven",
+                  [(row["command"], answer.get("verdict") == "unproven")
+                   for row, answer in cases if row["expect"] == "unproven"], 100)
+    report.figure("rows with exactly the expected verdict",
+                  [(row["command"], answer.get("verdict") == row["expect"])
+                   for row, answer in cases], 100)
+
+
+def main() -> int:
+    if len(sys.argv) != 2:
+        sys.exit("usage: measure.py DATA")
+    try:
+        rows = {name: read_rows(Path(sys.argv[1]) / f"{name}.jsonl") for name in SETS}
+    except (OSError, ValueError) as error:
+        sys.exit(f"conformance: can't read the data in {sys.argv[1]}: {error}")
+    report = Report()
+    empty, fixture = Machine(), Machine(fixture=True)
+    try:
+        measure_parser(report, empty, rows)
+        measure_prover(report, empty, rows)
+        measure_decisions(report, empty, rows)
+        measure_corpus(report, fixture)
+    finally:
+        empty.remove()
+        fixture.remove()
+    print(", ".join(f"{report.outcomes[each]} {each}" for each in ("passed", "failed", "skipped")))
+    return 1 if report.outcomes["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
