@@ -36,6 +36,7 @@ static const struct word *read_elements(struct shell_parser *parser, const char 
 			read_bracketed(&element);
 		shell_read_parts(&element, &shell_bare_context);
 		*link = shell_word_finish(&element);
+		shell_note_unquoted_word(parser, element.word);
 		link = &element.word->next;
 	}
 }
@@ -65,7 +66,7 @@ static const struct word *read_value(struct shell_parser *parser)
 	shell_read_parts(&builder, &shell_bare_context);
 	const struct word *value = shell_word_finish(&builder);
 
-	shell_note_zsh_word(parser, value);
+	shell_note_unquoted_word(parser, value);
 	for (const struct part *part = value->parts; part; part = part->next)
 		if (part->kind == PART_TEXT && part->quoting == QUOTE_NONE &&
 		    strstr(part->text, ":="))

@@ -56,7 +56,7 @@ static struct word *read_operand(struct shell_parser *parser, const struct conte
 	if (!at_word(parser) && !(context == &regex_context && (first == '(' || first == '|')))
 		fail_expecting(parser, "a word");
 	struct word *word = shell_read_word(parser, context);
-	shell_note_zsh_word(parser, word);
+	shell_note_unquoted_word(parser, word);
 	return word;
 }
 

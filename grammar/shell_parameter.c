@@ -5,27 +5,27 @@ enum operand { OPERAND_NONE, OPERAND_VALUE, OPERAND_PATTERN, OPERAND_ARITHMETIC 
 
 static const struct form {
 	enum operand operand;
-	const char *stops; /* of the first operand; a second one follows any but } */
 	unsigned dialects;
+	const char *stops; /* of the first operand; a second one follows any but } */
 	const char *what;
 } forms[] = {
-	[PARAMETER_PLAIN] = {OPERAND_NONE, NULL, 0, NULL},
-	[PARAMETER_LENGTH] = {OPERAND_NONE, NULL, 0, NULL},
-	[PARAMETER_DEFAULT] = {OPERAND_VALUE, "}", 0, NULL},
-	[PARAMETER_ASSIGN] = {OPERAND_VALUE, "}", 0, NULL},
-	[PARAMETER_ERROR] = {OPERAND_VALUE, "}", 0, NULL},
-	[PARAMETER_ALTERNATIVE] = {OPERAND_VALUE, "}", 0, NULL},
-	[PARAMETER_TRIM_PREFIX] = {OPERAND_PATTERN, "}", 0, NULL},
-	[PARAMETER_TRIM_SUFFIX] = {OPERAND_PATTERN, "}", 0, NULL},
-	[PARAMETER_REPLACE] = {OPERAND_PATTERN, "}/", NOT_POSIX, "${name/…}"},
-	[PARAMETER_SUBSTRING] = {OPERAND_ARITHMETIC, "}:", NOT_POSIX, "${name:offset}"},
-	[PARAMETER_UPPER] = {OPERAND_PATTERN, "}", BASH_ONLY, "${name^}"},
-	[PARAMETER_LOWER] = {OPERAND_PATTERN, "}", BASH_ONLY, "${name,}"},
-	[PARAMETER_TOGGLE] = {OPERAND_PATTERN, "}", BASH_ONLY, "${name~}"},
-	[PARAMETER_TRANSFORM] = {OPERAND_PATTERN, "}", BASH_ONLY, "${name@…}"},
-	[PARAMETER_NAMES] = {OPERAND_NONE, NULL, BASH_ONLY, "${!prefix*}"},
+	[PARAMETER_PLAIN] = {OPERAND_NONE, 0, NULL, NULL},
+	[PARAMETER_LENGTH] = {OPERAND_NONE, 0, NULL, NULL},
+	[PARAMETER_DEFAULT] = {OPERAND_VALUE, 0, "}", NULL},
+	[PARAMETER_ASSIGN] = {OPERAND_VALUE, 0, "}", NULL},
+	[PARAMETER_ERROR] = {OPERAND_VALUE, 0, "}", NULL},
+	[PARAMETER_ALTERNATIVE] = {OPERAND_VALUE, 0, "}", NULL},
+	[PARAMETER_TRIM_PREFIX] = {OPERAND_PATTERN, 0, "}", NULL},
+	[PARAMETER_TRIM_SUFFIX] = {OPERAND_PATTERN, 0, "}", NULL},
+	[PARAMETER_REPLACE] = {OPERAND_PATTERN, NOT_POSIX, "}/", "${name/…}"},
+	[PARAMETER_SUBSTRING] = {OPERAND_ARITHMETIC, NOT_POSIX, "}:", "${name:offset}"},
+	[PARAMETER_UPPER] = {OPERAND_PATTERN, BASH_ONLY, "}", "${name^}"},
+	[PARAMETER_LOWER] = {OPERAND_PATTERN, BASH_ONLY, "}", "${name,}"},
+	[PARAMETER_TOGGLE] = {OPERAND_PATTERN, BASH_ONLY, "}", "${name~}"},
+	[PARAMETER_TRANSFORM] = {OPERAND_PATTERN, BASH_ONLY, "}", "${name@…}"},
+	[PARAMETER_NAMES] = {OPERAND_NONE, BASH_ONLY, NULL, "${!prefix*}"},
 	/* bash 5.3 runs ${ command; }, and zsh has many more. */
-	[PARAMETER_INVALID] = {OPERAND_VALUE, "}", BASH_ONLY | DOUBTFUL, "an unknown form of ${…}"},
+	[PARAMETER_INVALID] = {OPERAND_VALUE, BASH_ONLY | DOUBTFUL, "}", "an unknown form of ${…}"},
 };
 
 void shell_read_parameter(struct word_builder *builder, const char *start,

@@ -60,7 +60,11 @@ static struct word *read_target(struct shell_parser *parser, const struct redire
 
 	struct word *target = shell_read_word(parser, &shell_bare_context);
 	const char *text = shell_plain_text(target);
-	shell_note_zsh_word(parser, target);
+	shell_note_unquoted_word(parser, target);
+	/* Unless it gives a number, bash expands the result again: >&'$(date)' runs date. */
+	if (redirect->kind == REDIRECT_DUP_WRITE && (!text || strpbrk(text, "*?[{~")))
+		shell_note(parser, DOUBTFUL, "a word after >& that bash expands twice",
+		           target->span);
 	if (duplicates(redirect) && !(text && *text >= '0' && *text <= '9' && !text[1]))
 		shell_note(parser, BASH_ONLY, "<& or >& with other than a digit", target->span);
 	return target;

@@ -178,7 +178,7 @@ static int word_token(struct shell_parser *parser, struct shell_token *token)
 
 	if ((*end == '<' || *end == '>') && end[-1] == '}')
 		shell_note(parser, DOUBTFUL, "{…} joined to a redirection", token->word->span);
-	shell_note_zsh_word(parser, token->word);
+	shell_note_unquoted_word(parser, token->word);
 	level->place = place_after_word[level->place];
 	if (names_command) {
 		note_command_name(parser, token->word, text);

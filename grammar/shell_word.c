@@ -70,27 +70,6 @@ const char *shell_plain_text(const struct word *word)
 	return part->text;
 }
 
-void shell_note_zsh_word(struct shell_parser *parser, const struct word *word)
-{
-	bool leading = true; /* empty quotes don't hide a = */
-	long braces = 0;
-
-	for (const struct part *part = word->parts; part; part = part->next) {
-		if (part->kind == PART_TEXT && part->quoting == QUOTE_NONE) {
-			if (leading && part->text[0] == '=' && (part->length > 1 || part->next))
-				shell_note(parser, NOT_ZSH,
-				           "a word that starts with =", word->span);
-			for (const char *at = part->text; (at = strpbrk(at, "{}")); at++) {
-				braces += *at == '{' ? 1 : -1;
-				if (braces < 0)
-					shell_note(parser, NOT_ZSH, "a } that closes no {",
-					           word->span);
-			}
-		}
-		leading = leading && part->kind == PART_TEXT && part->length == 0;
-	}
-}
-
 static void note(const struct reading *reading, unsigned dialects, const char *what,
                  const char *start)
 {

@@ -46,8 +46,9 @@ void shell_read_parts(struct word_builder *builder, const struct context *contex
 struct word *shell_read_word(struct shell_parser *parser, const struct context *context);
 /* The text of a word that is nothing but unquoted text; else NULL. */
 const char *shell_plain_text(const struct word *word);
-/* Notes what zsh makes of a = or } in an unquoted word. */
-void shell_note_zsh_word(struct shell_parser *parser, const struct word *word);
+
+/* shell_word_notes.c: notes what shells make of the braces, or a leading =, in a whole word. */
+void shell_note_unquoted_word(struct shell_parser *parser, const struct word *word);
 
 /* In the rest, `start` is where the opening lexeme began, and the cursor is after it. */
 
