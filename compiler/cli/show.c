@@ -193,10 +193,11 @@ static void add_key_json(struct arena *arena, const struct merged *merged, enum 
 	json_t *value = key_shape(key) == SHAPE_NAMED ? json_object() : json_array();
 	json_t *entries = json_array();
 	VECTOR_EACH(entry, merged->settings[key]) {
+		const char *entry_name = (*entry)->name;
 		json_t *origin = origin_json(arena, *entry);
-		if ((*entry)->name) {
-			json_object_set_new(value, (*entry)->name, value_json(arena, *entry));
-			json_object_set_new(origin, "name", json_string((*entry)->name));
+		if (entry_name) {
+			json_object_set_new(value, entry_name, value_json(arena, *entry));
+			json_object_set_new(origin, "name", json_string(entry_name));
 		} else {
 			json_array_append_new(value, value_json(arena, *entry));
 		}

@@ -180,7 +180,8 @@ sandbox:
         self.assertEqual((answer["answer"], answer["source"]), ("denied", "p.yaml:6"))
 
     def test_settings_that_decide(self):
-        self.expect("commands: {offline: true}\nsandbox: {filesystem: {home: hidden, git: commits}}",
+        self.expect("commands: {offline: true}\n"
+                    "sandbox: {filesystem: {home: hidden, git: commits}}",
                     [("read ~/a", "denied", "home: hidden (p.yaml:2)"),
                      ("read ~/.nvm/a", "allowed", "toolchain"),
                      ("write .git/index", "denied", "git: commits"),

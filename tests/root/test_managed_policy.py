@@ -34,8 +34,8 @@ class ManagedLayer(MachineTest):
 
     def test_fragments_tighten_and_no_flag_loosens(self):
         self.machine.write("flag.yaml", "{mode: full, audit: {keepCommands: false}}").chmod(0o644)
-        done = self.show("echo 'mode: smart' > policy.d/10.yaml; echo 'mode: auto' > policy.d/20.yml"
-                         "; echo junk > policy.d/README", "--managed flag.yaml")
+        done = self.show("echo 'mode: smart' > policy.d/10.yaml; echo junk > policy.d/README;"
+                         "echo 'mode: auto' > policy.d/20.yml", "--managed flag.yaml")
         origins = json.loads(done.stdout)["origins"]
         self.assertEqual(origins["mode"]["source"], "/etc/cmdcheck/policy.d/10.yaml:1")
         self.assertTrue(origins["audit.keepCommands"]["value"])

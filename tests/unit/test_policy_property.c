@@ -86,7 +86,7 @@ static size_t pick(struct round *round, size_t count)
 
 static const char *pick_word(struct round *round, const struct row *row)
 {
-	size_t count = 0;
+	size_t count = 1;
 
 	while (row->words[count])
 		count++;
