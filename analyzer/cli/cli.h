@@ -45,6 +45,7 @@ struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
 struct buffer cli_command_text(struct arena *arena, const struct cli_options *options);
 /* Prints the policy's warnings. Exits on its errors. */
 const struct checker *cli_open_checker(struct arena *arena, const struct cli_options *options);
+const struct checker *cli_locate_checker(struct arena *arena, const struct cli_options *options);
 /* Writes to standard output and empties the buffer. Exits if that fails. */
 void cli_print(struct buffer *out);
 /* Prints "cmdcheck: …", escaped, and exits. */
@@ -54,3 +55,4 @@ _Noreturn void cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 typedef int cli_main(struct arena *arena, int argc, char **argv);
 cli_main cli_check_main;
 cli_main parse_main;
+cli_main cli_check_main, cli_run_main, cli_rules_main, cli_trust_main;

@@ -206,13 +206,24 @@ struct buffer cli_command_text(struct arena *arena, const struct cli_options *op
 	return text;
 }
 
-const struct checker *cli_open_checker(struct arena *arena, const struct cli_options *options)
+static const struct checker *or_exit(const struct checker *checker, struct buffer *messages)
 {
-	struct buffer messages = {.arena = arena};
-	const struct checker *checker = checker_open(arena, &options->checker, &messages);
-
-	fputs(buffer_text(&messages), stderr);
+	fputs(buffer_text(messages), stderr);
 	if (!checker)
 		exit(EXIT_BAD_INPUT);
 	return checker;
+}
+
+const struct checker *cli_open_checker(struct arena *arena, const struct cli_options *options)
+{
+	struct buffer messages = {.arena = arena};
+
+	return or_exit(checker_open(arena, &options->checker, &messages), &messages);
+}
+
+const struct checker *cli_locate_checker(struct arena *arena, const struct cli_options *options)
+{
+	struct buffer messages = {.arena = arena};
+
+	return or_exit(checker_locate(arena, &options->checker, &messages), &messages);
 }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PROBE_SECONDS = 10, PROBE_DEGRADED = 1 };
+enum { PROBE_SECONDS = 10, PROBE_DEGRADED = 1, PROBE_NONE = 125 };
 
 static const struct checker *failure(struct buffer *messages, const char *problem)
 {
@@ -113,10 +113,11 @@ static void probe(void *data)
 	struct buffer output = {.arena = &probing->arena};
 	struct child_request request = {.seconds = PROBE_SECONDS, .limit = 1 << 16};
 
-	VECTOR_PUSH(output.arena, request.arguments,
-	            tool_path(output.arena, probing->checker, "polrun"));
+	const char *polrun = tool_path(output.arena, probing->checker, "polrun");
+	VECTOR_PUSH(output.arena, request.arguments, polrun);
 	VECTOR_PUSH(output.arena, request.arguments, "--probe=quick");
-	probing->status = child_capture(request, &output);
+	probing->status =
+		polrun && access(polrun, X_OK) == 0 ? child_capture(request, &output) : PROBE_NONE;
 }
 
 enum walls checker_walls(const struct checker *checker)
@@ -129,7 +130,7 @@ enum walls checker_walls(const struct checker *checker)
 		const bool finished = arena_try(&probing.arena, probe, &probing);
 		arena_free(&probing.arena);
 		/* Not WALLS_NONE: a probe that broke must not send a command out of the sandbox. */
-		if (!finished || probing.status == CHILD_TOO_MUCH)
+		if (!finished || probing.status < 0)
 			return WALLS_FULL;
 		walls = probing.status == 0                ? WALLS_FULL
 		        : probing.status == PROBE_DEGRADED ? WALLS_DEGRADED
@@ -176,4 +177,30 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 	                       .cwd = answer->cwd},
 	       answer);
 	return answer;
+}
+
+const struct answer *answer_with_more(struct arena *arena, const struct checker *checker,
+                                      const struct answer *answer, bool network)
+{
+	const struct policy *policy = checker->policy;
+	struct answer *wider = ARENA_NEW(arena, struct answer);
+
+	/* The walls are what makes an install or a † case harmless; they aren't in its way. */
+	if (text_equal(answer->row, "install") || text_equal(answer->row, "masked") ||
+	    answer->proof->verdict != VERDICT_UNPROVEN || answer->mode == MODE_PLAN)
+		return NULL;
+	*wider = *answer;
+	wider->decision = DECISION_ASK;
+	wider->row = "retry";
+	wider->grounds = (ground_list){0};
+	VECTOR_PUSH(arena, wider->grounds,
+	            (struct ground){.code = "retry",
+	                            .message = "the sandbox may have stopped it",
+	                            .span = {0, (uint32_t)answer->length}});
+	if (network) {
+		wider->profile.network = network_ceiling(policy);
+		return wider->profile.network > answer->profile.network ? wider : NULL;
+	}
+	wider->profile = profile_without_walls();
+	return policy->allow_unsandboxed_commands && !walls_are_required(policy) ? wider : NULL;
 }

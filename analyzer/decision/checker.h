@@ -95,15 +95,24 @@ struct answer {
 	struct profile profile;
 	/* Allow rules that would cover it; NULL where none is safe or would help. */
 	const char *exact_rule, *prefix_rule;
-	bool can_be_saved; /* an `ask` that a saved answer or a chat's grant could settle */
+	bool commands_known; /* by name, all that it may start; no rule approves it otherwise */
+	bool can_be_saved;   /* an `ask` that a saved answer or a chat's grant could settle */
 };
 
 /* Looks at the disk afresh. The answer lives in `arena`, which need not be the checker's. */
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,
                                     const struct question *question);
 
+/*
+ * The question to ask after the walls stopped a command: the same with the network, or else outside
+ * the sandbox. NULL if the policy leaves nothing more to grant.
+ */
+const struct answer *answer_with_more(struct arena *arena, const struct checker *checker,
+                                      const struct answer *answer, bool network);
+
 /* One JSON object, without a newline. `id` is JSON text, or NULL. */
 void answer_add_json(struct buffer *out, const struct answer *answer, const char *id);
+void profile_add_json(struct buffer *out, const struct profile *profile);
 /* The answer to a line that couldn't be judged. It denies. */
 void error_add_json(struct buffer *out, const char *error, size_t line, const char *id);
 /* For a person: the verdict in a line, then each reason under its span. Already escaped. */

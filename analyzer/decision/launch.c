@@ -136,8 +136,6 @@ static bool add_polrun(struct arena *arena, const struct checker *checker,
 	if (options->timeout_seconds)
 		add_flag(arena, words, "--timeout",
 		         arena_printf(arena, "%u", options->timeout_seconds));
-	if (options->server)
-		add_flag(arena, words, "--detached", NULL);
 	VECTOR_EACH(flag, options->polrun_flags)
 		VECTOR_PUSH(arena, *words, *flag);
 	VECTOR_PUSH(arena, *words, "--shell");
@@ -198,9 +196,10 @@ const struct launch *launch_prepare(struct arena *arena, const struct checker *c
 	    !add_polrun(arena, checker, answer, options, &launch->arguments, messages))
 		return NULL;
 	VECTOR_PUSH(arena, launch->arguments, shell);
-	add_flag(arena, &launch->arguments, "-c",
-	         options->prelude ? arena_printf(arena, "%s%s", options->prelude, command)
-	                          : command);
+	add_flag(arena, &launch->arguments, "-c", launch->sandboxed ? NULL : "--");
+	VECTOR_PUSH(arena, launch->arguments,
+	            options->prelude ? arena_printf(arena, "%s%s", options->prelude, command)
+	                             : command);
 	VECTOR_PUSH(arena, launch->arguments, NULL);
 	launch->environment = environment_in(arena, answer->cwd);
 	launch->timeout_seconds = launch->sandboxed ? 0 : options->timeout_seconds;
@@ -211,7 +210,8 @@ int launch_replace_process(const struct launch *launch)
 {
 	if (!launch->arguments.items[0])
 		return ENOENT;
-	if (chdir(launch->cwd) == 0)
+	if (chdir(launch->cwd) == 0 &&
+	    (!launch->errors || dup2(launch->errors, STDERR_FILENO) >= 0))
 		execve(launch->arguments.items[0], child_vector(launch->arguments.items),
 		       child_vector(launch->environment.items));
 	return errno;

@@ -3,10 +3,11 @@
 
 #include "analyzer/decision/checker.h"
 
+#include <sys/types.h>
+
 /* Zeroed means the defaults. */
 struct launch_options {
 	unsigned timeout_seconds;
-	bool server;              /* it may outlive the process that started it */
 	const char *prelude;      /* shell text to put before the command, on its first line */
 	bool skip_probe;          /* try walls for an `allow`; the caller copes if there are none */
 	string_list polrun_flags; /* more of them, such as --report FILE */
@@ -17,6 +18,7 @@ struct launch {
 	const char *cwd;
 	string_list arguments, environment;
 	bool sandboxed;
+	int errors;               /* if not 0, the descriptor that becomes its standard error */
 	unsigned timeout_seconds; /* left to launch_and_wait(), where there is no polrun to see to
 	                             it */
 };
@@ -40,7 +42,9 @@ struct launch_watch {
 
 /*
  * For programs, not threads: runs it, passing signals on. The status is as polrun gives it: 128 +
- * a signal, 124 after the time-out, 125 if it couldn't start. `watch` may be NULL.
+ * a signal, 124 after the time-out, 125 if it couldn't start.
  */
-int launch_and_watch(const struct launch *launch, const struct launch_watch *watch);
+int launch_and_watch(const struct launch *launch, struct launch_watch *watches, size_t count);
 int launch_and_wait(const struct launch *launch);
+/* Makes a process group the foreground, also from the background. */
+void give_terminal(int terminal, pid_t group);

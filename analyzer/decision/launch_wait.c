@@ -50,15 +50,14 @@ static void restore_signals(const struct signal_state *before)
 	sigprocmask(SIG_SETMASK, &before->mask, NULL);
 }
 
-/* From outside the foreground, where the terminal would otherwise stop the caller. */
-static void give_terminal(pid_t group)
+void give_terminal(int terminal, pid_t group)
 {
 	sigset_t stop, before;
 
 	sigemptyset(&stop);
 	sigaddset(&stop, SIGTTOU);
 	sigprocmask(SIG_BLOCK, &stop, &before);
-	tcsetpgrp(STDIN_FILENO, group);
+	tcsetpgrp(terminal, group);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 }
 
@@ -68,7 +67,7 @@ static _Noreturn void become(const struct launch *launch, const struct signal_st
 	if (launch->timeout_seconds)
 		setpgid(0, 0);
 	if (foreground)
-		give_terminal(getpid());
+		give_terminal(STDIN_FILENO, getpid());
 	restore_signals(before);
 	dprintf(STDERR_FILENO, "cmdcheck: can't start the command: %s\n",
 	        strerror(launch_replace_process(launch)));
@@ -89,8 +88,28 @@ static void pass_on(pid_t target, bool *timed_out)
 	}
 }
 
-static int wait_for(pid_t child, const struct launch *launch, const struct launch_watch *watch,
-                    sigset_t mask)
+static void watch_once(struct launch_watch *watches, size_t count, const sigset_t *mask)
+{
+	fd_set readable;
+	int highest = -1;
+
+	FD_ZERO(&readable);
+	for (size_t i = 0; i < count; i++) {
+		if (watches[i].descriptor < 0 || watches[i].descriptor >= FD_SETSIZE)
+			continue;
+		FD_SET(watches[i].descriptor, &readable);
+		highest = watches[i].descriptor > highest ? watches[i].descriptor : highest;
+	}
+	if (pselect(highest + 1, &readable, NULL, NULL, NULL, mask) <= 0)
+		return;
+	for (struct launch_watch *watch = watches; watch < watches + count; watch++)
+		if (watch->descriptor >= 0 && watch->descriptor <= highest &&
+		    FD_ISSET(watch->descriptor, &readable) && !watch->readable(watch->data))
+			watch->descriptor = -1;
+}
+
+static int wait_for(pid_t child, const struct launch *launch, struct launch_watch *watches,
+                    size_t count, sigset_t mask)
 {
 	const pid_t target = launch->timeout_seconds ? -child : child;
 	bool timed_out = false;
@@ -101,14 +120,7 @@ static int wait_for(pid_t child, const struct launch *launch, const struct launc
 	sigdelset(&mask, SIGALRM);
 	alarm(launch->timeout_seconds);
 	while ((done = waitpid(child, &status, WNOHANG)) == 0) {
-		fd_set readable;
-		FD_ZERO(&readable);
-		if (watch)
-			FD_SET(watch->descriptor, &readable);
-		if (pselect(watch ? watch->descriptor + 1 : 0, &readable, NULL, NULL, NULL, &mask) >
-		            0 &&
-		    watch && !watch->readable(watch->data))
-			watch = NULL;
+		watch_once(watches, count, &mask);
 		pass_on(target, &timed_out);
 	}
 	alarm(0);
@@ -119,7 +131,7 @@ static int wait_for(pid_t child, const struct launch *launch, const struct launc
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-int launch_and_watch(const struct launch *launch, const struct launch_watch *watch)
+int launch_and_watch(const struct launch *launch, struct launch_watch *watches, size_t count)
 {
 	const bool foreground = launch->timeout_seconds && tcgetpgrp(STDIN_FILENO) == getpgrp();
 	struct signal_state before;
@@ -131,14 +143,14 @@ int launch_and_watch(const struct launch *launch, const struct launch_watch *wat
 	if (child > 0 && launch->timeout_seconds)
 		setpgid(child, child);
 	const int status =
-		child < 0 ? EXIT_NOT_STARTED : wait_for(child, launch, watch, before.mask);
+		child < 0 ? EXIT_NOT_STARTED : wait_for(child, launch, watches, count, before.mask);
 	if (foreground)
-		give_terminal(getpgrp());
+		give_terminal(STDIN_FILENO, getpgrp());
 	restore_signals(&before);
 	return status;
 }
 
 int launch_and_wait(const struct launch *launch)
 {
-	return launch_and_watch(launch, NULL);
+	return launch_and_watch(launch, NULL, 0);
 }

@@ -75,7 +75,7 @@ static void add_reason(struct buffer *out, const struct ground *ground)
 	buffer_add_char(out, '}');
 }
 
-static void add_profile(struct buffer *out, const struct profile *profile)
+void profile_add_json(struct buffer *out, const struct profile *profile)
 {
 	add_field(out, "{\"filesystem\": ", profile_filesystem_names[profile->filesystem]);
 	add_field(out, ", \"network\": ", profile_network_names[profile->network]);
@@ -122,7 +122,7 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 		add_reason(out, ground);
 	}
 	buffer_add_text(out, "], \"profile\": ");
-	add_profile(out, &answer->profile);
+	profile_add_json(out, &answer->profile);
 	add_field(out, ", \"suggest\": {\"exact\": ", answer->exact_rule);
 	add_field(out, ", \"prefix\": ", answer->prefix_rule);
 	buffer_add_text(out, "}}");

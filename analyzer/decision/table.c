@@ -478,6 +478,7 @@ void decide(struct trial *trial, struct answer *answer)
 	answer->mode = hearing.mode;
 	answer->row = hearing.row->name;
 	answer->profile = hearing.profile;
+	answer->commands_known = commands_are_known(trial);
 	answer->can_be_saved = hearing.row->applies == otherwise &&
 	                       trial->checker->consent->counts && !trial_needs(trial)->mount &&
 	                       !(trial->git_secrets && trial->git_secrets->count);
