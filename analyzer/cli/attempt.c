@@ -2,11 +2,11 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/run.h"
 #include "analyzer/decision/consent.h"
+#include "analyzer/decision/held_json.h"
 #include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -94,17 +94,9 @@ static bool pass_errors(void *data)
 	return true;
 }
 
-static void release_json(void *value)
-{
-	json_decref(value);
-}
-
 static json_t *parse(struct arena *arena, const char *text, size_t length)
 {
-	json_t *value = json_loadb(text, length, 0, NULL);
-
-	arena_defer(arena, release_json, value);
-	return value;
+	return held_json(arena, json_loadb(text, length, 0, NULL));
 }
 
 static void answer_question(struct watcher *watcher, const char *line, size_t length)

@@ -1,6 +1,7 @@
 #include "analyzer/cli/batch.h"
 
 #include "analyzer/cli/cli.h"
+#include "analyzer/decision/held_json.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -20,11 +21,6 @@ struct batch {
 	const char *text;
 	size_t length;
 };
-
-static void release_json(void *value)
-{
-	json_decref(value);
-}
 
 static const char *id_text(struct arena *arena, const json_t *id)
 {
@@ -58,7 +54,7 @@ static const char *decode(struct arena *arena, const char *text, size_t length,
 		return "the line is not valid UTF-8";
 	if (!object)
 		return arena_printf(arena, "the line is not a JSON object: %s", error.text);
-	arena_defer(arena, release_json, object);
+	held_json(arena, object);
 	if (!json_is_object(object))
 		return "the line is not a JSON object";
 

@@ -1,4 +1,5 @@
 #include "analyzer/decision/consent.h"
+#include "analyzer/decision/held_json.h"
 
 #include "base/file.h"
 #include "base/json_text.h"
@@ -7,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,11 +44,6 @@ static struct store_file store_of(struct arena *arena, const struct checker *che
 	return (struct store_file){.path = path_join(arena, roots->state, name),
 	                           .policy =
 	                                   checker->consent ? checker->consent->chat_policy : NULL};
-}
-
-static void release_json(void *value)
-{
-	json_decref(value);
 }
 
 static bool decode_grant(struct arena *arena, json_t *entry, struct grant *grant)
@@ -97,7 +92,7 @@ static const char *read_store(struct arena *arena, struct store_file *file)
 		json_loadb(buffer_text(&text), text.length, JSON_REJECT_DUPLICATES, &problem);
 	if (!root)
 		return damaged(arena, file, problem.text);
-	arena_defer(arena, release_json, root);
+	held_json(arena, root);
 	if (json_unpack(root, "{s:I}", "version", &version) == 0 && version > STORE_VERSION)
 		return damaged(arena, file, "written by a later release");
 	if (json_unpack(root, "{s:I s:o s?s s?I}", "version", &version, "answers", &entries,

@@ -1,11 +1,11 @@
 /* The files and variables that can send an install elsewhere, or make it run code after all. */
 #include "analyzer/decision/child.h"
+#include "analyzer/decision/held_json.h"
 #include "analyzer/decision/managers.h"
 #include "base/domain.h"
 #include "base/file.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <strings.h>
 
 enum { FILE_LIMIT = 32 << 20 };
@@ -95,11 +95,6 @@ static const char *foreign_dependency(struct trial *trial, json_t *group)
 	return NULL;
 }
 
-static void release_json(void *value)
-{
-	json_decref(value);
-}
-
 static const char *check_manifest(struct trial *trial, const struct install_file *file,
                                   struct buffer *text)
 {
@@ -113,7 +108,7 @@ static const char *check_manifest(struct trial *trial, const struct install_file
 	(void)file;
 	if (!root)
 		return "is not valid JSON";
-	arena_defer(trial->arena, release_json, root);
+	held_json(trial->arena, root);
 	const char *problem = foreign_dependency(
 		trial, json_object_get(json_object_get(root, "pnpm"), "overrides"));
 	for (size_t i = 0; i < COUNT_OF(groups) && !problem; i++)
