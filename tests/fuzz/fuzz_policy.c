@@ -1,9 +1,7 @@
 /* Policy text: each NUL starts the next lower layer. Whatever loads must survive being used. */
+#include "compiler/backends.h"
 #include "compiler/policy/merge.h"
-
-#include <stdlib.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "tests/fuzz/fuzz.h"
 
 struct input {
 	struct arena arena;
@@ -36,10 +34,11 @@ static void load_and_use(void *data)
 	const struct policy *policy = policy_settle(arena, &merged, (struct folder_trust){0});
 	policy_lint(arena, policy, &messages);
 	policy_hash(arena, policy);
-	if ((report.errors && !messages.length) || strchr(buffer_text(&messages), '\033') ||
-	    !utf8_is_valid(buffer_text(&messages), messages.length) ||
-	    policy->sandbox.network.mode > policy->sandbox.network.ceiling)
-		abort();
+	const bool valid = backend_validate(arena, policy, &messages) && !report.errors;
+	FUZZ_REQUIRE(valid || strstr(buffer_text(&messages), "error: "));
+	FUZZ_REQUIRE(!strchr(buffer_text(&messages), '\033'));
+	FUZZ_REQUIRE(utf8_is_valid(buffer_text(&messages), messages.length));
+	FUZZ_REQUIRE(policy->sandbox.network.mode <= policy->sandbox.network.ceiling);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
