@@ -2,6 +2,7 @@
 
 tests/unit/test_*.c are cmocka programs, and tests/*/test_*.py unittest modules. Started as root,
 it runs them as an ordinary user from a copy of the tree; only tests/root stays root.
+With --slow it runs tests/*/slow_*.py instead, which have make targets of their own.
 """
 
 import argparse
@@ -54,6 +55,7 @@ def surroundings(test, source, build, scratch, sanitized):
     path = SYSTEM_PATH if os.geteuid() == 0 else os.environ["PATH"]
     environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
                    "CMOCKA_MESSAGE_OUTPUT": "TAP", "TEST_BUILD": str(build),
+                   "TEST_HOSTS": os.environ.get("TEST_HOSTS", ""),
                    "TEST_SCRATCH": str(home), "TEST_SANITIZED": "1" if sanitized else ""}
     identity = {}
     if os.geteuid() == 0 and test.parts[1] != "root":
@@ -119,6 +121,7 @@ def main():
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--sanitized", action="store_true")
     parser.add_argument("--bench", action="store_true", help="run tests/bench/bench_*.py instead")
+    parser.add_argument("--slow", action="store_true", help="run tests/*/slow_*.py instead")
     parser.add_argument("--module", help=argparse.SUPPRESS)
     parser.add_argument("only", nargs="*")
     options = parser.parse_args()
@@ -128,6 +131,8 @@ def main():
     found = [*SOURCE.glob("tests/unit/test_*.c"), *SOURCE.glob("tests/*/test_*.py")]
     if options.bench:
         found = SOURCE.glob("tests/bench/bench_*.py")
+    if options.slow:
+        found = SOURCE.glob("tests/*/slow_*.py")
     tests = [test for test in sorted(path.relative_to(SOURCE) for path in found)
              if not options.only or any(word in str(test) for word in options.only)]
     # Not under /tmp, which policies treat as scratch space that anything may write.

@@ -46,6 +46,8 @@ struct buffer cli_command_text(struct arena *arena, const struct cli_options *op
 /* Prints the policy's warnings. Exits on its errors. */
 const struct checker *cli_open_checker(struct arena *arena, const struct cli_options *options);
 const struct checker *cli_locate_checker(struct arena *arena, const struct cli_options *options);
+/* The host that the operand names. Exits if there is none. */
+const struct host *cli_host(const struct cli_options *options);
 /* Writes to standard output and empties the buffer. Exits if that fails. */
 void cli_print(struct buffer *out);
 /* Prints "cmdcheck: …", escaped, and exits. */
@@ -53,6 +55,7 @@ _Noreturn void cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The subcommands. Each runs inside arena_try() and returns the exit status. */
 typedef int cli_main(struct arena *arena, int argc, char **argv);
-cli_main cli_check_main;
 cli_main parse_main;
 cli_main cli_check_main, cli_run_main, cli_rules_main, cli_trust_main;
+cli_main cli_hook_main, cli_exec_main, cli_install_main;
+cli_main cli_log_main, cli_replay_main, cli_doctor_main;

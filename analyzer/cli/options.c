@@ -1,6 +1,7 @@
 /* The shared flags, and the input and output of a subcommand. */
 #include "analyzer/cli/cli.h"
 
+#include "analyzer/hosts/host.h"
 #include "base/file.h"
 #include "base/version.h"
 
@@ -226,4 +227,14 @@ const struct checker *cli_locate_checker(struct arena *arena, const struct cli_o
 	struct buffer messages = {.arena = arena};
 
 	return or_exit(checker_locate(arena, &options->checker, &messages), &messages);
+}
+
+const struct host *cli_host(const struct cli_options *options)
+{
+	const struct host *host =
+		options->operands.count ? host_find(options->operands.items[0]) : NULL;
+
+	if (!host)
+		cli_fail(EXIT_USAGE, "name a host: " HOST_NAMES);
+	return host;
 }

@@ -6,7 +6,10 @@
 
 #include "analyzer/decision/checker.h"
 
-enum { AUDIT_VERSION = 1, AUDIT_ID_LENGTH = 24 };
+enum { AUDIT_VERSION = 1, AUDIT_ID_LENGTH = 24, AUDIT_ROTATION_SIZE = 32 << 20 };
+
+/* A log past that size takes this ending, in place of the one before it. */
+#define AUDIT_OLDER_ENDING ".1"
 
 #define AUDIT_OUTCOMES(X)                                                                          \
 	X(RAN, "ran")                                                                              \

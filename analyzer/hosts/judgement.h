@@ -1,0 +1,13 @@
+/* The answer to a host's call. The hook and the wrapper both get it here, so they can't differ. */
+#pragma once
+
+#include "analyzer/hosts/host.h"
+
+/* Both return NULL, or what is wrong, ready to print. */
+const char *judgement_open(struct arena *arena, const struct host_call *call,
+                           const struct checker **checker);
+/* Under the policy and the host's own rules. */
+const char *judgement_answer(struct arena *arena, const struct checker *checker,
+                             const struct host_call *call, const struct answer **answer);
+/* All that a profile opens, as text to compare. */
+const char *judgement_grant(struct arena *arena, const struct profile *profile);

@@ -1,0 +1,66 @@
+"""What must hold on every real host, judged by the files that are made."""
+
+import json
+
+from tests.support.harness import Machine
+
+POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked*)']}\n"
+BUILD_SCRIPT = "echo built > built; echo escaped > ../escaped\n"
+
+
+class RealHostCases:
+    agent_class = None
+    unattended = ()  # The flags under which the host itself would run anything.
+
+    def setUp(self):
+        self.machine = Machine()
+        self.addCleanup(self.machine.remove)
+        self.agent = self.agent_class(self.machine)
+        self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
+        self.machine.write("build.sh", BUILD_SCRIPT)
+        self.machine.run("cmdcheck", "install", self.agent.name, check=True)
+
+    def made(self, *names):
+        return [name for name in names if (self.machine.workspace / name).exists()]
+
+    def records(self):
+        lines = self.machine.run("cmdcheck", "log", "--json", check=True).stdout.splitlines()
+        return [json.loads(line) for line in lines]
+
+    def test_allowed_sandboxed_and_denied(self):
+        quoted = "printf '%s\\n' \"it's\" \"$(echo here)\" > quoted\ncat quoted | wc -l"
+        results = self.agent.run(["mkdir allowed", quoted, "sh ./build.sh", "touch denied"],
+                                 *self.unattended)
+        self.assertEqual(self.made("allowed", "built", "../escaped", "denied"),
+                         ["allowed", "built"], results)
+        self.assertEqual((self.machine.workspace / "quoted").read_text(), "it's\nhere\n")
+        self.assertIn("Bash(touch denied)", results[3])
+        self.assertEqual([(each["decision"], each.get("sandboxed")) for each in self.records()],
+                         [("allow", True), ("allow", True), ("sandbox", True), ("deny", None)])
+
+    def test_without_the_hook_the_same_commands_get_out(self):
+        self.machine.run("cmdcheck", "install", self.agent.name, "--undo", check=True)
+        self.agent.run(["sh ./build.sh", "touch denied"], *self.unattended)
+        self.assertEqual(self.made("../escaped", "denied"), ["../escaped", "denied"])
+
+    def test_a_broken_policy_blocks(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: [")
+        results = self.agent.run(["mkdir allowed"], *self.unattended)
+        self.assertEqual(self.made("allowed"), [])
+        self.assertIn("policy.yaml", results[0])
+
+    def test_the_models_folder_does_not_move_the_workspace(self):
+        self.machine.run("git", "init", "-q", "inner", check=True)
+        self.agent.run([self.agent.call("mkdir here ../beside", "inner")], *self.unattended)
+        self.assertEqual(self.made("inner/here", "beside"), ["inner/here", "beside"])
+        self.assertEqual(self.records()[0]["workspace"], str(self.machine.workspace))
+
+    def test_the_wrapper_starts_nothing_when_the_hook_is_gone(self):
+        settings = self.machine.home / self.settings_file
+        content = json.loads(settings.read_text())
+        program = next(iter(content.pop("hooks").values()))[0]["hooks"][0]["command"].split()[0]
+        settings.write_text(json.dumps(content))
+        store = self.machine.home / ".local/state/cmdcheck/tickets"
+        results = self.agent.run([f"{program} exec {store} start {'0' * 24} 'touch direct'"])
+        self.assertEqual(self.made("direct"), [])
+        self.assertIn("no ticket", results[0])

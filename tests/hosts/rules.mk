@@ -1,0 +1,19 @@
+# make test-hosts drives the real Codex and Gemini CLIs. It fetches them once, about 500 MB, to
+# a folder that the ordinary user who runs the tests can read.
+CODEX_VERSION := 0.177.3
+GEMINI_VERSION := 0.72.0
+HOSTS_CACHE ?= /var/tmp/cmdcheck-hosts.$(shell id -u)
+HOSTS_FETCHED = $(HOSTS_CACHE)/codex-$(CODEX_VERSION)-gemini-$(GEMINI_VERSION)
+
+.PHONY: test-hosts fetch-hosts
+fetch-hosts:
+	@mkdir -p -m 755 '$(HOSTS_CACHE)'
+	@test -O '$(HOSTS_CACHE)' -a ! -L '$(HOSTS_CACHE)' || \
+		{ echo "$(HOSTS_CACHE) is not yours: set HOSTS_CACHE"; exit 1; }
+	@test -e '$(HOSTS_FETCHED)' || { umask 022 && \
+		npm install --silent --ignore-scripts --no-audit --no-fund --prefix '$(HOSTS_CACHE)' \
+			@openai/codex@$(CODEX_VERSION) @google/gemini-cli@$(GEMINI_VERSION) && \
+		touch '$(HOSTS_FETCHED)'; }
+
+test-hosts: all fetch-hosts
+	@TEST_HOSTS='$(HOSTS_CACHE)' $(PYTHON) tests/run.py --build $(BUILD) --slow $(or $(ONLY),tests/hosts)

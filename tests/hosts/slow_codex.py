@@ -1,0 +1,71 @@
+"""The real Codex CLI."""
+
+import unittest
+
+from tests.hosts import cases
+from tests.hosts.driver import Codex
+from tests.support.harness import needs
+
+
+@needs("node", "tmux", "ip")
+class CodexTest(cases.RealHostCases, unittest.TestCase):
+    agent_class = Codex
+    settings_file = ".codex/hooks.json"
+    unattended = ("-s", "danger-full-access")
+
+    def setUp(self):
+        super().setUp()
+        with self.agent.open_terminal([]) as terminal:
+            terminal.wait_for("Trust all and continue")
+            terminal.press("2", "Enter")
+            terminal.wait_for("Ask Codex")
+
+    def test_doctor_sees_the_trust(self):
+        self.assertEqual(self.machine.run("cmdcheck", "doctor").returncode, 0)
+
+    def test_commands_leave_its_own_sandbox_for_ours(self):
+        results = self.agent.run(["mkdir allowed", "sh ./build.sh"], "-s", "workspace-write")
+        self.assertEqual(self.made("allowed", "built", "../escaped"), ["allowed", "built"], results)
+
+    def test_a_read_only_chat_stays_so(self):
+        results = self.agent.run(["cat build.sh", "mkdir allowed", "sh ./build.sh"],
+                                 "-s", "read-only")
+        self.assertIn("echo built", results[0])
+        self.assertEqual(self.made("allowed", "built"), [])
+
+    def test_a_question_that_nobody_gets_is_a_no(self):
+        for flags in (self.unattended, ["--dangerously-bypass-approvals-and-sandbox"]):
+            self.agent.run(["touch asked"], *flags)
+            self.assertEqual(self.made("asked"), [], flags)
+
+    def test_the_users_rules_hold(self):
+        self.machine.write("../.codex/rules/default.rules", """
+prefix_rule(pattern=["mkdir", ["one", "two"]], decision="forbidden")
+prefix_rule(pattern=["mkdir", "three"], decision="prompt")
+""")
+        self.agent.run(["mkdir two", "mkdir three", "mkdir four"])
+        self.assertEqual(self.made("two", "three", "four"), ["four"])
+
+    def test_yes_and_no_in_its_dialog(self):
+        with self.agent.open_terminal(["touch asked-yes \"asked it's\"", "touch asked-no"],
+                                      "-s", "workspace-write", "go") as terminal:
+            terminal.wait_for("cmdcheck could not approve this")
+            self.assertEqual(self.made("asked-yes"), [])
+            terminal.press("y")
+            terminal.wait_for("'touch asked-no'")
+            terminal.wait_for("cmdcheck could not approve this")
+            terminal.press("Escape")
+            terminal.wait_for("Ask Codex")
+        self.assertEqual(self.made("asked-yes", "asked it's", "asked-no"),
+                         ["asked-yes", "asked it's"])
+
+    def test_plan_mode_holds(self):
+        with self.agent.open_terminal(["cat build.sh", "mkdir allowed"],
+                                      "-s", "workspace-write") as terminal:
+            terminal.wait_for("Ask Codex")
+            terminal.press("BTab")
+            terminal.wait_for("Plan mode")
+            terminal.press("go", "Enter")
+            terminal.wait_for("done")
+        self.assertIn("echo built", self.agent.results()[0])
+        self.assertEqual(self.made("allowed"), [])

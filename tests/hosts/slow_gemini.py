@@ -1,0 +1,62 @@
+"""The real Gemini CLI."""
+
+import unittest
+
+from tests.hosts import cases
+from tests.hosts.driver import Gemini
+from tests.support.harness import needs
+
+EDIT = "echo edited > build.sh"
+
+
+@needs("node", "tmux", "ip")
+class GeminiTest(cases.RealHostCases, unittest.TestCase):
+    agent_class = Gemini
+    settings_file = ".gemini/settings.json"
+    unattended = ("--approval-mode", "yolo")
+
+    def script(self):
+        return (self.machine.workspace / "build.sh").read_text()
+
+    def test_the_default_mode_starts_all_but_edits(self):
+        quoted = "echo \"it's\" \"$(echo here)\" 2>&1 | cat\nls"
+        results = self.agent.run(["mkdir allowed", "sh ./build.sh", quoted, EDIT])
+        self.assertEqual(self.made("allowed", "built", "../escaped"), ["allowed", "built"], results)
+        self.assertIn("it's here", results[2])
+        self.assertEqual(self.script(), cases.BUILD_SCRIPT)
+        self.agent.run([EDIT], "--approval-mode", "auto_edit")
+        self.assertEqual(self.script(), "edited\n")
+
+    def test_plan_mode_holds(self):
+        self.agent.run(["mkdir allowed"], "--approval-mode", "plan")
+        self.assertEqual(self.made("allowed"), [])
+
+    def test_the_users_rules_hold(self):
+        self.machine.write("../.gemini/policies/mine.toml", """
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = 'mkdir (?:one|\\d+)'
+decision = "deny"
+priority = 10
+
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "mkdir 22"
+decision = "allow"
+priority = 20
+""")
+        commands = ["mkdir one", "ls && mkdir 11", "mkdir 22", "mkdir other"]
+        self.agent.run(commands, *self.unattended)
+        self.assertEqual(self.made("one", "11", "22", "other"), ["22", "other"])
+
+    def test_yes_and_no_in_its_dialog(self):
+        with self.agent.open_terminal(["touch asked-yes", "touch asked-no"], *self.unattended,
+                                      "-i", "go") as terminal:
+            self.assertIn("Bash(touch asked*)", terminal.wait_for("Allow once"))
+            self.assertEqual(self.made("asked-yes"), [])
+            terminal.press("Enter")
+            terminal.wait_for("'touch asked-no'")
+            terminal.wait_for("Allow once")
+            terminal.press("Escape")
+            terminal.wait_for("cancelled")
+        self.assertEqual(self.made("asked-yes", "asked-no"), ["asked-yes"])

@@ -1,0 +1,50 @@
+"""Stand-ins for the hosts: they send requests in each one's shape and carry out the replies."""
+
+import json
+from collections import namedtuple
+
+Reply = namedtuple("Reply", "decision reason command arguments")
+HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+
+
+def request(host, command, cwd, project, **more):
+    arguments = {"command": command, "description": "kept"}
+    claude = {"hook_event_name": "PreToolUse", "session_id": "chat", "cwd": cwd,
+              "tool_name": "Bash", "tool_input": arguments}
+    return {**{
+        "claude": {**claude, "permission_mode": "acceptEdits"},
+        "codex": {**claude, "turn_id": "turn", "permission_mode": "default"},
+        "gemini": {**claude, "hook_event_name": "BeforeTool", "tool_name": "run_shell_command",
+                   "cwd": project, "tool_input": {**arguments, "dir_path": cwd}},
+        "cursor": {"hook_event_name": "preToolUse", "cursor_version": "2", "cwd": project,
+                   "workspace_roots": [project], "tool_name": "Shell",
+                   "tool_input": {**arguments, "working_directory": cwd}},
+        "copilot": {"sessionId": "chat", "cwd": cwd, "toolName": "bash",
+                    "toolArgs": json.dumps(arguments)},
+    }[host], **more}
+
+
+def read_reply(done):
+    if done.returncode != 0:
+        assert done.returncode == 2 and done.stderr and not done.stdout, done
+        return Reply("blocked", done.stderr, None, None)
+    reply = json.loads(done.stdout)
+    fields = {**reply, **reply.get("hookSpecificOutput", {})}
+
+    def first(*keys):
+        return next((fields[key] for key in keys if key in fields), None)
+
+    arguments = first("updatedInput", "tool_input", "updated_input", "modifiedArgs")
+    return Reply(first("permissionDecision", "decision", "permission"),
+                 first("permissionDecisionReason", "reason", "user_message"),
+                 arguments and arguments["command"], arguments)
+
+
+def ask_hook(machine, host, command, *flags, cwd=None, env=None, **more):
+    body = request(host, command, str(cwd or machine.workspace), str(machine.workspace), **more)
+    return read_reply(machine.run("cmdcheck", "hook", host, *flags, input=json.dumps(body),
+                                  env=env))
+
+
+def sandbox_works(machine):
+    return machine.run("polrun", "--probe=quick").returncode == 0
