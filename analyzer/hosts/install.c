@@ -271,12 +271,15 @@ const char *install_add(struct arena *arena, struct installation *installation)
 	const struct host *host = installation->host;
 	const char *home = installation->roots->home;
 	struct settings_file old;
-	const char *problem = read_document(arena, installation->file, &old);
+	const char *unwritable = read_document(arena, installation->file, &old);
 
-	if (problem)
-		return problem;
+	/* One with comments will do if the hook was merged into it by hand. */
+	if (unwritable && settings_read(arena, installation->file, &old.text, &old.settings))
+		return unwritable;
 	json_t *merged = copy_of(arena, old.settings);
-	problem = add_all(arena, installation, merged);
+	const char *problem = add_all(arena, installation, merged);
+	if (unwritable && !json_equal(merged, old.settings))
+		return unwritable;
 	if (!problem && host->write_wrapper_rules &&
 	    !wrapper_rules_are_current(arena, host, &installation->wrapper, home))
 		problem = change(arena, installation, wrapper_rules_path(arena, host, home),

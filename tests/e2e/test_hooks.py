@@ -1,0 +1,328 @@
+"""cmdcheck hook for each host, the hosts' own rules, and the wrapper."""
+
+import json
+import os
+import signal
+import subprocess
+
+from tests.support.harness import MachineTest, needs
+from tests.support.hosts import HOSTS, ask_hook, read_reply, request, sandbox_works
+
+POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)']}\n"
+
+
+class HookTest(MachineTest):
+    def setUp(self):
+        super().setUp()
+        self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
+        self.machine.write("file", "old\n")
+        self.project = str(self.machine.workspace)
+
+    def ask(self, host, command, *flags, **more):
+        return ask_hook(self.machine, host, command, *flags, **more)
+
+    def decisions(self, host, *commands, **more):
+        return [self.ask(host, command, **more).decision for command in commands]
+
+    def carry_out(self, reply, **options):
+        return self.machine.run("bash", "-c", reply.command, **options)
+
+    def exists(self, name):
+        return (self.machine.workspace / name).exists()
+
+    def need_sandbox(self):
+        if not sandbox_works(self.machine):
+            self.skipTest("no sandbox here")
+
+
+class Replies(HookTest):
+    def test_a_proven_command_runs_and_keeps_the_other_arguments(self):
+        for host in HOSTS:
+            with self.subTest(host):
+                reply = self.ask(host, f"mkdir \"{host}'s\" && cat file && false")
+                self.assertEqual((reply.decision, reply.arguments["description"]),
+                                 ("allow", "kept"))
+                done = self.carry_out(reply)
+                self.assertEqual((done.returncode, done.stdout), (1, "old\n"), done.stderr)
+                self.assertTrue(self.exists(f"{host}'s"))
+
+    def test_an_unproven_command_runs_inside_the_walls(self):
+        self.need_sandbox()
+        self.machine.write("build.sh", 'touch "$1" ../escaped\n')
+        for host in HOSTS:
+            self.carry_out(self.ask(host, f"sh ./build.sh {host}"))
+            self.assertEqual((self.exists(host), self.exists("../escaped")), (True, False), host)
+
+    def test_a_denial_names_its_rule(self):
+        for host in HOSTS:
+            reply = self.ask(host, "ls && touch denied")
+            self.assertEqual((reply.decision, reply.command), ("deny", None), host)
+            self.assertRegex(reply.reason, r"Bash\(touch denied\).*policy.yaml:2")
+
+    def test_hosts_that_can_ask_do(self):
+        for host in ("claude", "gemini", "copilot"):
+            reply = self.ask(host, "touch asked")
+            self.assertEqual(reply.decision, "ask", host)
+            self.assertEqual(self.carry_out(reply).returncode, 0)
+
+    def test_codex_asks_only_through_its_rule(self):
+        self.assertEqual(self.ask("codex", "touch asked").decision, "deny")
+        self.machine.run("cmdcheck", "install", "codex", check=True)
+        self.assertIn("/tickets asked ", self.ask("codex", "touch asked").command)
+        never = self.ask("codex", "touch asked", permission_mode="bypassPermissions")
+        self.assertEqual(never.decision, "deny")
+
+    def gate(self, command):
+        return read_reply(self.machine.run("cmdcheck", "hook", "cursor", input=json.dumps({
+            "hook_event_name": "beforeShellExecution", "command": command, "cursor_version": "2",
+            "cwd": self.project, "workspace_roots": [self.project]})))
+
+    def test_cursor_starts_a_question_only_after_its_gate(self):
+        reply = self.ask("cursor", "touch asked")
+        self.assertEqual(self.carry_out(reply).returncode, 125)
+        self.assertEqual(self.gate(reply.command).decision, "ask")
+        self.assertEqual(self.carry_out(reply).returncode, 0)
+        self.assertEqual(self.gate(self.ask("cursor", "ls").command).decision, "allow")
+
+    def test_cursors_gate_never_allows_what_needs_walls(self):
+        self.assertEqual([self.gate(each).decision for each in ("ls", "./build", "touch denied")],
+                         ["allow", "ask", "deny"])
+
+    def test_the_sender_counts_and_not_the_name(self):
+        body = request("codex", "touch asked", self.project, self.project)
+        done = self.machine.run("cmdcheck", "hook", "claude", input=json.dumps(body))
+        self.assertEqual(read_reply(done).decision, "deny")
+
+    def test_other_tools_and_events_get_no_opinion(self):
+        for more in ({"tool_name": "Read"}, {"hook_event_name": "PostToolUse"}):
+            body = request("claude", "ls", "/", "/", **more)
+            done = self.machine.run("cmdcheck", "hook", "claude", input=json.dumps(body))
+            self.assertEqual((done.returncode, done.stdout), (0, ""))
+
+    def test_a_wrapped_line_is_judged_by_its_command(self):
+        line = self.ask("claude", "touch made").command
+        self.assertEqual(self.decisions("claude", line, line.replace("made", "denied"),
+                                        line + " && ls"), ["allow", "deny", "blocked"])
+
+
+class Modes(HookTest):
+    def test_plan_mode(self):
+        for host in ("claude", "codex"):
+            self.assertEqual(self.decisions(host, "cat file", "mkdir new", "./build",
+                                            permission_mode="plan"), ["allow", "deny", "deny"])
+
+    def test_the_wish_to_be_asked_about_edits(self):
+        commands = ("sed -i s/old/new/ file", "echo text > new", "mkdir new", "cat file")
+        self.assertEqual(self.decisions("claude", *commands, permission_mode="default"),
+                         ["ask", "ask", "allow", "allow"])
+        self.assertEqual(self.decisions("claude", *commands), ["allow"] * 4)
+        self.assertEqual([self.ask("gemini", each).command.split()[3] for each in commands],
+                         ["edit", "edit", "start", "start"])
+
+    def test_codex_is_held_to_its_latest_turn(self):
+        turns = [{"type": "turn_context",
+                  "payload": {"cwd": self.project, "sandbox_policy": {"type": kind}}}
+                 for kind in ("workspace-write", "read-only")]
+        quoting = {"type": "response_item", "payload": turns[0]}
+        for lines, kind in ((turns[:1], "allow"), ([*turns, quoting], "deny")):
+            path = self.machine.write("../chat", "".join(json.dumps(each) + "\n" for each in lines))
+            self.assertEqual(self.decisions("codex", "mkdir new", "ls", transcript_path=str(path)),
+                             [kind, "allow"])
+
+    def test_the_workspace_is_fixed_for_the_chat(self):
+        other = self.machine.home / "other"
+        self.machine.run("git", "init", "-q", other, check=True)
+        self.machine.run("cmdcheck", "install", "codex", check=True)
+        for host in HOSTS:
+            self.ask(host, "ls")
+            reply = self.ask(host, "mkdir new", cwd=other)
+            self.assertTrue(reply.decision == "ask" or " asked " in reply.command, host)
+        self.assertEqual(self.decisions("claude", "mkdir new", cwd=other, session_id="second",
+                                        env={"CLAUDE_PROJECT_DIR": self.project}), ["ask"])
+
+    def test_a_chat_in_home_has_no_workspace(self):
+        stated = {"CLAUDE_PROJECT_DIR": str(self.machine.home)}
+        self.assertEqual(self.decisions("claude", "echo hello", "mkdir new", env=stated,
+                                        cwd=self.machine.home), ["allow", "ask"])
+
+    @needs("zsh")
+    def test_the_hosts_shell(self):
+        for shell, expected in (("/bin/zsh", "zsh"), ("/usr/bin/fish", "bash")):
+            self.need_sandbox()
+            reply = self.ask("claude", "echo $0", env={"SHELL": shell})
+            self.assertRegex(self.carry_out(reply).stdout, f"{expected}\n$")
+
+    def test_cd_persists_with_the_status(self):
+        odd = "it's $(touch run)"
+        (self.machine.workspace / odd).mkdir()
+        self.machine.write("build.sh", "exit 7\n")
+        for command, status in (("cd it*", 0), ("cd it* && sh ../build.sh", 7)):
+            line = self.ask("claude", command).command or command
+            done = self.machine.run("bash", "-c", f'{line}\necho "$? $PWD"')
+            self.assertEqual(done.stdout, f"{status} {self.project}/{odd}\n", done.stderr)
+        self.assertFalse(self.exists("run"))
+
+
+class OwnRules(HookTest):
+    def test_claude(self):
+        self.machine.write("../.claude/settings.json", "\ufeff" + json.dumps({"permissions": {
+            "deny": ["Bash(git log:*)", "Read(*.pem)", "WebFetch", "Edit(~/proj/kept/**)"]}},
+            indent=1).replace("\n", "\r\n"))
+        self.machine.write(".claude/settings.local.json",
+                           '{"permissions": {"ask": ["Bash(wc *)", "Read(/notes/**)"]}}')
+        for name in ("deep/key.pem", "notes/a", "kept/a"):
+            self.machine.write(name, "")
+        self.assertEqual(self.decisions("claude", "ls; timeout 5 git log -1", "cat deep/key.pem",
+                                        "touch kept/b", "ls | wc -l", "cat notes/a", "cat kept/a"),
+                         ["deny", "deny", "deny", "ask", "ask", "allow"])
+        self.assertIn("settings.json:4", self.ask("claude", "git log").reason)
+
+    def test_cursor(self):
+        self.machine.write("../.cursor/cli-config.json",
+                           '{"permissions": {"deny": ["Shell(wc)", "Shell(git:log*)"]}}')
+        self.assertEqual(self.decisions("cursor", "wc -l file", "git log -1", "git status"),
+                         ["deny", "deny", "allow"])
+
+    def test_codex(self):
+        self.machine.run("cmdcheck", "install", "codex", check=True)
+        self.machine.write("../.codex/rules/default.rules", '''# mine
+HISTORY = ["log", 'show',]
+prefix_rule(pattern = ["git", HISTORY], decision = "forbidden", justification = """no "log" """)
+prefix_rule(pattern=["wc"], decision="prompt", match=[["wc", "-l"], "wc \\u00e9"])
+prefix_rule(pattern=["ls"])
+''')
+        self.assertEqual(self.decisions("codex", "git show", "git log -1", "git status", "ls"),
+                         ["deny", "deny", "allow", "allow"])
+        self.assertIn(" asked ", self.ask("codex", "wc file").command)
+
+    def test_gemini(self):
+        self.machine.write("../.gemini/settings.json",
+                           '{ // mine\n"tools": {"exclude": ["run_shell_command(tail)"]} /* */ }')
+        self.machine.write("../.gemini/policies/mine.toml", '''
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = ["git", "wc"]
+decision = "deny"
+priority = 10
+[[rule]]
+toolName = ["glob", "run_shell_command"]
+commandPrefix = "git status"
+decision = "allow"
+priority = 20
+[[rule]]
+toolName = "run_shell_command"
+commandRegex = 'head -n\\s*\\d{3,}'
+decision = "ask_user"
+priority = 1
+[[rule]]
+toolName = "write_file"
+decision = "deny"
+priority = 900
+''')
+        self.assertEqual(self.decisions("gemini", "git log", "ls | /usr/bin/wc", "tail file",
+                                        "git status", "head -n 100 file", "head -n 10 file"),
+                         ["deny", "deny", "deny", "allow", "ask", "allow"])
+
+    def test_rules_that_are_not_understood_block(self):
+        for host, path, text in (
+                ("claude", "../.claude/settings.json", '{"permissions": '),
+                ("codex", "../.codex/rules/a.rules", "\nfor name in []:\n  pass\n"),
+                ("gemini", "../.gemini/policies/a.toml",
+                 '[[rule]]\ntoolName = "*"\ndecision = "deny"\ncommandRegex = "(?=rm)"\n')):
+            self.machine.write(path, text)
+            reply = self.ask(host, "ls")
+            self.assertEqual(reply.decision, "blocked")
+            self.assertRegex(reply.reason, os.path.basename(path) + r":\d")
+
+
+class Wrapper(HookTest):
+    def test_a_ticket_starts_its_own_command_once(self):
+        reply = self.ask("codex", "mkdir made")
+        self.assertEqual([self.carry_out(reply).returncode for _ in range(2)], [0, 125])
+        line = self.ask("codex", "touch mine").command
+        for changed in (line + " --mode full", line.replace(" start ", " start --policy x "),
+                        line.replace("touch mine", "touch denied"), line):
+            self.assertNotEqual(self.machine.run("bash", "-c", changed).returncode, 0)
+        self.assertFalse(self.exists("denied") or self.exists("mine"))
+
+    def test_a_question_cannot_pass_as_approved(self):
+        line = self.ask("gemini", "touch asked").command
+        for kind in ("start", "edit"):
+            done = self.machine.run("bash", "-c", line.replace(" asked ", f" {kind} ", 1))
+            self.assertEqual(done.returncode, 125)
+        self.assertFalse(self.exists("asked"))
+
+    def test_the_callers_environment_counts_for_nothing(self):
+        self.machine.write("other/.config/cmdcheck/policy.yaml", "mode: full\n")
+        self.machine.write("other/cat", "#!/bin/sh\necho replaced\n").chmod(0o755)
+        other = f"{self.project}/other"
+        variables = [f"HOME={other}", f"XDG_CONFIG_HOME={other}/.config", f"XDG_STATE_HOME={other}",
+                     f"PATH={other}", f"BASH_ENV={other}/cat", "GREETING=theirs"]
+        reply = self.ask("codex", 'cat file; echo "$HOME $GREETING"', env={"GREETING": "ours"})
+        done = self.machine.run("sh", "-c", f"env {' '.join(variables)} {reply.command}")
+        self.assertEqual(done.stdout, f"old\n{self.machine.home} ours\n", done.stderr)
+
+    def test_another_folder_is_judged_afresh(self):
+        for command in ("mkdir new", "touch asked"):
+            done = self.carry_out(self.ask("claude", command), cwd=self.machine.home)
+            self.assertEqual(done.returncode, 125)
+        self.assertFalse(self.exists("../new") or self.exists("../asked"))
+
+    def test_a_link_made_since_the_hook_is_seen(self):
+        reply = self.ask("gemini", "cat later")
+        (self.machine.workspace / "later").symlink_to(self.machine.write("../.ssh/id", "secret"))
+        done = self.carry_out(reply)
+        self.assertEqual((done.returncode, done.stdout), (125, ""))
+
+    def test_tickets_hold_no_credentials_and_are_out_of_reach(self):
+        self.ask("claude", "ls", env={"DEPLOY_TOKEN": "hunter2"})
+        ticket, = (self.machine.home / ".local/state/cmdcheck/tickets").iterdir()
+        self.assertNotIn(b"hunter2", ticket.read_bytes())
+        self.assertEqual(self.decisions("claude", f"cat {ticket}", f"touch {ticket}x"), ["ask"] * 2)
+        self.need_sandbox()
+        done = self.machine.run("polrun", "-c", f"cat {ticket} || touch {ticket}x || echo neither")
+        self.assertEqual(done.stdout, "neither\n")
+
+
+class Failures(HookTest):
+    def test_bad_requests_block(self):
+        for text in ("", "[]", '{"tool_input": {"command": "ls"', '{"cwd": "/"}',
+                     '{"cwd": "/", "tool_input": {"command": ["ls"]}}',
+                     '{"cwd": "here", "tool_input": {"command": "ls"}}',
+                     '{"cwd": "/", "tool_input": {"command": "ls\\u0000"}}',
+                     '{"cwd": "/", "tool_input": {"command": "ls", "command": "rm x"}}',
+                     " " * (9 << 20)):
+            for host in HOSTS:
+                done = self.machine.run("cmdcheck", "hook", host, input=text)
+                self.assertEqual(read_reply(done).decision, "blocked", (host, text[:80]))
+
+    def test_a_bad_policy_or_unwritable_state_blocks(self):
+        self.assertEqual(self.ask("claude", "ls", "--policy", "missing").decision, "blocked")
+        self.machine.write("../.local/state/cmdcheck/tickets", "not a folder")
+        self.assertEqual(self.decisions("gemini", "ls"), ["blocked"])
+
+    def start_waiting(self, *flags):
+        hook = subprocess.Popen(["cmdcheck", "hook", "claude", *flags], env=self.machine.env,
+                                stdin=subprocess.PIPE, stderr=subprocess.PIPE, bufsize=0)
+        self.addCleanup(hook.communicate)
+        return hook
+
+    def test_a_missed_deadline_blocks(self):
+        hook = self.start_waiting("--deadline", "1")
+        self.assertEqual(hook.wait(60), 2)
+        self.assertIn(b"no answer in time", hook.stderr.read())
+
+    def test_a_crash_blocks(self):
+        hook = self.start_waiting("--deadline", "600")
+        hook.stdin.write(b" " * (2 << 20))  # More than a pipe holds, so it has begun to read.
+        hook.send_signal(signal.SIGSEGV)
+        self.assertEqual(hook.wait(60), 2)
+
+    @needs("strace")
+    def test_a_proven_command_costs_no_process_and_no_sync(self):
+        body = request("claude", "git status && grep -n old file | head -5", self.project, None)
+        trace = self.machine.base / "trace"
+        done = self.machine.run("strace", "-o", trace, "cmdcheck", "hook", "claude",
+                                input=json.dumps(body), env={"ASAN_OPTIONS": "detect_leaks=0"})
+        self.assertEqual(read_reply(done).decision, "allow")
+        self.assertNotRegex(trace.read_text(), r"(?m)^(clone3?|v?fork|f(data)?sync)\(")
