@@ -31,9 +31,10 @@ static void add_layer(struct arena *arena, json_t *layers, const char *kind, con
                       const char *state)
 {
 	if (path)
-		json_array_append_new(layers, json_pack("{s:s, s:s, s:s}", "kind", kind, "path",
-		                                        shown(arena, path), "state",
-		                                        layer_file_exists(path) ? state : "absent"));
+		json_array_append_new(layers,
+		                      json_pack("{s:s, s:s, s:s}", "kind", kind, "path",
+		                                shown(arena, path), "state",
+		                                layer_file_exists(path) ? state : "absent"));
 }
 
 static void add_layers(struct arena *arena, json_t *layers, const char *kind, string_list paths)
@@ -106,7 +107,8 @@ static json_t *examine_hook(struct arena *arena, const struct checker *checker,
 
 	if (!problem)
 		problem = install_inspect(arena, &installation, &state);
-	const char *failure = state.command ? hook_try(arena, host, state.command, checker->cwd) : NULL;
+	const char *failure =
+		state.command ? hook_try(arena, host, state.command, checker->cwd) : NULL;
 	if (!problem)
 		problem = failure ? failure : state.obstacle;
 	return json_pack("{s:s, s:s, s:b, s:b, s:s?}", "host", host->name, "settings",
@@ -123,8 +125,9 @@ static json_t *examine(struct arena *arena, const struct checker *checker, const
 {
 	const struct policy *policy = checker->policy;
 	json_t *sandbox = examine_sandbox(arena, checker), *hooks = json_array();
-	bool healthy = policy && (is_set(sandbox, "inUse") ||
-	                          (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
+	bool healthy =
+		policy && (is_set(sandbox, "inUse") ||
+	                   (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
 
 	for (const struct host *const *host = hosts; *host; host++) {
 		json_t *hook = examine_hook(arena, checker, *host);
@@ -135,8 +138,8 @@ static json_t *examine(struct arena *arena, const struct checker *checker, const
 	                 CMDCHECK_VERSION, "ok", healthy, "workspace",
 	                 shown(arena, checker->roots.workspace), "layers",
 	                 examine_layers(arena, checker), "policy",
-	                 examine_policy(arena, policy, messages), "sandbox", sandbox, "hooks", hooks,
-	                 "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL);
+	                 examine_policy(arena, policy, messages), "sandbox", sandbox, "hooks",
+	                 hooks, "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL);
 }
 
 /* Leaves the line out where there is no text. */
@@ -157,7 +160,8 @@ static void add_sandbox(struct buffer *out, const json_t *sandbox)
 		add_row(out, "sandbox",
 		        is_set(sandbox, "inUse")
 		                ? walls
-		                : arena_printf(out->arena, "%s, but the policy doesn't use it", walls));
+		                : arena_printf(out->arena, "%s, but the policy doesn't use it",
+		                               walls));
 	add_row(out, "", settings_text(sandbox, "reason"));
 	add_row(out, "", settings_text(sandbox, "fix"));
 	SETTINGS_EACH(limit, json_object_get(sandbox, "limits"))
@@ -177,14 +181,16 @@ static void add_report(struct buffer *out, const json_t *report)
 		                     settings_text(item, "state")));
 	add_row(out, "policy",
 	        is_set(policy, "valid")
-	                ? arena_printf(out->arena, "mode %s, hash %s", settings_text(policy, "mode"),
-	                               settings_text(policy, "hash"))
+	                ? arena_printf(out->arena, "mode %s, hash %s",
+	                               settings_text(policy, "mode"), settings_text(policy, "hash"))
 	                : "can't be read: every command is blocked");
 	buffer_add_text(out, settings_text(policy, "messages"));
 	add_sandbox(out, json_object_get(report, "sandbox"));
 	SETTINGS_EACH(item, json_object_get(report, "hooks")) {
-		const char *state = is_set(item, "answers") ? "the hook answers" : "the hook is broken";
-		add_row(out, settings_text(item, "host"), is_set(item, "installed") ? state : "no hook");
+		const char *state =
+			is_set(item, "answers") ? "the hook answers" : "the hook is broken";
+		add_row(out, settings_text(item, "host"),
+		        is_set(item, "installed") ? state : "no hook");
 		add_row(out, "", settings_text(item, "problem"));
 	}
 	add_row(out, "audit log", settings_text(report, "audit"));
@@ -192,12 +198,14 @@ static void add_report(struct buffer *out, const json_t *report)
 
 int cli_doctor_main(struct arena *arena, int argc, char **argv)
 {
-	const struct cli_options options = cli_parse(
-		arena, argc, argv, &(struct cli_syntax){.help = help, .groups = CLI_CHECKER | CLI_JSON});
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){.help = help, .groups = CLI_CHECKER | CLI_JSON});
 	struct buffer messages = {.arena = arena}, out = {.arena = arena};
 	const struct checker *checker = checker_open(arena, &options.checker, &messages);
 	const json_t *report = settings_own(
-		arena, examine(arena, checker ? checker : cli_locate_checker(arena, &options), buffer_text(&messages)));
+		arena, examine(arena, checker ? checker : cli_locate_checker(arena, &options),
+	                       buffer_text(&messages)));
 
 	if (!report)
 		arena_fail(arena);

@@ -42,9 +42,10 @@ static struct ticket redeem(struct arena *arena, int argc, char **argv)
 	if (error == ENOENT || (!error && !text_equal(ticket.call.command, argv[4])))
 		cli_fail(EXIT_NOT_STARTED, "no ticket for this command: send the command itself");
 	if (error)
-		cli_fail(EXIT_NOT_STARTED,
-		         "%s: %s (inside a sandbox of the host's? `cmdcheck doctor` checks the hook)",
-		         argv[1], strerror(error));
+		cli_fail(
+			EXIT_NOT_STARTED,
+			"%s: %s (inside a sandbox of the host's? `cmdcheck doctor` checks the hook)",
+			argv[1], strerror(error));
 	return ticket;
 }
 
@@ -73,8 +74,9 @@ static const char *take_folder(struct arena *arena, struct ticket *ticket)
 	if (is_current_folder(ticket->call.cwd))
 		return NULL;
 	if (ticket->kind == TICKET_ASKED)
-		return text_visible(arena, arena_printf(arena, "the question was about running it in %s",
-		                                        ticket->call.cwd));
+		return text_visible(arena,
+		                    arena_printf(arena, "the question was about running it in %s",
+		                                 ticket->call.cwd));
 	if (!getcwd(current, sizeof current))
 		return "the current folder is gone";
 	ticket->call.cwd = arena_strdup(arena, current);
@@ -143,8 +145,9 @@ static const struct launch *prepare(struct arena *arena, const struct checker *c
 	if (!problem)
 		problem = judgement_answer(arena, checker, &ticket->call, &answer);
 	if (!problem && !ticket_covers(arena, ticket, answer))
-		problem = arena_printf(arena, "the answer has changed, so send the command again: %s",
-		                       answer_summary(arena, answer));
+		problem =
+			arena_printf(arena, "the answer has changed, so send the command again: %s",
+		                     answer_summary(arena, answer));
 	if (problem) {
 		fprintf(stderr, "cmdcheck: %s\n", problem);
 		return NULL;
@@ -161,7 +164,8 @@ static struct audit_result run(const struct checker *checker, const struct launc
 	const uint64_t started = audit_clock();
 
 	if (!launch)
-		return (struct audit_result){.outcome = OUTCOME_NOT_STARTED, .status = EXIT_NOT_STARTED};
+		return (struct audit_result){.outcome = OUTCOME_NOT_STARTED,
+		                             .status = EXIT_NOT_STARTED};
 	const int status = launch_and_wait(launch);
 	const uint64_t took = audit_clock() - started;
 	const uint64_t limit = checker->policy->sandbox.limits.timeout_seconds;
@@ -188,7 +192,8 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	const struct audit_result result = run(checker, prepare(arena, checker, &ticket, &options));
 	audit_outcome(arena, checker, ticket.id, &result);
 	if (ticket.moves)
-		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL, result.status);
+		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL,
+		                  result.status);
 	environ = own_environment;
 	return result.status;
 }

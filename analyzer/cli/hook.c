@@ -1,4 +1,5 @@
-/* cmdcheck hook: whatever goes wrong ends with status 2 and a message, which every host blocks on. */
+/* cmdcheck hook: whatever goes wrong ends with status 2 and a message, which every host blocks on.
+ */
 #include "analyzer/hosts/hook.h"
 
 #include "analyzer/cli/cli.h"
@@ -91,10 +92,12 @@ int cli_hook_main(struct arena *arena, int argc, char **argv)
 {
 	const char *deadline = NULL;
 	const struct cli_flag flags[] = {{"deadline", .value = &deadline}};
-	const struct cli_options options = cli_parse(
-		arena, argc, argv, &(struct cli_syntax){help, CLI_CHECKER, flags, COUNT_OF(flags), 1});
-	struct hook_run run = {.arena = arena,
-	                       .hook = {cli_host(&options), options.settings, {.arena = arena}, NULL}};
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){help, CLI_CHECKER, flags, COUNT_OF(flags), 1});
+	struct hook_run run = {
+		.arena = arena,
+		.hook = {cli_host(&options), options.settings, {.arena = arena}, NULL}};
 	const struct buffer *reply = &run.hook.reply;
 
 	block_on_failure(deadline_of(deadline));

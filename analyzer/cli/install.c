@@ -55,7 +55,8 @@ static void install(struct buffer *out, struct installation *installation, const
 		cli_fail(EXIT_BAD_INPUT, "nothing was changed, because %s", problem);
 	problem = install_add(arena, installation);
 	if (problem)
-		cli_fail(EXIT_BAD_INPUT, "%s; it was left as it is (--print shows what to add)", problem);
+		cli_fail(EXIT_BAD_INPUT, "%s; it was left as it is (--print shows what to add)",
+		         problem);
 	problem = install_inspect(arena, installation, &state);
 	if (problem || !state.command)
 		cli_fail(EXIT_BAD_INPUT, "%s", problem ? problem : "the hook is gone again");
@@ -72,10 +73,12 @@ int cli_install_main(struct arena *arena, int argc, char **argv)
 {
 	bool undoes = false, prints = false;
 	const char *file = NULL;
-	const struct cli_flag flags[] = {
-		{"undo", .given = &undoes}, {"print", .given = &prints}, {"settings", .value = &file}};
-	struct cli_options options = cli_parse(
-		arena, argc, argv, &(struct cli_syntax){help, CLI_CHECKER, flags, COUNT_OF(flags), 1});
+	const struct cli_flag flags[] = {{"undo", .given = &undoes},
+	                                 {"print", .given = &prints},
+	                                 {"settings", .value = &file}};
+	struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){help, CLI_CHECKER, flags, COUNT_OF(flags), 1});
 	const struct host *host = cli_host(&options);
 	const struct checker *place = cli_locate_checker(arena, &options);
 	const char *cwd = place->cwd;
@@ -86,8 +89,9 @@ int cli_install_main(struct arena *arena, int argc, char **argv)
 		cli_fail(EXIT_USAGE, "give --undo or --print, not both");
 	const char *problem = hook_anchor_settings(arena, &options.settings);
 	if (!problem)
-		problem = install_plan(arena, host, &place->roots, file ? path_clean(arena, cwd, file) : NULL,
-		                       options.settings, &installation);
+		problem = install_plan(arena, host, &place->roots,
+		                       file ? path_clean(arena, cwd, file) : NULL, options.settings,
+		                       &installation);
 	if (problem)
 		cli_fail(EXIT_BAD_INPUT, "%s", problem);
 	if (prints)

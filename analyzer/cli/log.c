@@ -40,7 +40,8 @@ static void take_line(struct arena *arena, const struct batch_line *line, struct
 
 	(void)out;
 	if (!event || !id) {
-		log_skip(&listing->reading, line, line->object ? "not an audit record" : line->error);
+		log_skip(&listing->reading, line,
+		         line->object ? "not an audit record" : line->error);
 	} else if (text_equal(event, "outcome")) {
 		json_t *record = json_object_get(listing->by_id, id);
 		if (record && !add_outcome(record, line->object))
@@ -92,9 +93,10 @@ int cli_log_main(struct arena *arena, int argc, char **argv)
 	const char *last = NULL;
 	const struct cli_flag flags[] = {{"last", .value = &last},
 	                                 {"decision", .value = &listing.decision}};
-	const struct cli_options options = cli_parse(
-		arena, argc, argv,
-		&(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags), SIZE_MAX});
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags),
+	                                       SIZE_MAX});
 	const size_t most = log_count_flag("last", last, SIZE_MAX);
 	struct buffer out = {.arena = arena};
 
@@ -108,7 +110,8 @@ int cli_log_main(struct arena *arena, int argc, char **argv)
 		const json_t *record = json_array_get(listing.records, i);
 		if (options.json)
 			buffer_printf(&out, "%s\n",
-			              settings_dump(arena, record, JSON_COMPACT | JSON_REAL_PRECISION(15)));
+			              settings_dump(arena, record,
+			                            JSON_COMPACT | JSON_REAL_PRECISION(15)));
 		else
 			add_record(&out, record);
 	}

@@ -11,7 +11,8 @@
 
 enum { MOST_WARNINGS = 5 };
 
-struct log_reading log_files(struct arena *arena, const struct cli_options *options, const struct checker *checker)
+struct log_reading log_files(struct arena *arena, const struct cli_options *options,
+                             const struct checker *checker)
 {
 	struct log_reading reading = {.files = options->operands};
 
@@ -23,7 +24,8 @@ struct log_reading log_files(struct arena *arena, const struct cli_options *opti
 		if (access(parts[i], F_OK) == 0 || errno != ENOENT)
 			VECTOR_PUSH(arena, reading.files, parts[i]);
 	if (!reading.files.count)
-		fprintf(stderr, "cmdcheck: nothing is recorded yet in %s\n", text_visible(arena, path));
+		fprintf(stderr, "cmdcheck: nothing is recorded yet in %s\n",
+		        text_visible(arena, path));
 	return reading;
 }
 
@@ -57,8 +59,9 @@ void log_skip(struct log_reading *reading, const struct batch_line *line, const 
 	struct arena arena = {0};
 
 	if (++reading->skipped <= MOST_WARNINGS)
-		fprintf(stderr, "cmdcheck: %s:%zu: skipped: %s\n", text_visible(&arena, reading->file),
-		        line->number, text_visible(&arena, why));
+		fprintf(stderr, "cmdcheck: %s:%zu: skipped: %s\n",
+		        text_visible(&arena, reading->file), line->number,
+		        text_visible(&arena, why));
 	arena_free(&arena);
 }
 

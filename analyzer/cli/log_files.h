@@ -11,7 +11,8 @@ struct log_reading {
 };
 
 /* The operands, of which "-" is standard input; without any, the audit log, oldest part first. */
-struct log_reading log_files(struct arena *arena, const struct cli_options *options, const struct checker *checker);
+struct log_reading log_files(struct arena *arena, const struct cli_options *options,
+                             const struct checker *checker);
 /* Exits if a file can't be read. */
 void log_read(struct log_reading *reading, batch_handler *handler, void *data);
 /* "decision" or "outcome"; NULL if the line is no audit record. Exits on a later version's. */

@@ -62,7 +62,8 @@ static const struct checker *checker_for(struct replay *replay, const char *work
 		        buffer_text(&messages));
 		checker = replay->checker;
 	}
-	VECTOR_PUSH(replay->arena, replay->others, (struct workspace_checker){options.workspace, checker});
+	VECTOR_PUSH(replay->arena, replay->others,
+	            (struct workspace_checker){options.workspace, checker});
 	return checker;
 }
 
@@ -73,7 +74,8 @@ static const char *folder_for(struct arena *arena, const struct checker *checker
 
 	if (!workspace || !cwd || !checker->roots.workspace || !path_is_within(cwd, workspace))
 		return cwd;
-	const char *moved = arena_printf(arena, "%s%s", checker->roots.workspace, cwd + strlen(workspace));
+	const char *moved =
+		arena_printf(arena, "%s%s", checker->roots.workspace, cwd + strlen(workspace));
 	return stat(moved, &status) == 0 ? moved : checker->roots.workspace;
 }
 
@@ -113,7 +115,8 @@ static void show_progress(struct replay *replay, bool is_last)
 {
 	const uint64_t now = audit_clock();
 
-	if (!is_last && now - replay->last_shown < (replay->on_terminal ? TERMINAL_PAUSE : FILE_PAUSE))
+	if (!is_last &&
+	    now - replay->last_shown < (replay->on_terminal ? TERMINAL_PAUSE : FILE_PAUSE))
 		return;
 	replay->last_shown = now;
 	fprintf(stderr, "replayed %zu commands%c", replay->commands,
@@ -163,10 +166,10 @@ static void add_json_report(struct buffer *out, const struct replay *replay)
 	buffer_printf(out, "{\"version\":1,\"commands\":%zu,\"skipped\":%zu,\"redacted\":%zu",
 	              replay->commands, replay->reading.skipped, replay->redacted);
 	for (size_t i = 0; i < COUNT_OF(replay->decisions); i++)
-		buffer_printf(out, "%s\"%s\":%zu", i ? "," : ",\"decisions\":{", policy_decision_names[i],
-		              replay->decisions[i]);
-	buffer_printf(out, "},\"askedBefore\":%zu,\"saved\":%zu,\"added\":%zu", replay->asked_before,
-	              replay->saved, replay->added);
+		buffer_printf(out, "%s\"%s\":%zu", i ? "," : ",\"decisions\":{",
+		              policy_decision_names[i], replay->decisions[i]);
+	buffer_printf(out, "},\"askedBefore\":%zu,\"saved\":%zu,\"added\":%zu",
+	              replay->asked_before, replay->saved, replay->added);
 	add_json_list(out, "stillAsks", "reason", &replay->causes);
 	add_json_list(out, "rules", "rule", &replay->rules);
 	buffer_add_text(out, "}\n");
@@ -209,21 +212,24 @@ static void add_text_report(struct buffer *out, const struct replay *replay)
 	if (replay->causes.entries.count)
 		buffer_add_text(out, "\nWhat still asks\n");
 	VECTOR_EACH(entry, replay->causes.entries)
-		buffer_printf(out, "%7zu  %-32s  %s\n", entry->count, text_visible(out->arena, entry->key),
+		buffer_printf(out, "%7zu  %-32s  %s\n", entry->count,
+		              text_visible(out->arena, entry->key),
 		              shortened(out->arena, entry->example));
 	if (replay->rules.entries.count)
 		buffer_add_text(out, "\nAllow rules that would save most\n");
 	VECTOR_EACH(entry, replay->rules.entries)
-		buffer_printf(out, "%7zu  %s\n", entry->count, text_visible(out->arena, entry->key));
+		buffer_printf(out, "%7zu  %s\n", entry->count,
+		              text_visible(out->arena, entry->key));
 }
 
 int cli_replay_main(struct arena *arena, int argc, char **argv)
 {
 	const char *top = NULL;
 	const struct cli_flag flags[] = {{"top", .value = &top}};
-	const struct cli_options options = cli_parse(
-		arena, argc, argv,
-		&(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags), SIZE_MAX});
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags),
+	                                       SIZE_MAX});
 	const size_t most = log_count_flag("top", top, DEFAULT_TOP);
 	struct replay replay = {.arena = arena,
 	                        .checker = cli_open_checker(arena, &options),

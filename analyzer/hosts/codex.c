@@ -65,7 +65,8 @@ static json_t *last_turn_in(const char *text, size_t end)
 
 static const json_t *current_turn(struct arena *arena, const char *transcript)
 {
-	const int descriptor = transcript ? open(transcript, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+	const int descriptor =
+		transcript ? open(transcript, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 	struct stat status;
 	json_t *line = NULL;
 
@@ -128,7 +129,8 @@ static string_list prefixes_of(struct arena *arena, const struct literal *patter
 			break;
 		VECTOR_EACH(prefix, prefixes)
 			VECTOR_EACH(word, words)
-				VECTOR_PUSH(arena, longer, arena_printf(arena, "%s%s ", *prefix, *word));
+				VECTOR_PUSH(arena, longer,
+				            arena_printf(arena, "%s%s ", *prefix, *word));
 		prefixes = longer;
 	}
 	return prefixes;

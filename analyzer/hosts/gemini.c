@@ -27,7 +27,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 static json_t *write_reply(const struct host_request *request, const struct host_reply *reply)
 {
 	if (!reply->command)
-		return json_pack("{s:s, s:s}", "decision", reply->decision, "reason", reply->reason);
+		return json_pack("{s:s, s:s}", "decision", reply->decision, "reason",
+		                 reply->reason);
 	return json_pack("{s:s, s:s, s:s*, s:{s:s, s:o}}", "decision", reply->decision, "reason",
 	                 reply->reason, "systemMessage",
 	                 text_equal(reply->decision, "ask") ? reply->reason : NULL,
@@ -48,8 +49,8 @@ static void write_wrapper_rules(struct buffer *out, const struct wrapper *wrappe
 	};
 
 	for (size_t i = 0; i < COUNT_OF(rules); i++) {
-		buffer_add_text(out,
-		                "\n[[rule]]\ntoolName = \"" GEMINI_SHELL_TOOL "\"\ncommandPrefix = ");
+		buffer_add_text(out, "\n[[rule]]\ntoolName = \"" GEMINI_SHELL_TOOL
+		                     "\"\ncommandPrefix = ");
 		buffer_add_json(out, wrapper_prefix(out->arena, wrapper, rules[i].kind));
 		buffer_printf(out, "\ndecision = \"%s\"\npriority = 999\nmodes = [%s]\n",
 		              rules[i].decision, rules[i].modes);

@@ -311,7 +311,8 @@ static const char *spelled_out(struct arena *arena, const struct invocation *inv
 	struct buffer out = {.arena = arena};
 
 	VECTOR_EACH(argument, invocation->arguments) {
-		const char *text = !out.length && invocation->name ? invocation->name : argument->text;
+		const char *text =
+			!out.length && invocation->name ? invocation->name : argument->text;
 		if (out.length)
 			buffer_add_char(&out, ' ');
 		if (text)
@@ -329,12 +330,14 @@ const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
 	const char *folder = host_folder(arena, &host_gemini, checker->roots.home);
 	struct rule_set set = {.arena = arena,
 	                       .home = checker->roots.home,
-	                       .own_file = path_join(arena, folder, host_gemini.wrapper_rules_file)};
+	                       .own_file =
+	                               path_join(arena, folder, host_gemini.wrapper_rules_file)};
 	const char *problem = read_rules(&set, folder, call->project);
 
 	if (!set.restricts)
 		return problem;
-	const struct question question = {.command = call->command, .length = strlen(call->command), .cwd = call->cwd};
+	const struct question question = {
+		.command = call->command, .length = strlen(call->command), .cwd = call->cwd};
 	const struct proof *proof = checker_answer(arena, checker, &question)->proof;
 	judge(&set, call->command + strspn(call->command, " \t\n"), limits);
 	VECTOR_EACH(invocation, proof->invocations)

@@ -97,8 +97,7 @@ static const char *open_call(struct visit *visit)
 		problem = hook_anchor_settings(arena, &call->settings);
 	if (!problem)
 		problem = judgement_open(arena, call, &visit->checker);
-	return problem ? problem
-	               : wrapper_find(arena, &visit->checker->roots, &visit->wrapper);
+	return problem ? problem : wrapper_find(arena, &visit->checker->roots, &visit->wrapper);
 }
 
 /* Where only the host's rules know its mode, an edit is told apart by the ticket's kind. */
@@ -121,7 +120,8 @@ static const char *decide(struct visit *visit)
 	if (visit->answer->decision == DECISION_ASK)
 		visit->ticket.kind =
 			call->host->traits & HOST_ASKS_AT_GATE ? TICKET_HELD : TICKET_ASKED;
-	visit->reply.reason = arena_printf(arena, "cmdcheck: %s", answer_summary(arena, visit->answer));
+	visit->reply.reason =
+		arena_printf(arena, "cmdcheck: %s", answer_summary(arena, visit->answer));
 	return NULL;
 }
 
@@ -161,7 +161,8 @@ static void answer_unwrapped(struct visit *visit)
 	const bool must_be_walled = policy->sandbox_enabled == SWITCH_ON ||
 	                            policy->commands.offline || !policy->allow_unsandboxed_commands;
 
-	if (visit->answer->decision == DECISION_ALLOW || visit->answer->profile.filesystem == PROFILE_NONE)
+	if (visit->answer->decision == DECISION_ALLOW ||
+	    visit->answer->profile.filesystem == PROFILE_NONE)
 		return;
 	visit->reply.decision = must_be_walled ? "deny" : "ask";
 	add_to_reason(visit, "it was not wrapped, and would run outside the sandbox");
@@ -263,7 +264,8 @@ static const char *answer_call(struct visit *visit)
 
 	/* A model copies what it has seen, and a host may run two copies of this hook in turn. */
 	while (wrapper_is_called(visit->arena, &visit->wrapper, call->command)) {
-		if (!wrapper_read_line(visit->arena, &visit->wrapper, call->command, &visit->ticket))
+		if (!wrapper_read_line(visit->arena, &visit->wrapper, call->command,
+		                       &visit->ticket))
 			return "`cmdcheck exec` is for the hook to add: send the command itself";
 		if (visit->request.event->is_gate)
 			return pass_gate(visit);

@@ -26,8 +26,8 @@ const char *install_plan(struct arena *arena, const struct host *host,
 
 	*installation = (struct installation){.host = host, .roots = roots, .file = file};
 	if (!file)
-		installation->file =
-			path_join(arena, host_folder(arena, host, roots->home), host->settings_file);
+		installation->file = path_join(arena, host_folder(arena, host, roots->home),
+		                               host->settings_file);
 	const char *problem = wrapper_find(arena, roots, &installation->wrapper);
 	if (problem)
 		return problem;
@@ -72,7 +72,8 @@ static bool remove_ours(const struct host *host, json_t *entries)
 	bool removed = false;
 
 	for (size_t i = json_array_size(entries); i--;) {
-		json_t *entry = json_array_get(entries, i), *group = json_object_get(entry, "hooks");
+		json_t *entry = json_array_get(entries, i),
+		       *group = json_object_get(entry, "hooks");
 		const bool had_ours = remove_ours(host, group) || is_our_hook(host, entry);
 		if (had_ours && !json_array_size(group))
 			json_array_remove(entries, i);
@@ -160,7 +161,8 @@ static const char *text_of(struct arena *arena, const json_t *settings, const ch
 	const size_t spaces = second_line ? strspn(second_line + 1, " ") : 0;
 	const size_t indent = tabs ? 1 : spaces && spaces <= MOST_INDENT ? spaces : 2;
 	const char *line_end = old && strstr(old, "\r\n") ? "\r\n" : "\n";
-	const char *text = settings_dump(arena, settings, JSON_INDENT(indent) | JSON_REAL_PRECISION(15));
+	const char *text =
+		settings_dump(arena, settings, JSON_INDENT(indent) | JSON_REAL_PRECISION(15));
 	struct buffer out = {.arena = arena};
 
 	if (!json_equal(settings, settings_own(arena, json_loads(text, 0, NULL))))
@@ -201,7 +203,8 @@ static const char *write_file(struct arena *arena, const char *path, const char 
 
 	if (!error)
 		error = file_replace(real, text, strlen(text), existed ? old.st_mode & 0777 : 0644);
-	if (!error && existed && old.st_uid != geteuid() && chown(real, old.st_uid, old.st_gid) != 0)
+	if (!error && existed && old.st_uid != geteuid() &&
+	    chown(real, old.st_uid, old.st_gid) != 0)
 		error = errno;
 	return error ? arena_printf(arena, "%s: %s", real, strerror(error)) : NULL;
 }
@@ -211,7 +214,8 @@ static const char *change(struct arena *arena, struct installation *installation
                           const char *text)
 {
 	if (!text && unlink(path) != 0)
-		return errno == ENOENT ? NULL : arena_printf(arena, "%s: %s", path, strerror(errno));
+		return errno == ENOENT ? NULL
+		                       : arena_printf(arena, "%s: %s", path, strerror(errno));
 	const char *problem = text ? write_file(arena, path, text) : NULL;
 	if (!problem)
 		VECTOR_PUSH(arena, installation->changed, path);
@@ -219,7 +223,8 @@ static const char *change(struct arena *arena, struct installation *installation
 }
 
 /* Unlike settings_read(), this refuses comments: writing the file back would lose them. */
-static const char *read_document(struct arena *arena, const char *path, struct settings_file *document)
+static const char *read_document(struct arena *arena, const char *path,
+                                 struct settings_file *document)
 {
 	const char *problem = settings_read_text(arena, path, &document->text);
 
@@ -310,7 +315,8 @@ static const char *text_after_removal(struct arena *arena, const struct installa
 	    json_equal(rest, without_hook(arena, host, before.settings))) {
 		if (before.text && file_read(backup, SIZE_MAX, &bytes) == 0)
 			return buffer_text(&bytes);
-		if (!before.text && lstat(installation->file, &status) == 0 && S_ISREG(status.st_mode))
+		if (!before.text && lstat(installation->file, &status) == 0 &&
+		    S_ISREG(status.st_mode))
 			return NULL;
 	}
 	return text_of(arena, rest, old_text);
@@ -367,7 +373,8 @@ const char *install_inspect(struct arena *arena, const struct installation *inst
 		state->obstacle = arena_printf(arena, "%s is missing or out of date",
 		                               wrapper_rules_path(arena, host, home));
 	if (!state->obstacle && host->obstacle)
-		state->obstacle = host->obstacle(arena, host_folder(arena, host, home), now.settings);
+		state->obstacle =
+			host->obstacle(arena, host_folder(arena, host, home), now.settings);
 	if (!state->command)
 		state->obstacle = NULL;
 	return problem;

@@ -9,7 +9,7 @@ static bool has_no_workspace(struct arena *arena, const char *project)
 }
 
 const char *judgement_open(struct arena *arena, const struct host_call *call,
-                                const struct checker **checker)
+                           const struct checker **checker)
 {
 	struct checker_options options = {.workspace = call->project, .cwd = call->project};
 	struct buffer messages = {.arena = arena};
@@ -44,13 +44,15 @@ const char *judgement_answer(struct arena *arena, const struct checker *checker,
                              const struct host_call *call, const struct answer **answer)
 {
 	const struct host *host = call->host;
-	struct host_limits limits = {
-		.name = host->title, .plan = call->plan, .asks_about_edits = call->asks_about_edits};
+	struct host_limits limits = {.name = host->title,
+	                             .plan = call->plan,
+	                             .asks_about_edits = call->asks_about_edits};
 	const struct question question = {.command = call->command,
 	                                  .length = strlen(call->command),
 	                                  .cwd = call->cwd,
 	                                  .host = &limits};
-	const char *problem = host->add_rules ? host->add_rules(arena, call, checker, &limits) : NULL;
+	const char *problem =
+		host->add_rules ? host->add_rules(arena, call, checker, &limits) : NULL;
 
 	if (problem)
 		return arena_printf(arena, "the rules of %s can't be kept: %s", host->title,

@@ -47,8 +47,9 @@ static const char *take_bare(struct reader *reader)
 	const char *start = reader->at;
 	while (isalnum((unsigned char)*reader->at) || (*reader->at && strchr("_.-+", *reader->at)))
 		reader->at++;
-	return reader->at > start ? arena_strndup(reader->arena, start, (size_t)(reader->at - start))
-	                          : NULL;
+	return reader->at > start
+	               ? arena_strndup(reader->arena, start, (size_t)(reader->at - start))
+	               : NULL;
 }
 
 /* After the backslash. A character by number is decoded by the JSON parser. */
@@ -61,7 +62,8 @@ static bool take_escape(struct reader *reader, struct buffer *out)
 		buffer_add_char(out, meanings[known - letters]);
 		reader->at++;
 	} else if (letter == '\n' || letter == '\r') {
-		reader->at += strspn(reader->at, reader->syntax == SYNTAX_TOML ? " \t\r\n" : "\r\n");
+		reader->at +=
+			strspn(reader->at, reader->syntax == SYNTAX_TOML ? " \t\r\n" : "\r\n");
 	} else {
 		const char *quoted = arena_printf(reader->arena, "\"\\%.5s\"", reader->at);
 		const char *decoded = json_string_value(
@@ -198,7 +200,8 @@ const char *rule_file_read(struct arena *arena, const char *path, enum rule_synt
 	reader.counted = reader.at;
 	while (peek(&reader))
 		if (!(syntax == SYNTAX_TOML ? take_table : take_statement)(&reader, records))
-			return arena_printf(arena, "%s: only rules made of key = literal are understood",
+			return arena_printf(arena,
+			                    "%s: only rules made of key = literal are understood",
 			                    origin_text(arena, here(&reader)));
 	return NULL;
 }

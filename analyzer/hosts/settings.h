@@ -7,7 +7,8 @@
 
 /* Points `item` at each element of a JSON array; at none if it is anything else. */
 #define SETTINGS_EACH(item, array)                                                                 \
-	for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index)); item##_index++)
+	for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index));              \
+	     item##_index++)
 
 /* Has the arena release the value, which may be NULL. */
 json_t *settings_own(struct arena *arena, json_t *value);

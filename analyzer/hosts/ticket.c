@@ -151,8 +151,8 @@ static bool take_ticket(struct buffer *content, struct ticket *ticket)
 	for (; field < end && !text_equal(field, last_field); field += strlen(field) + 1) {
 		const size_t key = strcspn(field, "=");
 		if (field[key])
-			take_field(content->arena, ticket, arena_strndup(content->arena, field, key),
-			           field + key + 1);
+			take_field(content->arena, ticket,
+			           arena_strndup(content->arena, field, key), field + key + 1);
 	}
 	return field < end && call->host && call->command && call->cwd && call->project &&
 	       ticket->grant && call->settings.count % 2 == 0;

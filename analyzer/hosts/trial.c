@@ -11,10 +11,11 @@ static const char *trial_request(struct arena *arena, const struct host_event *e
                                  const char *folder)
 {
 	const char *cwd = utf8_is_valid(folder, strlen(folder)) ? folder : "/";
-	json_t *request = json_pack("{s:s, s:s, s:s, s:s, s:s*, s:s, s:{s:s}}", "hook_event_name",
-	                            event->name, "session_id", HOOK_TRIAL_CHAT, "conversation_id",
-	                            HOOK_TRIAL_CHAT, "cwd", cwd, "tool_name", event->tool, "command",
-	                            HOOK_TRIAL_COMMAND, "tool_input", "command", HOOK_TRIAL_COMMAND);
+	json_t *request =
+		json_pack("{s:s, s:s, s:s, s:s, s:s*, s:s, s:{s:s}}", "hook_event_name",
+	                  event->name, "session_id", HOOK_TRIAL_CHAT, "conversation_id",
+	                  HOOK_TRIAL_CHAT, "cwd", cwd, "tool_name", event->tool, "command",
+	                  HOOK_TRIAL_COMMAND, "tool_input", "command", HOOK_TRIAL_COMMAND);
 
 	return settings_dump(arena, settings_own(arena, request), JSON_COMPACT);
 }
@@ -22,14 +23,16 @@ static const char *trial_request(struct arena *arena, const struct host_event *e
 static const char *try_event(struct arena *arena, const struct host_event *event,
                              const char *command, const char *folder)
 {
-	struct child_request shell = {.with_errors = true, .seconds = TRIAL_SECONDS, .limit = REPLY_LIMIT};
+	struct child_request shell = {
+		.with_errors = true, .seconds = TRIAL_SECONDS, .limit = REPLY_LIMIT};
 	struct buffer output = {.arena = arena};
 
 	VECTOR_PUSH(arena, shell.arguments, "/bin/sh");
 	VECTOR_PUSH(arena, shell.arguments, "-c");
 	VECTOR_PUSH(arena, shell.arguments,
 	            arena_printf(arena, "printf %%s %s | (\n%s\n)",
-	                         text_shell_quoted(arena, trial_request(arena, event, folder)), command));
+	                         text_shell_quoted(arena, trial_request(arena, event, folder)),
+	                         command));
 	const bool succeeded = child_capture(shell, &output) == 0;
 	const char *text = buffer_text(&output);
 	if (succeeded && json_object_size(settings_own(arena, json_loads(text, 0, NULL))))

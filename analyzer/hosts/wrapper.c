@@ -32,8 +32,9 @@ const char *wrapper_move_script(struct arena *arena, const char *store, const ch
 
 static const char *move_suffix(struct arena *arena, const struct wrapper *wrapper, const char *id)
 {
-	return arena_printf(arena, "; . %s",
-	                    text_shell_quoted(arena, wrapper_move_script(arena, wrapper->store, id)));
+	return arena_printf(
+		arena, "; . %s",
+		text_shell_quoted(arena, wrapper_move_script(arena, wrapper->store, id)));
 }
 
 const char *wrapper_line(struct arena *arena, const struct wrapper *wrapper,
@@ -48,7 +49,8 @@ bool wrapper_is_called(struct arena *arena, const struct wrapper *wrapper, const
 {
 	const char *program = text_shell_quoted(arena, wrapper->program);
 
-	return text_starts_with(text, program) && text_starts_with(text + strlen(program), " exec ");
+	return text_starts_with(text, program) &&
+	       text_starts_with(text + strlen(program), " exec ");
 }
 
 /* Undoes text_shell_quoted(). The caller checks the result by quoting it again. */

@@ -133,7 +133,8 @@ static const char *rule_to_keep(struct arena *arena, const char *rule, bool keep
 		return rule;
 	if (!keeps_commands)
 		return NULL;
-	const char *pattern = arena_strndup(arena, rule + strlen(opening), strlen(rule) - sizeof opening);
+	const char *pattern =
+		arena_strndup(arena, rule + strlen(opening), strlen(rule) - sizeof opening);
 	return arena_printf(arena, "%s%s)", opening, redact_command(arena, pattern));
 }
 

@@ -91,7 +91,8 @@ static void cut_value(struct redaction *redaction, const struct word *word, cons
 		if (redacted != text)
 			cut(&redaction->cuts, word->span, text_shell_quoted(arena, redacted));
 	} else {
-		cut(&redaction->cuts, word->span, kind == VALUE_LOGIN ? REDACTED ":" REDACTED : REDACTED);
+		cut(&redaction->cuts, word->span,
+		    kind == VALUE_LOGIN ? REDACTED ":" REDACTED : REDACTED);
 	}
 }
 
@@ -111,7 +112,8 @@ static void take_flag(struct redaction *redaction, struct line_state *state, str
 			state->awaited = &telling_flags[i];
 		else if (attached < length && is_listed(telling_flags[i].flags, flag, attached))
 			cut(&redaction->cuts,
-			    (struct span){span.start + (uint32_t)attached + (flag[1] == '-'), span.end},
+			    (struct span){span.start + (uint32_t)attached + (flag[1] == '-'),
+			                  span.end},
 			    REDACTED);
 	}
 }
@@ -134,7 +136,8 @@ static void take_operand(struct redaction *redaction, struct line_state *state,
 		if (is_listed(telling_flags[i].programs, name, strlen(name)))
 			state->programs |= 1U << i;
 	}
-	state->names_secret = state->sets && names_credential(name, strlen(name)) && !strchr(name, '=');
+	state->names_secret =
+		state->sets && names_credential(name, strlen(name)) && !strchr(name, '=');
 	state->sets |= TEXT_IN(name, setters);
 	state->prints |= stored && (text_equal(name, "echo") || text_equal(name, "printf"));
 	state->is_sed |= text_equal(name, "sed");
@@ -172,10 +175,12 @@ static bool walk_redirects(struct redaction *redaction, const struct command *co
 		if (each->kind == REDIRECT_HERE_STRING)
 			cut(&redaction->cuts, target, REDACTED);
 		else if (each->kind == REDIRECT_HERE_DOC)
-			cut(&redaction->cuts, target, target.end > target.start ? REDACTED "\n" : "");
+			cut(&redaction->cuts, target,
+			    target.end > target.start ? REDACTED "\n" : "");
 		else
 			walk_word(redaction, each->target);
-		if (each->kind != REDIRECT_READ && each->kind < REDIRECT_HERE_DOC && each->descriptor <= 1)
+		if (each->kind != REDIRECT_READ && each->kind < REDIRECT_HERE_DOC &&
+		    each->descriptor <= 1)
 			stores |= !text_starts_with(written, "/dev/null") && *written != '2';
 	}
 	return stores;
@@ -198,7 +203,8 @@ static void walk_command(struct redaction *redaction, const struct command *comm
 		const bool piped = command->next && command->next->joint >= JOINT_PIPE;
 		const bool output_stored = walk_redirects(redaction, command) || stored || piped;
 
-		for (const struct assignment *each = command->assignments; each; each = each->next) {
+		for (const struct assignment *each = command->assignments; each;
+		     each = each->next) {
 			cut_named_secrets(&redaction->cuts, each->span);
 			walk_word(redaction, each->value);
 		}
@@ -210,7 +216,8 @@ static void walk_command(struct redaction *redaction, const struct command *comm
 			walk_command(redaction, item->body, output_stored);
 		walk_condition(redaction, command->condition);
 		walk_command(redaction, command->test, output_stored);
-		walk_command(redaction, command->body, output_stored || command->kind == COMMAND_FUNCTION);
+		walk_command(redaction, command->body,
+		             output_stored || command->kind == COMMAND_FUNCTION);
 		walk_command(redaction, command->otherwise, output_stored);
 	}
 }

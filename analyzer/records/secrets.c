@@ -18,7 +18,8 @@ bool names_credential(const char *name, size_t length)
 	for (; length && (*name == '-' || length > LONGEST_NAME); length--)
 		name++;
 	for (size_t i = 0; i < length; i++)
-		plain[i] = isalnum((unsigned char)name[i]) ? (char)toupper((unsigned char)name[i]) : '_';
+		plain[i] = isalnum((unsigned char)name[i]) ? (char)toupper((unsigned char)name[i])
+		                                           : '_';
 	plain[length] = '\0';
 	return length >= 3 && (TEXT_IN(plain, whole) || text_ends_with(plain, "AUTHORIZATION") ||
 	                       variable_is_credential(plain));
@@ -50,7 +51,8 @@ static void cut_rest(struct cuts *cuts, struct span word, uint32_t start)
 		while (end < word.end && (is_name_byte(text[end]) || strchr("{}\"", text[end])))
 			end++;
 	if (end < word.end)
-		cut(cuts, (struct span){start, word.end}, arena_printf(cuts->arena, REDACTED "%.1s", &quote));
+		cut(cuts, (struct span){start, word.end},
+		    arena_printf(cuts->arena, REDACTED "%.1s", &quote));
 }
 
 static void cut_login(struct cuts *cuts, uint32_t start, uint32_t limit)
@@ -98,8 +100,9 @@ static bool looks_random(const char *run, size_t length)
 		const unsigned char before = (unsigned char)run[i ? i - 1 : 0];
 		digits += !!isdigit(byte);
 		hex += !!isxdigit(byte);
-		changes += isalnum(byte) && isalnum(before) &&
-		           (!isdigit(byte) != !isdigit(before) || (isupper(byte) && islower(before)));
+		changes +=
+			isalnum(byte) && isalnum(before) &&
+			(!isdigit(byte) != !isdigit(before) || (isupper(byte) && islower(before)));
 	}
 	if (hex == length)
 		return length >= SHORTEST_HEX_KEY && length != COMMIT_ID_LENGTH;
@@ -109,7 +112,8 @@ static bool looks_random(const char *run, size_t length)
 static bool is_token(const char *run, size_t length)
 {
 	return length >= SHORTEST_TOKEN &&
-	       (key_text_find(run, length) || text_starts_with(run, "eyJ") || looks_random(run, length));
+	       (key_text_find(run, length) || text_starts_with(run, "eyJ") ||
+	        looks_random(run, length));
 }
 
 static void cut_own_credentials(struct cuts *cuts)
@@ -118,8 +122,8 @@ static void cut_own_credentials(struct cuts *cuts)
 		const char *value = strchr(*entry, '=');
 		const size_t length = value ? strlen(++value) : 0;
 		const char *at = length >= SHORTEST_SECRET ? strstr(cuts->text, value) : NULL;
-		if (!at || !variable_is_credential(
-				   arena_strndup(cuts->arena, *entry, (size_t)(value - *entry) - 1)))
+		if (!at || !variable_is_credential(arena_strndup(cuts->arena, *entry,
+		                                                 (size_t)(value - *entry) - 1)))
 			continue;
 		for (; at; at = strstr(at + length, value)) {
 			const uint32_t start = (uint32_t)(at - cuts->text);
@@ -138,7 +142,8 @@ void cut_bare_secrets(struct cuts *cuts)
 		if (!is_token(text + start, end - start))
 			continue;
 		/* The further parts of a JSON web token. */
-		while (text_starts_with(text + start, "eyJ") && (is_name_byte(text[end]) || text[end] == '.'))
+		while (text_starts_with(text + start, "eyJ") &&
+		       (is_name_byte(text[end]) || text[end] == '.'))
 			end++;
 		cut(cuts, (struct span){start, end}, REDACTED);
 	}

@@ -16,8 +16,9 @@ void tally_add(struct arena *arena, struct tally *tally, const char *key, const 
 	if (json_object_set_new_nocheck(tally->places, key,
 	                                json_integer((json_int_t)tally->entries.count)) != 0)
 		arena_fail(arena);
-	VECTOR_PUSH(arena, tally->entries,
-	            (struct tally_entry){arena_strdup(arena, key), arena_strdup(arena, example), 1});
+	VECTOR_PUSH(
+		arena, tally->entries,
+		(struct tally_entry){arena_strdup(arena, key), arena_strdup(arena, example), 1});
 }
 
 static int by_count(const void *left, const void *right)
@@ -32,7 +33,8 @@ static int by_count(const void *left, const void *right)
 void tally_keep_top(struct tally *tally, size_t most)
 {
 	if (tally->entries.count)
-		qsort(tally->entries.items, tally->entries.count, sizeof *tally->entries.items, by_count);
+		qsort(tally->entries.items, tally->entries.count, sizeof *tally->entries.items,
+		      by_count);
 	if (tally->entries.count > most)
 		tally->entries.count = most;
 }

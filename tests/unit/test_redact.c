@@ -23,13 +23,16 @@ static const struct {
 	{"tool --token abc --password=def -v", "tool --token REDACTED --password=REDACTED -v"},
 	{"curl -H 'Authorization: Bearer abc' x", "curl -H 'Authorization:REDACTED' x"},
 	{"curl -H \"X-Api-Key: abc\" x", "curl -H \"X-Api-Key:REDACTED\" x"},
-	{"curl -u me:pw 'https://h/?a=1&token=abc'", "curl -u REDACTED:REDACTED 'https://h/?a=1&token=REDACTED'"},
+	{"curl -u me:pw 'https://h/?a=1&token=abc'",
+         "curl -u REDACTED:REDACTED 'https://h/?a=1&token=REDACTED'"},
 	{"git clone https://me:p@ss@h/r", "git clone https://REDACTED@h/r"},
 	{"mysql -uroot -phunter2 db", "mysql -uroot -pREDACTED db"},
 	{"docker login -p hunter2", "docker login -p REDACTED"},
 	{"npm config set //h/:_authToken abc", "npm config set //h/:_authToken REDACTED"},
 	{"tool '{\"secret\": \"abc\"}'", "tool '{\"secret\":REDACTED'"},
-	{"grep ghp_" "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa f # Zx81Kq0LmN4pR7sT2vW9yB3c", "grep REDACTED f # REDACTED"},
+	{"grep ghp_"
+         "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa f # Zx81Kq0LmN4pR7sT2vW9yB3c",
+         "grep REDACTED f # REDACTED"},
 	{"tool known-to-be-secret", "tool REDACTED"},
 	{"echo 'never closed", "REDACTED ("},
 };
