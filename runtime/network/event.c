@@ -11,7 +11,7 @@ static const struct wording {
 	bool detail_is_setting;
 } wordings[EVENT_KINDS] = {
 	[EVENT_DENIED] = {"denied", "is denied by ", "", true},
-	[EVENT_UNLISTED] = {"unlisted", "is not in sandbox.network.allowedDomains, and ",
+	[EVENT_UNLISTED] = {"unlisted", "is in none of the lists in force, and ",
                             " rules out asking", true},
 	[EVENT_DECLINED] = {"declined", "was declined when asked, and is not in ", "", true},
 	[EVENT_UNANSWERED] = {"unlisted", "is not in ", ", and nobody answered for it", true},

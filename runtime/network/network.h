@@ -43,7 +43,7 @@ bool network_is_confined(const struct network_rules *rules, enum network_mode mo
 
 /* Every descriptor that it opens is close-on-exec. */
 const char *network_prepare(struct arena *arena, const struct network_options *options,
-                            struct network **network);
+                            struct network **result);
 /* The proxy's port on 127.0.0.1, or 0. Without a namespace, allow only it and hostPorts. */
 uint16_t network_proxy_port(const struct network *network);
 /* The proxy program, or NULL. ssh runs it inside the walls, so it must stay readable there. */

@@ -14,35 +14,35 @@
 struct range {
 	uint8_t prefix[16];
 	unsigned bits;
-	const char *refusal;
 	unsigned ipv4_at; /* where an IPv6 address holds the IPv4 one that decides */
+	const char *refusal;
 };
 
 /* The first match decides. */
 static const struct range ipv4_ranges[] = {
-	{{0}, 8, LOOPBACK, 0}, /* connecting to 0.0.0.0 reaches this machine */
-	{{10}, 8, PRIVATE, 0},
-	{{100, 64}, 10, PRIVATE, 0},
-	{{127}, 8, LOOPBACK, 0},
-	{{168, 63, 129, 16}, 32, PRIVATE, 0}, /* Azure's host agent */
-	{{169, 254}, 16, LINK_LOCAL, 0},
-	{{172, 16}, 12, PRIVATE, 0},
-	{{192, 0, 0}, 24, RESERVED, 0},
-	{{192, 168}, 16, PRIVATE, 0},
-	{{224}, 3, RESERVED, 0}, /* multicast, class E and broadcast */
-	{{0}, 0, NULL, 0},
+	{{0}, 8, 0, LOOPBACK}, /* connecting to 0.0.0.0 reaches this machine */
+	{{10}, 8, 0, PRIVATE},
+	{{100, 64}, 10, 0, PRIVATE},
+	{{127}, 8, 0, LOOPBACK},
+	{{168, 63, 129, 16}, 32, 0, PRIVATE}, /* Azure's host agent */
+	{{169, 254}, 16, 0, LINK_LOCAL},
+	{{172, 16}, 12, 0, PRIVATE},
+	{{192, 0, 0}, 24, 0, RESERVED},
+	{{192, 168}, 16, 0, PRIVATE},
+	{{224}, 3, 0, RESERVED}, /* multicast, class E and broadcast */
+	{{0}, 0, 0, NULL},
 };
 
 static const struct range ipv6_ranges[] = {
-	{{0}, 127, LOOPBACK, 0},
-	{{[10] = 0xff, 0xff}, 96, NULL, 12},      /* IPv4-mapped */
-	{{0x00, 0x64, 0xff, 0x9b}, 96, NULL, 12}, /* NAT64 */
-	{{0x20, 0x02}, 16, NULL, 2},              /* 6to4 */
-	{{0x20, 0x01, 0, 0}, 32, RESERVED, 0},    /* Teredo */
-	{{0x20}, 3, NULL, 0},                     /* global unicast */
-	{{0xfc}, 7, PRIVATE, 0},
-	{{0xfe, 0x80}, 10, LINK_LOCAL, 0},
-	{{0}, 0, RESERVED, 0},
+	{{0}, 127, 0, LOOPBACK},
+	{{[10] = 0xff, 0xff}, 96, 12, NULL},      /* IPv4-mapped */
+	{{0x00, 0x64, 0xff, 0x9b}, 96, 12, NULL}, /* NAT64 */
+	{{0x20, 0x02}, 16, 2, NULL},              /* 6to4 */
+	{{0x20, 0x01, 0, 0}, 32, 0, RESERVED},    /* Teredo */
+	{{0x20}, 3, 0, NULL},                     /* global unicast */
+	{{0xfc}, 7, 0, PRIVATE},
+	{{0xfe, 0x80}, 10, 0, LINK_LOCAL},
+	{{0}, 0, 0, RESERVED},
 };
 
 static bool has_prefix(const uint8_t *bytes, const uint8_t *prefix, unsigned bits)
@@ -82,6 +82,13 @@ const char *address_refusal_of_host(const char *host)
 		return refusal_in(ipv6_ranges, bytes);
 	return text_equal(host, "localhost") || text_ends_with(host, ".localhost") ? LOOPBACK
 	                                                                           : NULL;
+}
+
+bool address_is_loopback(const char *host)
+{
+	const char *refusal = address_refusal_of_host(host);
+
+	return refusal && text_equal(refusal, LOOPBACK);
 }
 
 bool address_is_within(const char *host, const char *range)

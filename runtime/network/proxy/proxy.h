@@ -11,6 +11,7 @@
 #include "runtime/network/proxy/upstream.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 enum { CONNECTION_LIMIT = 2048, HANDSHAKE_SECONDS = 60 };
 
@@ -34,7 +35,7 @@ struct proxy {
 	int control, namespace;
 	struct network_rules rules;
 	struct upstreams upstreams;
-	struct port_set fixed_ports;
+	struct port_set fixed_ports; /* never published automatically */
 
 	/* The accepting thread's own. */
 	VECTOR(struct entrance) entrances;

@@ -1,5 +1,6 @@
 /* Reading the supervisor's instructions, then accepting connections until it is done or gone. */
 #include "base/version.h"
+#include "runtime/network/proxy/address.h"
 #include "runtime/network/proxy/proxy.h"
 
 #include <errno.h>
@@ -151,6 +152,13 @@ static void accept_until_stopped(struct proxy *proxy, int capacity)
 	}
 }
 
+/* While a local company proxy is down, a command published on its port would get the password. */
+static void reserve_port(struct proxy *proxy, const struct upstream *upstream)
+{
+	if (address_is_loopback(upstream->endpoint.host))
+		port_set_add(&proxy->fixed_ports, upstream->endpoint.port);
+}
+
 int proxy_serve(struct proxy *proxy, int control)
 {
 	int capacity = raise_descriptor_limit();
@@ -162,6 +170,8 @@ int proxy_serve(struct proxy *proxy, int control)
 	if (chdir("/") < 0 || !read_instructions(proxy))
 		return 1;
 	upstreams_from_environment(&proxy->arena, &proxy->upstreams);
+	reserve_port(proxy, &proxy->upstreams.plain);
+	reserve_port(proxy, &proxy->upstreams.tunnels);
 	inside_start(&proxy->inside, proxy->namespace);
 	accept_until_stopped(proxy, capacity);
 

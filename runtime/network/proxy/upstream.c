@@ -69,7 +69,8 @@ static struct upstream parse(struct arena *arena, const char *url)
 
 	if (at)
 		upstream.headers = authorization(arena, url, at);
-	if (!endpoint_from_authority(host, strcspn(host, "/"), 80, &upstream.endpoint))
+	if (!upstream.problem &&
+	    !endpoint_from_authority(host, strcspn(host, "/"), 80, &upstream.endpoint))
 		upstream.problem = "the upstream proxy's URL has no valid host and port";
 	return upstream;
 }
