@@ -51,6 +51,8 @@ const char *path_pattern_base(struct arena *arena, struct path_pattern pattern,
                               const struct path_roots *roots);
 /* Whether one name matches one component of a pattern. */
 bool path_name_matches(const char *pattern, const char *name, enum path_case folding);
+/* A text that two paths share if any volume could take them for one: case and accents gone. */
+const char *path_folded(struct arena *arena, const char *path);
 
 /* Whether a clean path is the folder or lies below it; false for a NULL folder. */
 bool path_is_within(const char *path, const char *folder);

@@ -52,6 +52,26 @@ static struct slice fold_to_ascii(struct slice name, char *room)
 	return (struct slice){room, out};
 }
 
+const char *path_folded(struct arena *arena, const char *path)
+{
+	const size_t length = strlen(path);
+	char *folded = arena_alloc(arena, length + 1, 1), *out = folded;
+	const struct slice ascii = fold_to_ascii((struct slice){path, path + length}, folded);
+
+	for (const char *at = ascii.at; at < ascii.end; at++) {
+		const unsigned char byte = (unsigned char)*at;
+		const bool combining = byte == 0xcc || byte == 0xcd;
+		if (combining && out > folded && out[-1] != '/')
+			out--;
+		if (byte < 0x80)
+			*out++ = (char)lower(*at);
+		else if (out == folded || out[-1] != '?')
+			*out++ = '?';
+	}
+	*out = '\0';
+	return folded;
+}
+
 static uint32_t take_character(struct slice *text)
 {
 	uint32_t character;

@@ -13,6 +13,7 @@ enum trait {
 	TRAIT_NO_DASH = 1 << 2, /* no word of it starts with a dash */
 	TRAIT_NO_PATH = 1 << 3, /* no slash, and no word of it is "." or ".." */
 	TRAIT_INTEGER = 1 << 4, /* digits, perhaps signed; safe in arithmetic */
+	TRAIT_FOUND = 1 << 5,   /* of choices: a walk found them; nobody named them */
 	TRAITS_OF_HASH = TRAIT_NO_WILDCARD | TRAIT_NO_DASH | TRAIT_NO_PATH,
 };
 
