@@ -34,20 +34,6 @@ static bool may_be_set(const struct call *call, const char *variable)
 	return !call_variable(call, variable, &text) || text;
 }
 
-static void check_environment(struct call *call, const struct reading *reading,
-                              const struct level *level)
-{
-	string_list names = words_split(
-		call->arena, tables_text(reading->tables, level->command->environment), " ");
-	VECTOR_EACH(name, names) {
-		const char *text = NULL;
-		if (!call_variable(call, *name, &text) || (text && *text))
-			call_unproven(call, call->invocation->span, REASON_VARIABLE,
-			              "%s may be set, and changes what %s does", *name,
-			              level->title);
-	}
-}
-
 static void check_options(struct call *call, const struct reading *reading,
                           const struct level *level)
 {
@@ -64,31 +50,69 @@ static void check_options(struct call *call, const struct reading *reading,
 	}
 }
 
+static bool is_refused(const struct reading *reading)
+{
+	const struct level *last = reading_last(reading);
+	return last->command->refusal.message &&
+	       !reading_has_any(reading, &last->options, last->command->unless);
+}
+
+static bool ignores_input(const struct reading *reading, const struct sources *sources)
+{
+	const struct level *last = reading_last(reading);
+	if (sources->standard_input || reading->line.doubtful)
+		return false;
+	if (last->command->reads_input)
+		return !reading_has_any(reading, &last->options, last->command->reads_input);
+	return sources->file_for_input;
+}
+
+static void report_effects(struct call *call, const struct reading *reading)
+{
+	const struct command_entry *command = reading_last(reading)->command;
+	struct sources of_options = {0};
+	VECTOR_EACH(level, reading->levels)
+		roles_report_options(call, reading, level, &of_options);
+
+	struct sources sources = {.standard_input = of_options.standard_input};
+	if (command->operands.count || !(command->handler || command->connects || is_refused(reading)))
+		roles_report_operands(call, reading, &sources);
+	else
+		sources.others = reading->line.operands.count > 0;
+	call->ignores_input = ignores_input(reading, &sources);
+	if (!sources.others)
+		output_describe(call, reading);
+	if (command->handler)
+		reading->tables->handlers[command->handler - 1](call, &reading->line);
+	if (command->connects) {
+		const char *address = tables_text(reading->tables, command->connects);
+		call_connect(call, text_equal(address, "unknown") ? NULL : address, call->invocation->span);
+	}
+}
+
 static void judge_reading(struct call *original, const struct reading *reading)
 {
 	const struct level *last = reading_last(reading);
-	const struct command_entry *command = last->command;
+	struct refusal refusal = last->command->refusal;
 	struct call call = *original;
-	bool refused = command->refusal.message &&
-	               !reading_has_any(reading, &last->options, command->unless);
+	bool refused = is_refused(reading);
 
-	/* Beside code that may do anything, an unknown option is no news. */
-	if (!refused || command->refusal.code != REASON_RUNS_CODE)
+	report_effects(&call, reading);
+	/* Beside code that may do anything, a doubt about the words is no news. */
+	bool settled = refused && refusal.code == REASON_RUNS_CODE;
+	if (!settled)
 		VECTOR_EACH(doubt, reading->doubts)
 			call_unproven(&call, doubt->span, doubt->code, "%s", doubt->message);
 	VECTOR_EACH(level, reading->levels) {
-		check_environment(&call, reading, level);
 		check_options(&call, reading, level);
-		roles_report_options(&call, reading, level);
+		if (!settled && !last->command->connects)
+			surroundings_check(&call, reading->tables, level);
 	}
-	if (!roles_report_operands(&call, reading))
-		output_describe(&call, reading);
-	if (command->handler)
-		reading->tables->handlers[command->handler - 1](&call, &reading->line);
 	if (refused)
-		call_unproven(&call, call.invocation->span, command->refusal.code, "%s %s",
-		              last->title, tables_text(reading->tables, command->refusal.message));
+		call_unproven(&call, call.invocation->span, refusal.code, "%s %s", last->title,
+		              tables_text(reading->tables, refusal.message));
 	original->output = call.output;
+	original->ignores_input = call.ignores_input;
 }
 
 /* Whether the installed program is sure to take options after operands. */
@@ -110,5 +134,6 @@ void program_judge(const struct program *program, struct call *call)
 		reading = reading_parse(call->arena, tables, program, words, count, true);
 		judge_reading(call, &reading);
 		call->output = (struct stream){0};
+call->ignores_input = false;
 	}
 }

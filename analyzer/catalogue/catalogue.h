@@ -42,3 +42,7 @@ typedef void program_handler(struct call *call, const struct command_line *line)
 
 /* Lists a connection, which makes the call unproven. `address` is NULL if it isn't known. */
 void call_connect(struct call *call, const char *address, struct span span);
+/* Like call_touch(), but "-" is standard input or output. */
+void call_touch_unless_dash(struct call *call, const struct argument *path, enum effect_kind kind);
+/* Whether a wildcard pattern is a name, or * and an ending. Those mean the same in every dialect. */
+bool pattern_is_plain(const char *text);

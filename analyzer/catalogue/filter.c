@@ -3,9 +3,7 @@
 
 #include <stdlib.h>
 
-/* A name, or * and an ending. These mean the same in every glob dialect, and whether they are
- * matched against a name or against a whole path. */
-static bool is_plain_pattern(const char *text)
+bool pattern_is_plain(const char *text)
 {
 	return text && *text && !strpbrk(text + (*text == '*'), "*?[]{}\\/!# \t");
 }
@@ -27,8 +25,9 @@ struct walk_filter filter_from_options(const struct reading *reading)
 		if (!option->entry->values.count)
 			continue;
 		uint32_t kinds = reading->tables->roles[option->entry->values.first].kinds;
-		const char *text = option->value.text;
-		bool plain = is_plain_pattern(text);
+		/* A value that is read names a file of patterns. */
+const char *text = kinds & ROLE_READ ? NULL : option->value.text;
+		bool plain = pattern_is_plain(text);
 		if (kinds & ROLE_ONLY_FILES) {
 			/* The last pattern that matches wins. */
 			filter.skip_files.count = 0;

@@ -5,8 +5,8 @@
 
 #define COMMAND_KEYS                                                                               \
 	"style flags values options refused use linux-only operands unproven unless environment "  \
-	"output subcommands handler"
-#define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup examples"
+	"project-files connects reads-input output subcommands handler"
+#define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples"
 
 static const struct keyword styles[] = {
 	{"gnu", STYLE_GNU | STYLE_ABBREVIATIONS},
@@ -46,13 +46,13 @@ static struct rows store_names(struct loader *loader, named_list *names)
 	return rows;
 }
 
-static pooled store_words(struct loader *loader, const struct node *node)
+static const char *joined_words(struct loader *loader, const struct node *node)
 {
 	struct buffer joined = {.arena = loader->arena};
 	string_list words = loader_words(loader, node);
 	VECTOR_EACH(word, words)
 		buffer_printf(&joined, "%s%s", joined.length ? " " : "", *word);
-	return loader_pool(loader, buffer_text(&joined));
+	return buffer_text(&joined);
 }
 
 static uint32_t load_style(struct loader *loader, const struct node *node)
@@ -105,12 +105,27 @@ static void load_output(struct loader *loader, const named_list *spellings, cons
 		loader_option_names(loader, spellings, node_find(node, "allowing"));
 }
 
-static pooled load_linux_only(struct loader *loader, const named_list *spellings,
-                              const struct node *node)
+/* A list of options, or the one word that stands in place of it. */
+static pooled load_options_or(struct loader *loader, const named_list *spellings,
+const struct node *node, const char *word)
 {
-	if (node && node->kind == NODE_SCALAR && text_equal(node->text, "all"))
+	if (node && node->kind == NODE_SCALAR && text_equal(node->text, word))
 		return loader_pool(loader, node->text);
 	return loader_option_names(loader, spellings, node);
+}
+
+static pooled load_project_files(struct loader *loader, const struct node *node)
+{
+	struct buffer lines = {.arena = loader->arena};
+	if (!loader_mapping(loader, node, NULL))
+		return 0;
+	VECTOR_EACH(entry, node->items) {
+		const struct node *name = (*entry)->key;
+		if (!*name->text || strpbrk(name->text, "/ \n"))
+			LOADER_ERROR(loader, name, "expected a file's name, without slashes or blanks");
+		buffer_printf(&lines, "%s %s\n", name->text, joined_words(loader, *entry));
+	}
+	return loader_pool(loader, buffer_text(&lines));
 }
 
 static uint32_t load_command(struct loader *loader, const char *name, const struct node *node,
@@ -155,8 +170,11 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.unless = loader_option_names(loader, &spellings, unless);
 	if (unless && !node_find(node, "unproven"))
 		LOADER_ERROR(loader, unless->key, "'unless' needs 'unproven'");
-	command.linux_only = load_linux_only(loader, &spellings, node_find(node, "linux-only"));
-	command.environment = store_words(loader, node_find(node, "environment"));
+	command.linux_only = load_options_or(loader, &spellings, node_find(node, "linux-only"), "all");
+	command.reads_input = load_options_or(loader, &spellings, node_find(node, "reads-input"), "never");
+	command.project_files = load_project_files(loader, node_find(node, "project-files"));
+	command.connects = loader_pool(loader, joined_words(loader, node_find(node, "connects")));
+	command.environment = loader_pool(loader, joined_words(loader, node_find(node, "environment")));
 	load_output(loader, &spellings, node_find(node, "output"), &command);
 	command.spellings = store_names(loader, &spellings);
 	command.subcommands =
@@ -202,6 +220,7 @@ void loader_add(struct loader *loader, const char *name, const struct node *desc
 	uint32_t command =
 		load_command(loader, name, description, groups, &(struct command_entry){0});
 	loader_words(loader, node_find(description, "startup"));
+loader_words(loader, node_find(description, "caches"));
 	check_examples(loader, node_find(description, "examples"));
 
 	add_name(loader, description->key ? description->key : description, name, command);

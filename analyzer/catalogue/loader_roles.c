@@ -3,6 +3,7 @@
 
 static const struct keyword kinds[] = {
 	{"text", ROLE_TEXT},
+{"name", ROLE_NAME},
 	{"inspect", ROLE_INSPECT},
 	{"list", ROLE_LIST},
 	{"read", ROLE_READ},
@@ -48,7 +49,7 @@ static bool read_kinds(struct loader *loader, const char *word, struct role *rol
 	role->repeats = text_starts_with(rest, "...");
 	if (role->repeats)
 		rest += strlen("...");
-	if (*rest == '=' && rest[1] && role->kinds == ROLE_TEXT)
+	if (*rest == '=' && rest[1])
 		role->pattern = loader_pool(loader, rest + 1);
 	else if (*rest)
 		return false;
@@ -68,6 +69,8 @@ static struct role read_role_words(struct loader *loader, const struct node *nod
 			role.cleared |= cleared->value;
 		else if (text_starts_with(*word, "default="))
 			role.fallback = loader_pool(loader, *word + strlen("default="));
+		else if (text_starts_with(*word, "only="))
+			role.only_files = loader_pool(loader, *word + strlen("only="));
 		else if (word != words.items || !read_kinds(loader, *word, &role))
 			LOADER_ERROR(loader, node, "'%s' is not a %s", *word,
 			             word == words.items ? "role" : "modifier");
@@ -87,7 +90,7 @@ static struct rows load_changes(struct loader *loader, const named_list *spellin
 		return rows;
 	VECTOR_EACH(item, with->items) {
 		struct role change = read_role_words(loader, *item, of_operands);
-		if (change.repeats || change.kinds & (ROLE_COMMAND | ROLES_OF_FILTERS))
+		if (change.repeats || change.only_files || change.kinds & (ROLE_COMMAND | ROLES_OF_FILTERS))
 			LOADER_ERROR(loader, *item, "'with' can't bring this role; use 'if'");
 		change.when = loader_option_names(loader, spellings, (*item)->key);
 		VECTOR_PUSH(loader->arena, loader->roles, change);

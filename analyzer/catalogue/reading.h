@@ -42,12 +42,20 @@ static inline const struct level *reading_last(const struct reading *reading)
 	return &reading->levels.items[reading->levels.count - 1];
 }
 
+/* Where a call's input may come from, by the roles of its words. */
+struct sources {
+	bool others;         /* some word is more than text */
+	bool file_for_input; /* a file stands where "-" would mean standard input */
+	bool standard_input; /* some word may mean that */
+};
+
 /* Reports the roles of the options' values. `call` moves to the folder that they lead to. */
 void roles_report_options(struct call *call, const struct reading *reading,
-                          const struct level *level);
-/* Reports the operands' roles. False if they are all text, so that no file is an input. */
-bool roles_report_operands(struct call *call, const struct reading *reading);
+                          const struct level *level, struct sources *sources);
+void roles_report_operands(struct call *call, const struct reading *reading, struct sources *sources);
 /* What the options of the command that runs say about its recursive reads. */
 struct walk_filter filter_from_options(const struct reading *reading);
 /* Sets the call's output, if the description knows it. */
 void output_describe(struct call *call, const struct reading *reading);
+/* Reports the variables and project files that may change what the command does. */
+void surroundings_check(struct call *call, const struct tables *tables, const struct level *level);

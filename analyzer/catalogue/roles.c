@@ -8,7 +8,7 @@ struct reporter {
 	const struct reading *reading;
 	const struct level *level;
 	struct walk_filter filter;
-	bool uses_files;
+	struct sources *sources;
 };
 
 /* The role after the changes that the given options bring. */
@@ -63,27 +63,60 @@ static void check_pattern(const struct reporter *reporter, pooled pattern,
 		              written);
 }
 
-static void report(struct reporter *reporter, const struct role *role, const struct argument *word)
+static bool is_name(const struct argument *word)
+{
+	if (word->text)
+		return !strchr(word->text, '/');
+	VECTOR_EACH(choice, word->choices)
+		if (strchr(*choice, '/'))
+			return false;
+	return word->choices.count || word->traits & TRAIT_NO_PATH;
+}
+
+/* tail, sort, od and others take an operand such as +2 for an option. */
+static bool is_surely_file(const char *text)
+{
+	return *text != '+' && !text_equal(text, "-");
+}
+
+static void note_source(struct sources *sources, const struct argument *word)
+{
+	bool is_file = word->text ? is_surely_file(word->text) : word->choices.count > 0;
+	VECTOR_EACH(choice, word->choices)
+		is_file &= is_surely_file(*choice);
+	sources->standard_input |= !is_file;
+	sources->file_for_input |= is_file && !word->many;
+}
+
+static void report_paths(const struct reporter *reporter, const struct role *role, const struct argument *word)
+{
+	struct call *call = reporter->call;
+	unsigned flags = role->modifiers & ~(unsigned)MODIFIER_STDIO;
+	struct walk_filter filter = reporter->filter;
+	if (role->only_files)
+		filter.only_files = words_split(call->arena, tables_text(reporter->reading->tables, role->only_files), "|");
+	for (enum effect_kind kind = EFFECT_INSPECT; kind <= EFFECT_DELETE; kind++)
+		if (role->kinds & 1U << kind)
+			call_walk(call, word, kind, flags, &filter);
+}
+
+static void report(const struct reporter *reporter, const struct role *role, const struct argument *word)
 {
 	struct call *call = reporter->call;
 	const char *title = reporter->level->title;
-	if (role->pattern)
-		check_pattern(reporter, role->pattern, word);
+	if (role->modifiers & MODIFIER_STDIO && role->kinds & ROLE_READ)
+		note_source(reporter->sources, word);
 	if (role->modifiers & MODIFIER_STDIO && word->text && text_equal(word->text, "-"))
 		return;
-	reporter->uses_files |= role->kinds != ROLE_TEXT;
+	reporter->sources->others |= role->kinds != ROLE_TEXT;
 
-	unsigned flags = role->modifiers & ~(unsigned)MODIFIER_STDIO;
-	for (enum effect_kind kind = EFFECT_INSPECT; kind <= EFFECT_DELETE; kind++) {
-		if (!(role->kinds & 1U << kind))
-			continue;
-		if (flags & TOUCH_RECURSIVE && kind <= EFFECT_READ)
-			call_walk(call, word, kind, flags, &reporter->filter);
-		else
-			call_touch(call, word, kind, flags);
-	}
+	report_paths(reporter, role, word);
+	if (role->pattern)
+		check_pattern(reporter, role->pattern, word);
+	if (role->kinds & ROLE_NAME && !is_name(word))
+		call_unproven(call, word->span, REASON_VALUE, "%s is proven only with a name here, not a path", title);
 	if (role->kinds & ROLE_SCRIPT) {
-		call_touch(call, word, EFFECT_READ, flags);
+		call_touch(call, word, EFFECT_READ, 0);
 		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file",
 		              title);
 	}
@@ -91,6 +124,12 @@ static void report(struct reporter *reporter, const struct role *role, const str
 		call_connect(call, word->text, word->span);
 	if (role->kinds & ROLE_FOLDER)
 		*call = call_in_folder(call, word);
+}
+
+void call_touch_unless_dash(struct call *call, const struct argument *path, enum effect_kind kind)
+{
+	if (!path->text || !text_equal(path->text, "-"))
+		call_touch(call, path, kind, 0);
 }
 
 void call_connect(struct call *call, const char *address, struct span span)
@@ -101,9 +140,9 @@ void call_connect(struct call *call, const char *address, struct span span)
 }
 
 void roles_report_options(struct call *call, const struct reading *reading,
-                          const struct level *level)
+                          const struct level *level, struct sources *sources)
 {
-	struct reporter reporter = {.call = call, .reading = reading, .level = level};
+	struct reporter reporter = {.call = call, .reading = reading, .level = level, .sources = sources};
 	VECTOR_EACH(option, level->options) {
 		struct rows values = option->entry->values;
 		for (uint32_t i = 0; option->has_value && i < values.count; i++) {
@@ -186,10 +225,11 @@ static void report_extra_operand(const struct reporter *reporter, const struct a
 static void start_command(const struct reporter *reporter, const struct argument *first)
 {
 	const argument_list *operands = &reporter->reading->line.operands;
-	call_start(reporter->call, first, operands->count - (size_t)(first - operands->items));
+	reporter->sources->others = reporter->sources->standard_input = true;
+call_start(reporter->call, first, operands->count - (size_t)(first - operands->items));
 }
 
-static void report_fallbacks(struct reporter *reporter, const struct positions *positions,
+static void report_fallbacks(const struct reporter *reporter, const struct positions *positions,
                              size_t certain)
 {
 	for (size_t i = 0; i < positions->roles.count; i++) {
@@ -207,16 +247,11 @@ static void report_fallbacks(struct reporter *reporter, const struct positions *
 	}
 }
 
-bool roles_report_operands(struct call *call, const struct reading *reading)
+void roles_report_operands(struct call *call, const struct reading *reading, struct sources *sources)
 {
 	struct reporter reporter = {call, reading, reading_last(reading),
-	                            filter_from_options(reading), false};
-	const struct command_entry *command = reporter.level->command;
+	                            filter_from_options(reading), sources};
 	const argument_list *operands = &reading->line.operands;
-	if (!command->operands.count &&
-	    (command->handler || (command->refusal.message && !command->unless)))
-		return operands->count > 0;
-
 	struct positions positions = find_positions(&reporter);
 	size_t certain = 0, runs = 0;
 	VECTOR_EACH(operand, *operands)
@@ -228,7 +263,7 @@ bool roles_report_operands(struct call *call, const struct reading *reading)
 	VECTOR_EACH(operand, *operands) {
 		if (has_command && before.least == positions.head) {
 			start_command(&reporter, operand);
-			return true;
+return;
 		}
 		before.open |= operand->many;
 		after.open = runs > 0;
@@ -243,5 +278,4 @@ bool roles_report_operands(struct call *call, const struct reading *reading)
 		before.least += !operand->many;
 	}
 	report_fallbacks(&reporter, &positions, certain);
-	return reporter.uses_files;
 }

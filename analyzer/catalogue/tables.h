@@ -40,6 +40,7 @@ enum role_kind {
 	ROLE_SKIP_FILES = 1 << 13,
 	ROLE_SKIP_FOLDERS = 1 << 14,
 	ROLE_MAX_DEPTH = 1 << 15,
+	ROLE_NAME = 1 << 16,
 	ROLES_OF_FILTERS = ROLE_ONLY_FILES | ROLE_SKIP_FILES | ROLE_SKIP_FOLDERS | ROLE_MAX_DEPTH,
 };
 
@@ -51,7 +52,7 @@ struct role {
 	uint32_t kinds;
 	uint32_t modifiers, cleared;
 	uint32_t repeats;
-	pooled pattern, fallback;
+	pooled pattern, fallback, only_files;
 	pooled when, unless; /* names of options */
 	struct rows changes; /* roles */
 };
@@ -83,7 +84,8 @@ struct command_entry {
 	struct rows spellings, subcommands; /* names */
 	struct rows operands;               /* roles */
 	struct refusal refusal;
-	pooled unless, linux_only, environment;
+	pooled unless, linux_only, environment, connects, reads_input;
+	pooled project_files; /* a line for each: its name, then the patterns of harmless lines */
 	uint32_t output;
 	pooled output_when, output_allowing;
 	uint32_t handler; /* counts from 1 */

@@ -50,10 +50,10 @@ void write_json(struct generator *generator, struct buffer *out)
 		const struct command_entry *command =
 			&tables->commands[tables_find_program(tables, source->name)->name.index];
 		json_t *line =
-			json_pack("{sssososbsoso}", "name", source->name, "aliases",
+			json_pack("{sssosososbsoso}", "name", source->name, "aliases",
 		                  words_json(generator, node_find(node, "aliases")), "startup",
 		                  words_json(generator, node_find(node, "startup")),
-		                  "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
+		                  "caches", words_json(generator, node_find(node, "caches")), "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
 		                  "options", options_json(tables, command), "examples",
 		                  examples_json(node_find(node, "examples")));
 		char *text = json_dumps(line, JSON_COMPACT);

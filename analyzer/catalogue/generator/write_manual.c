@@ -8,7 +8,7 @@ static void add_code(struct buffer *cell, const char *text)
 
 static bool can_be_proven(const struct command_entry *command)
 {
-	return !command->refusal.message || command->unless;
+	return !command->connects && (!command->refusal.message || command->unless);
 }
 
 static void add_subcommands(const struct tables *tables, const struct command_entry *outer,

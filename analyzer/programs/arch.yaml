@@ -1,0 +1,4 @@
+style: gnu
+examples:
+  read-only: [arch]
+  unproven: [arch -x86_64 bin/tool]

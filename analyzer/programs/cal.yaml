@@ -1,0 +1,5 @@
+flags: -1 -3 -h -j -y
+values: -A -B
+operands: text...
+examples:
+  unproven: [cal --unknown]

@@ -1,0 +1,6 @@
+style: gnu options-first
+values: --userspec --groups
+operands: [inspect, command]
+unproven: runs-code runs a program from another tree
+examples:
+  unproven: [chroot . ls]

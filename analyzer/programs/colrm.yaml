@@ -1,0 +1,3 @@
+operands: text...
+examples:
+  read-only: [colrm 2 3 <data.csv]

@@ -1,0 +1,6 @@
+style: raw
+handler: dd
+examples:
+  read-only: [dd if=README.md bs=1 count=4 status=none]
+  confined: [dd if=/dev/zero of=made bs=1k count=1]
+  unproven: [dd if=outfile, dd if=README.md of=../made]

@@ -1,0 +1,7 @@
+style: options-first
+flags: -V|--version
+unproven: runs-code runs JavaScript
+unless: -V
+examples:
+  read-only: [deno --version]
+  unproven: [deno run main.ts]

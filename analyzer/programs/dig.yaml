@@ -1,0 +1,5 @@
+aliases: nslookup host whois
+style: raw
+connects: unknown
+examples:
+  unproven: [dig +short example.org]

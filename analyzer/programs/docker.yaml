@@ -1,0 +1,30 @@
+aliases: podman nerdctl
+style: options-first
+flags: -v|--version -D|--debug
+values: -H|--host -c|--context -l|--log-level --config
+startup: ~/.docker
+unproven: container works through a service that no sandbox holds
+unless: -v
+subcommands:
+  run|create: &run
+    handler: container
+    flags: >
+      -d|--detach -i|--interactive -t|--tty --rm[=] --init --privileged[=] --read-only
+      -P|--publish-all -q|--quiet
+    values: >
+      -v|--volume --mount --device --name -e|--env -p|--publish -w|--workdir -u|--user
+      --network|--net --entrypoint --platform -l|--label -h|--hostname -m|--memory --cpus --gpus
+      --restart --pull --add-host --cap-add --cap-drop --security-opt --shm-size --tmpfs --ulimit
+      --pid --ipc --userns --volumes-from --link --expose --dns -a|--attach
+    options: {--env-file: read, --cidfile: write}
+    unproven: container starts a container, which no sandbox holds
+  container:
+    unproven: container works through a service that no sandbox holds
+    subcommands: {run|create: *run}
+  pull|push|login|search:
+    style: raw
+    connects: unknown
+    unproven: container works through a service that no sandbox holds
+examples:
+  read-only: [docker --version]
+  unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']

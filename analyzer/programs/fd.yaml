@@ -1,0 +1,21 @@
+aliases: fdfind
+style: anywhere
+reads-input: never
+startup: .gitignore .ignore .fdignore .git ~/.gitconfig ~/.config/git ~/.config/fd /sys/fs/cgroup
+flags: >
+  -H|--hidden -I|--no-ignore --no-ignore-vcs -u|--unrestricted -s|--case-sensitive -i|--ignore-case
+  -g|--glob --regex -F|--fixed-strings -a|--absolute-path -L|--follow -p|--full-path -0|--print0
+  -1 -q|--quiet --prune --one-file-system -h|--help -V|--version
+values: >
+  -d|--max-depth --min-depth --exact-depth -t|--type -e|--extension -E|--exclude -c|--color
+  -j|--threads -S|--size --changed-within --changed-before --max-results
+options: {--ignore-file: read}
+refused:
+  -x|--exec= -X|--exec-batch= -l|--list-details: runs-code starts a program
+operands:
+  - text
+  - role: list... recursive default=.
+    with: {-L: follow-below}
+examples:
+  read-only: [fdfind -e c, fdfind -t f main src]
+  unproven: [fdfind . .., fdfind -L . links, fdfind -e c -x bin/tool]

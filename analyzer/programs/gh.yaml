@@ -1,0 +1,4 @@
+style: raw
+handler: gh
+examples:
+  unproven: [gh pr view 1, gh api repos/example/example]

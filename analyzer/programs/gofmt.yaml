@@ -1,0 +1,10 @@
+style: single-dash options-first
+flags: -d[=] -e[=] -l[=] -s[=] -w[=]
+values: -r
+operands:
+  role: read... recursive follow-below only=*.go
+  with: {-w: read+write}
+examples:
+  read-only: [gofmt -l -s src, gofmt -d src/main.c]
+  confined: [echo 'package  a' >a.go && gofmt -w a.go]
+  unproven: [gofmt -l .., gofmt -w outfile, gofmt -cpuprofile ../made src]

@@ -1,0 +1,7 @@
+style: gnu options-first
+flags: -t|--ignore
+values: -c|--class -n|--classdata
+operands: command
+examples:
+  read-only: [ionice -c 3 ls]
+  unproven: [ionice -c 3 -p 1, ionice -c3 bin/tool]

@@ -1,0 +1,5 @@
+flags: -q -r
+values: -s
+operands: read...
+examples:
+  unproven: [md5 outfile]

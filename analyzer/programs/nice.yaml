@@ -1,0 +1,7 @@
+style: gnu options-first
+flags: -NUM
+values: -n|--adjustment
+operands: command
+examples:
+  read-only: [nice, nice -n 19 ls -l, nice -5 cat README.md]
+  unproven: [nice bin/tool]

@@ -1,0 +1,8 @@
+aliases: nodejs
+style: single-dash options-first
+flags: -v|--version
+unproven: runs-code runs JavaScript
+unless: -v
+examples:
+  read-only: [node --version, node -v]
+  unproven: [node index.js --version, node -e 1 -v, node]

@@ -1,0 +1,5 @@
+style: gnu options-first
+operands: command
+unproven: unknown-value may write nohup.out, here or in HOME, and outlives the terminal
+examples:
+  unproven: [nohup ls]

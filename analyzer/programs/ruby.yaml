@@ -1,0 +1,8 @@
+style: single-dash options-first
+flags: --version -v
+environment: RUBYOPT
+unproven: runs-code runs Ruby code
+unless: --version -v
+examples:
+  read-only: [ruby --version]
+  unproven: [ruby -v script.rb, ruby -e 1]

@@ -1,0 +1,9 @@
+aliases: ftp telnet
+style: options-first
+flags: -4 -6 -q -v
+values: -P
+options: {-i: read, -b: read stdio}
+operands: [connect, text...]
+unproven: network uses the network
+examples:
+  unproven: [sftp dev@example.org]

@@ -1,0 +1,8 @@
+style: gnu
+flags: -f|--force -u --remove[=] -v|--verbose -x|--exact -z|--zero
+values: -n|--iterations -s|--size
+options: {--random-source: read}
+operands: write+delete...
+unproven: unknown-option destroys what a file holds
+examples:
+  unproven: [shred -u README.md]

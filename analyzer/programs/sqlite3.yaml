@@ -1,0 +1,8 @@
+style: single-dash anywhere
+flags: --version|-version
+startup: ~/.sqliterc
+unproven: runs-code has commands that write files and start programs
+unless: --version
+examples:
+  read-only: [sqlite3 --version]
+  unproven: [sqlite3 made.db '.shell bin/tool']

@@ -1,0 +1,6 @@
+style: gnu options-first
+values: -i|--input -o|--output -e|--error
+operands: command
+examples:
+  read-only: [stdbuf -oL grep TODO README.md]
+  unproven: [stdbuf -o0 bin/tool]

@@ -1,0 +1,4 @@
+style: gnu
+examples:
+  read-only: [sync --version]
+  unproven: [sync ../notes.txt]

@@ -1,0 +1,8 @@
+style: gnu
+flags: -NUM -f --follow[=] -F -q|--quiet|--silent --retry -v|--verbose -z|--zero-terminated
+values: -c|--bytes -n|--lines --max-unchanged-stats --pid -s|--sleep-interval
+operands: read... stdio
+output: {is: input-lines, allowing: -NUM -n -q}
+examples:
+  read-only: [tail -2 README.md, tail -n +2 data.csv, tail --lines=1 README.md]
+  unproven: [tail -n 1 ../notes.txt]

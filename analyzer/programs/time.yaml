@@ -1,0 +1,8 @@
+style: gnu options-first
+flags: -p|--portability -v|--verbose -a|--append -q|--quiet
+values: -f|--format
+options: {-o|--output: write}
+operands: command
+examples:
+  read-only: [env time -p ls]
+  unproven: [env time -o ../made ls, env time bin/tool]

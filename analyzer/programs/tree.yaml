@@ -1,0 +1,20 @@
+style: anywhere detached
+reads-input: never
+flags: >
+  -a -d -l -f -x --gitignore --ignore-case --matchdirs --metafirst --prune --noreport -q -N -Q -p
+  -u -g -s -h --si --du -D -F --inodes --device -v -t -c -U -r --dirsfirst --filesfirst -i -A -S
+  -n -C -X -J --version --help
+values: -P -I --charset --filelimit --timefmt --sort
+options:
+  -L: max-depth
+  -o: write
+refused:
+  -R: unknown-option writes a page in each folder
+  --fromfile: unknown-option reads its operands as files
+operands:
+  role: list... recursive default=.
+  with: {-l: follow-below}
+examples:
+  read-only: [tree src, tree -aL 2 -I build, tree links --dirsfirst]
+  confined: [tree -o listing.txt src]
+  unproven: [tree .., tree -l links, tree -Po x ../made src, tree -R -L 1]

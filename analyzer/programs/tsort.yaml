@@ -1,0 +1,4 @@
+style: gnu
+operands: read stdio
+examples:
+  read-only: [echo a b | tsort]

@@ -1,0 +1,4 @@
+style: gnu
+flags: -s|--silent|--quiet
+examples:
+  read-only: [tty]

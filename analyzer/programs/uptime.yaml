@@ -1,0 +1,5 @@
+style: gnu
+flags: -p|--pretty -s|--since
+startup: /var/run/utmp /proc/uptime /proc/loadavg /proc/sys/kernel/osrelease
+examples:
+  read-only: [uptime]

@@ -1,0 +1,6 @@
+style: options-first
+reads-input: never
+flags: -b -m -s -u
+operands: name...
+examples:
+  read-only: [whereis -b ls]

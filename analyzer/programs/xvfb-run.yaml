@@ -1,0 +1,7 @@
+style: options-first
+flags: -a|--auto-servernum
+values: -s|--server-args -n|--server-num
+operands: command
+unproven: runs-code starts a display server
+examples:
+  unproven: [xvfb-run -a ls]

@@ -1,0 +1,4 @@
+style: gnu
+operands: text...
+examples:
+  read-only: [yes | head -1]

@@ -1,0 +1,5 @@
+style: anywhere
+flags: -q|--quiet
+operands: read... stdio
+examples:
+  unproven: [zstdcat outfile]
