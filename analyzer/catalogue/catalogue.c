@@ -75,7 +75,8 @@ static void report_effects(struct call *call, const struct reading *reading)
 		roles_report_options(call, reading, level, &of_options);
 
 	struct sources sources = {.standard_input = of_options.standard_input};
-	if (command->operands.count || !(command->handler || command->connects || is_refused(reading)))
+	if (command->operands.count ||
+	    !(command->handler || command->connects || is_refused(reading)))
 		roles_report_operands(call, reading, &sources);
 	else
 		sources.others = reading->line.operands.count > 0;
@@ -86,7 +87,8 @@ static void report_effects(struct call *call, const struct reading *reading)
 		reading->tables->handlers[command->handler - 1](call, &reading->line);
 	if (command->connects) {
 		const char *address = tables_text(reading->tables, command->connects);
-		call_connect(call, text_equal(address, "unknown") ? NULL : address, call->invocation->span);
+		call_connect(call, text_equal(address, "unknown") ? NULL : address,
+		             call->invocation->span);
 	}
 }
 
@@ -134,6 +136,6 @@ void program_judge(const struct program *program, struct call *call)
 		reading = reading_parse(call->arena, tables, program, words, count, true);
 		judge_reading(call, &reading);
 		call->output = (struct stream){0};
-call->ignores_input = false;
+		call->ignores_input = false;
 	}
 }

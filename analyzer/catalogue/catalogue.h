@@ -44,5 +44,6 @@ typedef void program_handler(struct call *call, const struct command_line *line)
 void call_connect(struct call *call, const char *address, struct span span);
 /* Like call_touch(), but "-" is standard input or output. */
 void call_touch_unless_dash(struct call *call, const struct argument *path, enum effect_kind kind);
-/* Whether a wildcard pattern is a name, or * and an ending. Those mean the same in every dialect. */
+/* Whether a wildcard pattern is a name, or * and an ending. Those mean the same in every dialect.
+ */
 bool pattern_is_plain(const char *text);

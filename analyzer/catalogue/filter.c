@@ -26,7 +26,7 @@ struct walk_filter filter_from_options(const struct reading *reading)
 			continue;
 		uint32_t kinds = reading->tables->roles[option->entry->values.first].kinds;
 		/* A value that is read names a file of patterns. */
-const char *text = kinds & ROLE_READ ? NULL : option->value.text;
+		const char *text = kinds & ROLE_READ ? NULL : option->value.text;
 		bool plain = pattern_is_plain(text);
 		if (kinds & ROLE_ONLY_FILES) {
 			/* The last pattern that matches wins. */

@@ -107,7 +107,7 @@ static void load_output(struct loader *loader, const named_list *spellings, cons
 
 /* A list of options, or the one word that stands in place of it. */
 static pooled load_options_or(struct loader *loader, const named_list *spellings,
-const struct node *node, const char *word)
+                              const struct node *node, const char *word)
 {
 	if (node && node->kind == NODE_SCALAR && text_equal(node->text, word))
 		return loader_pool(loader, node->text);
@@ -122,7 +122,8 @@ static pooled load_project_files(struct loader *loader, const struct node *node)
 	VECTOR_EACH(entry, node->items) {
 		const struct node *name = (*entry)->key;
 		if (!*name->text || strpbrk(name->text, "/ \n"))
-			LOADER_ERROR(loader, name, "expected a file's name, without slashes or blanks");
+			LOADER_ERROR(loader, name,
+			             "expected a file's name, without slashes or blanks");
 		buffer_printf(&lines, "%s %s\n", name->text, joined_words(loader, *entry));
 	}
 	return loader_pool(loader, buffer_text(&lines));
@@ -170,11 +171,14 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.unless = loader_option_names(loader, &spellings, unless);
 	if (unless && !node_find(node, "unproven"))
 		LOADER_ERROR(loader, unless->key, "'unless' needs 'unproven'");
-	command.linux_only = load_options_or(loader, &spellings, node_find(node, "linux-only"), "all");
-	command.reads_input = load_options_or(loader, &spellings, node_find(node, "reads-input"), "never");
+	command.linux_only =
+		load_options_or(loader, &spellings, node_find(node, "linux-only"), "all");
+	command.reads_input =
+		load_options_or(loader, &spellings, node_find(node, "reads-input"), "never");
 	command.project_files = load_project_files(loader, node_find(node, "project-files"));
 	command.connects = loader_pool(loader, joined_words(loader, node_find(node, "connects")));
-	command.environment = loader_pool(loader, joined_words(loader, node_find(node, "environment")));
+	command.environment =
+		loader_pool(loader, joined_words(loader, node_find(node, "environment")));
 	load_output(loader, &spellings, node_find(node, "output"), &command);
 	command.spellings = store_names(loader, &spellings);
 	command.subcommands =
@@ -220,7 +224,7 @@ void loader_add(struct loader *loader, const char *name, const struct node *desc
 	uint32_t command =
 		load_command(loader, name, description, groups, &(struct command_entry){0});
 	loader_words(loader, node_find(description, "startup"));
-loader_words(loader, node_find(description, "caches"));
+	loader_words(loader, node_find(description, "caches"));
 	check_examples(loader, node_find(description, "examples"));
 
 	add_name(loader, description->key ? description->key : description, name, command);

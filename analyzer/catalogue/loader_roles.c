@@ -3,7 +3,7 @@
 
 static const struct keyword kinds[] = {
 	{"text", ROLE_TEXT},
-{"name", ROLE_NAME},
+	{"name", ROLE_NAME},
 	{"inspect", ROLE_INSPECT},
 	{"list", ROLE_LIST},
 	{"read", ROLE_READ},
@@ -90,7 +90,8 @@ static struct rows load_changes(struct loader *loader, const named_list *spellin
 		return rows;
 	VECTOR_EACH(item, with->items) {
 		struct role change = read_role_words(loader, *item, of_operands);
-		if (change.repeats || change.only_files || change.kinds & (ROLE_COMMAND | ROLES_OF_FILTERS))
+		if (change.repeats || change.only_files ||
+		    change.kinds & (ROLE_COMMAND | ROLES_OF_FILTERS))
 			LOADER_ERROR(loader, *item, "'with' can't bring this role; use 'if'");
 		change.when = loader_option_names(loader, spellings, (*item)->key);
 		VECTOR_PUSH(loader->arena, loader->roles, change);

@@ -52,7 +52,8 @@ struct sources {
 /* Reports the roles of the options' values. `call` moves to the folder that they lead to. */
 void roles_report_options(struct call *call, const struct reading *reading,
                           const struct level *level, struct sources *sources);
-void roles_report_operands(struct call *call, const struct reading *reading, struct sources *sources);
+void roles_report_operands(struct call *call, const struct reading *reading,
+                           struct sources *sources);
 /* What the options of the command that runs say about its recursive reads. */
 struct walk_filter filter_from_options(const struct reading *reading);
 /* Sets the call's output, if the description knows it. */

@@ -88,19 +88,22 @@ static void note_source(struct sources *sources, const struct argument *word)
 	sources->file_for_input |= is_file && !word->many;
 }
 
-static void report_paths(const struct reporter *reporter, const struct role *role, const struct argument *word)
+static void report_paths(const struct reporter *reporter, const struct role *role,
+                         const struct argument *word)
 {
 	struct call *call = reporter->call;
 	unsigned flags = role->modifiers & ~(unsigned)MODIFIER_STDIO;
 	struct walk_filter filter = reporter->filter;
 	if (role->only_files)
-		filter.only_files = words_split(call->arena, tables_text(reporter->reading->tables, role->only_files), "|");
+		filter.only_files = words_split(
+			call->arena, tables_text(reporter->reading->tables, role->only_files), "|");
 	for (enum effect_kind kind = EFFECT_INSPECT; kind <= EFFECT_DELETE; kind++)
 		if (role->kinds & 1U << kind)
 			call_walk(call, word, kind, flags, &filter);
 }
 
-static void report(const struct reporter *reporter, const struct role *role, const struct argument *word)
+static void report(const struct reporter *reporter, const struct role *role,
+                   const struct argument *word)
 {
 	struct call *call = reporter->call;
 	const char *title = reporter->level->title;
@@ -114,7 +117,8 @@ static void report(const struct reporter *reporter, const struct role *role, con
 	if (role->pattern)
 		check_pattern(reporter, role->pattern, word);
 	if (role->kinds & ROLE_NAME && !is_name(word))
-		call_unproven(call, word->span, REASON_VALUE, "%s is proven only with a name here, not a path", title);
+		call_unproven(call, word->span, REASON_VALUE,
+		              "%s is proven only with a name here, not a path", title);
 	if (role->kinds & ROLE_SCRIPT) {
 		call_touch(call, word, EFFECT_READ, 0);
 		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file",
@@ -142,7 +146,8 @@ void call_connect(struct call *call, const char *address, struct span span)
 void roles_report_options(struct call *call, const struct reading *reading,
                           const struct level *level, struct sources *sources)
 {
-	struct reporter reporter = {.call = call, .reading = reading, .level = level, .sources = sources};
+	struct reporter reporter = {
+		.call = call, .reading = reading, .level = level, .sources = sources};
 	VECTOR_EACH(option, level->options) {
 		struct rows values = option->entry->values;
 		for (uint32_t i = 0; option->has_value && i < values.count; i++) {
@@ -226,7 +231,7 @@ static void start_command(const struct reporter *reporter, const struct argument
 {
 	const argument_list *operands = &reporter->reading->line.operands;
 	reporter->sources->others = reporter->sources->standard_input = true;
-call_start(reporter->call, first, operands->count - (size_t)(first - operands->items));
+	call_start(reporter->call, first, operands->count - (size_t)(first - operands->items));
 }
 
 static void report_fallbacks(const struct reporter *reporter, const struct positions *positions,
@@ -247,7 +252,8 @@ static void report_fallbacks(const struct reporter *reporter, const struct posit
 	}
 }
 
-void roles_report_operands(struct call *call, const struct reading *reading, struct sources *sources)
+void roles_report_operands(struct call *call, const struct reading *reading,
+                           struct sources *sources)
 {
 	struct reporter reporter = {call, reading, reading_last(reading),
 	                            filter_from_options(reading), sources};
@@ -263,7 +269,7 @@ void roles_report_operands(struct call *call, const struct reading *reading, str
 	VECTOR_EACH(operand, *operands) {
 		if (has_command && before.least == positions.head) {
 			start_command(&reporter, operand);
-return;
+			return;
 		}
 		before.open |= operand->many;
 		after.open = runs > 0;

@@ -1,4 +1,5 @@
-/* tar and unzip: listing and creating can be proven; what extraction writes is up to the archive. */
+/* tar and unzip: listing and creating can be proven; what extraction writes is up to the archive.
+ */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/prover/value.h"
 
@@ -13,10 +14,12 @@ static bool may_hold_any(struct call *call, const struct argument *word, const c
 	return false;
 }
 
-static void report_archives(struct call *call, const struct command_line *line, enum effect_kind kind)
+static void report_archives(struct call *call, const struct command_line *line,
+                            enum effect_kind kind)
 {
 	if (!command_line_option(line, "-f"))
-		call_unproven(call, call->invocation->span, REASON_VALUE, "without -f, tar may use a tape device");
+		call_unproven(call, call->invocation->span, REASON_VALUE,
+		              "without -f, tar may use a tape device");
 	VECTOR_EACH(option, line->options) {
 		if (!text_equal(option->name, "-f"))
 			continue;
@@ -33,11 +36,13 @@ static void check_tar_name(struct call *call, const struct argument *name)
 	string_list texts = value_texts(call->arena, name);
 	VECTOR_EACH(text, texts)
 		if (**text == '@' || strchr(*text, '\\'))
-			call_unproven(call, name->span, REASON_VALUE, "tar doesn't take %s for a plain name", *text);
+			call_unproven(call, name->span, REASON_VALUE,
+			              "tar doesn't take %s for a plain name", *text);
 }
 
 /* Follows the -C options from `*next` on that come before an operand. */
-static void follow_folders(struct call *moved, const struct command_line *line, size_t *next, size_t operand)
+static void follow_folders(struct call *moved, const struct command_line *line, size_t *next,
+                           size_t operand)
 {
 	for (; *next < line->options.count; ++*next) {
 		const struct given_option *option = &line->options.items[*next];
@@ -57,7 +62,8 @@ void handle_tar(struct call *call, const struct command_line *line)
 			return;
 	bool creates = command_line_option(line, "-c");
 	bool extracts = command_line_option(line, "-x") && !command_line_option(line, "-O");
-	unsigned flags = TOUCH_RECURSIVE | (command_line_option(line, "-h") ? TOUCH_FOLLOW_BELOW : TOUCH_NO_FOLLOW);
+	unsigned flags = TOUCH_RECURSIVE |
+	                 (command_line_option(line, "-h") ? TOUCH_FOLLOW_BELOW : TOUCH_NO_FOLLOW);
 	report_archives(call, line, creates ? EFFECT_WRITE : EFFECT_READ);
 
 	struct call moved = *call;
@@ -70,7 +76,8 @@ void handle_tar(struct call *call, const struct command_line *line)
 	follow_folders(&moved, line, &next_option, line->operands.count);
 	if (extracts) {
 		call_note(&moved, EFFECT_WRITE, ".", call->invocation->span);
-		call_unproven(call, call->invocation->span, REASON_VALUE, "tar -x writes to the names in an archive");
+		call_unproven(call, call->invocation->span, REASON_VALUE,
+		              "tar -x writes to the names in an archive");
 	}
 }
 
@@ -80,12 +87,15 @@ void handle_unzip(struct call *call, const struct command_line *line)
 	/* The first word is the archive, and a run of words may be empty. */
 	VECTOR_EACH(operand, line->operands) {
 		if (may_hold_any(call, operand, "*?[\\"))
-			call_unproven(call, operand->span, REASON_VALUE, "unzip expands the wildcards in an archive's name itself");
+			call_unproven(call, operand->span, REASON_VALUE,
+			              "unzip expands the wildcards in an archive's name itself");
 		call_touch(call, operand, EFFECT_READ, 0);
 		string_list texts = value_texts(call->arena, operand);
 		VECTOR_EACH(text, texts) {
 			for (size_t i = 0; i < COUNT_OF(endings); i++) {
-				struct argument other = argument_from(arena_printf(call->arena, "%s%s", *text, endings[i]), operand->span);
+				struct argument other = argument_from(
+					arena_printf(call->arena, "%s%s", *text, endings[i]),
+					operand->span);
 				call_touch(call, &other, EFFECT_READ, 0);
 			}
 		}

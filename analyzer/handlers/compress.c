@@ -8,9 +8,9 @@ static const struct compressor {
 	const char *packer, *unpacker, *printers;
 	const char *ending, *tar_ending;
 } compressors[] = {
-        {"gzip", "gunzip", "zcat gzcat", ".gz", ".tgz"},
-        {"bzip2", "bunzip2", "bzcat", ".bz2", ".tbz2"},
-        {"xz", "unxz", "xzcat", ".xz", ".txz"},
+	{"gzip", "gunzip", "zcat gzcat", ".gz", ".tgz"},
+	{"bzip2", "bunzip2", "bzcat", ".bz2", ".tbz2"},
+	{"xz", "unxz", "xzcat", ".xz", ".txz"},
 };
 
 struct job {
@@ -38,10 +38,13 @@ static void report_file(const struct job *job, const char *name, struct span spa
 	struct call *call = job->call;
 	struct argument source = argument_from(name, span);
 	struct argument result = argument_from(
-	        job->unpacks ? unpacked_name(job, name) : arena_printf(call->arena, "%s%s", name, job->compressor->ending), span);
+		job->unpacks ? unpacked_name(job, name)
+			     : arena_printf(call->arena, "%s%s", name, job->compressor->ending),
+		span);
 	call_touch(call, &source, EFFECT_READ, 0);
 	if (!result.text) {
-		call_unproven(call, span, REASON_VALUE, "%s doesn't end in %s, so %s may try other names", name,
+		call_unproven(call, span, REASON_VALUE,
+		              "%s doesn't end in %s, so %s may try other names", name,
 		              job->compressor->ending, call->invocation->name);
 		return;
 	}
@@ -58,20 +61,21 @@ static struct job job_of(struct call *call, const struct command_line *line)
 {
 	const char *name = call->invocation->name;
 	const struct compressor *compressor = compressors;
-	while (compressor < compressors + COUNT_OF(compressors) - 1 && !text_equal(name, compressor->packer) &&
-	       !text_equal(name, compressor->unpacker) && !words_contain(compressor->printers, name))
+	while (compressor < compressors + COUNT_OF(compressors) - 1 &&
+	       !text_equal(name, compressor->packer) && !text_equal(name, compressor->unpacker) &&
+	       !words_contain(compressor->printers, name))
 		compressor++;
 	bool examines = command_line_option(line, "-t") || command_line_option(line, "-l");
 	bool told_to_unpack = command_line_option(line, "-d");
 	bool prints = command_line_option(line, "-c") || words_contain(compressor->printers, name);
 	return (struct job){
-	        .call = call,
-	        .compressor = compressor,
-	        .unpacks = examines || told_to_unpack || !text_equal(name, compressor->packer),
-	        /* Of -t and -d, the later one may win. */
-	        .in_place = !prints && (!examines || told_to_unpack),
-	        .keeps = command_line_option(line, "-k"),
-	        .forces = command_line_option(line, "-f"),
+		.call = call,
+		.compressor = compressor,
+		.unpacks = examines || told_to_unpack || !text_equal(name, compressor->packer),
+		/* Of -t and -d, the later one may win. */
+		.in_place = !prints && (!examines || told_to_unpack),
+		.keeps = command_line_option(line, "-k"),
+		.forces = command_line_option(line, "-f"),
 	};
 }
 
@@ -81,7 +85,8 @@ void handle_compress(struct call *call, const struct command_line *line)
 	VECTOR_EACH(operand, line->operands) {
 		string_list names = value_texts(call->arena, operand);
 		if (!names.count)
-			call_touch(call, operand, job.in_place && !job.keeps ? EFFECT_DELETE : EFFECT_READ, 0);
+			call_touch(call, operand,
+			           job.in_place && !job.keeps ? EFFECT_DELETE : EFFECT_READ, 0);
 		/* To bzip2, "-" can be a file. */
 		VECTOR_EACH(name, names)
 			if (!text_equal(*name, "-") || text_equal(job.compressor->packer, "bzip2"))

@@ -11,7 +11,8 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 	if (!value->text && (!colon || value->many))
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 	else if ((colon || is_device) && (*text == '/' || *text == '.'))
-		call_note(call, EFFECT_MOUNT, arena_strndup(call->arena, text, strcspn(text, ":")), value->span);
+		call_note(call, EFFECT_MOUNT, arena_strndup(call->arena, text, strcspn(text, ":")),
+		          value->span);
 }
 
 /* "type=bind,source=…,target=…". A volume's driver can be told to bind a folder too. */
@@ -50,7 +51,9 @@ static void search_operands(struct call *call, const argument_list *words)
 		const char *equals = text ? strchr(text, '=') : NULL;
 		if (equals) {
 			struct argument value = argument_from(equals + 1, words->items[i].span);
-			report_option(call, arena_strndup(call->arena, text, (size_t)(equals - text)), &value);
+			report_option(call,
+			              arena_strndup(call->arena, text, (size_t)(equals - text)),
+			              &value);
 		} else if (text && i + 1 < words->count) {
 			report_option(call, text, &words->items[i + 1]);
 		}

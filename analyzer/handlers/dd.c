@@ -18,7 +18,8 @@ void handle_dd(struct call *call, const struct command_line *line)
 	VECTOR_EACH(operand, line->operands) {
 		string_list texts = value_texts(call->arena, operand);
 		if (!texts.count)
-			call_unproven(call, operand->span, REASON_VALUE, "this setting of dd isn't known");
+			call_unproven(call, operand->span, REASON_VALUE,
+			              "this setting of dd isn't known");
 		VECTOR_EACH(text, texts)
 			report_setting(call, *text, operand->span);
 	}

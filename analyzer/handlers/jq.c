@@ -10,11 +10,11 @@ static const struct reach {
 	enum reason_code code;
 	const char *what;
 } reaches[] = {
-        {"env", REASON_VARIABLE, "reads the environment, which may hold credentials"},
-        {"ENV", REASON_VARIABLE, "reads the environment, which may hold credentials"},
-        {"import", REASON_VALUE, "reads other files"},
-        {"include", REASON_VALUE, "reads other files"},
-        {"modulemeta", REASON_VALUE, "reads other files"},
+	{"env", REASON_VARIABLE, "reads the environment, which may hold credentials"},
+	{"ENV", REASON_VARIABLE, "reads the environment, which may hold credentials"},
+	{"import", REASON_VALUE, "reads other files"},
+	{"include", REASON_VALUE, "reads other files"},
+	{"modulemeta", REASON_VALUE, "reads other files"},
 };
 
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
@@ -84,7 +84,8 @@ static void check_filter(struct call *call, const char *filter, struct span span
 	struct scan scan = {.start = filter, .next = filter};
 	scan_code(&scan, 0);
 	if (scan.found)
-		call_unproven(call, span, scan.found->code, "jq's %s %s", scan.found->word, scan.found->what);
+		call_unproven(call, span, scan.found->code, "jq's %s %s", scan.found->word,
+		              scan.found->what);
 }
 
 /* Operands after --args are values. */

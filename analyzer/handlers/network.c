@@ -10,9 +10,9 @@ static const struct upload {
 	const char *option;
 	bool after_name; /* name=@file */
 } uploads[] = {
-        {"-d", false},     {"--data-ascii", false}, {"--data-binary", false},
-        {"--json", false}, {"-H", false},           {"--data-urlencode", true},
-        {"-F", true},
+	{"-d", false},     {"--data-ascii", false}, {"--data-binary", false},
+	{"--json", false}, {"-H", false},           {"--data-urlencode", true},
+	{"-F", true},
 };
 
 static void report_upload(struct call *call, const struct given_option *option)
@@ -22,11 +22,13 @@ static void report_upload(struct call *call, const struct given_option *option)
 		if (!text_equal(uploads[i].option, option->name))
 			continue;
 		const char *mark = text + (uploads[i].after_name ? strcspn(text, "=@") : 0);
-		if (text_equal(option->name, "-F") && *mark == '=' && (mark[1] == '@' || mark[1] == '<'))
+		if (text_equal(option->name, "-F") && *mark == '=' &&
+		    (mark[1] == '@' || mark[1] == '<'))
 			mark++;
 		else if (*mark != '@')
 			return;
-		struct argument file = argument_from(arena_strndup(call->arena, mark + 1, strcspn(mark + 1, ";")), option->span);
+		struct argument file = argument_from(
+			arena_strndup(call->arena, mark + 1, strcspn(mark + 1, ";")), option->span);
 		call_touch_unless_dash(call, &file, EFFECT_READ);
 	}
 }
@@ -61,20 +63,25 @@ void handle_curl(struct call *call, const struct command_line *line)
 }
 
 /* `host` may start with "user@". */
-static void connect_by_ssh(struct call *call, const char *host, const struct given_option *port, struct span span)
+static void connect_by_ssh(struct call *call, const char *host, const struct given_option *port,
+                           struct span span)
 {
 	if (!host || (port && !port->value.text))
 		call_connect(call, NULL, span);
 	else if (strstr(host, "://"))
 		call_connect(call, host, span);
 	else
-		call_connect(call, arena_printf(call->arena, "ssh://%s%s%s", host, port ? ":" : "", port ? port->value.text : ""), span);
+		call_connect(call,
+		             arena_printf(call->arena, "ssh://%s%s%s", host, port ? ":" : "",
+		                          port ? port->value.text : ""),
+		             span);
 }
 
 void handle_ssh(struct call *call, const struct command_line *line)
 {
 	if (line->operands.count)
-		connect_by_ssh(call, line->operands.items[0].text, command_line_option(line, "-p"), line->operands.items[0].span);
+		connect_by_ssh(call, line->operands.items[0].text, command_line_option(line, "-p"),
+		               line->operands.items[0].span);
 }
 
 /* The colon that ends the host in "host:path", or NULL for a local path. */
@@ -93,14 +100,17 @@ static bool has_option_like(const struct command_line *line, const char *start)
 	return false;
 }
 
-static void report_remote(struct call *call, const struct command_line *line, const struct argument *operand, const char *colon)
+static void report_remote(struct call *call, const struct command_line *line,
+                          const struct argument *operand, const char *colon)
 {
 	const struct given_option *port = command_line_option(line, "-P");
-	const char *host = arena_strndup(call->arena, operand->text, (size_t)(colon - operand->text));
+	const char *host =
+		arena_strndup(call->arena, operand->text, (size_t)(colon - operand->text));
 	if (text_starts_with(colon, "://"))
 		call_connect(call, operand->text, operand->span);
 	else if (colon[1] == ':')
-		call_connect(call, arena_printf(call->arena, "rsync://%s:873", host), operand->span);
+		call_connect(call, arena_printf(call->arena, "rsync://%s:873", host),
+		             operand->span);
 	else
 		connect_by_ssh(call, host, port && port->has_value ? port : NULL, operand->span);
 }
@@ -111,7 +121,8 @@ void handle_remote_copy(struct call *call, const struct command_line *line)
 	bool recursive = command_line_option(line, "-r") || command_line_option(line, "-a");
 	VECTOR_EACH(operand, line->operands) {
 		const char *colon = operand->text ? remote_colon(operand->text) : NULL;
-		bool is_target = line->operands.count > 1 && operand == &line->operands.items[line->operands.count - 1];
+		bool is_target = line->operands.count > 1 &&
+		                 operand == &line->operands.items[line->operands.count - 1];
 		if (colon) {
 			report_remote(call, line, operand, colon);
 			continue;
@@ -131,8 +142,11 @@ void handle_nc(struct call *call, const struct command_line *line)
 		return;
 	const struct argument *host = &line->operands.items[0];
 	const char *port = line->operands.count == 2 ? host[1].text : NULL;
-	bool joins = host->text && port && !port[strspn(port, "0123456789")] && !strchr(host->text, ':');
-	call_connect(call, joins ? arena_printf(call->arena, "%s:%s", host->text, port) : host->text, host->span);
+	bool joins =
+		host->text && port && !port[strspn(port, "0123456789")] && !strchr(host->text, ':');
+	call_connect(call,
+	             joins ? arena_printf(call->arena, "%s:%s", host->text, port) : host->text,
+	             host->span);
 }
 
 /* The server that gh is told to use, or NULL if a word or variable leaves it open. */
@@ -156,6 +170,8 @@ void handle_gh(struct call *call, const struct command_line *line)
 	const char *host = github_host(call, line);
 	if (host && text_equal(host, "github.com"))
 		host = "api.github.com";
-	call_connect(call, host ? arena_printf(call->arena, "https://%s", host) : NULL, call->invocation->span);
-	call_unproven(call, call->invocation->span, REASON_RUNS_CODE, "gh starts git, and may start aliases and extensions");
+	call_connect(call, host ? arena_printf(call->arena, "https://%s", host) : NULL,
+	             call->invocation->span);
+	call_unproven(call, call->invocation->span, REASON_RUNS_CODE,
+	              "gh starts git, and may start aliases and extensions");
 }

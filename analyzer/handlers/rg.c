@@ -7,14 +7,14 @@ program_handler handle_rg;
 static const struct file_type {
 	const char *name, *patterns;
 } file_types[] = {
-        {"c", "*.c *.h *.H *.in *.cats"},
-        {"go", "*.go"},
-        {"java", "*.java *.jsp *.jspx *.properties"},
-        {"js", "*.js *.jsx *.vue *.cjs *.mjs"},
-        {"md", "*.markdown *.md *.mdown *.mdwn *.mkd *.mkdn *.mdx"},
-        {"py", "*.py *.pyi"},
-        {"rust", "*.rs"},
-        {"ts", "*.ts *.tsx *.cts *.mts"},
+	{"c", "*.c *.h *.H *.in *.cats"},
+	{"go", "*.go"},
+	{"java", "*.java *.jsp *.jspx *.properties"},
+	{"js", "*.js *.jsx *.vue *.cjs *.mjs"},
+	{"md", "*.markdown *.md *.mdown *.mdwn *.mkd *.mkdn *.mdx"},
+	{"py", "*.py *.pyi"},
+	{"rust", "*.rs"},
+	{"ts", "*.ts *.tsx *.cts *.mts"},
 };
 
 /* The files that globs or types pick. Those are searched even if they are hidden. */
@@ -43,14 +43,16 @@ static void select_glob(struct arena *arena, struct selection *selection, const 
 		select_pattern(arena, selection, name);
 		return;
 	}
-	if (brace < name || !text_ends_with(name, "}") || strstr(name, "{,") || strstr(name, ",,") ||
-	    strstr(name, ",}") || brace[1] == '}') {
+	if (brace < name || !text_ends_with(name, "}") || strstr(name, "{,") ||
+	    strstr(name, ",,") || strstr(name, ",}") || brace[1] == '}') {
 		selection->unbounded = true;
 		return;
 	}
-	string_list endings = words_split(arena, arena_strndup(arena, brace + 1, strlen(brace) - 2), ",");
+	string_list endings =
+		words_split(arena, arena_strndup(arena, brace + 1, strlen(brace) - 2), ",");
 	VECTOR_EACH(ending, endings)
-		select_pattern(arena, selection, arena_printf(arena, "%.*s%s", (int)(brace - name), name, *ending));
+		select_pattern(arena, selection,
+		               arena_printf(arena, "%.*s%s", (int)(brace - name), name, *ending));
 }
 
 static void select_type(struct arena *arena, struct selection *selection, const char *name)
@@ -67,14 +69,16 @@ static void select_type(struct arena *arena, struct selection *selection, const 
 	selection->unbounded = true;
 }
 
-static struct walk_filter find_filter(struct arena *arena, const struct command_line *line, unsigned *flags)
+static struct walk_filter find_filter(struct arena *arena, const struct command_line *line,
+                                      unsigned *flags)
 {
 	struct walk_filter filter = {0};
 	struct selection selection = {0};
 	unsigned unrestricted = 0;
 	VECTOR_EACH(option, line->options) {
 		const char *text = option->value.text;
-		bool is_glob = text_equal(option->name, "-g") || text_equal(option->name, "--iglob");
+		bool is_glob =
+			text_equal(option->name, "-g") || text_equal(option->name, "--iglob");
 		if (is_glob && text && *text == '!') {
 			if (pattern_is_plain(text + 1))
 				VECTOR_PUSH(arena, filter.skip_folders, text + 1);
@@ -91,7 +95,7 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 	    command_line_option(line, "--glob-case-insensitive"))
 		return (struct walk_filter){0};
 	if (!selection.made && unrestricted < 2 && !command_line_option(line, "-.") &&
-	    !command_line_option(line, "--ignore-file"))
+	    !command_line_option(line, "--ignore-file") && !(*flags & TOUCH_FOLLOW_BELOW))
 		*flags |= TOUCH_SKIP_HIDDEN;
 	filter.skip_files = filter.skip_folders;
 	if (!selection.unbounded)
@@ -108,14 +112,17 @@ static bool prints_only_help(const struct command_line *line)
 void handle_rg(struct call *call, const struct command_line *line)
 {
 	bool lists = command_line_option(line, "--files");
-	bool wants_pattern = !lists && !command_line_option(line, "-e") && !command_line_option(line, "-f");
+	bool wants_pattern =
+		!lists && !command_line_option(line, "-e") && !command_line_option(line, "-f");
 	enum effect_kind kind = lists ? EFFECT_LIST : EFFECT_READ;
-	unsigned flags = TOUCH_RECURSIVE | (command_line_option(line, "-L") ? TOUCH_FOLLOW_BELOW : 0);
+	unsigned flags =
+		TOUCH_RECURSIVE | (command_line_option(line, "-L") ? TOUCH_FOLLOW_BELOW : 0);
 	struct walk_filter filter = find_filter(call->arena, line, &flags);
 
 	size_t certain = 0;
 	VECTOR_EACH(operand, line->operands) {
-		bool is_pattern = wants_pattern && operand == line->operands.items && !operand->many;
+		bool is_pattern =
+			wants_pattern && operand == line->operands.items && !operand->many;
 		if (!is_pattern && !(operand->text && text_equal(operand->text, "-")))
 			call_walk(call, operand, kind, flags, &filter);
 		certain += !operand->many;

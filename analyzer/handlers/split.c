@@ -33,14 +33,19 @@ void handle_split(struct call *call, const struct command_line *line)
 	size_t pieces = count_pieces(line, is_file ? call_file_text(call, input) : NULL);
 	if (pieces > MAX_PIECES || !prefix.text) {
 		call_note(call, EFFECT_WRITE, prefix.text, prefix.span);
-		call_unproven(call, span, REASON_VALUE, "it isn't known which files split will write");
+		call_unproven(call, span, REASON_VALUE,
+		              "it isn't known which files split will write");
 		return;
 	}
-	const char *digits = command_line_option(line, "-d") ? "0123456789" : "abcdefghijklmnopqrstuvwxyz";
+	const char *digits =
+		command_line_option(line, "-d") ? "0123456789" : "abcdefghijklmnopqrstuvwxyz";
 	size_t base = strlen(digits);
 	/* BSD's split makes a piece of an empty file too. */
 	for (size_t i = 0; i < pieces || i == 0; i++) {
-		struct argument piece = argument_from(arena_printf(call->arena, "%s%c%c", prefix.text, digits[i / base], digits[i % base]), prefix.span);
+		struct argument piece =
+			argument_from(arena_printf(call->arena, "%s%c%c", prefix.text,
+		                                   digits[i / base], digits[i % base]),
+		                      prefix.span);
 		call_touch(call, &piece, EFFECT_WRITE, 0);
 	}
 }

@@ -8,7 +8,8 @@ void handle_sudo(struct call *call, const struct command_line *line)
 	VECTOR_EACH(word, line->operands) {
 		if (word->text && strchr(word->text, '='))
 			continue;
-		call_start(call, word, line->operands.count - (size_t)(word - line->operands.items));
+		call_start(call, word,
+		           line->operands.count - (size_t)(word - line->operands.items));
 		return;
 	}
 }

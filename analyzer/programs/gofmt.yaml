@@ -1,5 +1,5 @@
 style: single-dash options-first
-flags: -d[=] -e[=] -l[=] -s[=] -w[=]
+flags: -d -e -l -s -w
 values: -r
 operands:
   role: read... recursive follow-below only=*.go

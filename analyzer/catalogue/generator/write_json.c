@@ -52,9 +52,10 @@ void write_json(struct generator *generator, struct buffer *out)
 		json_t *line =
 			json_pack("{sssosososbsoso}", "name", source->name, "aliases",
 		                  words_json(generator, node_find(node, "aliases")), "startup",
-		                  words_json(generator, node_find(node, "startup")),
-		                  "caches", words_json(generator, node_find(node, "caches")), "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
-		                  "options", options_json(tables, command), "examples",
+		                  words_json(generator, node_find(node, "startup")), "caches",
+		                  words_json(generator, node_find(node, "caches")), "abbreviations",
+		                  (command->style & STYLE_ABBREVIATIONS) != 0, "options",
+		                  options_json(tables, command), "examples",
 		                  examples_json(node_find(node, "examples")));
 		char *text = json_dumps(line, JSON_COMPACT);
 		json_decref(line);
