@@ -5,7 +5,7 @@
 
 #define COMMAND_KEYS                                                                               \
 	"style flags values options refused use linux-only operands unproven unless environment "  \
-	"project-files connects reads-input output subcommands handler"
+	"unless-only project-files connects reads-input output subcommands handler"
 #define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples"
 
 static const struct keyword styles[] = {
@@ -160,7 +160,8 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 {
 	const struct node *style = node_find(node, "style");
 	const struct node *handler = node_find(node, "handler");
-	const struct node *unless = node_find(node, "unless");
+	const struct node *alone = node_find(node, "unless-only");
+const struct node *unless = alone ? alone : node_find(node, "unless");
 	struct command_entry command = {.name = loader_pool(loader, name)};
 	command.style = style ? load_style(loader, style) : outer->style;
 	command.handler = handler ? load_handler(loader, handler) : outer->handler;
@@ -169,7 +170,10 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.operands = load_roles(loader, &spellings, node_find(node, "operands"), true);
 	command.refusal = loader_refusal(loader, node_find(node, "unproven"));
 	command.unless = loader_option_names(loader, &spellings, unless);
-	if (unless && !node_find(node, "unproven"))
+	command.unless_alone = alone != NULL;
+if (alone && node_find(node, "unless"))
+LOADER_ERROR(loader, alone->key, "use either 'unless' or 'unless-only'");
+if (unless && !node_find(node, "unproven"))
 		LOADER_ERROR(loader, unless->key, "'unless' needs 'unproven'");
 	command.linux_only =
 		load_options_or(loader, &spellings, node_find(node, "linux-only"), "all");

@@ -2,4 +2,4 @@ flags: -1 -3 -h -j -y
 values: -A -B
 operands: text...
 examples:
-  unproven: [cal --unknown]
+  read-only: [cal, cal 2 2024]

@@ -12,7 +12,8 @@ values: >
   --unchanged-line-format --old-group-format --new-group-format --changed-group-format
   --unchanged-group-format --horizon-lines --palette
 options:
-  -x|--exclude: skip-files+skip-folders
+  # A file is still opened if the other operand is a file of that name.
+  -x|--exclude: skip-folders
   -X|--exclude-from: read stdio
   --from-file --to-file: read stdio recursive follow-below
 refused:

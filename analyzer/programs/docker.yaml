@@ -4,7 +4,7 @@ flags: -v|--version -D|--debug
 values: -H|--host -c|--context -l|--log-level --config
 startup: ~/.docker
 unproven: container works through a service that no sandbox holds
-unless: -v
+unless-only: -v
 subcommands:
   run|create: &run
     handler: container

@@ -17,7 +17,7 @@ operands:
   with:
     -l: no-follow
     # Another format cancels -l.
-    -1 -C -m -x --format --zero: follow
+    -1 -C -f -m -x --format --zero: follow
     -d: inspect no-follow
     -H --dereference-command-line-symlink-to-dir: follow
     -R: recursive
@@ -31,4 +31,4 @@ examples:
     - ls -d outlink
     - ls -R src --color=never
     - ls -lt --time-style long-iso
-  unproven: [ls .., ls outlink, ls -l outlink/, ls -lC outlink, ls -lL links, ls -RL links]
+  unproven: [ls .., ls outlink, ls -l outlink/, ls -lf outlink, ls -lL links, ls -RL links]

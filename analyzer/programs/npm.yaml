@@ -10,7 +10,7 @@ project-files:
     [#;]* registry=* @*:registry=* save-*=* engine-strict=* legacy-peer-deps=* package-lock=*
     fund=* audit=* ignore-scripts=* auto-install-peers=* shamefully-hoist=*
 unproven: runs-code runs the project's or a package's code
-unless: -v
+unless-only: -v
 subcommands:
   install|i|add|ci|update|up|upgrade:
     {style: raw, connects: unknown, unproven: runs-code runs packages' install scripts}
@@ -22,6 +22,7 @@ examples:
   read-only: [npm --version, npm -v]
   unproven:
     - npm test
+    - npm -v --prefix ..
     - npm install left-pad
     - npm run build --version
     - echo logs-dir=.. >.npmrc; npm -v

@@ -10,7 +10,7 @@ project-files:
     fund=* audit=* ignore-scripts=* auto-install-peers=* shamefully-hoist=*
 operands: {role: command, unless: -v}
 unproven: runs-code runs a package's code, and may fetch it first
-unless: -v
+unless-only: -v
 examples:
   read-only: [npx --version]
   unproven: [npx ls, npx tsc --version, npx -v ls]

@@ -1,4 +1,4 @@
 style: single-dash
 flags: -productName|--productName -productVersion|--productVersion -buildVersion|--buildVersion
 examples:
-  unproven: [sw_vers other]
+  read-only: [sw_vers -productVersion]

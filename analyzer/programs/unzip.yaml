@@ -7,4 +7,9 @@ unproven: unknown-value writes to the names in an archive
 unless: -l -t -p -v -z
 examples:
   read-only: [unzip -l made.zip, unzip -p made.zip README.md]
-  unproven: [unzip made.zip, unzip made.zip -l, unzip -l outfile, "unzip -l 'o*'"]
+  unproven:
+    - unzip made.zip
+    - unzip made.zip -l
+    - unzip -l -- -l made.zip
+    - unzip -l outfile
+    - unzip -l 'o*'
