@@ -54,11 +54,12 @@ static bool is_refused(const struct reading *reading)
 {
 	const struct level *last = reading_last(reading);
 	const struct command_entry *command = last->command;
-bool lifted = reading_has_any(reading, &last->options, command->unless);
-if (command->unless_alone)
-VECTOR_EACH(option, last->options)
-lifted &= words_contain(tables_text(reading->tables, command->unless), option->name);
-return command->refusal.message && !lifted;
+	bool lifted = reading_has_any(reading, &last->options, command->unless);
+	if (command->unless_alone)
+		VECTOR_EACH(option, last->options)
+			lifted &= words_contain(tables_text(reading->tables, command->unless),
+			                        option->name);
+	return command->refusal.message && !lifted;
 }
 
 static bool ignores_input(const struct reading *reading, const struct sources *sources)

@@ -161,7 +161,7 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	const struct node *style = node_find(node, "style");
 	const struct node *handler = node_find(node, "handler");
 	const struct node *alone = node_find(node, "unless-only");
-const struct node *unless = alone ? alone : node_find(node, "unless");
+	const struct node *unless = alone ? alone : node_find(node, "unless");
 	struct command_entry command = {.name = loader_pool(loader, name)};
 	command.style = style ? load_style(loader, style) : outer->style;
 	command.handler = handler ? load_handler(loader, handler) : outer->handler;
@@ -171,9 +171,9 @@ const struct node *unless = alone ? alone : node_find(node, "unless");
 	command.refusal = loader_refusal(loader, node_find(node, "unproven"));
 	command.unless = loader_option_names(loader, &spellings, unless);
 	command.unless_alone = alone != NULL;
-if (alone && node_find(node, "unless"))
-LOADER_ERROR(loader, alone->key, "use either 'unless' or 'unless-only'");
-if (unless && !node_find(node, "unproven"))
+	if (alone && node_find(node, "unless"))
+		LOADER_ERROR(loader, alone->key, "use either 'unless' or 'unless-only'");
+	if (unless && !node_find(node, "unproven"))
 		LOADER_ERROR(loader, unless->key, "'unless' needs 'unproven'");
 	command.linux_only =
 		load_options_or(loader, &spellings, node_find(node, "linux-only"), "all");

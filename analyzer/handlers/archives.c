@@ -84,9 +84,12 @@ void handle_tar(struct call *call, const struct command_line *line)
 void handle_unzip(struct call *call, const struct command_line *line)
 {
 	static const char *const endings[] = {".zip", ".ZIP"};
-	if (line->operands.count && (!line->operands_before_separator || (line->operands.items[0].text && text_equal(line->operands.items[0].text, "-"))))
-call_unproven(call, call->invocation->span, REASON_OPTION, "to unzip, - and -- don't end the options");
-/* The first word is the archive, and a run of words may be empty. */
+	if (line->operands.count &&
+	    (!line->operands_before_separator ||
+	     (line->operands.items[0].text && text_equal(line->operands.items[0].text, "-"))))
+		call_unproven(call, call->invocation->span, REASON_OPTION,
+		              "to unzip, - and -- don't end the options");
+	/* The first word is the archive, and a run of words may be empty. */
 	VECTOR_EACH(operand, line->operands) {
 		if (may_hold_any(call, operand, "*?[\\"))
 			call_unproven(call, operand->span, REASON_VALUE,

@@ -48,12 +48,15 @@ static void report_file(const struct job *job, const char *name, struct span spa
 		              job->compressor->ending, call->invocation->name);
 		return;
 	}
-	#ifndef __linux__
+#ifndef __linux__
 	/* The zcat of macOS adds .Z to any name. */
-	call_touch(call, &(struct argument){.text = arena_printf(call->arena, "%s.Z", name), .span = span}, EFFECT_READ, 0);
+	call_touch(
+		call,
+		&(struct argument){.text = arena_printf(call->arena, "%s.Z", name), .span = span},
+		EFFECT_READ, 0);
 #endif
-if (!job->in_place)
-return;
+	if (!job->in_place)
+		return;
 	if (job->forces)
 		call_touch(call, &result, EFFECT_DELETE, TOUCH_NO_FOLLOW);
 	call_touch(call, &result, EFFECT_CREATE, TOUCH_NO_FOLLOW);

@@ -6,7 +6,8 @@ subcommands:
   version:
     # These may name a newer toolchain, which go then fetches and runs.
     project-files: {go.mod: [], go.work: []}
-  get: &fetches {style: raw, connects: unknown, unproven: runs-code may fetch a toolchain and run it}
+  get: &fetches
+    {style: raw, connects: unknown, unproven: runs-code may fetch a toolchain and run it}
   mod:
     unproven: runs-code may fetch a toolchain and run it
     subcommands: {download: *fetches}

@@ -1,7 +1,7 @@
 aliases: ping6 traceroute
 style: anywhere
-flags: -4 -6 -n -q -v
-values: -c -i -s -t -w -W
+flags: -4 -6 -a -b -D -O -n -q -v
+values: -c -i -I -s -t -w -W
 operands: connect...
 unproven: network uses the network
 examples:

@@ -5,6 +5,7 @@ flags: >
   -t|--times -g|--group -o|--owner -D -h|--human-readable -P --progress --partial -n|--dry-run
   -u|--update -c|--checksum -q|--quiet -R|--relative -H|--hard-links -A|--acls -X|--xattrs
   -i|--itemize-changes -m|--prune-empty-dirs -x|--one-file-system --stats --ignore-existing
+  --size-only --list-only -S|--sparse --inplace --numeric-ids
   --delete --delete-after --delete-before --delete-during --delete-excluded --remove-source-files
 values: --exclude --include -f|--filter --bwlimit --timeout --chmod --info
 options: {--exclude-from --include-from: read stdio}

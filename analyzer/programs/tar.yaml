@@ -4,7 +4,7 @@ environment: TAR_OPTIONS TAR_READER_OPTIONS TAR_WRITER_OPTIONS GZIP BZIP2 XZ_OPT
 flags: >
   -c|--create -t|--list -x|--extract|--get -O|--to-stdout -v|--verbose -z|--gzip|--gunzip -j|--bzip2
   -J|--xz --zstd -h|--dereference -p|--preserve-permissions -k|--keep-old-files -m|--touch
-  --numeric-owner --no-same-owner --one-file-system --wildcards --totals[=]
+  --numeric-owner --no-same-owner --one-file-system --wildcards --totals[=] --null --no-recursion
 values: -f|--file -C|--directory --exclude --strip-components --sort
 refused:
   -T|--files-from=: unknown-value takes file names from data

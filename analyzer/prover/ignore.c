@@ -7,7 +7,8 @@
 
 #include <fnmatch.h>
 
-static const char *const ignore_files[] = {".gitignore", ".ignore", ".rgignore", ".git/info/exclude"};
+static const char *const ignore_files[] = {".gitignore", ".ignore", ".rgignore",
+                                           ".git/info/exclude"};
 
 /* Only the last component counts. A pattern with more than * in it is taken to match. */
 static bool pattern_may_match(char *pattern, const char *name)
@@ -19,7 +20,8 @@ static bool pattern_may_match(char *pattern, const char *name)
 		if (*byte < ' ' || *byte > '~' || strchr("{[\\", *byte))
 			return true;
 	const char *slash = strrchr(pattern, '/');
-	return !length || strchr(pattern, '?') || fnmatch(slash ? slash + 1 : pattern, name, FNM_CASEFOLD) == 0;
+	return !length || strchr(pattern, '?') ||
+	       fnmatch(slash ? slash + 1 : pattern, name, FNM_CASEFOLD) == 0;
 }
 
 static bool file_may_reveal(struct tree *tree, const struct place *file, const char *name)
@@ -27,12 +29,14 @@ static bool file_may_reveal(struct tree *tree, const struct place *file, const c
 	struct buffer text = {.arena = tree->arena};
 	if (file->entry.kinds == KIND_ABSENT)
 		return false;
-	if (file->entry.kinds != KIND_FILE || file->entry.altered || file_read(file->path, MAX_FILE, &text) ||
-	    strlen(buffer_text(&text)) != text.length)
+	if (file->entry.kinds != KIND_FILE || file->entry.altered ||
+	    file_read(file->path, MAX_FILE, &text) || strlen(buffer_text(&text)) != text.length)
 		return true;
 	for (const char *line = buffer_text(&text); *line; line += strcspn(line, "\n")) {
 		line += strspn(line, "\n\xef\xbb\xbf"); /* and a byte order mark */
-		if (*line == '!' && pattern_may_match(arena_strndup(tree->arena, line + 1, strcspn(line + 1, "\n")), name))
+		if (*line == '!' &&
+		    pattern_may_match(arena_strndup(tree->arena, line + 1, strcspn(line + 1, "\n")),
+		                      name))
 			return true;
 	}
 	return false;

@@ -30,7 +30,8 @@ static struct argument word_from(const char *text)
 	if (text_equal(text, "*"))
 		return (struct argument){.many = true, .traits = TRAIT_NO_DASH};
 	if (text_ends_with(text, "?"))
-		return (struct argument){.prefix = text[1] ? arena_strndup(&arena, text, strlen(text) - 1) : NULL};
+		return (struct argument){
+			.prefix = text[1] ? arena_strndup(&arena, text, strlen(text) - 1) : NULL};
 	return (struct argument){.text = text};
 }
 
@@ -42,7 +43,8 @@ static struct reading parse(const char *yaml, const char *command, bool stop_ear
 	argument_list words = {0};
 	VECTOR_EACH(text, texts)
 		VECTOR_PUSH(&arena, words, word_from(*text));
-	return reading_parse(&arena, tables, tables->programs, words.items, words.count, stop_early);
+	return reading_parse(&arena, tables, tables->programs, words.items, words.count,
+	                     stop_early);
 }
 
 static const char *shown(const struct argument *word)
@@ -93,62 +95,63 @@ static const char old[] = "style: gnu old-style\n" OPTIONS;
 static const char detached[] = "style: detached\n" OPTIONS;
 static const char single[] = "{style: single-dash, flags: -long -l, values: -name}";
 static const char nested[] = "groups: {common: {flags: -q -C}}\n"
-                             "options: {-C: folder}\n"
-                             "subcommands:\n"
-                             "  log|l: {use: common, values: -q}\n"
-                             "  stash: {subcommands: {list: {use: common}}}\n"
-                             "  '*': {style: raw}\n";
+			     "options: {-C: folder}\n"
+			     "subcommands:\n"
+			     "  log|l: {use: common, values: -q}\n"
+			     "  stash: {subcommands: {list: {use: common}}}\n"
+			     "  '*': {style: raw}\n";
 
 static void test_words_are_sorted_as_the_program_would(void **state)
 {
 	static const struct {
 		const char *yaml, *command, *expected;
 	} cases[] = {
-	        {gnu, "-ab x", "-a -b | x"},
-	        {gnu, "-abn5 x", "-a -b -n=5 | x"},
-	        {gnu, "-an -b x", "-a -n=-b | x"},
-	        {gnu, "x --lines 5 y --lines=", "-n=5 -n= | x y"},
-	        {gnu, "-c x --color y -cz --color=w", "-c -c -c=z -c=w | x y"},
-	        {gnu, "--pair a b c", "--pair=a,b | c"},
-	        {gnu, "- -- -a --", "| - -a --"},
-	        {gnu, "-n -- -a", "-n=-- -a |"},
-	        {gnu, "-25 x", "-NUM=25 | x"},
-	        {gnu, "-o=x", "-o==x |"},
-	        {gnu, "--li 5 --all --all- --outp=x", "-n=5 -a --all-of-it -o=x |"},
-	        {gnu, "--outs x", "--outside=x |"},
-	        {gnu, "--out x", "doubt"},
-	        {gnu, "--al", "doubt"},
-	        {gnu, "--=x", "doubt"},
-	        {gnu, "--all=x", "doubt"},
-	        {gnu, "-az", "doubt"},
-	        {gnu, "-NUM", "doubt"},
-	        {gnu, "-2a", "doubt"},
-	        {gnu, "-n", "doubt"},
-	        {gnu, "--pair a", "doubt"},
-	        {gnu, "?", "doubt"},
-	        {gnu, "-n?", "doubt"},
-	        {gnu, "-n *", "doubt"},
-	        {gnu, "-n ? --lines=? x? * -- ?", "-n=? -n=? | ? * ?"},
-	        {plain, "--li 5", "doubt"},
-	        {plain, "-o=x", "doubt"},
-	        {first, "-a x -b -- ?", "-a | x -b -- ?"},
-	        {first, "* -o x", "doubt"},
-	        {old, "ano 1 2 -b x", "-a -n=1 -o=2 -b | x"},
-	        {old, "x? y", "doubt"},
-	        {detached, "-no 1 2 x", "-n=1 -o=2 | x"},
-	        {single, "-long -name x -name=y z", "-long -name=x -name=y | z"},
-	        {single, "-ll", "doubt"},
-	        {nested, "-C a -C b l -C -q c d", "-C=a -C=b <log> -C -q=c | d"},
-	        {nested, "stash list -q", "<stash list> -q |"},
-	        {nested, "stash other list", "<stash> | other list"},
-	        {nested, "push -f -- ?", "<*> | push -f -- ?"},
-	        {nested, "x? log", "doubt"},
-	        {nested, "-- log", "doubt"},
+		{gnu, "-ab x", "-a -b | x"},
+		{gnu, "-abn5 x", "-a -b -n=5 | x"},
+		{gnu, "-an -b x", "-a -n=-b | x"},
+		{gnu, "x --lines 5 y --lines=", "-n=5 -n= | x y"},
+		{gnu, "-c x --color y -cz --color=w", "-c -c -c=z -c=w | x y"},
+		{gnu, "--pair a b c", "--pair=a,b | c"},
+		{gnu, "- -- -a --", "| - -a --"},
+		{gnu, "-n -- -a", "-n=-- -a |"},
+		{gnu, "-25 x", "-NUM=25 | x"},
+		{gnu, "-o=x", "-o==x |"},
+		{gnu, "--li 5 --all --all- --outp=x", "-n=5 -a --all-of-it -o=x |"},
+		{gnu, "--outs x", "--outside=x |"},
+		{gnu, "--out x", "doubt"},
+		{gnu, "--al", "doubt"},
+		{gnu, "--=x", "doubt"},
+		{gnu, "--all=x", "doubt"},
+		{gnu, "-az", "doubt"},
+		{gnu, "-NUM", "doubt"},
+		{gnu, "-2a", "doubt"},
+		{gnu, "-n", "doubt"},
+		{gnu, "--pair a", "doubt"},
+		{gnu, "?", "doubt"},
+		{gnu, "-n?", "doubt"},
+		{gnu, "-n *", "doubt"},
+		{gnu, "-n ? --lines=? x? * -- ?", "-n=? -n=? | ? * ?"},
+		{plain, "--li 5", "doubt"},
+		{plain, "-o=x", "doubt"},
+		{first, "-a x -b -- ?", "-a | x -b -- ?"},
+		{first, "* -o x", "doubt"},
+		{old, "ano 1 2 -b x", "-a -n=1 -o=2 -b | x"},
+		{old, "x? y", "doubt"},
+		{detached, "-no 1 2 x", "-n=1 -o=2 | x"},
+		{single, "-long -name x -name=y z", "-long -name=x -name=y | z"},
+		{single, "-ll", "doubt"},
+		{nested, "-C a -C b l -C -q c d", "-C=a -C=b <log> -C -q=c | d"},
+		{nested, "stash list -q", "<stash list> -q |"},
+		{nested, "stash other list", "<stash> | other list"},
+		{nested, "push -f -- ?", "<*> | push -f -- ?"},
+		{nested, "x? log", "doubt"},
+		{nested, "-- log", "doubt"},
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const char *got = summary(cases[i].yaml, cases[i].command, false);
 		if (!text_equal(got, cases[i].expected))
-			fail_msg("%s: got '%s', expected '%s'", cases[i].command, got, cases[i].expected);
+			fail_msg("%s: got '%s', expected '%s'", cases[i].command, got,
+			         cases[i].expected);
 	}
 }
 
@@ -175,39 +178,39 @@ static void test_wrong_descriptions_are_refused_with_their_place(void **state)
 	static const struct {
 		const char *yaml, *error;
 	} cases[] = {
-	        {"[a]", "d.yaml:1:1: error: expected a mapping"},
-	        {"flags: -a\nflgas: -b", "d.yaml:2:1: error: unknown key 'flgas'"},
-	        {"handler: sed", "only a built-in description can have a handler"},
-	        {"subcommands: {a: {handler: sed}}", "only a built-in description"},
-	        {"aliases: cat", "'cat' has a built-in description"},
-	        {"aliases: demo", "described twice"},
-	        {"aliases: bin/x", "slash"},
-	        {"style: posix", "'posix' is not a style"},
-	        {"style: anywhere options-first", "contradict"},
-	        {"flags: all", "'all' is not an option"},
-	        {"flags: -all", "single-dash"},
-	        {"flags: '|'", "is not an option"},
-	        {"flags: {a: b}", "expected a list of words"},
-	        {"{flags: -a, values: -a}", "declared twice"},
-	        {"options: {-o: wirte}", "'wirte' is not a role"},
-	        {"options: {-o: read deep}", "'deep' is not a modifier"},
-	        {"options: {-o: recursive}", "starts with its kind"},
-	        {"options: {-o: []}", "one or two values"},
-	        {"options: {-o: command}", "only an operand"},
-	        {"operands: folder", "only an option's value"},
-	        {"operands:", "expected a list of words"},
-	        {"operands: {if: -a}", "starts with its kind"},
-	        {"operands: [read..., write...]", "only one operand may repeat"},
-	        {"operands: [command, text]", "a command comes last"},
-	        {"operands: {role: read, with: {-r: recursive}}", "'-r' is not a declared option"},
-	        {"refused: {-x: bad thing}", "expected a reason code"},
-	        {"unproven: runs-code", "expected a reason code"},
-	        {"{flags: -v, unless: -v}", "'unless' needs 'unproven'"},
-	        {"use: common", "there is no group 'common'"},
-	        {"output: {is: json}", "'is' must be"},
-	        {"project-files: {a/b: []}", "without slashes"},
-	        {"subcommands: {a|b: {}, b: {}}", "described twice"},
-	        {"examples: {safe: [x]}", "unknown key 'safe'"},
+		{"[a]", "d.yaml:1:1: error: expected a mapping"},
+		{"flags: -a\nflgas: -b", "d.yaml:2:1: error: unknown key 'flgas'"},
+		{"handler: sed", "only a built-in description can have a handler"},
+		{"subcommands: {a: {handler: sed}}", "only a built-in description"},
+		{"aliases: cat", "'cat' has a built-in description"},
+		{"aliases: demo", "described twice"},
+		{"aliases: bin/x", "slash"},
+		{"style: posix", "'posix' is not a style"},
+		{"style: anywhere options-first", "contradict"},
+		{"flags: all", "'all' is not an option"},
+		{"flags: -all", "single-dash"},
+		{"flags: '|'", "is not an option"},
+		{"flags: {a: b}", "expected a list of words"},
+		{"{flags: -a, values: -a}", "declared twice"},
+		{"options: {-o: wirte}", "'wirte' is not a role"},
+		{"options: {-o: read deep}", "'deep' is not a modifier"},
+		{"options: {-o: recursive}", "starts with its kind"},
+		{"options: {-o: []}", "one or two values"},
+		{"options: {-o: command}", "only an operand"},
+		{"operands: folder", "only an option's value"},
+		{"operands:", "expected a list of words"},
+		{"operands: {if: -a}", "starts with its kind"},
+		{"operands: [read..., write...]", "only one operand may repeat"},
+		{"operands: [command, text]", "a command comes last"},
+		{"operands: {role: read, with: {-r: recursive}}", "'-r' is not a declared option"},
+		{"refused: {-x: bad thing}", "expected a reason code"},
+		{"unproven: runs-code", "expected a reason code"},
+		{"{flags: -v, unless: -v}", "'unless' needs 'unproven'"},
+		{"use: common", "there is no group 'common'"},
+		{"output: {is: json}", "'is' must be"},
+		{"project-files: {a/b: []}", "without slashes"},
+		{"subcommands: {a|b: {}, b: {}}", "described twice"},
+		{"examples: {safe: [x]}", "unknown key 'safe'"},
 	};
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const char *errors = load("demo", cases[i].yaml, &(struct tables){0});
@@ -220,10 +223,10 @@ static void test_wrong_descriptions_are_refused_with_their_place(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-	        cmocka_unit_test(test_words_are_sorted_as_the_program_would),
-	        cmocka_unit_test(test_options_after_operands_have_a_second_reading),
-	        cmocka_unit_test(test_an_unknown_option_hides_nothing_after_it),
-	        cmocka_unit_test(test_wrong_descriptions_are_refused_with_their_place),
+		cmocka_unit_test(test_words_are_sorted_as_the_program_would),
+		cmocka_unit_test(test_options_after_operands_have_a_second_reading),
+		cmocka_unit_test(test_an_unknown_option_hides_nothing_after_it),
+		cmocka_unit_test(test_wrong_descriptions_are_refused_with_their_place),
 	};
 	return cmocka_run_group_tests(tests, NULL, release);
 }

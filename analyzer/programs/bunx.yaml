@@ -1,0 +1,8 @@
+aliases: uvx pnpx
+style: options-first
+flags: --bun -q|--quiet
+values: -p|--package --from --with
+operands: command
+unproven: runs-code runs a package's code, and may fetch it first
+examples:
+  unproven: [bunx ls]
