@@ -1,0 +1,123 @@
+/* What a recursive read, write or deletion meets below its folder. */
+#include "analyzer/prover/match.h"
+#include "analyzer/prover/touch.h"
+#include "analyzer/prover/walk.h"
+
+struct descent {
+	const struct touch *touch;
+	const char *folder;
+	int thorough; /* -1 until asked: whether every name must be judged, not only notable ones */
+};
+
+static bool any_matches(struct arena *arena, const string_list *patterns, const char *name,
+                        enum truth at_least)
+{
+	VECTOR_EACH(pattern, *patterns)
+		if (wildcard_match(arena, *pattern, name, CASE_EXACT) >= at_least)
+			return true;
+	return false;
+}
+
+static bool is_passed_over(const struct touch *touch, const struct visit *visit)
+{
+	const struct walk_filter *filter = touch->filter;
+	struct arena *arena = touch->call->arena;
+	const unsigned kinds = visit->kinds & ~(unsigned)KIND_ABSENT;
+
+	if ((touch->flags & TOUCH_SKIP_HIDDEN) && *visit->name == '.')
+		return true;
+	if (!filter)
+		return false;
+	if (filter->max_depth && visit->depth > filter->max_depth)
+		return true;
+	if (kinds == KIND_FOLDER)
+		return any_matches(arena, &filter->skip_folders, visit->name, TRUTH_YES);
+	return kinds == KIND_FILE &&
+	       (any_matches(arena, &filter->skip_files, visit->name, TRUTH_YES) ||
+	        (filter->only_files.count &&
+	         !any_matches(arena, &filter->only_files, visit->name, TRUTH_MAYBE)));
+}
+
+static bool needs_judging(struct descent *descent, const struct visit *visit)
+{
+	const struct touch *touch = descent->touch;
+
+	if (visit->link || access_name_is_notable(visit->name) ||
+	    !path_is_within(visit->path, descent->folder))
+		return true;
+	if (descent->thorough < 0)
+		descent->thorough =
+			standing_varies_below(touch->call->prover, descent->folder, touch->kind);
+	return descent->thorough;
+}
+
+static enum walk_step judge(struct descent *descent, const struct visit *visit)
+{
+	struct prover *prover = descent->touch->call->prover;
+	struct touch met = *descent->touch;
+	const struct entry entry = {.kinds = visit->kinds};
+	const struct access access = standing_of(prover, visit->path, &entry, met.kind);
+
+	met.found = true;
+	if (access.outcome == ACCESS_GRANTED) {
+		if (visit->link)
+			prover_effect(prover,
+			              (struct effect){met.kind, visit->path,
+			                              (visit->kinds & KIND_FOLDER) != 0, met.span,
+			                              access, met.call->invocation});
+		return WALK_ON;
+	}
+	touch_refuse(&met, visit->path, access,
+	             arena_printf(prover->arena, "%s holds %s, which %s %s", met.written,
+	                          visit->relative, visit->link ? "leads to what is" : "is",
+	                          standing_text(prover, access, visit->path)));
+	/* A secret that the sandbox would mask must not hide something worse further on. */
+	return effect_changes_tree(met.kind) || access.outcome == ACCESS_OUTSIDE ? WALK_STOP
+	                                                                         : WALK_SKIP_BELOW;
+}
+
+static enum walk_step meet(void *data, const struct visit *visit)
+{
+	struct descent *descent = data;
+	const struct touch *touch = descent->touch;
+	struct call *call = touch->call;
+	const bool unfollowed_link =
+		visit->kinds == KIND_LINK && !(touch->flags & TOUCH_FOLLOW_BELOW);
+
+	if (is_passed_over(touch, visit) || (unfollowed_link && !effect_changes_tree(touch->kind)))
+		return WALK_SKIP_BELOW;
+	if (touch->kind == EFFECT_WRITE && (visit->kinds & KIND_FILE) &&
+	    tree_entry(&call->prover->tree, visit->path).hard_linked)
+		call_unproven(call, touch->span, REASON_HARD_LINK,
+		              "%s holds %s, which has a second hard link", touch->written,
+		              visit->relative);
+	if (touch->kind == EFFECT_WRITE && !(touch->flags & TOUCH_METADATA) &&
+	    (visit->kinds & KIND_FILE))
+		tree_write(&call->prover->tree, visit->path, KIND_FILE);
+	const enum walk_step step = needs_judging(descent, visit) ? judge(descent, visit) : WALK_ON;
+	const bool at_bottom = touch->filter && visit->depth == touch->filter->max_depth;
+	return step == WALK_ON && at_bottom ? WALK_SKIP_BELOW : step;
+}
+
+void touch_below(const struct touch *touch, const char *folder)
+{
+	struct call *call = touch->call;
+	const bool follows = (touch->flags & TOUCH_FOLLOW_BELOW) != 0;
+	const bool names_only = touch->kind == EFFECT_LIST || touch->kind == EFFECT_INSPECT;
+	struct descent descent = {.touch = touch, .folder = folder, .thorough = -1};
+
+	if (names_only && !follows && !standing_varies_below(call->prover, folder, touch->kind))
+		return;
+	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows}))
+		return;
+	const enum reason_code code =
+		follows || effect_changes_tree(touch->kind) ? REASON_LIMIT : REASON_LONG_WALK;
+	if (call->prover->tree.entries_seen > MAX_WALK)
+		call_unproven(call, touch->span, code,
+		              "%s is too large to check: past the limit of %d entries",
+		              touch->written, MAX_WALK);
+	else
+		call_unproven(call, touch->span, code,
+		              "%s holds something that can't be looked at, such as a link loop",
+		              touch->written);
+}

@@ -1,0 +1,93 @@
+/*
+ * The state of one proof. The prover runs the command on sets of worlds (run.c), expanding each
+ * word (expand.c) and judging each path (touch.c) against the tree that may be there (tree.c).
+ */
+#pragma once
+
+#include "analyzer/prover/bounds.h"
+#include "analyzer/prover/resolve.h"
+#include "analyzer/prover/world.h"
+
+/* Where a command may leave the shell, and what it printed. */
+struct flow {
+	world_set succeeded, failed;
+	struct stream output;
+};
+
+/* Standard input. Once something may have read a part of it, the rest is unknown. */
+struct input {
+	struct stream stream;
+	bool being_read; /* by the command now running: it is unknown from the next one on */
+};
+
+enum frame_kind { FRAME_SHELL, FRAME_FUNCTION, FRAME_LOOP };
+
+/* Something that break, continue, return or an error can jump out of. */
+struct frame {
+	enum frame_kind kind;
+	world_set jumped;
+	string_list locals;
+	struct frame *outer;
+};
+
+/* A protected, secret or denied name that is a link, and where it leads. */
+struct alias {
+	const char *name, *target;
+};
+
+struct aliases {
+	bool found;
+	VECTOR(struct alias) list;
+};
+
+/* /dev/fd/N opens a file afresh, so one that was opened for reading can be written through it. */
+struct descriptor_use {
+	bool file_opened, shuffled;
+	bool wrote_output, wrote_other;
+	struct span span;
+};
+
+struct prover {
+	struct arena *arena;
+	const struct proof_request *request;
+	struct proof *proof;
+	struct tree tree;
+	struct aliases read_aliases, write_aliases;
+	struct descriptor_use descriptors;
+	struct table recorded;
+	struct buffer key;
+
+	enum shell shell;
+	const struct span *outer_span; /* inside sh -c: the argument that holds the script */
+	const struct invocation *wrapper;
+	struct input *input;
+	struct frame *frame;
+	const struct world *latest_world;
+	bool output_used;
+
+	size_t steps, depth;
+	size_t inputs_lost;  /* grows when a known input becomes unknown */
+	size_t stray_output; /* grows when output may come from elsewhere than a call's `output` */
+	bool exhausted;
+	bool tainted; /* unproven code may have run, or be running */
+	bool has_background;
+};
+
+/* record.c */
+void prover_reason(struct prover *prover, struct reason reason);
+void prover_effect(struct prover *prover, struct effect effect);
+/* The same invocation, if another path through the command already made it. */
+struct invocation *prover_invocation(struct prover *prover, const struct invocation *invocation);
+/* A reason that belongs to no program. */
+void prover_unproven(struct prover *prover, struct span span, enum reason_code code,
+                     const char *format, ...) PRINTF_LIKE(4, 5);
+/* Ends the proof: a limit is passed. */
+void prover_give_up(struct prover *prover, struct span span, const char *what, int limit);
+/* Counts a step; false once the proof has ended. */
+bool prover_step(struct prover *prover, struct span span);
+/* Grows whenever running a command again might show more. */
+size_t prover_knowledge(const struct prover *prover);
+/* The shell itself as a caller, for redirections and wildcards. */
+struct call prover_as_shell(struct prover *prover, const struct world *world);
+/* A path as a person would write it: relative to the workspace or HOME where it can be. */
+const char *prover_shown_path(const struct prover *prover, const char *path);

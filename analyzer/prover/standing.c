@@ -1,0 +1,210 @@
+#include "analyzer/prover/standing.h"
+
+#include "base/places.h"
+
+static const struct access granted = {.outcome = ACCESS_GRANTED};
+
+static const struct filesystem_rules *rules_of(const struct prover *prover)
+{
+	return &prover->request->policy->sandbox.filesystem;
+}
+
+bool effect_changes_tree(enum effect_kind kind)
+{
+	return kind == EFFECT_CREATE || kind == EFFECT_WRITE || kind == EFFECT_DELETE;
+}
+
+static void add_alias(struct prover *prover, struct aliases *aliases, struct path_pattern pattern)
+{
+	const char *name = path_pattern_base(prover->arena, pattern, prover->request->roots);
+
+	if (!name)
+		return;
+	const struct resolution found = resolve(&prover->tree, "/", name, true);
+	VECTOR_EACH(place, found.places)
+		if (!text_equal(place->path, name))
+			VECTOR_PUSH(prover->arena, aliases->list,
+			            (struct alias){name, place->path});
+}
+
+/* Dotfiles are often links into a repository, which may be the workspace. */
+static const struct aliases *find_aliases(struct prover *prover, struct aliases *aliases,
+                                          const struct place_list *places, const path_rules *rules)
+{
+	if (aliases->found)
+		return aliases;
+	aliases->found = true;
+	for (size_t i = 0; i < places->count; i++) {
+		const struct path_pattern place = places->items[i];
+		if (place.anchor != ANCHOR_ANYWHERE) {
+			add_alias(prover, aliases, place);
+			continue;
+		}
+		add_alias(prover, aliases, (struct path_pattern){ANCHOR_HOME, place.text});
+		add_alias(prover, aliases, (struct path_pattern){ANCHOR_WORKSPACE, place.text});
+	}
+	VECTOR_EACH(rule, *rules)
+		add_alias(prover, aliases, rule->pattern);
+	return aliases;
+}
+
+static const struct aliases *aliases_for(struct prover *prover, bool writing)
+{
+	if (writing)
+		return find_aliases(prover, &prover->write_aliases, &protected_places,
+		                    &rules_of(prover)->deny_write);
+	return find_aliases(prover, &prover->read_aliases, &secret_places,
+	                    &rules_of(prover)->deny_read);
+}
+
+static struct access refusal_by_alias(struct prover *prover, const char *path, bool writing)
+{
+	const struct path_roots *roots = prover->request->roots;
+
+	VECTOR_EACH(alias, aliases_for(prover, writing)->list) {
+		if (!path_is_within(path, alias->target))
+			continue;
+		const char *rest = path + strlen(alias->target);
+		const char *other = path_join(prover->arena, alias->name, rest + (*rest == '/'));
+		const struct access access = (writing ? access_to_write : access_to_read)(
+			rules_of(prover), roots, other);
+		if (access.outcome != ACCESS_GRANTED && access.outcome != ACCESS_OUTSIDE)
+			return access;
+	}
+	return granted;
+}
+
+static struct access standing_to_look(struct prover *prover, const char *path,
+                                      const struct entry *entry, enum effect_kind kind)
+{
+	const struct path_roots *roots = prover->request->roots;
+	const struct access access = access_to_read_in_proof(rules_of(prover), roots, path);
+	const bool only_its_name = kind != EFFECT_READ || entry->kinds == KIND_FOLDER;
+
+	/* That a .env file exists, and how large it is, shows in any listing of its folder. */
+	if (access.outcome == ACCESS_SECRET && access.builtin->anchor == ANCHOR_ANYWHERE &&
+	    only_its_name)
+		return access_to_read_in_proof(rules_of(prover), roots,
+		                               path_join(prover->arena, path, "-"));
+	if (access.outcome == ACCESS_OUTSIDE && kind == EFFECT_INSPECT && roots->workspace &&
+	    path_is_within(roots->workspace, path))
+		return granted;
+	if (access.outcome != ACCESS_GRANTED || kind != EFFECT_READ || !(entry->kinds & KIND_FILE))
+		return access;
+	const struct access refusal = refusal_by_alias(prover, path, false);
+	return refusal.outcome == ACCESS_GRANTED ? access : refusal;
+}
+
+struct access standing_of(struct prover *prover, const char *path, const struct entry *entry,
+                          enum effect_kind kind)
+{
+	const struct path_roots *roots = prover->request->roots;
+
+	if (!effect_changes_tree(kind))
+		return standing_to_look(prover, path, entry, kind);
+	const struct access access = access_to_write(rules_of(prover), roots, path);
+	if (access.outcome != ACCESS_GRANTED)
+		return access;
+	/* Removing a writable place itself changes the folder that holds it. */
+	if (kind == EFFECT_DELETE && (text_equal(path, roots->temp) ||
+	                              (roots->workspace && path_is_within(roots->workspace, path))))
+		return (struct access){.outcome = ACCESS_OUTSIDE};
+	struct access refusal = refusal_by_alias(prover, path, true);
+	if (refusal.outcome == ACCESS_GRANTED)
+		refusal = refusal_by_alias(prover, path, false);
+	return refusal.outcome == ACCESS_GRANTED ? access : refusal;
+}
+
+static const struct path_rule *rule_below(const struct prover *prover, const path_rules *rules,
+                                          const char *folder)
+{
+	VECTOR_EACH(rule, *rules)
+		if (path_pattern_reaches_below(rule->pattern, prover->request->roots, folder,
+		                               CASE_FOLDED))
+			return rule;
+	return NULL;
+}
+
+static const struct path_pattern *anchored_place_below(const struct prover *prover,
+                                                       const struct place_list *places,
+                                                       const char *folder)
+{
+	for (const struct path_pattern *place = places->items;
+	     place < places->items + places->count; place++)
+		if (place->anchor != ANCHOR_ANYWHERE &&
+		    path_pattern_reaches_below(*place, prover->request->roots, folder, CASE_FOLDED))
+			return place;
+	return NULL;
+}
+
+static bool alias_below(struct prover *prover, const char *folder, bool writing)
+{
+	VECTOR_EACH(alias, aliases_for(prover, writing)->list)
+		if (path_is_within(alias->target, folder) || path_is_within(folder, alias->target))
+			return true;
+	return false;
+}
+
+bool standing_varies_below(struct prover *prover, const char *folder, enum effect_kind kind)
+{
+	const struct path_roots *roots = prover->request->roots;
+	const struct filesystem_rules *rules = rules_of(prover);
+
+	if (path_is_within(roots->home, folder) || rule_below(prover, &rules->deny_read, folder) ||
+	    anchored_place_below(prover, &secret_places, folder))
+		return true;
+	/* A grant by wildcard covers what it matches whole, so only denials matter below. */
+	if (!effect_changes_tree(kind))
+		return kind == EFFECT_READ && alias_below(prover, folder, false);
+	return (roots->workspace && rules->workspace_read_only &&
+	        path_is_within(roots->workspace, folder)) ||
+	       rule_below(prover, &rules->deny_write, folder) ||
+	       anchored_place_below(prover, &protected_places, folder) ||
+	       alias_below(prover, folder, true) || alias_below(prover, folder, false);
+}
+
+struct access standing_behind_link(struct prover *prover, const char *path)
+{
+	const struct path_pattern *place = anchored_place_below(prover, &protected_places, path);
+	const struct path_rule *rule = rule_below(prover, &rules_of(prover)->deny_write, path);
+
+	if (rule && path_pattern_is_literal(rule->pattern))
+		return (struct access){ACCESS_DENIED, rule, NULL};
+	for (size_t i = 0; !place && i < protected_places.count; i++) {
+		const struct path_pattern *each = &protected_places.items[i];
+		const char *inner = path_join(prover->arena, path, path_last_name(each->text));
+		if (strchr(each->text, '/') &&
+		    path_pattern_depth(*each, prover->request->roots, inner, CASE_FOLDED) >= 0)
+			place = each;
+	}
+	return place ? (struct access){ACCESS_PROTECTED, NULL, place} : granted;
+}
+
+const char *standing_text(struct prover *prover, struct access access, const char *path)
+{
+	const char *workspace = prover->request->roots->workspace;
+
+	if (access.outcome == ACCESS_PROTECTED)
+		return "protected: other tools obey what it holds";
+	if (access.outcome == ACCESS_SECRET)
+		return "a secret";
+	if (access.outcome == ACCESS_DENIED)
+		return arena_printf(prover->arena, "denied by the policy (%s)",
+		                    access.rule->written);
+	if (!path_is_within(path, workspace))
+		return "outside the workspace";
+	return rules_of(prover)->workspace_read_only ? "in a read-only workspace"
+	                                             : "the workspace itself";
+}
+
+enum reason_code standing_reason(struct access access)
+{
+	static const enum reason_code codes[] = {
+		[ACCESS_OUTSIDE] = REASON_OUTSIDE,
+		[ACCESS_PROTECTED] = REASON_PROTECTED,
+		[ACCESS_SECRET] = REASON_SECRET,
+		[ACCESS_DENIED] = REASON_DENIED,
+	};
+
+	return codes[access.outcome];
+}

@@ -1,0 +1,60 @@
+/*
+ * The file tree as the command may find it: the disk, and whatever the command may have done to
+ * it so far. A change only ever adds possibilities, so an answer holds for every order of events.
+ * Paths given to these functions are clean, with the links in their folders already resolved.
+ */
+#pragma once
+
+#include "analyzer/prover/table.h"
+#include "base/path.h"
+
+enum entry_kind {
+	KIND_ABSENT = 1 << 0,
+	KIND_FILE = 1 << 1,
+	KIND_FOLDER = 1 << 2,
+	KIND_LINK = 1 << 3,
+	KIND_SPECIAL = 1 << 4, /* a device, FIFO or socket */
+	KIND_UNKNOWN = 1 << 5, /* it could not be looked at */
+};
+
+/* All that a name may be. */
+struct entry {
+	unsigned kinds;
+	string_list targets; /* KIND_LINK */
+	bool hard_linked;
+	bool preexisting; /* it may hold something that the command didn't make */
+	bool altered;     /* the command may have changed it */
+};
+
+struct child {
+	const char *name;
+	unsigned kinds;
+};
+
+typedef VECTOR(struct child) child_list;
+
+struct tree {
+	struct arena *arena;
+	struct table disk, changes;
+	size_t revision; /* grows with every change that is new */
+	size_t entries_seen;
+	bool has_moves;
+};
+
+struct entry tree_entry(struct tree *tree, const char *path);
+/* False if the folder can't be listed, or MAX_WALK is used up. */
+bool tree_list(struct tree *tree, const char *folder, child_list *children);
+/* Whether putting `source` at `path` may destroy something else. */
+bool tree_holds_other(struct tree *tree, const char *path, const char *source);
+/* Whether the folder, or one above it, may have been renamed. */
+bool tree_is_moved(struct tree *tree, const char *path);
+
+/* The name may now be a file or a folder, or have new content. */
+void tree_write(struct tree *tree, const char *path, enum entry_kind kind);
+void tree_link(struct tree *tree, const char *path, const char *target);
+void tree_remove(struct tree *tree, const char *path);
+
+enum graft_kind { GRAFT_COPY, GRAFT_MOVE, GRAFT_HARD_LINK };
+
+/* The name may now be whatever `source` is, links and all, with everything below it. */
+void tree_graft(struct tree *tree, const char *path, const char *source, enum graft_kind kind);
