@@ -27,6 +27,7 @@ struct call {
 	struct invocation *invocation;
 	struct stream input;
 	struct stream output; /* set it only if it also holds when the program fails */
+	bool input_is_pipe;   /* surely: a pipe or a here-document */
 	bool output_used;     /* whether it is worth working the output out */
 	bool ignores_input;   /* set it if the program surely leaves standard input unread */
 	/* The prover's own. */
