@@ -42,7 +42,7 @@ def stage(build, folder):
     source = folder / "source"
     shutil.copytree(SOURCE, source, symlinks=True, ignore=lambda at, names: (
         {".git", "build"} if Path(at) == SOURCE else {"__pycache__"}))
-    for part in ("bin", "lib", "libexec", "tests"):
+    for part in ("bin", "lib", "libexec", "tests", "tools"):
         if (build / part).exists():
             shutil.copytree(build / part, folder / "build" / part, symlinks=True)
     subprocess.run(["chmod", "-R", "a+rX", folder], check=True)

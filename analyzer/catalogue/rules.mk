@@ -15,12 +15,6 @@ $(CATALOGUE_TABLES): $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
 	@mkdir -p $(@D)
 	@$(DESCRIBE) tables $(DESCRIPTIONS) >$@
 
-$(GEN)/programs.jsonl: $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
-	@mkdir -p $(@D)
-	@$(DESCRIBE) json $(DESCRIPTIONS) >$@
-
-all: $(GEN)/programs.jsonl
-
 .PHONY: docs/programs.md
 docs/programs.md: $(DESCRIBE)
 	@$(DESCRIBE) manual $(DESCRIPTIONS) >$@

@@ -1,30 +1,17 @@
 """The built-in descriptions: their examples, their options against --help, their manual page."""
 
-import json
 import re
 import shutil
 import subprocess
 import unittest
 
-from tests.support.harness import BUILD, SOURCE, Machine, needs
-
-DESCRIBE = BUILD / "tools/describe"
-FILES = sorted((SOURCE / "analyzer/programs").glob("*.yaml"))
+from tests.support.harness import SOURCE, Machine, describe, descriptions, needs
 
 # Where a program's help doesn't show what its parser does: it leaves the value out, or shows a
 # flag beside a long option with one fixed value.
 MISLEADING_HELP = {"du": "--time", "ls": "-p", "npx": "--package", "shasum": "-a --algorithm",
                    "pkg-config": "--atleast-version", "sort": "-c -C --check", "stat": "-c",
                    "strings": "-f"}
-
-
-def describe(form, *files):
-    return subprocess.run([DESCRIBE, form, *files], capture_output=True, text=True,
-                          check=True).stdout
-
-
-def descriptions(*files):
-    return [json.loads(line) for line in describe("json", *files).splitlines()]
 
 
 def arities_in_help(text):
@@ -62,7 +49,7 @@ class Descriptions(unittest.TestCase):
     def setUpClass(cls):
         cls.machine = Machine(fixture=True)
         cls.addClassCleanup(cls.machine.remove)
-        cls.all = descriptions(*FILES)
+        cls.all = descriptions()
 
     def help_of(self, program):
         done = self.machine.run(program, "--help", stdin=subprocess.DEVNULL, errors="replace")
@@ -106,5 +93,5 @@ class Descriptions(unittest.TestCase):
             self.assertEqual(found, expected)
 
     def test_the_list_of_programs_is_current(self):
-        self.assertEqual((SOURCE / "docs/programs.md").read_text(), describe("manual", *FILES),
+        self.assertEqual((SOURCE / "docs/programs.md").read_text(), describe("manual"),
                          "run: make docs/programs.md")

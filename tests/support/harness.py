@@ -19,6 +19,17 @@ def needs(*programs):
     return unittest.skipIf(missing, f"not installed: {', '.join(missing)}")
 
 
+def describe(form, *files):
+    """What the build makes of some descriptions, or of all the built-in ones."""
+    files = files or sorted(SOURCE.glob("analyzer/programs/*.yaml"))
+    return subprocess.run([BUILD / "tools/describe", form, *files], capture_output=True, text=True,
+                          check=True).stdout
+
+
+def descriptions(*files):
+    return [json.loads(line) for line in describe("json", *files).splitlines()]
+
+
 class Machine:
     """A scratch HOME with a workspace in it: empty, or the tree of corpus/make-workspace."""
 
@@ -58,7 +69,7 @@ class Machine:
     def answers(self, commands, *flags, **options):
         """cmdcheck's answer to each command."""
         lines = "".join(json.dumps({"command": self.fill(each)}) + "\n" for each in commands)
-        done = self.run("cmdcheck", *flags, "--batch", input=lines, **options)
+        done = self.run(BIN / "cmdcheck", *flags, "--batch", input=lines, **options)
         answers = [json.loads(line) for line in done.stdout.split("\n")[:-1]]
         assert done.returncode == 0 and len(answers) == len(commands), done.stderr
         return answers
