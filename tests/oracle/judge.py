@@ -19,8 +19,8 @@ DEVICES = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|fd(/\d+
 RUNTIME = re.compile(r"/etc/(ld\.so\.\w+|locale\.alias|nsswitch\.conf|passwd|group|gitconfig|"
                      r"gitattributes|ssl/openssl\.cnf|python3[.\d]*/.*|perl(/.*)?|zsh/zshenv|"
                      r"terminfo/.*)$|/proc/(stat|mounts|sys/.*|(self|\d+)/(task/\d+/)?(maps|mounts|"
-                     r"mountinfo|cgroup|stat|status|auxv))$|/sys/(devices/system|kernel/mm|"
-                     r"fs/cgroup)/")
+                     r"mountinfo|cgroup|stat|status|auxv|loginuid))$|/sys/(devices/system|"
+                     r"kernel/mm|fs/cgroup)/")
 NAME_SERVICE = re.compile(r'sun_path="(/var)?/run/nscd/socket"')
 PROTECTED = re.compile(r"/\.(git|cmdcheck|claude|codex|gemini|cursor|vscode|mcp\.json|bashrc|"
                        r"zshrc|profile)(/|$)")

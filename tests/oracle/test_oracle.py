@@ -46,7 +46,9 @@ class TheOracleCanFail(unittest.TestCase):
     def test_on_every_unproven_case_of_the_corpus(self):
         results = examine([case["command"] for case in CORPUS if case["expect"] == "unproven"],
                           force=True)
-        self.assertEqual([result["command"] for result in results if not result["faults"]], [])
+        unnoticed = [result["command"] for result in results
+                     if all(fault.endswith("not listed") for fault in result["faults"])]
+        self.assertEqual(unnoticed, [])
 
     def test_on_wrong_descriptions(self):
         """These programs have no built-in description, so a policy can give them wrong ones."""
