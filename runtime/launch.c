@@ -1,0 +1,94 @@
+/* Everything that is worked out before a process is started. */
+#include "runtime/platform.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Through a folder's descriptor, openat() would reach the host's tree with no wall in it. */
+static const char *check_descriptors(const struct launch *launch)
+{
+	const size_t kept = launch->options.kept_descriptors.count;
+	struct stat status;
+
+	for (size_t i = 0; i < kept + 3; i++) {
+		const int descriptor = i < kept ? launch->options.kept_descriptors.items[i] : (int)(i - kept);
+		if (fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode))
+			return arena_printf(launch->arena,
+			                    "descriptor %d is a folder, which would lead outside the sandbox",
+			                    descriptor);
+	}
+	return NULL;
+}
+
+static void make_plan(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+
+	*plan = (struct plan){.arena = launch->arena,
+	                      .roots = &launch->roots,
+	                      .rules = launch->bundle.rules.filesystem,
+	                      .read_only = launch->options.read_only};
+	plan_mark_policy(plan);
+	if (launch->options.bundle) {
+		/* The next launch obeys this file, wherever it lies. */
+		const struct trail bundle = plan_follow(plan, launch->folder, launch->options.bundle);
+		if (bundle.kind == PLACE_FILE) {
+			plan_add_rule(plan, &plan->rules.deny_write, bundle.path);
+			plan_guard(plan, &bundle);
+		}
+	}
+	if (launch->options.action == ACTION_RUN) {
+		plan_walk(plan);
+		plan_mark_caches(plan);
+	}
+	platform_mark_places(launch);
+	plan_finish(plan);
+}
+
+const char *launch_prepare(struct launch *launch)
+{
+	struct arena *arena = launch->arena;
+	char folder[PATH_MAX];
+
+	if (!getcwd(folder, sizeof folder))
+		return arena_printf(arena, "the current folder: %s", strerror(errno));
+	launch->folder = arena_strdup(arena, folder);
+	if (launch->options.command.count)
+		launch->program_name = text_visible(arena, launch->options.command.items[0]);
+	const char *problem = check_descriptors(launch);
+	if (!problem)
+		problem = path_roots_find(arena, launch->options.workspace, launch->folder, &launch->roots);
+	if (!problem)
+		problem = bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
+	if (!problem)
+		problem = options_apply(arena, &launch->options, &launch->bundle);
+	if (!problem)
+		make_plan(launch);
+	return problem;
+}
+
+const char *launch_connect(struct launch *launch, const char *temp, bool own_network)
+{
+	const struct sandbox_rules *rules = &launch->bundle.rules;
+	struct network_options *options = ARENA_NEW(launch->arena, struct network_options);
+
+	*options = (struct network_options){.rules = &rules->network,
+	                                    .mode = rules->network.mode,
+	                                    .own_namespace = own_network,
+	                                    .question_fd = launch->options.question_fd,
+	                                    .answer_fd = launch->options.answer_fd,
+	                                    .roots = &launch->roots,
+	                                    .filesystem = &rules->filesystem};
+	VECTOR_EACH(port, launch->options.publish)
+		VECTOR_PUSH(launch->arena, options->publish, *port);
+	if (launch->network)
+		network_stop(launch->network);
+	launch->network = NULL;
+	const char *problem = network_prepare(launch->arena, options, &launch->network);
+	if (!problem)
+		launch->environment = environment_for(launch, temp);
+	return problem;
+}

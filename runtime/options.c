@@ -1,0 +1,234 @@
+#include "runtime/options.h"
+
+#include "base/domain.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+
+const char options_help[] =
+	"Usage: polrun [OPTIONS] -c 'COMMAND'\n"
+	"       polrun [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
+	"       polrun [OPTIONS] --probe[=quick]\n"
+	"Runs a command inside the walls that a compiled policy describes.\n"
+	"\n"
+	"  -p, --bundle FILE       the policy, from polc build (default: the current bundle)\n"
+	"  -w, --workspace DIR     default: the enclosing repository, else the current folder\n"
+	"      --read-only         nothing is writable but the command's own TMPDIR\n"
+	"      --git-commits       git may write its index, objects and refs\n"
+	"      --network MODE      off, registries, allowlist or open\n"
+	"      --allow-domain NAME one more allowed domain\n"
+	"      --ask-fd N|OUT,IN   ask about new domains on this socket, or these pipes\n"
+	"      --publish PORT      open this port of the command's on the host's 127.0.0.1\n"
+	"      --no-sockets        no network and no loopback either: starts faster\n"
+	"      --env NAME=VALUE    set a variable\n"
+	"      --keep-fd N         leave this descriptor open in the command\n"
+	"      --shell PROGRAM     what runs -c (default: bash)\n"
+	"      --timeout SECONDS   end the command after this long\n"
+	"      --detached          go on when the calling process ends\n"
+	"      --report FILE       write what happened, as JSON\n"
+	"      --quiet             no hint after a failed command\n"
+	"      --probe             set the sandbox up, run nothing, and say in JSON what holds\n"
+	"      --probe=quick       the same, answered by the exit status alone\n"
+	"      --help, --version\n"
+	"\n"
+	"Exit status: the command's; 128+N after signal N; 124 after a time-out; 125 if polrun\n"
+	"itself fails; 126 if the program can't be run; 127 if it isn't found.\n"
+	"\n"
+	"Examples:\n"
+	"  polrun -c 'npm test'\n"
+	"  polrun --read-only --timeout 30 -- grep -rn TODO .\n"
+	"  polrun --network registries --report /tmp/run.json -c 'npm install'\n";
+
+static const char *const mode_names[] = {
+	[NETWORK_OFF] = "off",
+	[NETWORK_REGISTRIES] = "registries",
+	[NETWORK_ALLOWLIST] = "allowlist",
+	[NETWORK_OPEN] = "open",
+};
+
+/* The letters after the first three only tell the long options apart. */
+static const struct option known[] = {
+	{"command", required_argument, NULL, 'c'},
+	{"bundle", required_argument, NULL, 'p'},
+	{"workspace", required_argument, NULL, 'w'},
+	{"read-only", no_argument, NULL, 'r'},
+	{"git-commits", no_argument, NULL, 'g'},
+	{"network", required_argument, NULL, 'n'},
+	{"allow-domain", required_argument, NULL, 'd'},
+	{"ask-fd", required_argument, NULL, 'a'},
+	{"publish", required_argument, NULL, 'u'},
+	{"no-sockets", no_argument, NULL, 'S'},
+	{"env", required_argument, NULL, 'e'},
+	{"keep-fd", required_argument, NULL, 'k'},
+	{"shell", required_argument, NULL, 's'},
+	{"timeout", required_argument, NULL, 't'},
+	{"detached", no_argument, NULL, 'D'},
+	{"report", required_argument, NULL, 'o'},
+	{"quiet", no_argument, NULL, 'q'},
+	{"probe", optional_argument, NULL, 'P'},
+	{"help", no_argument, NULL, 'h'},
+	{"version", no_argument, NULL, 'V'},
+	{0},
+};
+
+const char *network_mode_text(enum network_mode mode)
+{
+	return mode_names[mode];
+}
+
+/* Decimal digits up to `stop`; -1 for anything else. */
+static int number(const char *text, char stop)
+{
+	char *end;
+	const long value = strtol(text, &end, 10);
+
+	return *text >= '0' && *text <= '9' && *end == stop && value < INT_MAX ? (int)value : -1;
+}
+
+static int open_descriptor(const char *text, char stop)
+{
+	const int descriptor = number(text, stop);
+
+	return descriptor > 2 && fcntl(descriptor, F_GETFD) >= 0 ? descriptor : -1;
+}
+
+/* Returns NULL, or what the option takes. */
+static const char *take_value(struct arena *arena, int option, const char *value,
+                              struct options *options)
+{
+	const char *comma = strchr(value, ',');
+
+	switch (option) {
+	case 'n':
+		for (size_t i = 0; i < COUNT_OF(mode_names); i++) {
+			if (text_equal(value, mode_names[i])) {
+				options->network = (enum network_mode)i;
+				options->sets_network = true;
+				return NULL;
+			}
+		}
+		return "off, registries, allowlist or open";
+	case 'd':
+		value = domain_pattern_normalize(arena, value);
+		VECTOR_PUSH(arena, options->domains, value);
+		return value ? NULL : "a name such as example.org or *.example.org";
+	case 'a':
+		options->question_fd = open_descriptor(value, comma ? ',' : '\0');
+		options->answer_fd = open_descriptor(comma ? comma + 1 : value, '\0');
+		return options->question_fd >= 0 && options->answer_fd >= 0
+		               ? NULL
+		               : "one or two open descriptors above 2";
+	case 'u':
+		VECTOR_PUSH(arena, options->publish, port_from_text(value, strlen(value)));
+		return port_from_text(value, strlen(value)) ? NULL : "a port from 1 to 65535";
+	case 'e':
+		VECTOR_PUSH(arena, options->variables, value);
+		return *value != '=' && strchr(value, '=') ? NULL : "NAME=VALUE";
+	case 'k':
+		VECTOR_PUSH(arena, options->kept_descriptors, open_descriptor(value, '\0'));
+		return open_descriptor(value, '\0') >= 0 ? NULL : "an open descriptor above 2";
+	case 't':
+		options->timeout_seconds = (uint64_t)number(value, '\0');
+		return number(value, '\0') > 0 ? NULL : "a whole number of seconds above 0";
+	default:
+		options->action = ACTION_QUICK_PROBE;
+		return text_equal(value, "quick") ? NULL : "quick, or no value";
+	}
+}
+
+static const char *take_command(struct arena *arena, const char *shell, const char *script,
+                                char **words, struct options *options)
+{
+	if (script && *words)
+		return "give -c COMMAND or -- PROGRAM, not both";
+	VECTOR_PUSH(arena, options->command, NULL);
+	if (script) {
+		const char *const start[] = {shell, "-c", "--", script};
+		for (size_t i = 0; i < COUNT_OF(start); i++)
+			VECTOR_PUSH(arena, options->command, start[i]);
+	}
+	for (; *words; words++)
+		VECTOR_PUSH(arena, options->command, *words);
+	VECTOR_PUSH(arena, options->command, NULL);
+	options->command.items++;
+	options->command.count -= 2;
+	if (!options->command.count && options->action == ACTION_RUN)
+		return "nothing to run: give -c COMMAND or -- PROGRAM (see --help)";
+	return NULL;
+}
+
+const char *options_parse(struct arena *arena, int count, char **words, struct options *options)
+{
+	const char *shell = "bash", *script = NULL;
+	bool *const switches[CHAR_MAX] = {
+		['r'] = &options->read_only, ['g'] = &options->git_commits, ['q'] = &options->quiet,
+		['D'] = &options->detached,  ['S'] = &options->no_sockets,
+	};
+	const char **const texts[CHAR_MAX] = {
+		['p'] = &options->bundle, ['w'] = &options->workspace, ['s'] = &shell,
+		['o'] = &options->report, ['c'] = &script,
+	};
+	int index = 0;
+
+	*options = (struct options){.question_fd = -1, .answer_fd = -1};
+	for (int option, at = 1; (option = getopt_long(count, words, "+:c:p:w:h", known, &index)) > 0;
+	     at = optind) {
+		const char *wanted = NULL;
+		if (option == '?' || option == ':')
+			return arena_printf(arena, "%s: %s (see --help)", words[at],
+			                    option == ':' ? "needs a value" : "unknown option");
+		if (switches[option])
+			*switches[option] = true;
+		else if (texts[option])
+			*texts[option] = optarg;
+		else if (option == 'h' || option == 'V')
+			options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
+		else if (option == 'P' && !optarg)
+			options->action = ACTION_PROBE;
+		else
+			wanted = take_value(arena, option, optarg, options);
+		if (wanted)
+			return arena_printf(arena, "--%s takes %s, not '%s'", known[index].name,
+			                    wanted, optarg);
+	}
+	return take_command(arena, shell, script, words + optind, options);
+}
+
+static const char *apply_network(struct arena *arena, const struct options *options,
+                                 struct network_rules *rules)
+{
+	if (options->no_sockets) {
+		if (options->network != NETWORK_OFF || options->domains.count ||
+		    options->publish.count)
+			return "--no-sockets rules out --network, --allow-domain and --publish";
+		*rules = (struct network_rules){.mode = NETWORK_OFF};
+		return NULL;
+	}
+	if (options->domains.count && rules->managed_domains_only)
+		return "--allow-domain: the managed policy allows only its own domains";
+	VECTOR_EACH(domain, options->domains)
+		VECTOR_PUSH(arena, rules->allowed_domains, (struct domain_rule){.pattern = *domain});
+	if (options->sets_network)
+		rules->mode = options->network;
+	else if (options->domains.count && rules->mode < NETWORK_ALLOWLIST)
+		rules->mode = NETWORK_ALLOWLIST;
+	if (rules->mode > rules->ceiling)
+		return arena_printf(arena, "network mode %s: the managed policy allows at most %s",
+		                    mode_names[rules->mode], mode_names[rules->ceiling]);
+	return NULL;
+}
+
+const char *options_apply(struct arena *arena, const struct options *options, struct bundle *bundle)
+{
+	struct filesystem_rules *files = &bundle->rules.filesystem;
+	uint64_t *timeout = &bundle->rules.limits.timeout_seconds;
+
+	files->git_commits |= options->git_commits;
+	if (options->read_only)
+		files->disabled = false;
+	if (options->timeout_seconds && (!*timeout || options->timeout_seconds < *timeout))
+		*timeout = options->timeout_seconds;
+	return apply_network(arena, options, &bundle->rules.network);
+}

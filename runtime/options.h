@@ -1,0 +1,31 @@
+/* polrun's command line, and how it bends the bundle's rules. */
+#pragma once
+
+#include "runtime/bundle.h"
+
+enum { EXIT_TIMEOUT = 124, EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+enum action { ACTION_RUN, ACTION_PROBE, ACTION_QUICK_PROBE, ACTION_HELP, ACTION_VERSION };
+
+struct options {
+	enum action action;
+	const char *bundle, *workspace, *report;
+	string_list command; /* the program and its arguments, with a free place before and NULL after */
+	bool read_only, git_commits, no_sockets, detached, quiet;
+	bool sets_network;
+	enum network_mode network;
+	string_list domains, variables;
+	VECTOR(uint16_t) publish;
+	VECTOR(int) kept_descriptors;
+	int question_fd, answer_fd; /* -1 if there is nobody to ask */
+	uint64_t timeout_seconds;
+};
+
+extern const char options_help[];
+
+/* These return NULL, or what is wrong. */
+const char *options_parse(struct arena *arena, int count, char **words, struct options *options);
+/* Changes the bundle's rules as the flags say, as far as the managed layer lets them. */
+const char *options_apply(struct arena *arena, const struct options *options,
+                          struct bundle *bundle);
+const char *network_mode_text(enum network_mode mode);

@@ -1,0 +1,152 @@
+/* Following links. A wall goes where a name leads, and the links on the way are held still. */
+#include "runtime/plan.h"
+
+#include "base/places.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LINK_LIMIT = 40 }; /* as in the kernel */
+
+static enum place_kind kind_of(mode_t mode)
+{
+	return S_ISDIR(mode) ? PLACE_FOLDER : S_ISSOCK(mode) ? PLACE_SOCKET : PLACE_FILE;
+}
+
+void plan_hide_closed_folder(struct plan *plan, const char *folder)
+{
+	struct stat status;
+
+	if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid())
+		plan_mark(plan, (struct step){.path = folder, .view = VIEW_EMPTY});
+}
+
+struct trail plan_follow(struct plan *plan, const char *folder, const char *path)
+{
+	struct arena *arena = plan->arena;
+	struct trail trail = {.path = *path == '/' ? "/" : folder};
+	char target[PATH_MAX];
+	struct stat status;
+
+	while (*(path += strspn(path, "/"))) {
+		const size_t length = strcspn(path, "/");
+		const char *next = path_clean(arena, trail.path, arena_strndup(arena, path, length));
+		if (lstat(next, &status) != 0) {
+			if (errno == EACCES)
+				plan_hide_closed_folder(plan, trail.path);
+			const bool absent = errno == ENOENT || errno == ENOTDIR;
+			trail.path = absent ? path_clean(arena, trail.path, path) : NULL;
+			trail.kind = PLACE_ABSENT;
+			return trail;
+		}
+		path += length;
+		if (!S_ISLNK(status.st_mode)) {
+			trail.path = next;
+			trail.kind = kind_of(status.st_mode);
+			continue;
+		}
+		VECTOR_PUSH(arena, trail.links, next);
+		const ssize_t size = readlink(next, target, sizeof target);
+		if (size <= 0 || trail.links.count > LINK_LIMIT)
+			return (struct trail){NULL, PLACE_ABSENT, trail.links};
+		path = arena_printf(arena, "%.*s%s", (int)size, target, path);
+		if (*path == '/')
+			trail.path = "/";
+	}
+	return trail;
+}
+
+bool plan_distrusts(const struct plan *plan, const struct trail *trail)
+{
+	struct filesystem_rules widest = plan->rules;
+
+	/* An earlier command may have run under looser settings than this one. */
+	widest.workspace_read_only = false;
+	widest.shared_temp = true;
+	VECTOR_EACH(link, trail->links)
+		if (access_to_write(&widest, plan->roots, *link).outcome == ACCESS_GRANTED &&
+		    access(path_parent(plan->arena, *link), W_OK) == 0)
+			return true;
+	return false;
+}
+
+void plan_add_rule(struct plan *plan, path_rules *list, const char *path)
+{
+	struct buffer text = {.arena = plan->arena};
+
+	for (const char *at = path + 1; *at; at++) {
+		if (strchr("*?[\\", *at))
+			buffer_add_char(&text, '\\');
+		buffer_add_char(&text, *at);
+	}
+	VECTOR_PUSH(plan->arena, *list,
+	            (struct path_rule){.pattern = {ANCHOR_ROOT, buffer_text(&text)}, .written = path});
+}
+
+static void mark_trail(struct plan *plan, const struct trail *trail, enum view view, bool grant)
+{
+	VECTOR_EACH(link, trail->links)
+		plan_mark(plan, (struct step){.path = *link, .kind = PLACE_LINK, .grant = grant});
+	if (trail->path)
+		plan_mark(plan, (struct step){.path = trail->path,
+		                              .kind = trail->kind,
+		                              .view = view,
+		                              .grant = grant});
+}
+
+void plan_grant(struct plan *plan, const struct trail *trail, enum view view)
+{
+	if (trail->kind != PLACE_ABSENT)
+		mark_trail(plan, trail, view, true);
+}
+
+void plan_guard(struct plan *plan, const struct trail *trail)
+{
+	mark_trail(plan, trail, VIEW_JUDGED, false);
+}
+
+struct trail plan_protect(struct plan *plan, const char *folder, const char *name)
+{
+	const struct trail trail = plan_follow(plan, folder, name);
+
+	/* A link to a folder above it, such as `.vscode -> .`, must not freeze the whole project. */
+	if (trail.links.count && trail.path && !path_is_within(trail.links.items[0], trail.path))
+		plan_add_rule(plan, &plan->rules.deny_write, trail.path);
+	plan_guard(plan, &trail);
+	return trail;
+}
+
+static bool target_is_secret(struct plan *plan, const struct trail *trail, bool folders_too)
+{
+	struct stat status;
+
+	if (trail->kind == PLACE_FOLDER)
+		return folders_too && !path_is_within(trail->links.items[0], trail->path);
+	if (trail->kind == PLACE_ABSENT)
+		return folders_too;
+	for (size_t i = 0; i < secret_exceptions.count; i++)
+		if (path_name_matches(secret_exceptions.items[i].text, path_last_name(trail->path),
+		                      CASE_EXACT))
+			return false;
+	return stat(trail->path, &status) == 0 && S_ISREG(status.st_mode) &&
+	       !plan_is_tracked(plan, trail->path);
+}
+
+void plan_hide(struct plan *plan, const char *folder, const char *name)
+{
+	const struct trail trail = plan_follow(plan, folder, name);
+
+	if (trail.links.count && trail.path) {
+		const struct access access =
+			access_to_read(&plan->rules, plan->roots, path_join(plan->arena, folder, name));
+		/* A folder called .env is a Python environment. */
+		if (access.outcome != ACCESS_SECRET ||
+		    !target_is_secret(plan, &trail, access.builtin->anchor != ANCHOR_ANYWHERE))
+			return;
+		if (access_to_read(&plan->rules, plan->roots, trail.path).outcome != ACCESS_SECRET)
+			plan_add_rule(plan, &plan->rules.deny_read, trail.path);
+	}
+	plan_guard(plan, &trail);
+}

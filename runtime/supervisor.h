@@ -1,0 +1,24 @@
+/* The process outside the walls: it passes signals and the terminal on, keeps time, and watches. */
+#pragma once
+
+#include "runtime/platform.h"
+#include "runtime/watch.h"
+
+enum outcome { OUTCOME_FAILED, OUTCOME_EXITED, OUTCOME_SIGNALLED, OUTCOME_TIMEOUT };
+
+struct run {
+	struct sandbox sandbox;
+	enum outcome outcome;
+	int exit_status, signal;
+	const char *problem; /* of OUTCOME_FAILED */
+	bool interrupted;    /* by a key of the terminal's */
+	bool key_missed_caller; /* which went to the command's group alone */
+	int64_t duration_ms;
+	moved_names moved;
+	const struct network_report *network;
+};
+
+/* When it returns, nothing of the command is left. */
+void supervise(struct launch *launch, struct run *run);
+/* Ends polrun as the key ended the command, so that a calling script or loop stops too. */
+void supervisor_pass_interrupt(const struct run *run);
