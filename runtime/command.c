@@ -41,7 +41,8 @@ const char *command_enter(const struct launch *launch, uint64_t other_processes)
 	    !limit(RLIMIT_NPROC, limits->processes ? limits->processes + other_processes : 0, 0) ||
 	    !limit(RLIMIT_DATA, limits->memory_bytes, 0))
 		return "set the limits";
-	return sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL) == 0 ? NULL : "restore the signals";
+	return sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL) == 0 ? NULL
+	                                                                 : "restore the signals";
 }
 
 static const char *search_path(const struct launch *launch)
@@ -79,8 +80,8 @@ static int search(const struct launch *launch, const char *name, command_starter
 
 	for (const char *folder = search_path(launch);; folder++) {
 		const int length = (int)strcspn(folder, ":");
-		if (snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "", name) <
-		    (int)sizeof path) {
+		if (snprintf(path, sizeof path, "%.*s%s%s", length, folder, length ? "/" : "",
+		             name) < (int)sizeof path) {
 			const int error = try_program(launch, path, start, data);
 			/* A folder that can't be searched holds no program. */
 			if (error != ENOENT && access(path, F_OK) == 0)

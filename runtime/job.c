@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,  SIGUSR1,
+static const int passed_on[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
                                 SIGUSR2, SIGALRM, SIGTSTP, SIGCONT, SIGWINCH};
 
 /* A handler can reach nothing but a global. */
@@ -61,7 +61,8 @@ static void note_signal(int number, siginfo_t *details, void *context)
 
 int job_catch_signals(const struct launch *launch)
 {
-	const struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+	const struct sigaction action = {.sa_sigaction = note_signal,
+	                                 .sa_flags = SA_SIGINFO | SA_RESTART};
 	sigset_t blocked = launch->signal_mask;
 
 	if (pipe(signal_pipe) != 0)
@@ -108,7 +109,8 @@ static void note_key(int number, siginfo_t *details, void *context)
 static _Noreturn void listen_for_keys(int leash)
 {
 	static const int keys[] = {SIGINT, SIGTSTP};
-	const struct sigaction action = {.sa_sigaction = note_key, .sa_flags = SA_SIGINFO | SA_RESTART};
+	const struct sigaction action = {.sa_sigaction = note_key,
+	                                 .sa_flags = SA_SIGINFO | SA_RESTART};
 	sigset_t others;
 	char nothing;
 

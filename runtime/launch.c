@@ -14,11 +14,13 @@ static const char *check_descriptors(const struct launch *launch)
 	struct stat status;
 
 	for (size_t i = 0; i < kept + 3; i++) {
-		const int descriptor = i < kept ? launch->options.kept_descriptors.items[i] : (int)(i - kept);
+		const int descriptor =
+			i < kept ? launch->options.kept_descriptors.items[i] : (int)(i - kept);
 		if (fstat(descriptor, &status) == 0 && S_ISDIR(status.st_mode))
-			return arena_printf(launch->arena,
-			                    "descriptor %d is a folder, which would lead outside the sandbox",
-			                    descriptor);
+			return arena_printf(
+				launch->arena,
+				"descriptor %d is a folder, which would lead outside the sandbox",
+				descriptor);
 	}
 	return NULL;
 }
@@ -34,7 +36,8 @@ static void make_plan(struct launch *launch)
 	plan_mark_policy(plan);
 	if (launch->options.bundle) {
 		/* The next launch obeys this file, wherever it lies. */
-		const struct trail bundle = plan_follow(plan, launch->folder, launch->options.bundle);
+		const struct trail bundle =
+			plan_follow(plan, launch->folder, launch->options.bundle);
 		if (bundle.kind == PLACE_FILE) {
 			plan_add_rule(plan, &plan->rules.deny_write, bundle.path);
 			plan_guard(plan, &bundle);
@@ -60,9 +63,11 @@ const char *launch_prepare(struct launch *launch)
 		launch->program_name = text_visible(arena, launch->options.command.items[0]);
 	const char *problem = check_descriptors(launch);
 	if (!problem)
-		problem = path_roots_find(arena, launch->options.workspace, launch->folder, &launch->roots);
+		problem = path_roots_find(arena, launch->options.workspace, launch->folder,
+		                          &launch->roots);
 	if (!problem)
-		problem = bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
+		problem =
+			bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
 	if (!problem)
 		problem = options_apply(arena, &launch->options, &launch->bundle);
 	if (!problem)

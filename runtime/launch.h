@@ -1,4 +1,5 @@
-/* One run of polrun: what is known before the command starts, and the steps that all platforms share. */
+/* One run of polrun: what is known before the command starts, and the steps that all platforms
+ * share. */
 #pragma once
 
 #include "runtime/network/network.h"
@@ -12,7 +13,7 @@ struct launch {
 	struct options options;
 	struct bundle bundle; /* with the flags applied */
 	struct path_roots roots;
-	const char *folder; /* where the command starts */
+	const char *folder;       /* where the command starts */
 	const char *program_name; /* safe for a terminal */
 	struct plan plan;
 	struct network *network;

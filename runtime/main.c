@@ -34,6 +34,16 @@ static void fill_standard_descriptors(void)
 			(void)!open("/dev/null", O_RDWR | O_CLOEXEC);
 }
 
+/* Opening such a path again fails for a socket, and for another user's file. */
+static int descriptor_named_by(const char *path)
+{
+	if (text_equal(path, "/dev/stdout") || text_equal(path, "/dev/stderr"))
+		return text_equal(path, "/dev/stdout") ? STDOUT_FILENO : STDERR_FILENO;
+	if (text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/proc/self/fd/"))
+		return options_number(path_last_name(path), '\0');
+	return -1;
+}
+
 static int open_destination(struct arena *arena, const char *path, struct destination *to)
 {
 	const char *name = path_last_name(path);
@@ -41,9 +51,10 @@ static int open_destination(struct arena *arena, const char *path, struct destin
 	struct stat status;
 
 	*to = (struct destination){-1, -1, name};
-	if (text_starts_with(path, "/dev/fd/") || text_starts_with(path, "/dev/std") ||
-	    text_starts_with(path, "/proc/") || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode)))
-		to->stream = open(path, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC);
+	if (descriptor_named_by(path) >= 0)
+		to->stream = fcntl(descriptor_named_by(path), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+		to->stream = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
 	else if (access(folder, W_OK) == 0)
 		to->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return to->stream >= 0 || to->folder >= 0 ? 0 : errno;
@@ -74,7 +85,8 @@ static int probe(struct launch *launch, struct run *run)
 	if (!run->problem)
 		supervise(launch, run);
 	if (!run->problem && run->exit_status != 0)
-		run->problem = "the sandbox's first process did not survive the policy's syscall rules";
+		run->problem =
+			"the sandbox's first process did not survive the policy's syscall rules";
 	if (launch->options.action == ACTION_PROBE)
 		return print(report_probe_json(launch, run));
 	if (run->problem)
@@ -88,7 +100,8 @@ static int run_command(struct launch *launch, struct run *run)
 	struct destination destination;
 
 	if (report)
-		run->problem = report_failure(launch, open_destination(launch->arena, report, &destination));
+		run->problem = report_failure(
+			launch, open_destination(launch->arena, report, &destination));
 	if (run->problem)
 		report = NULL;
 	else
@@ -104,7 +117,8 @@ static int run_command(struct launch *launch, struct run *run)
 	else if (run->exit_status != 0 && !launch->options.quiet)
 		report_hint(launch, run);
 	const char *problem =
-		report ? report_failure(launch, deliver(&destination, report_json(launch, run))) : NULL;
+		report ? report_failure(launch, deliver(&destination, report_json(launch, run)))
+		       : NULL;
 	if (problem)
 		report_line(launch->arena, problem);
 	supervisor_pass_interrupt(run);

@@ -78,8 +78,7 @@ const char *network_mode_text(enum network_mode mode)
 	return mode_names[mode];
 }
 
-/* Decimal digits up to `stop`; -1 for anything else. */
-static int number(const char *text, char stop)
+int options_number(const char *text, char stop)
 {
 	char *end;
 	const long value = strtol(text, &end, 10);
@@ -89,7 +88,7 @@ static int number(const char *text, char stop)
 
 static int open_descriptor(const char *text, char stop)
 {
-	const int descriptor = number(text, stop);
+	const int descriptor = options_number(text, stop);
 
 	return descriptor > 2 && fcntl(descriptor, F_GETFD) >= 0 ? descriptor : -1;
 }
@@ -130,8 +129,8 @@ static const char *take_value(struct arena *arena, int option, const char *value
 		VECTOR_PUSH(arena, options->kept_descriptors, open_descriptor(value, '\0'));
 		return open_descriptor(value, '\0') >= 0 ? NULL : "an open descriptor above 2";
 	case 't':
-		options->timeout_seconds = (uint64_t)number(value, '\0');
-		return number(value, '\0') > 0 ? NULL : "a whole number of seconds above 0";
+		options->timeout_seconds = (uint64_t)options_number(value, '\0');
+		return options_number(value, '\0') > 0 ? NULL : "a whole number of seconds above 0";
 	default:
 		options->action = ACTION_QUICK_PROBE;
 		return text_equal(value, "quick") ? NULL : "quick, or no value";
@@ -167,14 +166,15 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['D'] = &options->detached,  ['S'] = &options->no_sockets,
 	};
 	const char **const texts[CHAR_MAX] = {
-		['p'] = &options->bundle, ['w'] = &options->workspace, ['s'] = &shell,
-		['o'] = &options->report, ['c'] = &script,
+		['p'] = &options->bundle, ['w'] = &options->workspace,
+		['s'] = &shell,           ['o'] = &options->report,
+		['c'] = &script,
 	};
 	int index = 0;
 
 	*options = (struct options){.question_fd = -1, .answer_fd = -1};
-	for (int option, at = 1; (option = getopt_long(count, words, "+:c:p:w:h", known, &index)) > 0;
-	     at = optind) {
+	for (int option, at = 1;
+	     (option = getopt_long(count, words, "+:c:p:w:h", known, &index)) > 0; at = optind) {
 		const char *wanted = NULL;
 		if (option == '?' || option == ':')
 			return arena_printf(arena, "%s: %s (see --help)", words[at],
@@ -209,7 +209,8 @@ static const char *apply_network(struct arena *arena, const struct options *opti
 	if (options->domains.count && rules->managed_domains_only)
 		return "--allow-domain: the managed policy allows only its own domains";
 	VECTOR_EACH(domain, options->domains)
-		VECTOR_PUSH(arena, rules->allowed_domains, (struct domain_rule){.pattern = *domain});
+		VECTOR_PUSH(arena, rules->allowed_domains,
+		            (struct domain_rule){.pattern = *domain});
 	if (options->sets_network)
 		rules->mode = options->network;
 	else if (options->domains.count && rules->mode < NETWORK_ALLOWLIST)

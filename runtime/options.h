@@ -10,7 +10,8 @@ enum action { ACTION_RUN, ACTION_PROBE, ACTION_QUICK_PROBE, ACTION_HELP, ACTION_
 struct options {
 	enum action action;
 	const char *bundle, *workspace, *report;
-	string_list command; /* the program and its arguments, with a free place before and NULL after */
+	string_list command; /* the program and its arguments, with a free place before and NULL
+	                        after */
 	bool read_only, git_commits, no_sockets, detached, quiet;
 	bool sets_network;
 	enum network_mode network;
@@ -29,3 +30,5 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 const char *options_apply(struct arena *arena, const struct options *options,
                           struct bundle *bundle);
 const char *network_mode_text(enum network_mode mode);
+/* Decimal digits up to `stop`; -1 for anything else. */
+int options_number(const char *text, char stop);

@@ -37,7 +37,8 @@ static int compare_paths(const char *left, const char *right)
 	}
 	if (!*left || !*right)
 		return (unsigned char)*left - (unsigned char)*right;
-	return (*left == '/' ? 0 : (unsigned char)*left) - (*right == '/' ? 0 : (unsigned char)*right);
+	return (*left == '/' ? 0 : (unsigned char)*left) -
+	       (*right == '/' ? 0 : (unsigned char)*right);
 }
 
 /* Of the marks on one path, the one with the strictest fixed view comes first, and decides. */
@@ -119,7 +120,8 @@ void plan_finish(struct plan *plan)
 	qsort(plan->marks.items, plan->marks.count, sizeof *plan->marks.items, compare_marks);
 	for (size_t i = 0; i < plan->marks.count;) {
 		struct step mark = plan->marks.items[i];
-		for (; i < plan->marks.count && text_equal(plan->marks.items[i].path, mark.path); i++)
+		for (; i < plan->marks.count && text_equal(plan->marks.items[i].path, mark.path);
+		     i++)
 			mark.grant |= plan->marks.items[i].grant;
 		while (!path_is_within(mark.path, around.items[around.count - 1].path))
 			around.count--;

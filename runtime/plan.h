@@ -18,7 +18,7 @@ enum view {
 	VIEW_PRIVATE, /* a new writable folder that ends with the command */
 };
 
-enum place_kind { PLACE_FOLDER, PLACE_FILE, PLACE_SOCKET, PLACE_LINK, PLACE_ABSENT };
+enum place_kind { PLACE_FOLDER, PLACE_FILE, PLACE_SOCKET, PLACE_DEVICE, PLACE_LINK, PLACE_ABSENT };
 
 struct step {
 	const char *path; /* clean, with no link on the way */
@@ -45,8 +45,8 @@ struct plan {
 	const char *index_top; /* the work tree whose index was read last */
 	struct git_index *index;
 
-	enum view root;  /* of all that no step covers */
-	step_list steps; /* each before those inside it */
+	enum view root;   /* of all that no step covers */
+	step_list steps;  /* each before those inside it */
 	string_list pins; /* writable names that must not be renamed or replaced */
 	VECTOR(struct vacancy) vacancies;
 	string_list sockets;   /* the host's that allowUnixSockets names, or their folders */

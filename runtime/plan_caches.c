@@ -38,7 +38,8 @@ void caches_point_at(struct arena *arena, const char *folder, string_list *varia
 {
 	for (size_t i = 0; i < COUNT_OF(caches); i++)
 		VECTOR_PUSH(arena, *variables,
-		            arena_printf(arena, "%s=%s/%s", caches[i].variable, folder, caches[i].name));
+		            arena_printf(arena, "%s=%s/%s", caches[i].variable, folder,
+		                         caches[i].name));
 }
 
 /* Of a list such as GOPATH, the first. */
@@ -63,9 +64,11 @@ static const char *grant_cache(struct plan *plan, const char *path)
 {
 	struct trail trail = plan_follow(plan, "/", path);
 
-	if (!trail.path || plan_distrusts(plan, &trail) || path_is_within(plan->roots->home, trail.path))
+	if (!trail.path || plan_distrusts(plan, &trail) ||
+	    path_is_within(plan->roots->home, trail.path))
 		return NULL;
-	const enum access_outcome now = access_to_write(&plan->rules, plan->roots, trail.path).outcome;
+	const enum access_outcome now =
+		access_to_write(&plan->rules, plan->roots, trail.path).outcome;
 	if (now != ACCESS_OUTSIDE && now != ACCESS_GRANTED)
 		return NULL;
 	if (trail.kind != PLACE_FOLDER && file_make_folders(trail.path, 0700) != 0)
@@ -99,9 +102,9 @@ static bool grant_private_caches(struct plan *plan)
 	if (!workspace)
 		return false;
 	const char *name = digest_hex(plan->arena, sha256(workspace, strlen(workspace)));
-	const char *folder =
-		grant_cache(plan, arena_printf(plan->arena, "%s/polrun/%.32s",
-	                                       folder_from(plan, "XDG_CACHE_HOME", USER_CACHES), name));
+	const char *folder = grant_cache(
+		plan, arena_printf(plan->arena, "%s/polrun/%.32s",
+	                           folder_from(plan, "XDG_CACHE_HOME", USER_CACHES), name));
 	if (!folder)
 		return false;
 	caches_point_at(plan->arena, folder, &plan->variables);
@@ -120,7 +123,8 @@ void plan_mark_caches(struct plan *plan)
 		return;
 	}
 	for (size_t i = 0; i < COUNT_OF(caches); i++)
-		for (size_t part = 0; part < COUNT_OF(caches[i].parts) && caches[i].parts[part]; part++)
+		for (size_t part = 0; part < COUNT_OF(caches[i].parts) && caches[i].parts[part];
+		     part++)
 			grant_cache(plan, path_join(plan->arena, users_cache(plan, &caches[i]),
 			                            caches[i].parts[part]));
 }

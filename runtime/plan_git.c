@@ -10,8 +10,8 @@
 
 /* What makes git start a program or read settings elsewhere (gitrepository-layout). */
 static const char *const obeyed[] = {
-	"config", "config.worktree", "commondir", "gitdir",   "hooks",
-	"modules", "remotes",        "branches",  "info/attributes", "objects/info/alternates",
+	"config",  "config.worktree", "commondir", "gitdir",          "hooks",
+	"modules", "remotes",         "branches",  "info/attributes", "objects/info/alternates",
 };
 
 /* The same, but a git outside may make these at any time, so they are not moved aside. */
@@ -39,7 +39,8 @@ static struct trail find_git_folder(struct plan *plan, const char *work_tree)
 {
 	const struct trail trail = plan_follow(plan, work_tree, ".git");
 
-	return trail.kind == PLACE_FILE ? follow_pointer(plan, work_tree, ".git", "gitdir: ") : trail;
+	return trail.kind == PLACE_FILE ? follow_pointer(plan, work_tree, ".git", "gitdir: ")
+	                                : trail;
 }
 
 static bool holds(struct plan *plan, const char *folder, const char *name)
@@ -104,16 +105,20 @@ static void mark_git_folder(struct plan *plan, const struct trail *git, const ch
 void plan_mark_repository(struct plan *plan, const char *folder)
 {
 	const struct trail git = find_git_folder(plan, folder);
-	const bool is_workspace = plan->roots->workspace && text_equal(folder, plan->roots->workspace);
-	const bool own = is_workspace && git.kind == PLACE_FOLDER && belongs_to(plan, git.path, folder);
-	const struct trail common =
-		git.kind == PLACE_FOLDER ? follow_pointer(plan, git.path, "commondir", "") : nowhere;
+	const bool is_workspace =
+		plan->roots->workspace && text_equal(folder, plan->roots->workspace);
+	const bool own =
+		is_workspace && git.kind == PLACE_FOLDER && belongs_to(plan, git.path, folder);
+	const struct trail common = git.kind == PLACE_FOLDER
+	                                    ? follow_pointer(plan, git.path, "commondir", "")
+	                                    : nowhere;
 	/* git keeps a linked worktree's folder inside the common one. */
 	const bool own_common = own && common.kind == PLACE_FOLDER &&
 	                        path_is_within(git.path, common.path) &&
 	                        holds(plan, common.path, "objects");
 
-	if (own && plan->rules.git_commits && !plan->read_only && !plan->rules.workspace_read_only) {
+	if (own && plan->rules.git_commits && !plan->read_only &&
+	    !plan->rules.workspace_read_only) {
 		open_for_commits(plan, &git);
 		if (own_common)
 			open_for_commits(plan, &common);

@@ -32,7 +32,8 @@ struct trail plan_follow(struct plan *plan, const char *folder, const char *path
 
 	while (*(path += strspn(path, "/"))) {
 		const size_t length = strcspn(path, "/");
-		const char *next = path_clean(arena, trail.path, arena_strndup(arena, path, length));
+		const char *next =
+			path_clean(arena, trail.path, arena_strndup(arena, path, length));
 		if (lstat(next, &status) != 0) {
 			if (errno == EACCES)
 				plan_hide_closed_folder(plan, trail.path);
@@ -81,8 +82,9 @@ void plan_add_rule(struct plan *plan, path_rules *list, const char *path)
 			buffer_add_char(&text, '\\');
 		buffer_add_char(&text, *at);
 	}
-	VECTOR_PUSH(plan->arena, *list,
-	            (struct path_rule){.pattern = {ANCHOR_ROOT, buffer_text(&text)}, .written = path});
+	VECTOR_PUSH(
+		plan->arena, *list,
+		(struct path_rule){.pattern = {ANCHOR_ROOT, buffer_text(&text)}, .written = path});
 }
 
 static void mark_trail(struct plan *plan, const struct trail *trail, enum view view, bool grant)
@@ -111,7 +113,8 @@ struct trail plan_protect(struct plan *plan, const char *folder, const char *nam
 {
 	const struct trail trail = plan_follow(plan, folder, name);
 
-	/* A link to a folder above it, such as `.vscode -> .`, must not freeze the whole project. */
+	/* A link to a folder above it, such as `.vscode -> .`, must not freeze the whole project.
+	 */
 	if (trail.links.count && trail.path && !path_is_within(trail.links.items[0], trail.path))
 		plan_add_rule(plan, &plan->rules.deny_write, trail.path);
 	plan_guard(plan, &trail);
@@ -139,8 +142,8 @@ void plan_hide(struct plan *plan, const char *folder, const char *name)
 	const struct trail trail = plan_follow(plan, folder, name);
 
 	if (trail.links.count && trail.path) {
-		const struct access access =
-			access_to_read(&plan->rules, plan->roots, path_join(plan->arena, folder, name));
+		const struct access access = access_to_read(&plan->rules, plan->roots,
+		                                            path_join(plan->arena, folder, name));
 		/* A folder called .env is a Python environment. */
 		if (access.outcome != ACCESS_SECRET ||
 		    !target_is_secret(plan, &trail, access.builtin->anchor != ANCHOR_ANYWHERE))

@@ -49,10 +49,12 @@ static void mark_rules(struct plan *plan, path_rules *list, bool grants)
 			continue;
 		const struct trail trail = plan_follow(plan, "/", base);
 		if (grants && plan_distrusts(plan, &trail)) {
-			VECTOR_PUSH(plan->arena, plan->warnings,
-			            arena_printf(plan->arena,
-			                         "%s is not granted: it leads through a link that a command could have made; name the real place in %s",
-			                         rule.written, origin_text(plan->arena, rule.origin)));
+			VECTOR_PUSH(
+				plan->arena, plan->warnings,
+				arena_printf(
+					plan->arena,
+					"%s is not granted: it leads through a link that a command could have made; name the real place in %s",
+					rule.written, origin_text(plan->arena, rule.origin)));
 			continue;
 		}
 		if (trail.links.count && trail.path)
@@ -104,7 +106,8 @@ static void protect_own_state(struct plan *plan, const char *folder, const char 
 		struct trail above = trail;
 		while (above.kind == PLACE_ABSENT && above.path)
 			above = plan_follow(plan, "/", path_parent(plan->arena, above.path));
-		if (above.path && plan_judge(plan, above.path, above.kind, &setting) == VIEW_WRITABLE &&
+		if (above.path &&
+		    plan_judge(plan, above.path, above.kind, &setting) == VIEW_WRITABLE &&
 		    file_make_folders(trail.path, 0700) != 0)
 			/* A file is in the way, or a closed folder: that stays as it is instead. */
 			plan_mark(plan, (struct step){.path = above.path,
@@ -161,7 +164,8 @@ static void grant_toolchains(struct plan *plan)
 static void mark_roots(struct plan *plan)
 {
 	const struct path_roots *roots = plan->roots;
-	const bool private_temp = !plan->rules.shared_temp && !path_is_within(roots->temp, roots->workspace);
+	const bool private_temp =
+		!plan->rules.shared_temp && !path_is_within(roots->temp, roots->workspace);
 	const struct trail home = plan_follow(plan, "/", roots->home);
 
 	plan_mark(plan, (struct step){.path = roots->temp,

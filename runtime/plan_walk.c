@@ -250,7 +250,8 @@ void plan_walk(struct plan *plan)
 
 	walk.budget = walk.globs.count ? BUDGET_WITH_GLOBS : BUDGET;
 	/* The commonest secret of all is covered even where a huge folder ends the walk. */
-	if (plan->roots->workspace && plan_follow(plan, plan->roots->workspace, ".env").kind == PLACE_FILE)
+	if (plan->roots->workspace &&
+	    plan_follow(plan, plan->roots->workspace, ".env").kind == PLACE_FILE)
 		plan_hide(plan, plan->roots->workspace, ".env");
 	for (size_t next = 0, late = 0; next < walk.queue.count || late < walk.later.count;) {
 		if (walk.spent >= walk.budget && next >= walk.starts.count) {
@@ -261,8 +262,10 @@ void plan_walk(struct plan *plan)
 		                                            : walk.later.items[late++]);
 	}
 	if (plan->walk_stopped_early && walk.globs.count)
-		VECTOR_PUSH(plan->arena, plan->warnings,
-		            arena_printf(plan->arena,
-		                         "the search for the policy's globs stopped after %zu names; deeper matches are not covered",
-		                         plan->walked));
+		VECTOR_PUSH(
+			plan->arena, plan->warnings,
+			arena_printf(
+				plan->arena,
+				"the search for the policy's globs stopped after %zu names; deeper matches are not covered",
+				plan->walked));
 }

@@ -64,7 +64,8 @@ const char *report_problem(const struct launch *launch, const struct run *run)
 			separator = ", ";
 		}
 	}
-	buffer_printf(&out, ". To mend it, %s; or accept weaker walls with sandbox.allowDegraded: true",
+	buffer_printf(&out,
+	              ". To mend it, %s; or accept weaker walls with sandbox.allowDegraded: true",
 	              sandbox->fix);
 	return buffer_text(&out);
 }
@@ -119,7 +120,8 @@ void report_hint(const struct launch *launch, const struct run *run)
 	const char *refused = run->network ? network_hint(launch->arena, run->network) : NULL;
 
 	if (run->outcome == OUTCOME_TIMEOUT) {
-		buffer_printf(&out, "timed out after %" PRIu64 " s (--timeout, sandbox.limits.timeout)",
+		buffer_printf(&out,
+		              "timed out after %" PRIu64 " s (--timeout, sandbox.limits.timeout)",
 		              launch->bundle.rules.limits.timeout_seconds);
 	} else if (run->outcome == OUTCOME_EXITED) {
 		add_masked_names(launch, &out);
@@ -168,11 +170,14 @@ static void add_walls(struct buffer *out, const struct launch *launch, const str
 {
 	const struct sandbox *sandbox = &run->sandbox;
 	const struct sandbox_rules *rules = &launch->bundle.rules;
-	unsigned absent = run->problem && run->problem != sandbox->cause ? ~0u : sandbox->missing | sandbox->absent;
+	unsigned absent = run->problem && run->problem != sandbox->cause
+	                          ? ~0u
+	                          : sandbox->missing | sandbox->absent;
 
 	if (rules->filesystem.disabled)
-		absent |= WALL_BIT(WALL_WRITES) | WALL_BIT(WALL_METADATA) | WALL_BIT(WALL_PROTECTED) |
-		          WALL_BIT(WALL_SECRETS) | WALL_BIT(WALL_SPECIAL_FILES);
+		absent |= WALL_BIT(WALL_WRITES) | WALL_BIT(WALL_METADATA) |
+		          WALL_BIT(WALL_PROTECTED) | WALL_BIT(WALL_SECRETS) |
+		          WALL_BIT(WALL_SPECIAL_FILES);
 	if (!network_is_confined(&rules->network, rules->network.mode))
 		absent |= WALL_BIT(WALL_NETWORK) | WALL_BIT(WALL_LOOPBACK);
 	if (launch->options.no_sockets)

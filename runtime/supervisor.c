@@ -44,7 +44,8 @@ static int keep_time(struct supervisor *self)
 		self->timed_out = true;
 		self->deadline = now + GRACE_MS;
 	}
-	const int64_t wait = (self->deadline < self->next_sweep ? self->deadline : self->next_sweep) - now;
+	const int64_t wait =
+		(self->deadline < self->next_sweep ? self->deadline : self->next_sweep) - now;
 	return wait < INT_MAX ? (int)wait : INT_MAX;
 }
 
@@ -151,7 +152,8 @@ static void record_end(struct supervisor *self, const struct event *event)
 		run->signal = WTERMSIG(event->status);
 		run->exit_status = 128 + run->signal;
 		run->key_missed_caller = key == SIGINT;
-		run->interrupted = run->signal == SIGINT && (key == SIGINT || self->last_key == SIGINT);
+		run->interrupted =
+			run->signal == SIGINT && (key == SIGINT || self->last_key == SIGINT);
 	} else {
 		run->outcome = OUTCOME_EXITED;
 		run->exit_status = WEXITSTATUS(event->status);
@@ -167,7 +169,8 @@ static void wait_for_end(struct supervisor *self)
 		struct pollfd waited[] = {{sandbox->events, POLLIN, 0},
 		                          {self->signals, POLLIN, 0},
 		                          {self->caller, POLLIN, 0}};
-		if (network_poll(self->launch->network, waited, COUNT_OF(waited), keep_time(self)) <= 0)
+		if (network_poll(self->launch->network, waited, COUNT_OF(waited),
+		                 keep_time(self)) <= 0)
 			continue;
 		if (waited[1].revents)
 			pass_signals(self);
@@ -208,7 +211,8 @@ void supervise(struct launch *launch, struct run *run)
 	struct supervisor self = {
 		.launch = launch,
 		.run = run,
-		/* The process, not the thread that started polrun, as PR_SET_PDEATHSIG would have it. */
+		/* The process, not the thread that started polrun, as PR_SET_PDEATHSIG would have
+	           it. */
 		.caller = launch->options.detached ? -1 : platform_watch_process(launch->caller),
 		.deadline = timeout && timeout < INT_MAX ? start + (int64_t)timeout * 1000 : NEVER,
 		.next_sweep = launch->plan.vacancies.count ? start + WATCH_INTERVAL_MS : NEVER,
@@ -218,7 +222,8 @@ void supervise(struct launch *launch, struct run *run)
 	self.wants_terminal = launch->takes_terminal;
 	run->problem = platform_start(launch, &run->sandbox);
 	if (!run->problem && (self.signals = job_catch_signals(launch)) < 0)
-		run->problem = arena_printf(launch->arena, "can't make a pipe: %s", strerror(errno));
+		run->problem =
+			arena_printf(launch->arena, "can't make a pipe: %s", strerror(errno));
 	if (!run->problem && runs)
 		let_go_of_streams(launch);
 	if (!run->problem)

@@ -10,8 +10,8 @@ struct run {
 	struct sandbox sandbox;
 	enum outcome outcome;
 	int exit_status, signal;
-	const char *problem; /* of OUTCOME_FAILED */
-	bool interrupted;    /* by a key of the terminal's */
+	const char *problem;    /* of OUTCOME_FAILED */
+	bool interrupted;       /* by a key of the terminal's */
 	bool key_missed_caller; /* which went to the command's group alone */
 	int64_t duration_ms;
 	moved_names moved;

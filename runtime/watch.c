@@ -18,7 +18,8 @@ static void open_up(int parent, const char *name)
 
 	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode) &&
 	    (status.st_mode & S_IRWXU) != S_IRWXU)
-		fchmodat(parent, name, (status.st_mode & ALLPERMS) | S_IRWXU, AT_SYMLINK_NOFOLLOW);
+		(void)!fchmodat(parent, name, (status.st_mode & ALLPERMS) | S_IRWXU,
+		                AT_SYMLINK_NOFOLLOW);
 }
 
 static int enter(int parent, const char *name)
@@ -98,7 +99,8 @@ void watch_sweep(const struct plan *plan, moved_names *moved)
 		struct moved_name name = move_aside(&scratch, vacancy);
 		if (is_news(moved, &name)) {
 			name.path = arena_strdup(plan->arena, name.path);
-			name.new_path = name.new_path ? arena_strdup(plan->arena, name.new_path) : NULL;
+			name.new_path =
+				name.new_path ? arena_strdup(plan->arena, name.new_path) : NULL;
 			VECTOR_PUSH(plan->arena, *moved, name);
 		}
 		arena_free(&scratch);
@@ -108,7 +110,8 @@ void watch_sweep(const struct plan *plan, moved_names *moved)
 const char *watch_describe(struct arena *arena, const struct moved_name *moved)
 {
 	if (!moved->new_path)
-		return arena_printf(arena, "%s is a protected name, and could not be moved aside: %s",
+		return arena_printf(arena,
+		                    "%s is a protected name, and could not be moved aside: %s",
 		                    moved->path, strerror(moved->error));
 	return arena_printf(arena, "%s is a protected name: moved aside as %s", moved->path,
 	                    path_last_name(moved->new_path));

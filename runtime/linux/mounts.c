@@ -1,0 +1,346 @@
+/*
+ * The plan as mounts. Copies of the places to let through are taken first, then everything becomes
+ * read-only, and then each step is mounted over its path, outermost first.
+ *
+ * Masks and private folders all come from one tmpfs, the store, in which each has its own path.
+ * The store is mounted beneath the new /proc, where no path leads.
+ */
+#include "base/file.h"
+#include "runtime/linux/walls.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <linux/mount.h>
+#include <linux/openat2.h>
+
+#ifndef AT_RECURSIVE
+#define AT_RECURSIVE 0x8000
+#endif
+
+/* In the store. No step can have these paths there: /proc is never made from it. */
+#define EMPTY_FOLDER "proc"
+#define EMPTY_FILE "proc.empty"
+#define SSH_SETTINGS "/etc/ssh/ssh_config.d"
+
+enum { SSH_FILE_LIMIT = 1 << 20 };
+
+struct mounts {
+	struct walls *walls;
+	const struct plan *plan;
+	int store, proc;
+	int *copies; /* for each step; -1 if it needs none, or its place has gone */
+	int terminal;
+};
+
+static int open_place(int folder, const char *path)
+{
+	const struct open_how how = {.flags = O_PATH | O_NOFOLLOW | O_CLOEXEC,
+	                             .resolve = RESOLVE_NO_SYMLINKS};
+
+	return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
+}
+
+int place_open(const char *path)
+{
+	return open_place(AT_FDCWD, path);
+}
+
+/* The functions on descriptors pass a -1 on with its errno, so that calls can be nested. */
+
+static int closing(int descriptor, int result)
+{
+	const int error = errno;
+
+	close(descriptor);
+	errno = error;
+	return result;
+}
+
+static int copy_at(int folder, const char *name)
+{
+	return (int)syscall(SYS_open_tree, folder, name,
+	                    OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH |
+	                            AT_SYMLINK_NOFOLLOW);
+}
+
+static int copy_place(const char *path)
+{
+	const int place = place_open(path);
+
+	return place < 0 ? -1 : closing(place, copy_at(place, ""));
+}
+
+static bool set_attributes(int folder, const char *path, struct mount_attr attributes)
+{
+	return syscall(SYS_mount_setattr, folder, path, AT_RECURSIVE | AT_EMPTY_PATH, &attributes,
+	               sizeof attributes) == 0;
+}
+
+static int read_only(int tree)
+{
+	if (tree < 0 ||
+	    set_attributes(tree, "", (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY}))
+		return tree;
+	return closing(tree, -1);
+}
+
+/* Leaves the tree's descriptor open. */
+static int attach_keeping(int tree, const char *path)
+{
+	const int place = tree < 0 ? -1 : place_open(path);
+
+	return place < 0 ? -1
+	                 : closing(place,
+	                           (int)syscall(SYS_move_mount, tree, "", place, "",
+	                                        MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH));
+}
+
+static bool attach(int tree, const char *path)
+{
+	return tree >= 0 && closing(tree, attach_keeping(tree, path)) == 0;
+}
+
+static int new_file_system(const char *type, const char *key, const char *value,
+                           unsigned attributes)
+{
+	const int context = (int)syscall(SYS_fsopen, type, FSOPEN_CLOEXEC);
+
+	if (context < 0)
+		return -1;
+	if ((key && syscall(SYS_fsconfig, context, FSCONFIG_SET_STRING, key, value, 0) != 0) ||
+	    syscall(SYS_fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) != 0)
+		return closing(context, -1);
+	return closing(context, (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC,
+	                                     attributes | MOUNT_ATTR_NOSUID));
+}
+
+const char *mounts_begin(struct walls *walls, struct mounts **result)
+{
+	struct mounts *mounts = *result = ARENA_NEW(walls->launch->arena, struct mounts);
+
+	*mounts = (struct mounts){.walls = walls, .plan = &walls->launch->plan, .terminal = -1};
+	/* What the host mounts later would arrive writable. */
+	if (!set_attributes(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
+		return walls_failure(walls, "change mounts", NULL);
+	/* Debuggers write to /proc, but root could change the kernel's settings there. */
+	mounts->proc = new_file_system("proc", NULL, NULL,
+	                               MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC |
+	                                       (geteuid() == 0 ? MOUNT_ATTR_RDONLY : 0));
+	walls->has_own_proc = mounts->proc >= 0;
+	if (!walls->has_own_proc)
+		mounts->proc = read_only(copy_place("/proc"));
+	mounts->store = new_file_system("tmpfs", "mode", "755", MOUNT_ATTR_NODEV);
+	return mounts->proc < 0 || mounts->store < 0 ? walls_failure(walls, "mount", NULL) : NULL;
+}
+
+/* Makes a name in the store, and the folders above it. `target` is for a link. */
+static bool store_add(const struct mounts *mounts, const char *path, enum place_kind kind,
+                      const char *target)
+{
+	const char *name = path[1] ? path + 1 : ".";
+
+	for (int tries = 0; tries < 2; tries++) {
+		const int made = kind == PLACE_FOLDER ? mkdirat(mounts->store, name, 0755)
+		                 : kind == PLACE_LINK
+		                         ? symlinkat(target, mounts->store, name)
+		                         : mknodat(mounts->store, name, S_IFREG | 0444, 0);
+		if (made == 0 || errno == EEXIST)
+			return true;
+		if (errno != ENOENT || tries ||
+		    !store_add(mounts, path_parent(mounts->plan->arena, path), PLACE_FOLDER, NULL))
+			break;
+	}
+	return false;
+}
+
+static int copy_from_store(const struct mounts *mounts, const char *path)
+{
+	return store_add(mounts, path, PLACE_FOLDER, NULL) ? copy_at(mounts->store, path + 1) : -1;
+}
+
+/* Gone since the plan was made, or in another user's folder: then there is nothing to cover. */
+static bool is_gone(void)
+{
+	return errno == ENOENT || errno == ENOTDIR || errno == EACCES;
+}
+
+static const char *take_copies(struct mounts *mounts, bool writable)
+{
+	for (size_t i = 0; i < mounts->plan->steps.count; i++) {
+		const struct step *step = &mounts->plan->steps.items[i];
+		const bool link = step->kind == PLACE_LINK;
+		if (writable ? step->view != VIEW_WRITABLE
+		             : step->outer < VIEW_EMPTY || !(link || step->view == VIEW_READ_ONLY))
+			continue;
+		int copy = link ? place_open(step->path) : copy_place(step->path);
+		if (!writable && !link && mounts->plan->root == VIEW_WRITABLE)
+			copy = read_only(copy);
+		if (copy < 0 && !is_gone())
+			return walls_failure(mounts->walls, "let through", step->path);
+		mounts->copies[i] = copy;
+	}
+	return NULL;
+}
+
+static int private_tree(const struct mounts *mounts, const char *path)
+{
+	if (text_equal(path, "/proc"))
+		return mounts->proc;
+	if (text_equal(path, "/dev/pts"))
+		return new_file_system("devpts", "ptmxmode", "666", MOUNT_ATTR_NOEXEC);
+	if (!store_add(mounts, path, PLACE_FOLDER, NULL) ||
+	    fchmodat(mounts->store, path + 1, 01777, 0) != 0)
+		return -1;
+	return copy_at(mounts->store, path + 1);
+}
+
+static int tree_for(const struct mounts *mounts, const struct step *step)
+{
+	const step_list *steps = &mounts->plan->steps;
+	const bool has_inner =
+		step + 1 < steps->items + steps->count && path_is_within(step[1].path, step->path);
+
+	if (step->view == VIEW_PRIVATE)
+		return private_tree(mounts, step->path);
+	if (step->view == VIEW_READ_ONLY)
+		return read_only(copy_place(step->path));
+	if (step->kind == PLACE_FOLDER && has_inner)
+		return read_only(copy_from_store(mounts, step->path));
+	return read_only(
+		copy_at(mounts->store, step->kind == PLACE_FOLDER ? EMPTY_FOLDER : EMPTY_FILE));
+}
+
+static bool take_step(const struct mounts *mounts, const struct step *step, int copy)
+{
+	const bool covered = step->outer >= VIEW_EMPTY;
+	const bool copied = step->view == VIEW_WRITABLE || (covered && step->view < VIEW_EMPTY);
+	char target[PATH_MAX] = "";
+
+	if (copied && copy < 0)
+		return true;
+	if (step->kind == PLACE_LINK)
+		return closing(copy, (int)readlinkat(copy, "", target, sizeof target - 1)) > 0 &&
+		       store_add(mounts, step->path, PLACE_LINK, target);
+	if (covered && !store_add(mounts, step->path, step->kind, NULL))
+		return false;
+	return attach(copied ? copy : tree_for(mounts, step), step->path) ||
+	       (step->view != VIEW_PRIVATE && is_gone());
+}
+
+static bool furnish_dev(const struct mounts *mounts)
+{
+	static const char *const links[][2] = {
+		{"/dev/fd", "/proc/self/fd"},       {"/dev/stdin", "/proc/self/fd/0"},
+		{"/dev/stdout", "/proc/self/fd/1"}, {"/dev/stderr", "/proc/self/fd/2"},
+		{"/dev/ptmx", "pts/ptmx"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(links); i++)
+		if (!store_add(mounts, links[i][0], PLACE_LINK, links[i][1]))
+			return false;
+	/* ttyname() searches /dev for a terminal that isn't in the new /dev/pts. */
+	return mounts->terminal < 0 || (store_add(mounts, "/dev/console", PLACE_FILE, NULL) &&
+	                                attach(read_only(mounts->terminal), "/dev/console"));
+}
+
+static int copy_terminal(void)
+{
+	char name[PATH_MAX];
+
+	for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+		if (ttyname_r(descriptor, name, sizeof name) == 0)
+			return copy_place(name);
+	return -1;
+}
+
+/* ssh refuses to include a file of nobody's, which is what root looks like. It gets copies. */
+static void own_ssh_settings(const struct mounts *mounts)
+{
+	struct arena *arena = mounts->plan->arena;
+	DIR *listing = opendir(SSH_SETTINGS);
+	bool any = false;
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		const char *path = path_join(arena, SSH_SETTINGS, entry->d_name);
+		struct buffer text = {.arena = arena};
+		if (file_read(path, SSH_FILE_LIMIT, &text) != 0 ||
+		    !store_add(mounts, SSH_SETTINGS, PLACE_FOLDER, NULL))
+			continue;
+		const int copy = openat(mounts->store, path + 1,
+		                        O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+		any |= copy >= 0 &&
+		       closing(copy, file_write_all(copy, text.bytes, text.length)) == 0;
+	}
+	closedir(listing);
+	if (any)
+		attach(read_only(copy_from_store(mounts, SSH_SETTINGS)), SSH_SETTINGS);
+}
+
+/* Under `denyRead: [/]`. A mount over / takes effect only for a process that moves its root there.
+ */
+static bool empty_root(const struct mounts *mounts)
+{
+	const int root = read_only(copy_at(mounts->store, "."));
+
+	return attach_keeping(root, "/") == 0 && fchdir(root) == 0 && chroot(".") == 0;
+}
+
+static const char *lay_ground(struct mounts *mounts)
+{
+	const struct plan *plan = mounts->plan;
+	const char *problem = take_copies(mounts, true);
+
+	if (problem)
+		return problem;
+	if (plan->root != VIEW_WRITABLE &&
+	    !set_attributes(AT_FDCWD, "/", (struct mount_attr){.attr_set = MOUNT_ATTR_RDONLY}))
+		return walls_failure(mounts->walls, "make / read-only", NULL);
+	if (!plan->rules.disabled)
+		mounts->terminal = copy_terminal();
+	if ((problem = take_copies(mounts, false)))
+		return problem;
+	/*
+	 * A name can't be renamed or removed while anything is mounted on it, even where no path
+	 * leads. So pins go beneath the writable copies, and make no border that rename() can't
+	 * cross.
+	 */
+	VECTOR_EACH(pin, plan->pins)
+		if (!attach(copy_place(*pin), *pin) && !is_gone())
+			return walls_failure(mounts->walls, "hold in place", *pin);
+	if (attach_keeping(mounts->store, "/proc") != 0 ||
+	    !store_add(mounts, "/" EMPTY_FOLDER, PLACE_FOLDER, NULL) ||
+	    !store_add(mounts, "/" EMPTY_FILE, PLACE_FILE, NULL) ||
+	    (plan->root == VIEW_EMPTY && !empty_root(mounts)))
+		return walls_failure(mounts->walls, "prepare the masks", NULL);
+	return NULL;
+}
+
+const char *mounts_follow_plan(struct mounts *mounts)
+{
+	const struct plan *plan = mounts->plan;
+	const mode_t mask = umask(0);
+
+	mounts->copies = ARENA_ARRAY(plan->arena, int, plan->steps.count);
+	const char *problem = lay_ground(mounts);
+	if (problem)
+		return problem;
+	for (size_t i = 0; i < plan->steps.count; i++)
+		if (!take_step(mounts, &plan->steps.items[i], mounts->copies[i]))
+			return walls_failure(mounts->walls, "mount over",
+			                     plan->steps.items[i].path);
+	if (mkdirat(mounts->store, &PRIVATE_TEMP[1], 0700) != 0 ||
+	    (!plan->rules.disabled && !furnish_dev(mounts)))
+		return walls_failure(mounts->walls, "fill /dev", NULL);
+	if (mounts->walls->launch->bundle.rules.network.mode != NETWORK_OFF)
+		own_ssh_settings(mounts);
+	umask(mask);
+	return NULL;
+}

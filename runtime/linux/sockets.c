@@ -1,0 +1,100 @@
+/*
+ * The host's unix sockets, which no read-only mount keeps a command from. Landlock does from ABI 9;
+ * before that, /run and each socket that can be found at launch are masked.
+ */
+#include "base/file.h"
+#include "runtime/linux/walls.h"
+
+enum { SOCKET_TABLE_LIMIT = 64 << 20 };
+
+/* What programs need from /run, on one distribution or another. */
+static const char *const kept_in_run[] = {
+	"/etc/resolv.conf",   "/run/current-system", "/run/booted-system",
+	"/run/opengl-driver", "/run/wrappers",       "/run/media",
+};
+
+static bool is_listed(const struct launch *launch, const char *path)
+{
+	VECTOR_EACH(rule, launch->bundle.rules.network.unix_sockets)
+		if (path_pattern_depth(rule->pattern, &launch->roots, path, CASE_EXACT) >= 0)
+			return true;
+	VECTOR_EACH(place, launch->plan.sockets)
+		if (path_is_within(path, *place))
+			return true;
+	return false;
+}
+
+static void let_through(struct plan *plan, const struct trail *trail)
+{
+	if (trail->kind == PLACE_ABSENT || plan_distrusts(plan, trail))
+		return;
+	VECTOR_PUSH(plan->arena, plan->sockets, trail->path);
+	plan_grant(plan, trail, trail->kind == PLACE_SOCKET ? VIEW_READ_ONLY : VIEW_JUDGED);
+}
+
+/* The table has a line for each socket, ending in the path that it was bound to, if any. */
+static void mark_bound_sockets(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+	struct buffer table = {.arena = plan->arena};
+	const char *last = "";
+
+	file_read("/proc/net/unix", SOCKET_TABLE_LIMIT, &table);
+	for (const char *line = buffer_text(&table); *line; line += *line == '\n') {
+		const char *end = strchrnul(line, '\n');
+		const char *start = memchr(line, '/', (size_t)(end - line));
+		line = end;
+		if (!start || start[-1] != ' ')
+			continue;
+		const char *path = arena_strndup(plan->arena, start, (size_t)(end - start));
+		const bool listed = is_listed(launch, path);
+		if (text_equal(path, last) ||
+		    (!listed && path_is_within(path, "/run") && !plan->rules.disabled))
+			continue;
+		const struct trail trail = plan_follow(plan, "/", last = path);
+		if (trail.kind == PLACE_SOCKET && listed)
+			let_through(plan, &trail);
+		else if (trail.kind == PLACE_SOCKET)
+			plan_hide_socket(plan, path_parent(plan->arena, trail.path),
+			                 path_last_name(trail.path));
+	}
+}
+
+static void mask_run(struct plan *plan)
+{
+	if (plan_follow(plan, "/", "/run").kind != PLACE_FOLDER)
+		return;
+	plan_mark(plan, (struct step){.path = "/run", .view = VIEW_EMPTY});
+	for (size_t i = 0; i < COUNT_OF(kept_in_run); i++) {
+		const struct trail trail = plan_follow(plan, "/", kept_in_run[i]);
+		if (trail.path && (trail.links.count || path_is_within(trail.path, "/run")))
+			plan_grant(plan, &trail, VIEW_JUDGED);
+	}
+}
+
+void sockets_mark(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+	const bool masks = !launch->options.no_sockets && landlock_abi() < ABI_SOCKET_FILES;
+	bool has_glob = false;
+	size_t kept = 0;
+
+	VECTOR_EACH(rule, launch->bundle.rules.network.unix_sockets) {
+		const char *base = path_pattern_base(plan->arena, rule->pattern, plan->roots);
+		has_glob |= !path_pattern_is_literal(rule->pattern);
+		if (base && path_pattern_is_literal(rule->pattern)) {
+			const struct trail trail = plan_follow(plan, "/", base);
+			let_through(plan, &trail);
+		}
+	}
+	if (masks || has_glob)
+		mark_bound_sockets(launch);
+	if (masks && !plan->rules.disabled)
+		mask_run(plan);
+	VECTOR_EACH(mark, plan->marks) {
+		const bool hides_socket = mark->kind == PLACE_SOCKET && mark->view == VIEW_EMPTY;
+		if (!hides_socket || (masks && !is_listed(launch, mark->path)))
+			plan->marks.items[kept++] = *mark;
+	}
+	plan->marks.count = kept;
+}

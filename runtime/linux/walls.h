@@ -1,0 +1,69 @@
+/*
+ * The Linux back end. The supervisor starts a keeper in new namespaces, where it is process 1. The
+ * keeper makes the mounts and a Landlock ruleset, then starts the command, which gives up its
+ * capabilities, enters the ruleset and loads the filters before it executes anything.
+ */
+#pragma once
+
+#include "runtime/platform.h"
+
+/* The Landlock ABI that brought each feature. */
+enum {
+	ABI_REFER = 2,
+	ABI_TRUNCATE = 3,
+	ABI_TCP_PORTS = 4,
+	ABI_SCOPES = 6, /* signals and abstract sockets */
+	ABI_SOCKET_FILES = 9,
+};
+
+#define PRIVATE_SHM "/dev/shm"
+#define PRIVATE_TEMP PRIVATE_SHM "/tmp"
+
+/* How this launch is held, on this kernel. */
+struct walls {
+	struct launch *launch;
+	int landlock; /* its ABI; 0 if there is none */
+	bool namespaces, own_network;
+	bool limits_ports; /* Landlock stands in for a network namespace */
+	bool filters[FILTER_KIND_COUNT];
+	const char *temp;
+	int channel;       /* the keeper's end */
+	bool has_own_proc; /* set by mounts_begin() */
+};
+
+enum notice_kind {
+	NOTICE_NO_NAMESPACES, /* they were made, but nothing can be done in them */
+	NOTICE_NO_PROC,       /* the host's /proc has to stay */
+	NOTICE_FAILED,
+	NOTICE_STARTED, /* from the command itself, so that the kernel adds its number */
+	NOTICE_STATUS,
+};
+
+/* From the keeper to the supervisor. Nothing goes the other way but the end of the stream. */
+struct notice {
+	enum notice_kind kind;
+	int status; /* as from waitpid() */
+	char text[1024];
+};
+
+/* Those that return text return NULL, or what failed. */
+
+/* keeper.c */
+_Noreturn void keeper_run(struct walls *walls, uid_t user, gid_t group);
+/* "can't WHAT: " and errno in words. */
+const char *walls_failure(const struct walls *walls, const char *what, const char *path);
+
+/* mounts.c */
+struct mounts;
+/* What fails only where the namespaces are of no use. */
+const char *mounts_begin(struct walls *walls, struct mounts **result);
+const char *mounts_follow_plan(struct mounts *mounts);
+/* An O_PATH descriptor, or -1. A link that has appeared on the way since the plan is an error. */
+int place_open(const char *path);
+
+/* landlock.c */
+int landlock_abi(void);
+const char *landlock_build(const struct walls *walls, int *ruleset);
+
+/* sockets.c: marks the host's sockets that are listed and, for older kernels, those that aren't. */
+void sockets_mark(struct launch *launch);
