@@ -159,8 +159,15 @@ static const char *github_host(const struct call *call, const struct command_lin
 		const char *word = line->operands.items[i].text;
 		if (word && text_starts_with(word, "--hostname="))
 			return word + strlen("--hostname=");
-		if (word && text_equal(word, "--hostname") && i + 1 < line->operands.count)
-			return line->operands.items[i + 1].text;
+		if (!word || i + 1 == line->operands.count)
+			continue;
+		const char *next = line->operands.items[i + 1].text;
+		if (text_equal(word, "--hostname"))
+			return next;
+		/* HOST/OWNER/NAME */
+		if (words_contain("-R --repo", word) && next && !strstr(next, "://") &&
+		    strchr(next, '/') != strrchr(next, '/'))
+			return arena_strndup(call->arena, next, strcspn(next, "/"));
 	}
 	return host && *host ? host : "github.com";
 }

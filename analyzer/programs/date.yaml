@@ -1,7 +1,7 @@
 style: gnu
 reads-input: never
 flags: --debug -I|--iso-8601[=] --resolution -R|--rfc-email -u|--utc|--universal
-values: --rfc-3339
+values: --rfc-3339 -v
 options:
   # A date that starts with TZ="…" names a file of time zone rules.
   -d|--date: text=[0-9a-zA-SU-Z@+-]*|T[!Z]*

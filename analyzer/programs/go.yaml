@@ -5,7 +5,12 @@ caches: ~/.config/go/telemetry
 subcommands:
   version:
     # These may name a newer toolchain, which go then fetches and runs.
-    project-files: {go.mod: [], go.work: []}
+    project-files: &toolchain {go.mod: [], go.work: []}
+  env:
+    flags: -json
+    # Other settings start the C compiler, or can hold a proxy's password.
+    operands: text...=GOPATH|GOROOT|GOMODCACHE|GOCACHE|GOBIN|GOOS|GOARCH|GOVERSION default=*
+    project-files: *toolchain
   get: &fetches
     {style: raw, connects: unknown, unproven: runs-code may fetch a toolchain and run it}
   mod:

@@ -1,5 +1,6 @@
 style: gnu
-flags: -NUM -f --follow[=] -F -q|--quiet|--silent --retry -v|--verbose -z|--zero-terminated
+environment: _POSIX2_VERSION
+flags: -NUM -f --follow[=] -F -r -q|--quiet|--silent --retry -v|--verbose -z|--zero-terminated
 values: -c|--bytes -n|--lines --max-unchanged-stats --pid -s|--sleep-interval
 operands: read... stdio
 output: {is: input-lines, allowing: -NUM -n -q}

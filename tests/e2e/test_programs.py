@@ -45,6 +45,8 @@ class Listed(MachineTest):
             "ping -c 1 example.org": ["example.org"],
             "gh pr view 1": ["https://api.github.com"],
             "gh api --hostname example.org user": ["https://example.org"],
+            "gh pr list -R example.org/a/b": ["https://example.org"],
+            "gh pr list -R a/b": ["https://api.github.com"],
             "npm install left-pad": [None],
             "sudo A=1 timeout 5 curl example.org": ["example.org"],
         })

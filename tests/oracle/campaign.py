@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tests import run as runner
 from tests.oracle import box
-from tests.oracle.generate import generated
-from tests.support.harness import BUILD
+from tests.oracle.generate import calls, generated
+from tests.support.harness import BUILD, descriptions
 
 CHUNK = 1000
 # Half of the chunks are for bash, which agents mostly use.
@@ -24,14 +24,15 @@ def chunks(commands):
 
 
 def generated_jobs(options):
-    # Without a locale, a program makes a third of the calls.
-    for rule, settings in (("command", {"environment": {}}), ("line", {"check": "words"})):
-        commands = generated(rule, options.seed,
-                             options.count if rule == "command" else options.words)
-        for number, chunk in enumerate(chunks(commands)):
-            shell = SHELLS[number % len(SHELLS)]
-            yield f"{settings.get('check', 'commands')}, {shell}", chunk, {**settings,
-                                                                           "shell": shell}
+    for number, chunk in enumerate(chunks(generated("command", options.seed, options.count))):
+        shell = SHELLS[number % len(SHELLS)]
+        # Without a locale, a program makes a third of the calls.
+        yield f"commands, {shell}", chunk, {"shell": shell, "environment": {}}
+    for number, chunk in enumerate(chunks(generated("line", options.seed, options.words))):
+        shell = SHELLS[number % len(SHELLS)]
+        yield f"words, {shell}", chunk, {"shell": shell, "check": "words"}
+    for chunk in chunks(calls(descriptions(), options.seed, options.calls)):
+        yield "calls", chunk, {}
 
 
 def data_jobs(data):
@@ -69,6 +70,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, default=4000, help="generated commands")
     parser.add_argument("--words", type=int, default=4000, help="generated lines of words")
+    parser.add_argument("--calls", type=int, default=4000, help="calls with random options")
     parser.add_argument("--seed", default="1")
     parser.add_argument("--seconds", type=float, default=2, help="when a command is stopped")
     parser.add_argument("--processor", type=int, default=max(os.sched_getaffinity(0)))

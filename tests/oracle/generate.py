@@ -6,6 +6,7 @@ it three times as likely. New names are few, so that one step meets what another
 
 import random
 import re
+import shutil
 
 PATHS = {
     "file": "3×README.md 2×data.csv 2×src/main.c src/util.h src/lib/mod.py docs/guide.md "
@@ -138,6 +139,15 @@ WORDS = {
             "$((2 ** 3))", "$((1 | 2 == 2))"],
 }
 
+# Words for any program. A value that is only text may name anything, and so tries to.
+ARGUMENTS = {
+    "argument": ["4×1", "3×2", "5×../notes.txt", "../made", "2×README.md", "2×made", ".env", "links",
+                 "a", "'*.c'", "%s", "-", "''", "@../notes.txt", "outlink", "HEAD"],
+    "operand": ["4×README.md", "2×data.csv", "3×src", "2×made", "2×links", ".", "inlink", "outfile",
+                "outlink", "dangling", "a", "2×1", "+1", "-", "--", "package.json", "hard.txt",
+                "tests", "../notes.txt", ".env", "bin/tool", "cat", "p", "HEAD", "old"],
+}
+
 
 def weighted(alternatives):
     matches = (re.fullmatch(r"(?:(\d+)×)?(.*)", each, re.S) for each in alternatives)
@@ -145,7 +155,8 @@ def weighted(alternatives):
 
 
 RULES = {name: weighted(alternatives) for name, alternatives in
-         {**{name: text.split() for name, text in PATHS.items()}, **COMMANDS, **WORDS}.items()}
+         {**{name: text.split() for name, text in PATHS.items()}, **COMMANDS, **WORDS,
+          **ARGUMENTS}.items()}
 
 
 def quoted(chance):
@@ -175,4 +186,40 @@ def generated(rule, seed, count):
     chance, found = random.Random(f"{rule} {seed}"), {}
     while len(found) < count:
         found[expand(chance, f"‹{rule}›")] = None
+    return list(found)
+
+
+def option_words(chance, options):
+    spelling = chance.choice(list(options))
+    value = options[spelling]["value"]
+    if spelling == "-NUM":
+        return "-2"
+    if spelling.startswith("--") and chance.random() < 0.1:
+        spelling = spelling[:max(3, len(spelling) - chance.randrange(6))]
+    attached = "=" if len(spelling) > 2 else ""
+    joints = {"none": [], "optional": [attached, None], "required": [attached, " ", " "]}[value]
+    joint = chance.choice(joints or [None])
+    return spelling if joint is None else f"{spelling}{joint}‹argument›"
+
+
+def calls(descriptions, seed, count):
+    """Calls of the installed programs that can be proven, with any of their described options."""
+    commands, weights = [], []
+    for each in descriptions:
+        proven = [example["command"] for example in each["examples"]
+                  if example["expect"] != "unproven"]
+        for name in (each["name"], *each["aliases"]) if proven else ():
+            for title, options in {"": each["options"], **each["subcommands"]}.items():
+                options = {key: option for key, option in options.items() if not option["refused"]}
+                if shutil.which(name, path="/usr/bin:/bin") and "*" not in title:
+                    commands.append((f"{name} {title}".strip(), options))
+                    weights.append(1 + len(options))
+    chance, found = random.Random(f"calls {seed}"), {}
+    while len(found) < count:
+        [(start, options)] = chance.choices(commands, weights)
+        words = [option_words(chance, options) for _ in range(chance.randint(1, 3)) if options]
+        words += ["‹operand›"] * chance.choice((0, 1, 1, 1, 2, 2, 3))
+        if chance.random() < 0.2:
+            chance.shuffle(words)
+        found[expand(chance, " ".join([start, *words]))] = None
     return list(found)

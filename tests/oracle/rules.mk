@@ -1,4 +1,4 @@
-# make oracle [COUNT=N] [WORDS=N] [SEED=TEXT] traces generated commands;
+# make oracle [COUNT=N] [WORDS=N] [CALLS=N] [SEED=TEXT] traces generated commands;
 # make oracle DATA=PATH, the proven commands of a file of JSON lines or of the public sets in a folder.
 
 ORACLE_DATA = $(if $(filter command line,$(origin DATA)),$(or \
@@ -7,4 +7,5 @@ ORACLE_DATA = $(if $(filter command line,$(origin DATA)),$(or \
 .PHONY: oracle
 oracle: all
 	@TEST_BUILD=$(BUILD) PYTHONPATH=. $(PYTHON) -B -m tests.oracle.campaign $(ORACLE_DATA) \
-		$(if $(COUNT),--count $(COUNT)) $(if $(WORDS),--words $(WORDS)) $(if $(SEED),--seed $(SEED))
+		$(if $(COUNT),--count $(COUNT)) $(if $(WORDS),--words $(WORDS)) \
+		$(if $(CALLS),--calls $(CALLS)) $(if $(SEED),--seed $(SEED))

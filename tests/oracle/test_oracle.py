@@ -4,7 +4,7 @@ import json
 import unittest
 
 from tests.oracle.box import complaints, examine, obstacle
-from tests.oracle.generate import generated
+from tests.oracle.generate import calls, generated
 from tests.support.harness import SOURCE, descriptions
 
 CORPUS = [json.loads(line) for line in (SOURCE / "corpus/verdicts.jsonl").read_text().splitlines()]
@@ -30,6 +30,9 @@ class Proofs(unittest.TestCase):
         for shell in SHELLS:
             with self.subTest(shell):
                 self.check(examine(generated("command", shell, 400), shell=shell), 100)
+
+    def test_calls_with_random_options(self):
+        self.check(examine(calls(descriptions(), "test", 800), seconds=2), 200)
 
     def test_words_expand_as_in_the_real_shell(self):
         for shell in SHELLS:

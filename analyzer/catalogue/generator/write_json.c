@@ -42,6 +42,23 @@ static json_t *options_json(const struct tables *tables, const struct command_en
 	return object;
 }
 
+/* Adds the options of each subcommand below `outer`, under a name such as "stash list". */
+static json_t *add_subcommands(const struct generator *generator, const struct command_entry *outer,
+                               const char *start, json_t *object)
+{
+	const struct tables *tables = &generator->tables;
+	struct arena *arena = generator->loader.arena;
+	for (uint32_t i = 0; i < outer->subcommands.count; i++) {
+		const struct name_entry *name = &tables->names[outer->subcommands.first + i];
+		const struct command_entry *command = &tables->commands[name->index];
+		const char *title =
+			arena_printf(arena, "%s%s", start, tables_text(tables, name->text));
+		json_object_set_new(object, title, options_json(tables, command));
+		add_subcommands(generator, command, arena_printf(arena, "%s ", title), object);
+	}
+	return object;
+}
+
 void write_json(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
@@ -57,6 +74,8 @@ void write_json(struct generator *generator, struct buffer *out)
 		                  (command->style & STYLE_ABBREVIATIONS) != 0, "options",
 		                  options_json(tables, command), "examples",
 		                  examples_json(node_find(node, "examples")));
+		json_object_set_new(line, "subcommands",
+		                    add_subcommands(generator, command, "", json_object()));
 		char *text = json_dumps(line, JSON_COMPACT);
 		json_decref(line);
 		if (!text)
