@@ -1,10 +1,11 @@
-"""Prints the parser's and the prover's figures on public commands, and fails below the thresholds.
+"""Prints the parser's, prover's and compiler's figures on public data, and fails past a threshold.
 
 The commands are only ever given to cmdcheck and to `bash -n`, which runs nothing.
 """
 
 import json
 import os
+import struct
 import subprocess
 import sys
 from collections import Counter
@@ -35,6 +36,11 @@ class Report:
         if outcome == "failed":
             for command in [command for command, holds in cases if not holds][:MISSES_SHOWN]:
                 print(f"      {command[:100]!r}")
+
+    def count(self, title: str, value: int, most: int) -> None:
+        outcome = "passed" if value <= most else "failed"
+        self.outcomes[outcome] += 1
+        print(f"  {title:<52}{value:>6}{'':20}at most {most}: {outcome}")
 
     def skip(self, title: str, why: str) -> None:
         self.outcomes["skipped"] += 1
@@ -123,6 +129,27 @@ def measure_corpus(report: Report, machine: Machine) -> None:
                    for row, answer in cases], 100)
 
 
+def longest_path(program: list[tuple[int, ...]]) -> int:
+    """In instructions, the return included. Worked out from the bytes, not taken from polc."""
+    lengths: dict[int, int] = {}
+    for at, (code, if_true, if_false, constant) in reversed(list(enumerate(program))):
+        jumps = {0x06: [], 0x05: [constant]}.get(code, [if_true, if_false])
+        lengths[at] = 1 + max((lengths[at + 1 + jump] for jump in jumps), default=0)
+    return lengths[0]
+
+
+def measure_filter(report: Report, machine: Machine, profile: Path) -> None:
+    print("Docker's seccomp profile, compiled for x86_64")
+    if sys.platform != "linux" or not profile.exists():
+        report.skip("the filter", f"it needs Linux and {profile.name}")
+        return
+    code = machine.run("polc", "build", "--emit", "bpf", "--arch", "x86_64", "--seccomp-json",
+                       profile.resolve(), text=False, check=True).stdout
+    program = list(struct.iter_unpack("<HBBI", code))
+    report.count("instructions", len(program), 70)
+    report.count("longest path", longest_path(program), 18)
+
+
 def main() -> int:
     if len(sys.argv) != 2:
         sys.exit("usage: measure.py DATA")
@@ -137,6 +164,7 @@ def main() -> int:
         measure_prover(report, empty, rows)
         measure_decisions(report, empty, rows)
         measure_corpus(report, fixture)
+        measure_filter(report, empty, Path(sys.argv[1]) / "docker-seccomp.json")
     finally:
         empty.remove()
         fixture.remove()

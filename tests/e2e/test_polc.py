@@ -5,17 +5,11 @@ import os
 import resource
 import shutil
 
-from tests.support.harness import BIN, SOURCE, MachineTest
+from tests.support.harness import BIN, SOURCE
+from tests.support.polc import PolcTest
 
 FIXTURE = SOURCE / "tests/fixtures/v1/policy.yaml"
 FIXTURE_HASH = "cdae49467f7638b70205d1b9fe4c0b1a071896472700f9b6e46ee2a808e7cd5f"
-
-
-class PolcTest(MachineTest):
-    def polc(self, *words, status=0, **options):
-        done = self.machine.run("polc", *words, **options)
-        self.assertEqual(done.returncode, status, f"{done.stdout}{done.stderr}")
-        return done
 
 
 class CommandLine(PolcTest):
