@@ -251,3 +251,8 @@ struct domain_verdict domain_judge(const struct network_rules *rules, enum netwo
 		return VERDICT(DOMAIN_ASK, NULL, "registries");
 	return VERDICT(DOMAIN_ASK, NULL, "allowedDomains");
 }
+
+bool network_is_confined(const struct network_rules *rules, enum network_mode mode)
+{
+	return mode != NETWORK_OPEN || rules->denied_domains.count || rules->managed_domains_only;
+}

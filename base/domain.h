@@ -57,3 +57,5 @@ struct domain_verdict {
  */
 struct domain_verdict domain_judge(const struct network_rules *rules, enum network_mode mode,
                                    const struct endpoint *endpoint);
+/* False if the command may use the host's network as it is: `open`, with no denied name. */
+bool network_is_confined(const struct network_rules *rules, enum network_mode mode);

@@ -1,4 +1,5 @@
 /* polc why: the rule that decides one access, asked of the same functions that enforce it. */
+#include "base/address.h"
 #include "base/domain.h"
 #include "compiler/cli/polc.h"
 #include "compiler/policy/suggest.h"
@@ -172,6 +173,20 @@ static int why_read(struct inquiry *inquiry)
 	return why_path(inquiry, false);
 }
 
+/* A forwarded port doesn't pass the proxy, so no name rule sees it. */
+static bool explain_host_port(struct inquiry *inquiry, const struct endpoint *endpoint)
+{
+	VECTOR_EACH(port, inquiry->policy->merged->settings[KEY_HOST_PORTS]) {
+		if ((*port)->number != endpoint->port || !address_is_loopback(endpoint->host))
+			continue;
+		inquiry->found.answer = "allowed";
+		by_entry(inquiry, policy_keys[KEY_HOST_PORTS].name, (*port)->node->text,
+		         (*port)->origin);
+		return true;
+	}
+	return false;
+}
+
 static int why_connect(struct inquiry *inquiry)
 {
 	const struct network_rules *rules = &inquiry->policy->sandbox.network;
@@ -183,8 +198,17 @@ static int why_connect(struct inquiry *inquiry)
 		return job_fail(inquiry->job, EXIT_USAGE, "'%s' is not HOST, HOST:PORT or a URL",
 		                given);
 	const struct domain_verdict verdict = domain_judge(rules, rules->mode, &endpoint);
+	const char *kind = address_refusal_of_host(endpoint.host);
 
 	inquiry->found.subject = endpoint_text(inquiry->job->arena, &endpoint);
+	if (explain_host_port(inquiry, &endpoint))
+		return 0;
+	if (kind && network_is_confined(rules, rules->mode) && verdict.outcome != DOMAIN_DENIED) {
+		inquiry->found.answer = "denied";
+		inquiry->found.rule = arena_printf(inquiry->job->arena,
+		                                   "it is %s, which only hostPorts can open", kind);
+		return 0;
+	}
 	inquiry->found.answer = verdict.outcome == DOMAIN_ALLOWED ? "allowed"
 	                        : verdict.outcome == DOMAIN_ASK   ? "ask"
 	                                                          : "denied";

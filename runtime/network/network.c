@@ -15,11 +15,6 @@ enum {
 	STOP_TIMEOUT_MS = 1000,
 };
 
-bool network_is_confined(const struct network_rules *rules, enum network_mode mode)
-{
-	return mode != NETWORK_OPEN || rules->denied_domains.count || rules->managed_domains_only;
-}
-
 static bool needs_proxy(const struct network_options *options)
 {
 	if (options->mode == NETWORK_OFF)

@@ -38,9 +38,6 @@ struct network_report {
 
 struct network;
 
-/* False if the command may use the host's network as it is: `open`, with no denied name. */
-bool network_is_confined(const struct network_rules *rules, enum network_mode mode);
-
 /* Every descriptor that it opens is close-on-exec. */
 const char *network_prepare(struct arena *arena, const struct network_options *options,
                             struct network **result);

@@ -173,6 +173,14 @@ sandbox:
         answer = json.loads(self.polc("why", "--json", "read", "~/notes", "--policy=p.yaml").stdout)
         self.assertEqual((answer["answer"], answer["source"]), ("denied", "p.yaml:6"))
 
+    def test_addresses_are_judged_as_the_proxy_does(self):
+        self.expect("sandbox: {network: {allowedDomains: ['*'], hostPorts: [5432]}}",
+                    [("connect localhost:5432", "allowed", "hostPorts: 5432 (p.yaml:1)"),
+                     ("connect 127.1:5433", "denied", "a loopback address"),
+                     ("connect 10.1.2.3:5432", "denied", "a private address"),
+                     ("connect 203.0.113.7", "allowed", "allowedDomains")])
+        self.expect("sandbox: {network: {mode: open}}", [("connect 10.1.2.3", "allowed", "open")])
+
     def test_settings_that_decide(self):
         self.expect("commands: {offline: true}\n"
                     "sandbox: {filesystem: {home: hidden, git: commits}}",

@@ -1,6 +1,6 @@
 /* Everything that the proxy parses, read from a file and written to socket pairs: no network. */
+#include "base/address.h"
 #include "base/file.h"
-#include "runtime/network/proxy/address.h"
 #include "runtime/network/proxy/ask.h"
 #include "runtime/network/proxy/http.h"
 #include "runtime/network/proxy/socks.h"

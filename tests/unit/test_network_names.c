@@ -1,5 +1,5 @@
 /* Host names, the address check and the proxy's small parsers. Nothing here connects anywhere. */
-#include "runtime/network/proxy/address.h"
+#include "base/address.h"
 #include "runtime/network/proxy/ask.h"
 #include "runtime/network/proxy/registries.h"
 #include "runtime/network/proxy/upstream.h"

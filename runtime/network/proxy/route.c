@@ -1,5 +1,5 @@
 /* The way out: the name is judged, resolved once, and its checked addresses are connected to. */
-#include "runtime/network/proxy/address.h"
+#include "base/address.h"
 #include "runtime/network/proxy/http.h"
 #include "runtime/network/proxy/proxy.h"
 #include "runtime/network/proxy/registries.h"

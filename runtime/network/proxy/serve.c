@@ -1,6 +1,6 @@
 /* Reading the supervisor's instructions, then accepting connections until it is done or gone. */
+#include "base/address.h"
 #include "base/version.h"
-#include "runtime/network/proxy/address.h"
 #include "runtime/network/proxy/proxy.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* http_proxy, https_proxy, all_proxy and no_proxy, read as curl reads them. */
 #include "runtime/network/proxy/upstream.h"
 
-#include "runtime/network/proxy/address.h"
+#include "base/address.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The refused ranges, after IANA's special-purpose address registries. */
-#include "runtime/network/proxy/address.h"
+#include "base/address.h"
 
 #include "base/domain.h"
 
