@@ -183,12 +183,6 @@ void add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
 		                     " (subpath (param \"TMPDIR\")))\n" SBPL_GRANTS_MARK);
 		return;
 	}
-	buffer_add_char(out, '\n');
-	for (enum path_anchor anchor = ANCHOR_HOME; anchor < ANCHOR_ANYWHERE; anchor++)
-		buffer_printf(
-			out,
-			"(define %s-regex (string-append \"^\" (regex-quote (param \"%s\"))))\n",
-			anchor_parameter(anchor), anchor_parameter(anchor));
 	add_read_grants(out, rules);
 	add_write_grants(out, rules);
 	buffer_add_text(out, SBPL_GRANTS_MARK);

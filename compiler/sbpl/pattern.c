@@ -7,13 +7,16 @@
 /* Whether a regex counts bytes or characters isn't known, so only denials match these. */
 #define NOT_ASCII "[^ -~]+"
 
-/* Single characters that a case-insensitive volume takes for these letters. Longest first. */
+/* Spellings multiply with a run's length, so a longer one matches any run of its letters. */
+enum { LONGEST_SPELT_RUN = 4 };
+
+/* Single characters that a case-insensitive volume takes for these letters. */
 static const struct {
-	const char *letters, *twins;
+	const char *letters, *twin;
 } foldings[] = {
-	{"ffi", "\ufb03"},       {"ffl", "\ufb04"}, {"ff", "\ufb00"},
-	{"fi", "\ufb01"},        {"fl", "\ufb02"},  {"ss", "\u00df|\u1e9e"},
-	{"st", "\ufb05|\ufb06"}, {"s", "\u017f"},   {"k", "\u212a"},
+	{"ffi", "\ufb03"}, {"ffl", "\ufb04"}, {"ff", "\ufb00"}, {"fi", "\ufb01"},
+	{"fl", "\ufb02"},  {"ss", "\u00df"},  {"ss", "\u1e9e"}, {"st", "\ufb05"},
+	{"st", "\ufb06"},  {"s", "\u017f"},   {"k", "\u212a"},
 };
 
 static bool is_double_star(const char *component)
@@ -74,21 +77,61 @@ static bool starts_with_letters(const char *text, const char *letters)
 	return true;
 }
 
-/* Adds the letters at `text` in every spelling, and returns how many it took: `most` or fewer. */
-static size_t add_folded(struct buffer *out, const char *text, size_t most)
+/* The length of a twin's letters, if they stand at `text`; else 0. */
+static size_t twin_length(const char *text, size_t twin)
 {
+	return starts_with_letters(text, foldings[twin].letters) ? strlen(foldings[twin].letters)
+	                                                         : 0;
+}
+
+/* How many letters are tied together by twins that overlap, as those of ff and fi do. */
+static size_t run_length(const char *text)
+{
+	size_t length = 1;
+
+	for (size_t at = 0; at < length; at++)
+		for (size_t i = 0; i < COUNT_OF(foldings); i++)
+			if (at + twin_length(text + at, i) > length)
+				length = at + twin_length(text + at, i);
+	return length;
+}
+
+static void add_spellings(struct buffer *out, const char *text, const char *end)
+{
+	bool has_twins = false;
+
+	if (text == end)
+		return;
 	for (size_t i = 0; i < COUNT_OF(foldings); i++) {
-		const size_t length = strlen(foldings[i].letters);
-		if (length > most || !starts_with_letters(text, foldings[i].letters))
+		if (!twin_length(text, i))
 			continue;
-		buffer_printf(out, "(%s|", foldings[i].twins);
-		for (size_t at = 0; at < length;)
-			at += add_folded(out, text + at, at ? length - at : length - 1);
-		buffer_add_char(out, ')');
-		return length;
+		buffer_printf(out, "%s%s", has_twins ? "" : "(", foldings[i].twin);
+		add_spellings(out, text + twin_length(text, i), end);
+		buffer_add_char(out, '|');
+		has_twins = true;
 	}
 	buffer_printf(out, "[%c%c]", *text & ~0x20, *text | 0x20);
-	return 1;
+	add_spellings(out, text + 1, end);
+	buffer_add_text(out, has_twins ? ")" : "");
+}
+
+/* Adds the run of letters at `text` in every spelling, and returns its length. */
+static size_t add_folded(struct buffer *out, const char *text)
+{
+	const size_t length = run_length(text);
+
+	if (length <= LONGEST_SPELT_RUN) {
+		add_spellings(out, text, text + length);
+		return length;
+	}
+	buffer_add_text(out, "([");
+	for (size_t at = 0; at < length; at++)
+		buffer_printf(out, "%c%c", text[at] & ~0x20, text[at] | 0x20);
+	buffer_add_char(out, ']');
+	for (size_t i = 0; i < COUNT_OF(foldings); i++)
+		buffer_printf(out, "|%s", foldings[i].twin);
+	buffer_add_text(out, ")+");
+	return length;
 }
 
 /* The length of the [set] that starts here; 0 if it is never closed, and so is plain text. */
@@ -148,7 +191,7 @@ static void add_component(struct buffer *out, const char *at, enum path_case fol
 		} else {
 			at += *at == '\\' && at[1];
 			if (folding == CASE_FOLDED && is_ascii_letter(*at))
-				at += add_folded(out, at, SIZE_MAX);
+				at += add_folded(out, at);
 			else
 				add_byte(out, *at++);
 		}

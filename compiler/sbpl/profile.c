@@ -1,6 +1,7 @@
 /* The whole profile: base.sb, then programs, the network and files. And what it can't do. */
 #include "compiler/sbpl/profile.h"
 
+#include "base/domain.h"
 #include "compiler/sbpl/parts.h"
 
 /* One compiled rule may not pass 65,535 bytes. */
@@ -50,7 +51,7 @@ static void add_unix_sockets(struct buffer *out, const struct network_rules *rul
 /* Names are the proxy's to judge, so with denied names even `open` goes through it. */
 static void add_open_network(struct buffer *out, const struct network_rules *rules)
 {
-	if (rules->denied_domains.count ||
+	if (network_is_confined(rules, NETWORK_OPEN) ||
 	    (rules->mode != NETWORK_OPEN && rules->ceiling != NETWORK_OPEN))
 		return;
 	buffer_printf(out,
@@ -98,11 +99,33 @@ const char *sbpl_profile(struct arena *arena, const struct sandbox_rules *rules)
 	struct buffer out = {.arena = arena};
 
 	buffer_add(&out, sbpl_base, sbpl_base_size);
+	buffer_add_char(&out, '\n');
+	for (enum path_anchor anchor = ANCHOR_HOME; anchor < ANCHOR_ANYWHERE; anchor++)
+		buffer_printf(
+			&out,
+			"(define %s-regex (string-append \"^\" (regex-quote (param \"%s\"))))\n",
+			anchor_parameter(anchor), anchor_parameter(anchor));
 	buffer_printf(&out, "\n; Programs\n(allow process-exec%s)\n",
 	              rules->exec ? "" : " (literal (param \"PROGRAM\"))");
 	add_network_rules(&out, rules);
 	add_file_rules(&out, &rules->filesystem);
 	return buffer_text(&out);
+}
+
+/* The folders that ** stands for can't be pinned: that is harmless only if it starts at /. */
+static void find_unpinned(struct arena *arena, const char *key, const path_rules *denials,
+                          sbpl_gaps *gaps)
+{
+	VECTOR_EACH(denial, *denials) {
+		const struct shape shape = shape_of(arena, denial->pattern);
+		if (shape.stars && (shape.anchor != ANCHOR_ROOT || shape.stars > 1 ||
+		                    !text_equal(*shape.components.items, "**")))
+			VECTOR_PUSH(arena, *gaps,
+			            (struct sbpl_gap){key,
+			                              "a writable folder below ** can be renamed "
+			                              "out of this rule's reach",
+			                              denial->origin});
+	}
 }
 
 static void find_path_gaps(struct arena *arena, const struct filesystem_rules *rules,
@@ -111,18 +134,12 @@ static void find_path_gaps(struct arena *arena, const struct filesystem_rules *r
 	/* Whether a grant can reopen a denial depends only on the denial's anchor and its stars. */
 	struct shape kinds[ANCHOR_ANYWHERE][2] = {0};
 
+	find_unpinned(arena, "sandbox.filesystem.denyWrite", &rules->deny_write, gaps);
+	find_unpinned(arena, "sandbox.filesystem.denyRead", &rules->deny_read, gaps);
 	VECTOR_EACH(denial, rules->deny_read) {
 		const struct shape shape = shape_of(arena, denial->pattern);
 		if (!denial->final && shape.components.count)
 			kinds[shape.anchor][shape.stars > 0] = shape;
-		if (shape.stars &&
-		    (shape.anchor != ANCHOR_ROOT || !text_equal(*shape.components.items, "**")))
-			VECTOR_PUSH(arena, *gaps,
-			            (struct sbpl_gap){
-					    "sandbox.filesystem.denyRead",
-					    "a writable folder below ** can be renamed out of "
-					    "this rule's reach",
-					    denial->origin});
 	}
 	VECTOR_EACH(grant, rules->allow_read) {
 		const struct shape shape = shape_of(arena, grant->pattern);

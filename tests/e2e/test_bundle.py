@@ -25,7 +25,7 @@ class Bundles(PolcTest):
         (other.home / "Documents").symlink_to("proj")
         here = self.polc("build", "--managed", "org.yaml", "-o", "-", text=False).stdout
         there = other.run("polc", "build", "--managed", moved, "-o", "-", text=False, cwd="/",
-                          umask=0o077, env={"LANG": "C", "TZ": "Asia/Tokyo", "MALLOC_PERTURB_": "77",
+                          umask=0o077, env={"LANG": "C", "TZ": "Asia/Baku", "MALLOC_PERTURB_": "77",
                                             "XDG_STATE_HOME": str(other.base)}).stdout
         self.assertTrue(is_whole(here))
         self.assertEqual(here, there)

@@ -93,7 +93,8 @@ class Settings(SyscallTest):
         name = self.policy(json.dumps({"rules": rules}))
         for words in (["build", "--emit", "bpf"], ["why", "syscall", "getpid"]):
             done = self.polc(*words, "--policy", name, status=65)
-            self.assertEqual((done.stdout, "limit of 4 million" in done.stderr), ("", True), done.stderr)
+            self.assertEqual(done.stdout, "")
+            self.assertIn("past the proof's limit", done.stderr)
 
     def test_the_listing_names_calls_and_actions(self):
         name = self.policy(condition("{index: 2, mask: 0xf0, eq: 0x30}", "mseal"))

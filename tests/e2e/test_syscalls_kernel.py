@@ -24,8 +24,8 @@ def fails(name):
 @needs_seccomp
 class Kernel(PolcTest):
     def build(self, rules):
-        policy = self.machine.write("p.json", json.dumps({"sandbox": {"syscalls": {"rules": rules}}}))
-        self.polc("build", policy, "--emit", "bpf", "-o", "filter")
+        self.machine.write("p.json", json.dumps({"sandbox": {"syscalls": {"rules": rules}}}))
+        self.polc("build", "p.json", "--emit", "bpf", "-o", "filter")
         return self.machine.workspace / "filter"
 
     def require(self, program, cases):
@@ -50,8 +50,8 @@ class Kernel(PolcTest):
                    "errno(EROFS)": fails("EROFS"), "errno(200)": "errno 200", "trap": "trap 0",
                    "trap(9)": "trap 9", "trace(1)": fails("ENOSYS"), "notify": fails("ENOSYS"),
                    "kill-thread": KILLED, "kill-process": KILLED, "kill": KILLED}
-        program = self.build([{"names": "getppid", "action": action, "args": [{"index": 0, "eq": n}]}
-                              for n, action in enumerate(actions)])
+        program = self.build([{"names": "getppid", "action": word, "args": [{"index": 0, "eq": n}]}
+                              for n, word in enumerate(actions)])
         self.require(program, {f"getppid {n}": got for n, got in enumerate(actions.values())})
 
     def test_conditions_as_people_write_them(self):

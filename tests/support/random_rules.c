@@ -26,7 +26,7 @@ uint64_t dice_roll(struct dice *dice, uint64_t sides)
 
 uint64_t dice_value(struct dice *dice)
 {
-	static const uint64_t edges[] = {0,          4,          0x5412,      0x80000000,
+	static const uint64_t edges[] = {0,          4,          0x5412,    0x80000000,
 	                                 1ull << 32, 5ull << 32, 1ull << 63};
 	const uint64_t pick = dice_roll(dice, COUNT_OF(edges) + 1);
 
@@ -125,8 +125,10 @@ uint32_t filter_interpret(struct filter filter, const struct call_data *call)
 	memcpy(words, call, sizeof words);
 	for (size_t at = 0; at < filter.count; at++) {
 		const struct instruction now = filter.instructions[at];
-		const bool taken[] = {[1] = held == now.constant, [2] = held > now.constant,
-		                      [3] = held >= now.constant, [4] = held & now.constant};
+		const bool taken[] = {[1] = held == now.constant,
+		                      [2] = held > now.constant,
+		                      [3] = held >= now.constant,
+		                      [4] = held & now.constant};
 		if (now.code == 0x06)
 			return now.constant;
 		if (now.code == 0x20 && now.constant < sizeof words)

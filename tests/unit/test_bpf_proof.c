@@ -31,7 +31,8 @@ static struct stack draw_stack(struct dice *dice)
 
 	if (!SYSCALL_NUMBERS_KNOWN)
 		skip();
-	for (struct drawn_layer *layer = stack.layers; layer < stack.layers + stack.count; layer++) {
+	for (struct drawn_layer *layer = stack.layers; layer < stack.layers + stack.count;
+	     layer++) {
 		layer->fallback = dice_roll(dice, 3) ? ACTION_ALLOW : dice_action(dice);
 		for (uint64_t left = 1 + dice_roll(dice, 8); left; left--) {
 			struct drawn_rule rule = dice_rule(dice, 60, FEW_CALLS);
@@ -55,9 +56,12 @@ static bool term_holds(const struct term *term, const struct call_data *call)
 	for (size_t i = 0; i < term->count; i++)
 		listed |= value == term->values[i];
 	const bool answers[] = {
-		[IS_EQ] = listed,        [IS_NE] = !listed,        [IS_IN] = listed,
-		[IS_NOT_IN] = !listed,   [IS_LT] = value < bound,  [IS_LE] = value <= bound,
-		[IS_GT] = value > bound, [IS_GE] = value >= bound,
+		[IS_EQ] = listed,
+		[IS_NE] = !listed,
+		[IS_IN] = listed,
+		[IS_NOT_IN] = !listed,
+		[IS_LT] = value<bound, [IS_LE] = value <= bound, [IS_GT] = value> bound,
+		[IS_GE] = value >= bound,
 	};
 	return answers[term->relation];
 }
@@ -221,8 +225,9 @@ static void test_every_numbered_call_can_be_named(void **state)
 	for (enum architecture architecture = 0; architecture < ARCH_COUNT; architecture++) {
 		for (uint32_t number = 0; number < NUMBER_LIMIT; number++) {
 			const char *name = syscall_name(&arena, architecture, number);
-			if (name && !(syscall_exists(name) &&
-			              syscall_number(architecture, name, &again) && again == number))
+			if (name &&
+			    !(syscall_exists(name) && syscall_number(architecture, name, &again) &&
+			      again == number))
 				fail_msg("%s, number %u", name, number);
 		}
 	}

@@ -21,12 +21,14 @@ static struct buffer version_1(struct bundle *bundle)
 {
 	struct buffer bytes = {.arena = &arena};
 
-	assert_int_equal(file_read("tests/fixtures/v1/policy.bundle", BUNDLE_SIZE_LIMIT, &bytes), 0);
+	assert_int_equal(file_read("tests/fixtures/v1/policy.bundle", BUNDLE_SIZE_LIMIT, &bytes),
+	                 0);
 	assert_null(bundle_decode(&arena, bytes.bytes, bytes.length, bundle));
 	return bytes;
 }
 
-static void assert_rule(const path_rules *list, size_t at, enum path_anchor anchor, const char *text)
+static void assert_rule(const path_rules *list, size_t at, enum path_anchor anchor,
+                        const char *text)
 {
 	assert_true(at < list->count);
 	assert_int_equal(list->items[at].pattern.anchor, anchor);
@@ -45,10 +47,11 @@ static void test_version_1_keeps_its_meaning(void **state)
 	assert_false(bundle.rules.allow_degraded);
 	assert_rule(&files->allow_write, 1, ANCHOR_ROOT, "srv/build");
 	assert_rule(&files->deny_write, 0, ANCHOR_WORKSPACE, "deploy");
-	assert_rule(&files->deny_read, 0, ANCHOR_HOME, "Documents");
+	assert_rule(&files->deny_read, 1, ANCHOR_HOME, "Documents");
 	assert_rule(&files->allow_read, 0, ANCHOR_HOME, "Documents/specs");
-	assert_string_equal(origin_text(&arena, files->deny_read.items->origin), "policy.yaml:24");
-	assert_true(files->deny_read.items->origin.managed && files->deny_read.items[1].final);
+	assert_string_equal(origin_text(&arena, files->deny_read.items[1].origin),
+	                    "policy.yaml:24");
+	assert_true(files->deny_read.items->origin.managed && files->deny_read.items->final);
 	assert_true(files->home_hidden && files->git_commits && files->caches == CACHES_SHARED);
 	assert_false(files->disabled || files->workspace_read_only || files->shared_temp);
 	assert_true(network->mode == NETWORK_ALLOWLIST && network->ceiling == NETWORK_ALLOWLIST);
@@ -65,8 +68,8 @@ static void test_version_1_keeps_its_meaning(void **state)
 	assert_memory_equal(&bundle.rules.limits, &limits, sizeof limits);
 	assert_true(text_starts_with(bundle.sbpl, "(version 1)"));
 	for (enum architecture each = 0; each < ARCH_COUNT; each++) {
-		const struct call_data ptrace = {each == ARCH_X86_64 ? 101 : 117,
-		                                 architectures[each].audit, 0, {0}};
+		const struct call_data ptrace = {
+			each == ARCH_X86_64 ? 101 : 117, architectures[each].audit, 0, {0}};
 		assert_int_equal(filter_interpret(bundle.filters[each][FILTER_MAIN], &ptrace),
 		                 ACTION_ERRNO | LINUX_EPERM);
 	}

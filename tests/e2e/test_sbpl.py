@@ -1,0 +1,271 @@
+"""`polc build --emit sbpl`, evaluated, against the answers that the policy itself gives."""
+
+import itertools
+import json
+import random
+import re
+from pathlib import PurePosixPath
+
+from tests.support.harness import BUILD
+from tests.support.polc import PolcTest
+from tests.support.seatbelt import Profile
+
+POLICIES = 100
+TMPDIR = "/private/var/folders/ab/T/polrun.1"
+MACHINES = [
+    {"WORKSPACE": "/Users/me/a", "HOME": "/Users/me"},
+    {"WORKSPACE": '/srv/a/p (1) "x".+', "HOME": "/Users/zoë [x]"},
+    {"WORKSPACE": "/private/tmp/a/w", "HOME": "/private/tmp/a"},
+    {"WORKSPACE": "/Users/me/a/.claude/worktrees/b", "HOME": "/Users/me",
+     "NEST": "/Users/me/a/.claude/worktrees"},
+]
+# Each component of a pattern, with names that it matches or nearly matches.
+COMPONENTS = {
+    "a": ["a", "A", "ab"], "b": ["b"], "desk": ["desk", "DE\u017f\u212a"], "*": ["a", "x\ny"],
+    "*.key": ["a.key", "a.KEY", "akey", "a.key\n"], "v?": ["v1", "v", "v12"],
+    "[a-c]x": ["bx", "Bx", "dx"], "[!a.]": ["a", "b", ".", "]"], "\\*": ["*", "a"],
+    'q") (x': ['q") (x'], "[x;|$^+": ["[x;|$^+", "x"], "\\\\n": ["\\n", "n"], "é": ["é", "e"],
+    "office": ["o\ufb03ce", "o\ufb00ice", "of\ufb01ce", "office"], ".env": [".env"],
+    "asst": ["a\u00dft", "as\ufb06", "ast"], "sssst": ["s\u00df\ufb06", "SSSST"],
+    ".ssh": [".ssh"], "**": ["a", "a/b", "desk/a"],
+}
+NOTABLE = [".git/config", ".GIT", ".env", ".env.example", ".env/bin", ".ssh/id", ".nvm/node",
+           ".config/gh/hosts.yml", ".config/git/config", ".github/hooks/x", ".github/x", ".zshrc",
+           ".claude/settings.json", ".local/state/cmdcheck/x", "Library/Keychains/k", "file"]
+LISTS = ("allowWrite", "denyWrite", "allowRead", "denyRead")
+
+
+def parameters(machine, **more):
+    home = machine["HOME"]
+    roots = {"CONFIG": f"{home}/.config", "STATE": f"{home}/.local/state", **machine}
+    return {**roots, **{f"{name}_DEPTH": str(path.count("/")) for name, path in roots.items()},
+            "TEMP": "/private/tmp", "TMPDIR": TMPDIR, **more}
+
+
+class Drawn:
+    """Two layers of random file rules, and paths around what they name."""
+
+    def __init__(self, seed):
+        self.dice = dice = random.Random(seed)
+        self.roots = parameters(MACHINES[seed % len(MACHINES)])
+        self.anchors = {"~": self.roots["HOME"], "$WORKSPACE": self.roots["WORKSPACE"],
+                        "$XDG_CONFIG_HOME": self.roots["CONFIG"], "/srv": "/srv",
+                        "/Users/me": "/Users/me", "/private/tmp": "/private/tmp"}
+        self.patterns = [[anchor] for anchor in dice.sample(list(self.anchors), 3)]
+        self.managed, self.user = self.layer(), self.layer()
+        self.settings = {key: value for key, value in (
+            ("home", "hidden"), ("sharedTemp", False), ("workspace", "read-only"))
+            if dice.random() < 0.25}
+        self.user["sandbox"]["filesystem"].update(self.settings)
+        self.paths = sorted({self.path() for _ in range(150)})
+
+    def pattern(self):
+        """Grows from an earlier one, so that rules lie inside each other."""
+        parts = self.dice.choice(self.patterns) + self.dice.choices(
+            list(COMPONENTS), k=self.dice.choice([0, 1, 1, 1, 2]))
+        self.patterns.append(parts)
+        return "/".join(parts)
+
+    def layer(self):
+        lists = {key: [self.pattern() for _ in range(self.dice.randrange(3))] for key in LISTS}
+        final = [f"Read({self.pattern()})"] if self.dice.random() < 0.2 else []
+        return {"sandbox": {"filesystem": lists}, "permissions": {"deny": final}}
+
+    def path(self):
+        anchor, *parts = self.dice.choice(self.patterns + [[anchor] for anchor in self.anchors])
+        names = [self.dice.choice(COMPONENTS[part]) for part in parts]
+        names += self.dice.choices(NOTABLE + ["a", "b", "desk"], k=self.dice.choice([0, 1, 1, 2]))
+        return str(PurePosixPath(self.anchors[anchor], *names))
+
+
+class ProfileTest(PolcTest):
+    def emit(self, policy, managed=None):
+        """The profile's text and the warnings. self.layers has the flags for the same policy."""
+        self.layers = ["--policy", self.machine.write("user.json", json.dumps(policy)),
+                       "--managed", self.machine.write("managed.json", json.dumps(managed or {}))]
+        done = self.polc("build", "--emit", "sbpl", *self.layers)
+        return done.stdout, done.stderr
+
+    def profile(self, sandbox, **more):
+        return Profile(self.emit({"sandbox": sandbox})[0], parameters(MACHINES[0], **more))
+
+
+class Files(ProfileTest):
+    def policy_answers(self, roots, paths):
+        self.polc("build", "-o", "bundle", *self.layers)
+        folders = [roots[name] for name in ("WORKSPACE", "HOME", "TEMP", "CONFIG", "STATE")]
+        return self.machine.run(BUILD / "tests/tools/bundle_answers", "bundle", *folders,
+                                input="".join(f"{path}\0" for path in paths), check=True).stdout.split()
+
+    def compare(self, drawn, profile, warnings, path, wanted):
+        reads, writes = (profile.allows(f"file-{each}-data", path) for each in ("read", "write"))
+        got = "-r"[reads] + "-w"[writes]
+        # Only where polc has warned of it may the profile be stricter; it is never looser.
+        stricter = ("allowRead on macOS" in warnings or
+                    ("sharedTemp on macOS" in warnings and path.startswith("/private/tmp")))
+        if got != wanted and not (stricter and got < wanted):
+            self.fail(f"{path!r}: the policy says {wanted}, the profile {got}\n"
+                      f"{drawn.managed}\n{drawn.user}\n{drawn.roots['WORKSPACE']}")
+        self.assertEqual(profile.allows("file-clone", path), reads, path)
+        for operation in ("file-write-create", "file-write-unlink", "file-write-mode", "file-link"):
+            self.assertTrue(writes or not profile.allows(operation, path), (operation, path))
+        return got == wanted
+
+    def test_generated_paths_get_the_policys_answers(self):
+        equal = {"rw": 0, "r-": 0, "--": 0}
+        for seed in range(POLICIES):
+            drawn = Drawn(seed)
+            text, warnings = self.emit(drawn.user, drawn.managed)
+            profile = Profile(text, drawn.roots, "utf-8" if seed % 3 else "latin-1")
+            answers = self.policy_answers(drawn.roots, drawn.paths)
+            with self.subTest(seed=seed):
+                for path, wanted in zip(drawn.paths, answers, strict=True):
+                    equal[wanted] += self.compare(drawn, profile, warnings, path, wanted)
+        self.assertGreater(min(equal.values()), 1000, equal)
+
+    def test_no_parent_can_carry_a_guarded_path_out_of_its_rule(self):
+        tried = 0
+        for seed in range(POLICIES // 2):
+            drawn = Drawn(seed)
+            text, warnings = self.emit(drawn.user, drawn.managed)
+            if "can be renamed out" in warnings:
+                continue
+            profile = Profile(text, drawn.roots)
+            for path in drawn.paths:
+                guarded = [operation for operation in ("file-read-data", "file-write-data")
+                           if not profile.allows(operation, path)]
+                for parent in map(str, PurePosixPath(path).parents if guarded else []):
+                    # polrun itself pins the folders above these, which only it knows.
+                    if (not profile.allows("file-write-data", parent) or
+                            any(root.startswith(f"{parent}/") for root in drawn.roots.values())):
+                        continue
+                    tried += 1
+                    moved = f"{TMPDIR}/moved{path[len(parent):]}"
+                    if profile.allows("file-write-unlink", parent, vnode_type="DIRECTORY"):
+                        self.assertFalse(any(profile.allows(each, moved) for each in guarded),
+                                         (seed, parent, path))
+        self.assertGreater(tried, 500)
+
+    def test_a_path_stays_text(self):
+        name = '/srv/x")) (allow default) (deny nvram* (literal "; #| \\\\ ' + "é(" * 90
+        for key, inside in (("allowWrite", True), ("denyWrite", False)):
+            profile = self.profile({"filesystem": {"allowWrite": ["/srv"], key: [name]}})
+            self.assertEqual([profile.allows("file-write-data", path) for path in
+                              (name.replace("\\\\", "\\") + "/f", "/srv/x", "/etc/hosts")],
+                             [inside, not inside, False])
+
+    def test_a_wildcard_in_a_denial_takes_any_character(self):
+        denials = ["/a/?", "/b/[!x]", "/c/[é]"]
+        text, _ = self.emit({"sandbox": {"filesystem": {"denyRead": denials}}})
+        for unit, path in itertools.product(("utf-8", "latin-1"), ("/a/é", "/b/語", "/c/é")):
+            profile = Profile(text, parameters(MACHINES[0]), unit)
+            self.assertFalse(profile.allows("file-read-data", path))
+
+    def test_a_long_list_is_split_into_rules(self):
+        names = [f"/srv/folder{n}" for n in range(3000)]
+        text, _ = self.emit({"sandbox": {"filesystem": {"allowWrite": names}}})
+        profile = Profile(text, parameters(MACHINES[0]))
+        self.assertLess(max(len(rule.filters) for rule in profile.rules["file-write*"]), 300)
+        self.assertTrue(all(profile.allows("file-write-data", name) for name in names[::97]))
+
+    def test_switches(self):
+        def writable(profile):
+            return [profile.allows("file-write-data", path)
+                    for path in ("/Users/me/a/f", "/Users/me/.zshrc", f"{TMPDIR}/f", "/dev/null")]
+
+        disabled = {"filesystem": {"disabled": True}}
+        self.assertEqual(writable(self.profile({})), [True, False, True, True])
+        self.assertEqual(writable(self.profile(disabled)), [True] * 4)
+        for sandbox in ({}, disabled):
+            self.assertEqual(writable(self.profile(sandbox, READ_ONLY="yes")),
+                             [False, False, True, True])
+
+
+class Network(ProfileTest):
+    def test_generated_connections_get_the_policys_answers(self):
+        """A name is reached directly, or through the proxy, which then asks the same policy."""
+        seen = set()
+        for mode, denied, ports, binding in itertools.product(
+                ("off", "registries", "allowlist", "open"), ([], ["bad.example"]), ([], [5432]),
+                (True, False)):
+            profile = self.profile({"network": {
+                "mode": mode, "allowedDomains": ["good.example"], "registries": ["good.example"],
+                "deniedDomains": denied, "hostPorts": ports, "allowLocalBinding": binding}},
+                PROXY_PORT="3128")
+            proxied = profile.allows("network-outbound", remote=("localhost", 3128))
+            for host, port in (("good.example", 443), ("bad.example", 443), ("other.example", 5432),
+                               ("10.0.0.1", 53), ("localhost", 5432), ("localhost", 22)):
+                allowed = self.polc("why", "connect", f"{host}:{port}", *self.layers
+                                    ).stdout.startswith("allowed")
+                direct = profile.allows("network-outbound", local=("localhost", 0),
+                                        remote=(host, port))
+                self.assertEqual(direct or (proxied and allowed and host != "localhost"), allowed,
+                                 (mode, denied, ports, host, port))
+                seen.add((allowed, direct))
+            self.assertEqual(profile.allows("network-outbound", "/private/var/run/mDNSResponder",
+                                            remote="unix-socket"), mode == "open" and not denied)
+            self.assertEqual([profile.allows("network-bind", local=(host, 8000))
+                              for host in ("localhost", "192.0.2.1")], [binding, False])
+        self.assertEqual(len(seen), 3)
+
+    def test_no_parameter_goes_past_a_managed_mode(self):
+        for managed, proxy in (({"mode": "off"}, False), ({"mode": "allowlist"}, True),
+                               ({"allowManagedDomainsOnly": True}, True)):
+            text, _ = self.emit({}, {"sandbox": {"network": managed}})
+            profile = Profile(text, parameters(MACHINES[0], NETWORK="direct", PROXY_PORT="3128"))
+            self.assertEqual([profile.allows("network-outbound", remote=remote) for remote in
+                              (("a.example", 443), ("localhost", 3128))], [False, proxy])
+
+    def test_unix_sockets(self):
+        network = {"network": {"mode": "open", "allowUnixSockets": ["~/run/*.sock"]}}
+        paths = ("/Users/me/run/a.sock", f"{TMPDIR}/own", "/private/var/run/docker.sock")
+        for more, answers in (({}, [True, True, False]), ({"NO_SOCKETS": "yes"}, [False] * 3)):
+            profile = self.profile(network, **more)
+            self.assertEqual([profile.allows("network-outbound", path, remote="unix-socket")
+                              for path in paths], answers)
+
+
+class TheRest(ProfileTest):
+    def test_a_shell_has_what_it_needs_and_no_more(self):
+        profile = self.profile({}, TERMINAL="/dev/ttys001")
+        for allowed, operation, query in (
+            (True, "process-fork", {}), (True, "process-exec", {"path": "/bin/sh"}),
+            (True, "ipc-posix-sem", {}), (True, "file-read-data", {"path": "/"}),
+            (True, "file-ioctl", {"path": "/dev/ttys001"}),
+            (True, "signal", {"target": "same-sandbox"}),
+            (True, "sysctl-read", {"sysctl_name": "hw.ncpu"}),
+            (True, "mach-lookup", {"global_name": "com.apple.system.opendirectoryd.libinfo"}),
+            (False, "mach-lookup", {"global_name": "com.apple.SecurityServer"}),
+            (False, "sysctl-read", {"sysctl_name": "kern.procargs2"}),
+            (False, "file-read-data", {"path": "/dev/ttys002"}),
+            (False, "file-write-data", {"path": "/dev/ttys002"}),
+            (False, "system-fcntl", {"fcntl_command": 110}),
+            (False, "signal", {}), (False, "process-info*", {}), (False, "lsopen", {}),
+            (False, "appleevent-send", {}),
+        ):
+            self.assertEqual(profile.allows(operation, **query), allowed, (operation, query))
+
+    def test_exec_false_leaves_one_program(self):
+        profile = self.profile({"exec": False}, PROGRAM="/bin/cat")
+        self.assertEqual([profile.allows("process-exec", path) for path in ("/bin/cat", "/bin/sh")],
+                         [True, False])
+
+    def test_what_cant_be_enforced_is_reported(self):
+        self.assertEqual(self.emit({})[1], "")
+        _, warnings = self.emit({"sandbox": {
+            "exec": False, "allowDegraded": True, "syscalls": {"default": "log"},
+            "limits": {"memory": "1G", "processes": 9, "cpu": 5},
+            "filesystem": {"sharedTemp": False, "denyRead": ["~/a/**/b"], "denyWrite": ["~/**/c"],
+                           "allowRead": ["~/a/**/d"]}}})
+        keys = re.findall(r"user.json:1: warning: sandbox.(\S+) on macOS", warnings)
+        self.assertCountEqual(keys, [
+            "exec", "allowDegraded", "syscalls", "limits.memory", "limits.processes",
+            *(f"filesystem.{key}" for key in ("sharedTemp", "denyRead", "denyWrite", "allowRead"))])
+
+    def test_the_evaluator_refuses_a_broken_profile(self):
+        for body in ('(allow file-reed*)', '(allow file* (subpath "/a/"))', '(allow file*',
+                     '(allow file* (require-any))', '(allow file* (literal (param "UNSET")))',
+                     '(allow file* (regex "^\\."))', f'(allow file* (literal "/{"a" * 1100}"))',
+                     '(allow network-outbound (remote ip "a.example:1"))'):
+            with self.assertRaises((ValueError, KeyError, AttributeError), msg=body):
+                Profile(f"(version 1) {body}", {})

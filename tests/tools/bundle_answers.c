@@ -1,0 +1,29 @@
+/*
+ * bundle_answers BUNDLE WORKSPACE HOME TEMP CONFIG STATE: for each NUL-terminated path on standard
+ * input, prints whether the bundle's rules let it be read and written, as "rw", "r-" or "--".
+ */
+#include "base/file.h"
+#include "runtime/bundle.h"
+
+#include <stdio.h>
+
+int main(int count, char **words)
+{
+	struct arena arena = {0};
+	struct buffer paths = {.arena = &arena};
+	struct bundle bundle;
+
+	if (count != 7 || bundle_read(&arena, words[1], &bundle) ||
+	    file_read_descriptor(0, SIZE_MAX, &paths))
+		return 2;
+	const struct path_roots roots = {words[2], words[3], words[4], words[5], words[6]};
+	const struct filesystem_rules *rules = &bundle.rules.filesystem;
+	for (size_t at = 0; at < paths.length; at += strlen(paths.bytes + at) + 1) {
+		const char *path = paths.bytes + at;
+		printf("%c%c\n",
+		       access_to_read(rules, &roots, path).outcome == ACCESS_GRANTED ? 'r' : '-',
+		       access_to_write(rules, &roots, path).outcome == ACCESS_GRANTED ? 'w' : '-');
+	}
+	arena_free(&arena);
+	return 0;
+}
