@@ -17,6 +17,7 @@ struct given_option {
 	struct argument value;  /* zeroed if it has none; the digits of -NUM */
 	struct argument second; /* of an option that takes two */
 	bool has_value;
+	bool attached; /* the value is in the same word */
 	size_t operands_before;
 	struct span span;
 	const struct option_entry *entry; /* the catalogue's own */

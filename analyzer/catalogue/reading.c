@@ -80,6 +80,7 @@ static void add_option(struct parser *parser, const struct option_entry *entry, 
 	struct given_option given = {
 		.name = tables_text(reading->tables, entry->name),
 		.has_value = attached || (entry->values.count && !entry->optional),
+		.attached = attached != NULL,
 		.operands_before = reading->line.operands.count,
 		.span = span,
 		.entry = entry,

@@ -55,6 +55,7 @@ struct prover {
 	struct aliases read_aliases, write_aliases;
 	struct descriptor_use descriptors;
 	struct table recorded;
+	struct table git_files; /* what the git handler has read */
 	struct buffer key;
 
 	enum shell shell;
