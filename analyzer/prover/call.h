@@ -34,6 +34,7 @@ struct call {
 	struct prover *prover;
 	const struct world *world;
 	struct flow *flow;
+	bool steered; /* a builtin has said in `flow` where it leaves the shell */
 };
 
 enum touch_flag {
@@ -76,8 +77,14 @@ const char *call_file_text(struct call *call, const struct argument *path);
 bool call_variable(const struct call *call, const char *name, const char **text);
 /* The same call, started in another folder (git -C, tar -C). */
 struct call call_in_folder(struct call *call, const struct argument *folder);
-/* Proves the program that a wrapper starts; its output becomes the call's. */
+/* Proves the program that a wrapper starts, and hands it the call's input. */
 void call_start(struct call *call, const struct argument *arguments, size_t count);
+
+/* The same for a shell's script. `positional` starts with $0, and is NULL if it isn't known. */
+void call_start_shell(struct call *call, enum shell shell, const struct argument *script, const argument_list *positional);
+const argument_list *positional_from(struct arena *arena, struct argument zeroth, const struct argument *rest, size_t count);
+/* How many words the first makes if it is a harmless option of a shell, such as -e; else 0. */
+size_t shell_options_in(const struct argument *words, size_t count);
 
 /* Whether any word of the argument may start with a dash. */
 bool argument_may_be_option(const struct argument *argument);

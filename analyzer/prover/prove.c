@@ -1,24 +1,109 @@
-#include "analyzer/prover/prover.h"
+/* One proof from start to verdict. */
+#include "analyzer/prover/run.h"
+#include "analyzer/prover/standing.h"
+
+static bool is_plain_word(const struct word *word)
+{
+	for (const struct part *part = word->parts; part; part = part->next)
+		if (part->kind != PART_TEXT || (part->quoting == QUOTE_NONE && (strpbrk(part->text, "*?[") || *part->text == '~')))
+			return false;
+	return true;
+}
+
+static bool is_plain_command(const struct command *command)
+{
+	if (command->kind != COMMAND_SIMPLE || command->assignments || command->redirects)
+		return false;
+	for (const struct word *word = command->words; word; word = word->next)
+		if (!is_plain_word(word))
+			return false;
+	return true;
+}
+
+/* NULL if it is one pipeline of plain words and brace lists. */
+static const struct command *first_beyond_simple(const struct command *command)
+{
+	if (command->kind != COMMAND_PIPELINE)
+		return is_plain_command(command) ? NULL : command;
+	if (command->negated || command->timed)
+		return command;
+	for (const struct command *stage = command->body; stage; stage = stage->next)
+		if (!is_plain_command(stage) || stage->joint == JOINT_PIPE_BOTH)
+			return stage;
+	return NULL;
+}
+
+static void check_syntax_policy(struct prover *prover)
+{
+	const struct command *beyond = prover->script ? first_beyond_simple(prover->script) : NULL;
+
+	prover->proof->simple = prover->script && !beyond;
+	if (beyond && prover->request->policy->proofs.simple_syntax)
+		prover_unproven(prover, beyond->span, REASON_POLICY, "proofs.syntax is simple, and this is more than one pipeline of plain words");
+}
+
+static void check_descriptors(struct prover *prover)
+{
+	const struct descriptor_use *use = &prover->descriptors;
+
+	if (use->file_opened && (use->wrote_other || (use->wrote_output && use->shuffled)))
+		prover_unproven(prover, use->span, REASON_VALUE, "this may write to a file that was opened for reading");
+}
+
+static const struct world *first_world(struct prover *prover)
+{
+	const char *pwd = prover->request->cwd;
+	const struct resolution found = resolve(&prover->tree, "/", pwd, true);
+	const bool known = !found.problem && found.places.count == 1 && !(found.places.items[0].entry.kinds & KIND_SPECIAL);
+
+	return world_in_folder(prover->arena, &(struct world){0}, known ? found.places.items[0].path : NULL, known ? pwd : NULL);
+}
+
+static void run_once(struct prover *prover, const struct world *start)
+{
+	const world_set worlds = worlds_of(prover->arena, start);
+	struct frame frame = {.kind = FRAME_SHELL};
+
+	prover->frame = &frame;
+	prover->latest_world = start;
+	const struct flow flow = run_text(prover, prover->request->command, prover->request->length, &worlds);
+	world_set ends = flow_worlds(prover->arena, &flow);
+	worlds_add_all(prover->arena, &ends, &frame.jumped);
+	run_uncalled_functions(prover, 0, &ends);
+	VECTOR_EACH(end, ends)
+		prover->proof->moves |= !(*end)->pwd || !start->pwd || !text_equal((*end)->pwd, start->pwd);
+	prover->frame = NULL;
+}
+
+static enum verdict verdict_of(const struct proof *proof)
+{
+	if (proof->reasons.count)
+		return VERDICT_UNPROVEN;
+	VECTOR_EACH(effect, proof->effects)
+		if (effect_changes_tree(effect->kind))
+			return VERDICT_CONFINED;
+	return VERDICT_READ_ONLY;
+}
 
 const struct proof *prove(struct arena *arena, const struct proof_request *request)
 {
-	struct prover prover = {.arena = arena, .request = request, .key.arena = arena};
+	struct input input = {0};
+	struct prover prover = {.arena = arena, .request = request, .proof = ARENA_NEW(arena, struct proof),
+		.tree.arena = arena, .key.arena = arena, .shell = request->shell, .input = &input};
+	const struct world *start = first_world(&prover);
 
-	prover.proof = ARENA_NEW(arena, struct proof);
-	prover.proof->verdict = VERDICT_UNPROVEN;
-	prover_unproven(&prover, (struct span){0, 0}, REASON_CONSTRUCT,
-	                "no construct is known yet");
+	prover.proof->complete = true;
+	/* What runs in the background meets the changes of everything after it. */
+	for (size_t pass = 1; !prover.exhausted; pass++) {
+		const size_t revision = prover.tree.revision;
+		run_once(&prover, start);
+		if (!prover.has_background || revision == prover.tree.revision)
+			break;
+		if (pass == MAX_PASSES)
+			prover_give_up(&prover, (struct span){0}, "passes over one command", MAX_PASSES);
+	}
+	check_descriptors(&prover);
+	check_syntax_policy(&prover);
+	prover.proof->verdict = verdict_of(prover.proof);
 	return prover.proof;
-}
-
-bool call_variable(const struct call *call, const char *name, const char **text)
-{
-	(void)call, (void)name, (void)text;
-	return false;
-}
-
-void call_start(struct call *call, const struct argument *arguments, size_t count)
-{
-	(void)count;
-	call_unproven(call, arguments->span, REASON_CONSTRUCT, "no construct is known yet");
 }

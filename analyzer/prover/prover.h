@@ -17,6 +17,7 @@ struct flow {
 /* Standard input. Once something may have read a part of it, the rest is unknown. */
 struct input {
 	struct stream stream;
+	bool is_pipe;
 	bool being_read; /* by the command now running: it is unknown from the next one on */
 };
 
@@ -27,6 +28,7 @@ struct frame {
 	enum frame_kind kind;
 	world_set jumped;
 	string_list locals;
+	const struct world *caller;
 	struct frame *outer;
 };
 
@@ -47,10 +49,17 @@ struct descriptor_use {
 	struct span span;
 };
 
+struct definition {
+	const struct command *function;
+	const char *source;
+	bool called;
+};
+
 struct prover {
 	struct arena *arena;
 	const struct proof_request *request;
 	struct proof *proof;
+	const struct command *script;
 	struct tree tree;
 	struct aliases read_aliases, write_aliases;
 	struct descriptor_use descriptors;
@@ -58,16 +67,21 @@ struct prover {
 	struct table git_files; /* what the git handler has read */
 	struct buffer key;
 
+	struct table programs; /* where each name was found on PATH */
+	VECTOR(struct definition) definitions;
+
 	enum shell shell;
+	const char *source; /* the text that the tree's spans refer to */
 	const struct span *outer_span; /* inside sh -c: the argument that holds the script */
 	const struct invocation *wrapper;
 	struct input *input;
 	struct frame *frame;
 	const struct world *latest_world;
+	unsigned opened; /* a bit for each descriptor that a redirection now holds open */
 	bool output_used;
 
 	size_t steps, depth;
-	size_t inputs_lost;  /* grows when a known input becomes unknown */
+	size_t taints; /* grows with every reason after which anything may have happened */
 	size_t stray_output; /* grows when output may come from elsewhere than a call's `output` */
 	bool exhausted;
 	bool tainted; /* unproven code may have run, or be running */
@@ -86,6 +100,8 @@ void prover_unproven(struct prover *prover, struct span span, enum reason_code c
 void prover_give_up(struct prover *prover, struct span span, const char *what, int limit);
 /* Counts a step; false once the proof has ended. */
 bool prover_step(struct prover *prover, struct span span);
+/* Counts the steps that handling a large value is worth. */
+void prover_weigh(struct prover *prover, const struct argument *value);
 /* Grows whenever running a command again might show more. */
 size_t prover_knowledge(const struct prover *prover);
 /* The shell itself as a caller, for redirections and wildcards. */

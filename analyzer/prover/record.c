@@ -50,6 +50,7 @@ static bool is_bounded(enum reason_code code)
 void prover_reason(struct prover *prover, struct reason reason)
 {
 	prover->tainted |= !is_bounded(reason.code);
+	prover->taints += !is_bounded(reason.code);
 	reason.span = placed(prover, reason.span);
 	const uintptr_t numbers[] = {'r', reason.code, reason.span.start, reason.span.end,
 	                             (uintptr_t)reason.by};
@@ -77,9 +78,12 @@ struct invocation *prover_invocation(struct prover *prover, const struct invocat
 
 	key_start(prover, numbers, COUNT_OF(numbers));
 	key_add(prover, invocation->cwd);
+	VECTOR_EACH(assignment, invocation->assigned)
+		key_add(prover, *assignment);
 	VECTOR_EACH(argument, invocation->arguments) {
 		key_add(prover, argument->text ? argument->text : argument->prefix);
 		buffer_add_char(&prover->key, (char)(argument->text ? 'T' : 'U' + argument->many));
+		buffer_add_char(&prover->key, (char)argument->traits);
 		VECTOR_EACH(choice, argument->choices)
 			key_add(prover, *choice);
 	}
@@ -136,9 +140,19 @@ bool prover_step(struct prover *prover, struct span span)
 	return !prover->exhausted;
 }
 
+void prover_weigh(struct prover *prover, const struct argument *value)
+{
+	enum { BYTES_A_STEP = 256, BYTES_A_CHOICE = 16 };
+	size_t bytes = value->text ? strlen(value->text) : 0;
+
+	VECTOR_EACH(choice, value->choices)
+		bytes += BYTES_A_CHOICE + strlen(*choice);
+	prover->steps += bytes / BYTES_A_STEP;
+}
+
 size_t prover_knowledge(const struct prover *prover)
 {
-	return prover->tree.revision + prover->inputs_lost + prover->tainted;
+	return prover->tree.revision + prover->tainted + (prover->input->stream.kind == STREAM_UNKNOWN);
 }
 
 struct call prover_as_shell(struct prover *prover, const struct world *world)

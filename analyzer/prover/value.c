@@ -76,7 +76,20 @@ unsigned value_traits(const struct argument *value)
 {
 	if (value->text)
 		return text_traits(value->text);
-	return value->choices.count ? list_traits(&value->choices) : with_implied(value->traits);
+	const unsigned traits = value->choices.count ? list_traits(&value->choices) : with_implied(value->traits);
+	return traits & ~(unsigned)(TRAIT_FOUND | (value->many ? TRAIT_NO_BLANK : 0));
+}
+
+struct argument value_blurred(const struct argument *value, unsigned traits_kept)
+{
+	return (struct argument){.traits = value_traits(value) & traits_kept, .span = value->span};
+}
+
+struct argument value_as_text(const struct argument *value)
+{
+	const bool is_stand_in = value->text && text_equal(value->text, SUBSTITUTED_PROCESS);
+
+	return is_stand_in ? value_blurred(value, TRAITS_OF_PARTS) : *value;
 }
 
 bool argument_may_be_option(const struct argument *argument)

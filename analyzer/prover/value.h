@@ -12,12 +12,18 @@ enum {
 #define BLANKS " \t\n"
 /* Stands for the letters that mktemp picks, in a name that is otherwise known. */
 #define RANDOM_LETTERS "XXX"
+/* Stands for the name of a process substitution: good as a path, but not as text. */
+#define SUBSTITUTED_PROCESS "/dev/fd/63"
 
 /* The texts that a value can have: none if it is unknown. Not to be pushed to. */
 string_list value_texts(struct arena *arena, const struct argument *value);
 bool value_is_known(const struct argument *value);
 struct argument value_of_texts(string_list texts, struct span span);
 unsigned value_traits(const struct argument *value);
+/* One unknown word with some of the value's traits. */
+struct argument value_blurred(const struct argument *value, unsigned traits_kept);
+/* For an argument that is printed, kept in a variable or made part of a name. */
+struct argument value_as_text(const struct argument *value);
 unsigned text_traits(const char *text);
 bool text_is_name(const char *text);
 bool value_equal(const struct argument *left, const struct argument *right);

@@ -67,6 +67,20 @@ const struct world *world_bind(struct arena *arena, const struct world *world,
 	return result;
 }
 
+const struct world *world_unbind(struct arena *arena, const struct world *world, const char *name)
+{
+	const struct binding *unwanted = world_variable(world, name), *rest = world->bindings;
+	struct world *result = copy_of(arena, world);
+	const struct binding **end = &result->bindings;
+
+	if (!unwanted)
+		return world;
+	for (; rest != unwanted; rest = rest->next)
+		end = append(arena, end, *rest);
+	*end = unwanted->next;
+	return result;
+}
+
 const struct world *world_in_folder(struct arena *arena, const struct world *world, const char *cwd,
                                     const char *pwd)
 {
@@ -101,7 +115,7 @@ static bool world_equal(const struct world *left, const struct world *right)
 		return false;
 	for (; one != other; one = one->next, other = other->next)
 		if (!one || !other || compare_bindings(one, other) != 0 ||
-		    one->is_array != other->is_array || one->function != other->function ||
+		    one->is_array != other->is_array || one->exported != other->exported || one->function != other->function ||
 		    !value_equal(&one->value, &other->value))
 			return false;
 	return true;
@@ -115,7 +129,10 @@ static struct binding join_bindings(struct arena *arena, struct binding joined,
 
 	other = other ? other : &inherited;
 	joined.value = value_join(arena, &joined.value, &other->value);
+	if (joined.is_array != other->is_array)
+		joined.value = (struct argument){.span = joined.value.span};
 	joined.is_array |= other->is_array;
+	joined.exported |= other->exported;
 	if (joined.function != other->function)
 		joined.function = NULL;
 	return joined;

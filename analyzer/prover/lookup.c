@@ -1,0 +1,129 @@
+/* Which file a command's name leads to, and whether the agent could have put it there. */
+#include "analyzer/prover/run.h"
+#include "analyzer/prover/variables.h"
+
+#include <unistd.h>
+
+/* Searched when there is no PATH; a program named by a path may also be in one of them. */
+static const char system_path[] = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
+
+static bool is_in_reach(const struct prover *prover, const char *path)
+{
+	const struct path_roots *roots = prover->request->roots;
+	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
+
+	return path_is_within(path, roots->workspace) || path_is_within(path, roots->temp) ||
+	       (rules->allow_write.count && access_to_write(rules, roots, path).outcome == ACCESS_GRANTED);
+}
+
+enum finding { FOUND_NOTHING, FOUND_INSTALLED, FOUND_IN_REACH };
+
+static enum finding look_for(struct prover *prover, const char *cwd, const char *path)
+{
+	/* Most folders on PATH don't hold the name, which one system call shows. */
+	if (*path == '/' && !prover->tree.revision && access(path, X_OK) != 0)
+		return FOUND_NOTHING;
+	if (*path != '/' && (!cwd || tree_is_moved(&prover->tree, cwd)))
+		return FOUND_IN_REACH;
+	const struct resolution found = resolve(&prover->tree, cwd, path, true);
+	bool exists = false, in_reach = false, is_file = !found.problem;
+
+	VECTOR_EACH(link, found.links)
+		in_reach |= is_in_reach(prover, link->path);
+	VECTOR_EACH(place, found.places) {
+		exists |= (place->entry.kinds & ~(unsigned)(KIND_ABSENT | KIND_FOLDER)) != 0;
+		is_file &= place->entry.kinds == KIND_FILE;
+		in_reach |= is_in_reach(prover, place->path);
+	}
+	if (in_reach && (exists || found.problem))
+		return FOUND_IN_REACH;
+	/* A folder that can't be looked into is no place that the agent can write to either. */
+	return is_file && exists && (!prover->tree.revision || access(path, X_OK) == 0) ? FOUND_INSTALLED : FOUND_NOTHING;
+}
+
+struct search {
+	enum finding finding;
+	const char *path;
+	size_t revision;
+	bool depends_on_folder;
+};
+
+static struct search search_path(struct prover *prover, const char *cwd, const char *folders, const char *name)
+{
+	struct search search = {.revision = prover->tree.revision};
+	struct buffer path = {.arena = prover->arena};
+
+	for (const char *at = folders;; at++) {
+		const size_t length = strcspn(at, ":");
+		path.length = 0;
+		/* bash expands a tilde here. */
+		if (*at == '~' && (length == 1 || at[1] == '/'))
+			buffer_printf(&path, "%s%.*s", prover->request->roots->home, (int)length - 1, at + 1);
+		else
+			buffer_add(&path, length ? at : ".", length ? length : 1);
+		buffer_add_char(&path, '/');
+		buffer_add_text(&path, name);
+		search.path = buffer_text(&path);
+		search.depends_on_folder |= *at != '/';
+		search.finding = look_for(prover, cwd, search.path);
+		if (search.finding == FOUND_NOTHING && *at == '~')
+			search.finding = look_for(prover, cwd, arena_printf(prover->arena, "%.*s/%s", (int)length, at, name)) == FOUND_IN_REACH ? FOUND_IN_REACH : FOUND_NOTHING;
+		at += length;
+		if (search.finding != FOUND_NOTHING || !*at)
+			return search;
+	}
+}
+
+static const char *inherited_path(const struct prover *prover)
+{
+	const char *path = variable_inherited(prover->request, "PATH");
+
+	/* Without PATH, bash ends its search in the working folder. */
+	return path ? path : "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:.";
+}
+
+static const struct search *find_program(struct prover *prover, const char *cwd, const char *name)
+{
+	struct search *search = table_get(&prover->programs, name, strlen(name));
+
+	if (search && search->revision == prover->tree.revision && !search->depends_on_folder)
+		return search;
+	search = ARENA_NEW(prover->arena, struct search);
+	*search = search_path(prover, cwd, inherited_path(prover), name);
+	*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
+	return search;
+}
+
+bool lookup_finds(struct prover *prover, const char *name)
+{
+	return find_program(prover, prover->request->cwd, name)->finding != FOUND_NOTHING;
+}
+
+static bool lists_folder(const char *folders, const char *folder, size_t length)
+{
+	for (const char *at = folders; at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL)
+		if (strncmp(at, folder, length) == 0 && (!at[length] || at[length] == ':'))
+			return true;
+	return false;
+}
+
+const char *lookup_doubt(struct call *call, const char *program)
+{
+	struct prover *prover = call->prover;
+	const char *slash = strrchr(program, '/');
+
+	if (slash) {
+		const size_t length = (size_t)(slash - program);
+		const bool is_listed = *program == '/' && length &&
+			(lists_folder(system_path, program, length) || lists_folder(inherited_path(prover), program, length));
+		if (is_listed && look_for(prover, NULL, program) != FOUND_IN_REACH)
+			return NULL;
+		return arena_printf(call->arena, "%s is not an installed program, and may do anything", program);
+	}
+	if (world_variable(call->world, "PATH"))
+		return arena_printf(call->arena, "with PATH changed, %s may be any program", program);
+	const struct search *search = find_program(prover, call->world->cwd, program);
+	if (search->finding != FOUND_IN_REACH)
+		return NULL;
+	return arena_printf(call->arena, "PATH finds %s at %s, where commands can write", program, prover_shown_path(prover, search->path));
+}
