@@ -38,7 +38,8 @@ static void refuse(struct calculation *calculation, const char *what)
 	struct prover *prover = calculation->expansion->prover;
 
 	prover_unproven(prover, calculation->span, REASON_RUNS_CODE,
-		"arithmetic can run commands, and %.60s isn't known to be an integer", what);
+	                "arithmetic can run commands, and %.60s isn't known to be an integer",
+	                what);
 	prover->proof->complete = false;
 }
 
@@ -54,7 +55,8 @@ static bool read_decimal(const char *text, size_t length, long long *number)
 	const size_t count = length - (size_t)(digits - text);
 
 	*number = strtoll(text, NULL, 10);
-	return count && count <= 18 && strspn(digits, DIGITS) >= count && (*digits != '0' || count == 1);
+	return count && count <= 18 && strspn(digits, DIGITS) >= count &&
+	       (*digits != '0' || count == 1);
 }
 
 static long long calculate_sum(struct calculation *calculation);
@@ -68,7 +70,8 @@ static long long calculate_word(struct calculation *calculation)
 
 	calculation->at += length;
 	if (text_is_name(text)) {
-		text = variable_value(expansion->prover, expansion->world, text, calculation->span).text;
+		text = variable_value(expansion->prover, expansion->world, text, calculation->span)
+		               .text;
 		length = text ? strlen(text) : 0;
 	}
 	calculation->exact &= text && read_decimal(text, length, &number);
@@ -86,7 +89,8 @@ static long long calculate_factor(struct calculation *calculation)
 	calculation->at++;
 	calculation->exact &= ++calculation->depth < MAX_NESTING;
 	if (calculation->exact && first == '-') {
-		calculation->exact &= !__builtin_sub_overflow(0, calculate_factor(calculation), &number);
+		calculation->exact &=
+			!__builtin_sub_overflow(0, calculate_factor(calculation), &number);
 	} else if (calculation->exact) {
 		number = calculate_sum(calculation);
 		calculation->exact &= *calculation->at == ')';
@@ -123,7 +127,8 @@ static long long calculate_sum(struct calculation *calculation)
 	while (calculation->exact && (*calculation->at == '+' || *calculation->at == '-')) {
 		const bool adds = *calculation->at++ == '+';
 		const long long other = calculate_product(calculation);
-		calculation->exact &= adds ? !__builtin_add_overflow(number, other, &number) : !__builtin_sub_overflow(number, other, &number);
+		calculation->exact &= adds ? !__builtin_add_overflow(number, other, &number)
+		                           : !__builtin_sub_overflow(number, other, &number);
 	}
 	return number;
 }
@@ -149,7 +154,8 @@ static bool is_number(const char *word)
 	return !word[strspn(word, DIGITS SOME_INTEGER)];
 }
 
-static void check_variable(struct calculation *calculation, const char *name, const char *after, bool assigns)
+static void check_variable(struct calculation *calculation, const char *name, const char *after,
+                           bool assigns)
 {
 	struct expansion *expansion = calculation->expansion;
 	struct prover *prover = expansion->prover;
@@ -157,13 +163,15 @@ static void check_variable(struct calculation *calculation, const char *name, co
 
 	after = skip_blanks(after);
 	if (after[0] != '=' || after[1] == '=') {
-		const struct argument value = variable_value(prover, expansion->world, name, calculation->span);
+		const struct argument value =
+			variable_value(prover, expansion->world, name, calculation->span);
 		if (!holds_integer(&value))
 			refuse(calculation, name);
 	}
 	if (assigns)
 		expansion->world = world_join(prover->arena, expansion->world,
-			variable_assign(prover, expansion->world, name, &integer, calculation->span));
+		                              variable_assign(prover, expansion->world, name,
+		                                              &integer, calculation->span));
 }
 
 static void check_words(struct calculation *calculation, const char *text)
@@ -176,9 +184,11 @@ static void check_words(struct calculation *calculation, const char *text)
 		at += strspn(at, BLANKS "+-*/%<>=!&|^~?:,;()");
 		if (!*at)
 			return;
-		const char *word = arena_strndup(prover->arena, at, strspn(at, NAME_LETTERS SOME_INTEGER "#"));
+		const char *word =
+			arena_strndup(prover->arena, at, strspn(at, NAME_LETTERS SOME_INTEGER "#"));
 		/* ++name=1 reads the variable before it fails. */
-		const bool stepped = memchr(signs, '+', (size_t)(at - signs)) || memchr(signs, '-', (size_t)(at - signs));
+		const bool stepped = memchr(signs, '+', (size_t)(at - signs)) ||
+		                     memchr(signs, '-', (size_t)(at - signs));
 		if (!*word || (!text_is_name(word) && !is_number(word))) {
 			refuse(calculation, at);
 			return;
@@ -210,12 +220,14 @@ static struct argument evaluate_text(struct calculation *calculation, const char
 	calculation->exact = !may_assign(text);
 	const long long number = calculate_sum(calculation);
 	if (calculation->exact && !*calculation->at)
-		return argument_from(arena_printf(expansion->prover->arena, "%lld", number), calculation->span);
+		return argument_from(arena_printf(expansion->prover->arena, "%lld", number),
+		                     calculation->span);
 	run_may_abort(expansion->prover, expansion->world);
 	return some_integer(calculation->span);
 }
 
-struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces, struct span span)
+struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,
+                                    struct span span)
 {
 	struct calculation calculation = {.expansion = expansion, .span = span};
 
@@ -246,7 +258,8 @@ static bool assign_leading(struct calculation *calculation, const char **text)
 	const char *end = skip_blanks(at + strspn(at, DIGITS));
 	if (!read_decimal(at, strspn(at, DIGITS), &number) || (*end && *end != ';'))
 		return false;
-	expansion->world = variable_assign(expansion->prover, expansion->world, name, &integer, calculation->span);
+	expansion->world = variable_assign(expansion->prover, expansion->world, name, &integer,
+	                                   calculation->span);
 	*text = end;
 	return true;
 }

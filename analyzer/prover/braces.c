@@ -46,7 +46,8 @@ static bool is_typed(const struct part *part)
 
 static void refuse(struct braces *braces, const char *what)
 {
-	prover_unproven(braces->prover, braces->word->span, REASON_CONSTRUCT, "shells differ on braces with %s", what);
+	prover_unproven(braces->prover, braces->word->span, REASON_CONSTRUCT,
+	                "shells differ on braces with %s", what);
 	braces->failed = true;
 }
 
@@ -129,15 +130,18 @@ static bool read_range(const char *text, struct range *range)
 		*range = (struct range){first, last, 1, 0, true};
 		return islower(first) ? islower(last) : isupper(last);
 	}
-	if (!read_bound(&text, &range->first, range) || !skip_dots(&text) || !read_bound(&text, &range->last, range))
+	if (!read_bound(&text, &range->first, range) || !skip_dots(&text) ||
+	    !read_bound(&text, &range->last, range))
 		return false;
-	if (skip_dots(&text) && (may_be_bash_3 || *text == '0' || !read_bound(&text, &range->step, range)))
+	if (skip_dots(&text) &&
+	    (may_be_bash_3 || *text == '0' || !read_bound(&text, &range->step, range)))
 		return false;
 	if (range->width) {
 		long beyond = 1;
 		for (int i = 0; i < range->width; i++)
 			beyond *= 10;
-		if (may_be_bash_3 || range->first < 0 || range->last < 0 || range->first >= beyond || range->last >= beyond)
+		if (may_be_bash_3 || range->first < 0 || range->last < 0 ||
+		    range->first >= beyond || range->last >= beyond)
 			return false;
 	}
 	return !*text && range->step > 0;
@@ -159,7 +163,9 @@ static void finish_word(struct braces *braces)
 			struct buffer text = {.arena = arena};
 			for (; i < braces->made.count && !braces->made.items[i].part; i++)
 				buffer_add_char(&text, braces->made.items[i].byte);
-			*part = (struct part){.span = word->span, .text = buffer_text(&text), .length = text.length};
+			*part = (struct part){.span = word->span,
+			                      .text = buffer_text(&text),
+			                      .length = text.length};
 		}
 		*end = part;
 		end = &part->next;
@@ -177,14 +183,17 @@ static void finish_word(struct braces *braces)
 
 static void read_on(struct braces *braces, struct remainder rest);
 
-static void read_each_in_range(struct braces *braces, const struct range *range, struct remainder rest)
+static void read_each_in_range(struct braces *braces, const struct range *range,
+                               struct remainder rest)
 {
 	struct arena *arena = braces->prover->arena;
 	const long direction = range->last < range->first ? -1 : 1;
 	const size_t made = braces->made.count;
 
-	for (long at = range->first; (range->last - at) * direction >= 0 && !braces->failed; at += range->step * direction) {
-		const char *text = range->letters ? arena_printf(arena, "%c", (int)at) : arena_printf(arena, "%0*ld", range->width, at);
+	for (long at = range->first; (range->last - at) * direction >= 0 && !braces->failed;
+	     at += range->step * direction) {
+		const char *text = range->letters ? arena_printf(arena, "%c", (int)at)
+		                                  : arena_printf(arena, "%0*ld", range->width, at);
 		braces->made.count = made;
 		for (; *text; text++)
 			VECTOR_PUSH(arena, braces->made, (struct atom){.byte = *text});
@@ -211,7 +220,8 @@ static bool read_as_range(struct braces *braces, size_t opener, struct remainder
 	braces->work += text.length;
 	if (typed && read_range(buffer_text(&text), &range))
 		read_each_in_range(braces, &range, rest);
-	else if (strstr(buffer_text(&text), "..") || (computed && braces->prover->shell == SHELL_ZSH))
+	else if (strstr(buffer_text(&text), "..") ||
+	         (computed && braces->prover->shell == SHELL_ZSH))
 		refuse(braces, "such a range");
 	else
 		return false;
@@ -223,7 +233,8 @@ static void read_each_in_list(struct braces *braces, size_t opener, struct remai
 	const struct atom *atoms = braces->atoms.items;
 	const size_t made = braces->made.count;
 
-	for (size_t at = opener; at != atoms[opener].closer && !braces->failed; at = atoms[at].partner) {
+	for (size_t at = opener; at != atoms[opener].closer && !braces->failed;
+	     at = atoms[at].partner) {
 		braces->made.count = made;
 		read_on(braces, (struct remainder){at + 1, atoms[at].partner, &rest});
 	}
@@ -266,8 +277,11 @@ static bool may_expand(const struct word *word)
 	bool opens = false, separates = false;
 
 	for (const struct part *part = word->parts; part; part = part->next) {
-		separates |= opens && !is_typed(part) && (part->kind != PART_TEXT || strpbrk(part->text, ",."));
-		const char *from = !is_typed(part) ? NULL : opens ? part->text : strchr(part->text, '{');
+		separates |= opens && !is_typed(part) &&
+		             (part->kind != PART_TEXT || strpbrk(part->text, ",."));
+		const char *from = !is_typed(part) ? NULL
+		                   : opens         ? part->text
+		                                   : strchr(part->text, '{');
 		opens |= from != NULL;
 		separates |= from && (strchr(from, ',') || strstr(from, ".."));
 	}
@@ -284,7 +298,8 @@ static void read_word(struct braces *braces)
 		if (!is_typed(part))
 			VECTOR_PUSH(prover->arena, braces->atoms, (struct atom){.part = part});
 		for (size_t i = 0; is_typed(part) && i < part->length; i++)
-			VECTOR_PUSH(prover->arena, braces->atoms, (struct atom){.byte = part->text[i]});
+			VECTOR_PUSH(prover->arena, braces->atoms,
+			            (struct atom){.byte = part->text[i]});
 	}
 	if (!pair_up(braces))
 		refuse(braces, "no partner");
@@ -299,7 +314,8 @@ word_list expand_braces(struct prover *prover, const struct word *word)
 		read_word(&braces);
 	if (prover->shell == SHELL_SH && braces.words.count &&
 	    (braces.words.count > 1 || braces.made.count != braces.atoms.count))
-		prover_unproven(prover, word->span, REASON_CONSTRUCT, "one sh expands braces, and another doesn't");
+		prover_unproven(prover, word->span, REASON_CONSTRUCT,
+		                "one sh expands braces, and another doesn't");
 	if (braces.failed) {
 		braces.words.count = 0;
 		prover->proof->complete = false;

@@ -9,7 +9,9 @@ static size_t read_options(struct call *call, bool *physical)
 	const struct argument *words = builtin_words(call);
 	size_t at = 0;
 
-	for (; at < builtin_word_count(call) && words[at].text && words[at].text[0] == '-' && words[at].text[1]; at++) {
+	for (; at < builtin_word_count(call) && words[at].text && words[at].text[0] == '-' &&
+	       words[at].text[1];
+	     at++) {
 		if (text_equal(words[at].text, "--"))
 			return at + 1;
 		*physical |= text_equal(words[at].text, "-P");
@@ -21,10 +23,12 @@ static size_t read_options(struct call *call, bool *physical)
 
 static void arrive(struct call *call, const char *cwd, const char *pwd)
 {
-	worlds_add(call->arena, &call->flow->succeeded, world_in_folder(call->arena, call->world, cwd, pwd));
+	worlds_add(call->arena, &call->flow->succeeded,
+	           world_in_folder(call->arena, call->world, cwd, pwd));
 }
 
-static void enter(struct call *call, const struct touch *touch, const struct resolution *found, const char *pwd, const struct resolution *entered)
+static void enter(struct call *call, const struct touch *touch, const struct resolution *found,
+                  const char *pwd, const struct resolution *entered)
 {
 	if (found->problem || !found->places.count)
 		arrive(call, NULL, NULL);
@@ -37,7 +41,8 @@ static void enter(struct call *call, const struct touch *touch, const struct res
 		touch_judge(touch, found, place);
 		/* A name such as /dev/fd or /proc/self is not the folder that it stands for. */
 		if (place->entry.kinds & KIND_SPECIAL) {
-			call_unproven(call, touch->span, REASON_VALUE, "%s is no ordinary folder", touch->written);
+			call_unproven(call, touch->span, REASON_VALUE, "%s is no ordinary folder",
+			              touch->written);
 			arrive(call, NULL, NULL);
 		} else {
 			arrive(call, place->path, pwd ? pwd : place->path);
@@ -66,16 +71,21 @@ static bool is_searched_for(const struct call *call, const char *folder)
 {
 	const char *search_path;
 
-	if (*folder == '/' || text_equal(folder, ".") || text_equal(folder, "..") || text_starts_with(folder, "./") || text_starts_with(folder, "../"))
+	if (*folder == '/' || text_equal(folder, ".") || text_equal(folder, "..") ||
+	    text_starts_with(folder, "./") || text_starts_with(folder, "../"))
 		return false;
-	return !call_variable(call, "CDPATH", &search_path) || (search_path && *search_path && !text_equal(search_path, "."));
+	return !call_variable(call, "CDPATH", &search_path) ||
+	       (search_path && *search_path && !text_equal(search_path, "."));
 }
 
 void builtin_cd(struct call *call)
 {
 	bool physical = false;
-	const size_t options = read_options(call, &physical), count = builtin_word_count(call) - options;
-	const struct argument target = count ? builtin_words(call)[options] : variable_home(call->prover, call->world, call->invocation->span);
+	const size_t options = read_options(call, &physical),
+		     count = builtin_word_count(call) - options;
+	const struct argument target =
+		count ? builtin_words(call)[options]
+		      : variable_home(call->prover, call->world, call->invocation->span);
 	const string_list folders = touch_texts(call, &target, EFFECT_INSPECT);
 	bool known = folders.count > 0;
 
@@ -84,7 +94,8 @@ void builtin_cd(struct call *call)
 	worlds_add(call->arena, &call->flow->failed, call->world);
 	VECTOR_EACH(folder, folders) {
 		/* -, +1 and a second word stand for other folders; no word at all is HOME. */
-		if (count > 1 || strchr("-+", **folder) || text_starts_with(*folder, "//") || is_searched_for(call, *folder))
+		if (count > 1 || strchr("-+", **folder) || text_starts_with(*folder, "//") ||
+		    is_searched_for(call, *folder))
 			known = false;
 		else
 			change_folder(call, *folder, target.span, physical);
@@ -94,7 +105,8 @@ void builtin_cd(struct call *call)
 	if (known)
 		return;
 	if (folders.count)
-		call_unproven(call, target.span, REASON_VALUE, "where this cd leads isn't known until the command runs");
+		call_unproven(call, target.span, REASON_VALUE,
+		              "where this cd leads isn't known until the command runs");
 	call->output = (struct stream){0};
 	arrive(call, NULL, NULL);
 }
@@ -109,8 +121,10 @@ void builtin_pwd(struct call *call)
 	if (options < builtin_word_count(call))
 		builtin_refuse_word(call, &builtin_words(call)[options]);
 	/* If the spelling holds a link, the command may have changed that link since. */
-	if (!world->cwd || tree_is_moved(&call->prover->tree, world->cwd) || (tree_entry(&call->prover->tree, world->cwd).kinds & KIND_ABSENT) ||
+	if (!world->cwd || tree_is_moved(&call->prover->tree, world->cwd) ||
+	    (tree_entry(&call->prover->tree, world->cwd).kinds & KIND_ABSENT) ||
 	    (call->prover->tree.revision && !text_equal(world->cwd, world->pwd)))
 		return;
-	call->output = stream_from(arena_printf(call->arena, "%s\n", physical ? world->cwd : world->pwd));
+	call->output =
+		stream_from(arena_printf(call->arena, "%s\n", physical ? world->cwd : world->pwd));
 }

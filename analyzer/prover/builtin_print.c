@@ -9,9 +9,11 @@ static bool prints_as_it_is(const struct argument *word)
 }
 
 /* Each word on a line of its own. */
-static struct stream lines_of(struct call *call, const struct argument *words, size_t count, char terminator)
+static struct stream lines_of(struct call *call, const struct argument *words, size_t count,
+                              char terminator)
 {
-	struct stream stream = {.kind = STREAM_LINES, .terminator = terminator, .traits = TRAIT_FOUND};
+	struct stream stream = {
+		.kind = STREAM_LINES, .terminator = terminator, .traits = TRAIT_FOUND};
 
 	for (size_t i = 0; i < count; i++) {
 		const struct argument word = value_as_text(&words[i]);
@@ -59,7 +61,8 @@ void builtin_echo(struct call *call)
 		call->output.traits = traits;
 }
 
-static void check_format(struct call *call, const char *format, const struct argument *words, size_t count)
+static void check_format(struct call *call, const char *format, const struct argument *words,
+                         size_t count)
 {
 	bool takes_numbers = false;
 
@@ -69,7 +72,8 @@ static void check_format(struct call *call, const char *format, const struct arg
 		at += modifiers;
 		takes_numbers |= *at && strchr("diouxXeEfFgG", *at);
 		if (!*at || !strchr("%sbqcdiouxXeEfFgG", *at)) {
-			call_unproven(call, words[-1].span, REASON_CONSTRUCT, "this format has a conversion that may set a variable");
+			call_unproven(call, words[-1].span, REASON_CONSTRUCT,
+			              "this format has a conversion that may set a variable");
 			return;
 		}
 	}
@@ -77,15 +81,19 @@ static void check_format(struct call *call, const char *format, const struct arg
 	if (call->prover->shell != SHELL_ZSH)
 		return;
 	for (const char *at = format; (at = strchr(at, '\\')) && at[1]; at += 2)
-		if (!strchr("nt\\\"", at[1]) && !text_starts_with(at, "\\033") && !text_equal(at, "\\0"))
-			call_unproven(call, words[-1].span, REASON_CONSTRUCT, "in zsh, this escape may spell a conversion");
+		if (!strchr("nt\\\"", at[1]) && !text_starts_with(at, "\\033") &&
+		    !text_equal(at, "\\0"))
+			call_unproven(call, words[-1].span, REASON_CONSTRUCT,
+			              "in zsh, this escape may spell a conversion");
 	for (size_t i = 0; takes_numbers && i < count; i++)
 		if (!(value_traits(&words[i]) & TRAIT_INTEGER))
-			call_unproven(call, words[i].span, REASON_RUNS_CODE, "zsh's printf may evaluate this as arithmetic");
+			call_unproven(call, words[i].span, REASON_RUNS_CODE,
+			              "zsh's printf may evaluate this as arithmetic");
 }
 
 /* For a format of text, \n and %s alone. */
-static struct stream printed(struct call *call, const char *format, const struct argument *words, size_t count)
+static struct stream printed(struct call *call, const char *format, const struct argument *words,
+                             size_t count)
 {
 	struct buffer text = {.arena = call->arena};
 	size_t used = 0;
@@ -97,7 +105,8 @@ static struct stream printed(struct call *call, const char *format, const struct
 				buffer_add_char(&text, *at);
 			else if (text_starts_with(at++, "\\n"))
 				buffer_add_char(&text, '\n');
-			else if (at[-1] != '%' || *at != 's' || text.length > MAX_TEXT || (used < count && !value_as_text(&words[used]).text))
+			else if (at[-1] != '%' || *at != 's' || text.length > MAX_TEXT ||
+			         (used < count && !value_as_text(&words[used]).text))
 				return (struct stream){0};
 			else if (used < count)
 				buffer_add_text(&text, words[used++].text);
@@ -122,7 +131,8 @@ void builtin_printf(struct call *call)
 	const string_list formats = value_texts(call->arena, format);
 	/* A format such as "--- a ---" is taken for an option, and is an error. */
 	const bool is_option = !separated && argument_may_be_option(format);
-	if (!formats.count || format->many || (is_option && !(format->text && text_starts_with(format->text, "--")))) {
+	if (!formats.count || format->many ||
+	    (is_option && !(format->text && text_starts_with(format->text, "--")))) {
 		builtin_refuse_word(call, format);
 		call->prover->proof->complete = false;
 		return;
@@ -132,6 +142,8 @@ void builtin_printf(struct call *call)
 	if (!call->output_used || !format->text || is_option || !value_as_text(format).text)
 		return;
 	call->output = printed(call, format->text, format + 1, count);
-	if (call->output.kind == STREAM_UNKNOWN && (text_equal(format->text, "%s\\n") || text_equal(format->text, "%s\\0")))
-		call->output = lines_of(call, format + 1, count, format->text[3] == 'n' ? '\n' : '\0');
+	if (call->output.kind == STREAM_UNKNOWN &&
+	    (text_equal(format->text, "%s\\n") || text_equal(format->text, "%s\\0")))
+		call->output =
+			lines_of(call, format + 1, count, format->text[3] == 'n' ? '\n' : '\0');
 }

@@ -6,9 +6,13 @@
 void builtin_refuse_word(struct call *call, const struct argument *word)
 {
 	if (word->text)
-		call_unproven(call, word->span, REASON_OPTION, "%s %s is not described", call->invocation->name, word->text);
+		call_unproven(call, word->span, REASON_OPTION, "%s %s is not described",
+		              call->invocation->name, word->text);
 	else
-		call_unproven(call, word->span, REASON_VALUE, "this isn't known until the command runs, and may change what %s does", call->invocation->name);
+		call_unproven(
+			call, word->span, REASON_VALUE,
+			"this isn't known until the command runs, and may change what %s does",
+			call->invocation->name);
 }
 
 /* zsh evaluates a status, a count or a process as arithmetic. */
@@ -25,14 +29,18 @@ static void builtin_status(struct call *call)
 {
 	builtin_is_silent(call);
 	call->steered = !builtin_word_count(call);
-	worlds_add(call->arena, text_equal(call->invocation->name, "false") ? &call->flow->failed : &call->flow->succeeded, call->world);
+	worlds_add(call->arena,
+	           text_equal(call->invocation->name, "false") ? &call->flow->failed
+	                                                       : &call->flow->succeeded,
+	           call->world);
 }
 
 static bool has_plain_number(const struct call *call)
 {
 	const size_t count = builtin_word_count(call);
 
-	return !count || (count == 1 && builtin_words(call)->text && strlen(builtin_words(call)->text) < 4);
+	return !count ||
+	       (count == 1 && builtin_words(call)->text && strlen(builtin_words(call)->text) < 4);
 }
 
 static void builtin_exit(struct call *call)
@@ -69,12 +77,14 @@ static void builtin_break(struct call *call)
 static void describe_names(struct call *call, size_t first)
 {
 	call->ignores_input = true;
-	for (const struct argument *word = builtin_words(call) + first; word < builtin_words(call) + builtin_word_count(call); word++) {
+	for (const struct argument *word = builtin_words(call) + first;
+	     word < builtin_words(call) + builtin_word_count(call); word++) {
 		static const char *const options[] = {"-a", "-t", "-p", "-P", "-f", "--"};
 		const unsigned needed = TRAIT_NO_DASH | TRAIT_NO_PATH;
 		if (word->text && strchr(word->text, '/'))
 			call_touch(call, word, EFFECT_INSPECT, 0);
-		else if ((value_traits(word) & needed) != needed && !(word->text && TEXT_IN(word->text, options)))
+		else if ((value_traits(word) & needed) != needed &&
+		         !(word->text && TEXT_IN(word->text, options)))
 			builtin_refuse_word(call, word);
 	}
 }
@@ -100,7 +110,9 @@ static void start_rest(struct call *call, size_t first, enum reach reach)
 		return;
 	}
 	prover->wrapper = call->invocation;
-	const struct flow flow = run_arguments(prover, call->world, rest, (struct span){rest.items->span.start, call->invocation->span.end}, reach);
+	const struct flow flow = run_arguments(
+		prover, call->world, rest,
+		(struct span){rest.items->span.start, call->invocation->span.end}, reach);
 	prover->wrapper = outer;
 	/* Under zsh's command it may be a program instead, which leaves the shell as it is. */
 	const world_set unchanged = worlds_of(call->arena, call->world);
@@ -112,7 +124,8 @@ static void start_rest(struct call *call, size_t first, enum reach reach)
 
 static bool starts_with_word(const struct call *call, const char *text)
 {
-	return builtin_word_count(call) && builtin_words(call)->text && text_equal(builtin_words(call)->text, text);
+	return builtin_word_count(call) && builtin_words(call)->text &&
+	       text_equal(builtin_words(call)->text, text);
 }
 
 static void builtin_command(struct call *call)
@@ -120,26 +133,30 @@ static void builtin_command(struct call *call)
 	if (starts_with_word(call, "-v") || starts_with_word(call, "-V"))
 		describe_names(call, 1);
 	else
-		start_rest(call, starts_with_word(call, "--"), call->prover->shell == SHELL_ZSH ? REACH_PROGRAMS : REACH_BUILTINS);
+		start_rest(call, starts_with_word(call, "--"),
+		           call->prover->shell == SHELL_ZSH ? REACH_PROGRAMS : REACH_BUILTINS);
 }
 
 static void builtin_builtin(struct call *call)
 {
 	if (call->prover->shell == SHELL_SH)
-		call_unproven(call, call->invocation->span, REASON_CONSTRUCT, "not every sh has builtin");
+		call_unproven(call, call->invocation->span, REASON_CONSTRUCT,
+		              "not every sh has builtin");
 	start_rest(call, 0, REACH_BUILTINS);
 }
 
 static void builtin_exec(struct call *call)
 {
 	if (!builtin_word_count(call))
-		call_unproven(call, call->invocation->span, REASON_CONSTRUCT, "exec changes the shell's descriptors for good");
+		call_unproven(call, call->invocation->span, REASON_CONSTRUCT,
+		              "exec changes the shell's descriptors for good");
 	start_rest(call, 0, call->prover->shell == SHELL_ZSH ? REACH_FUNCTIONS : REACH_PROGRAMS);
 }
 
 static void builtin_runs_code(struct call *call)
 {
-	call_unproven(call, call->invocation->span, REASON_RUNS_CODE, "%s can run commands that aren't written here", call->invocation->name);
+	call_unproven(call, call->invocation->span, REASON_RUNS_CODE,
+	              "%s can run commands that aren't written here", call->invocation->name);
 	call->prover->proof->complete = false;
 	call->prover->proof->moves = true;
 }
@@ -159,7 +176,8 @@ static void builtin_eval(struct call *call)
 		}
 		buffer_printf(&text, "%s ", builtin_words(call)[i].text);
 	}
-	call_unproven(call, call->invocation->span, REASON_RUNS_CODE, "eval reads its words as a command again");
+	call_unproven(call, call->invocation->span, REASON_RUNS_CODE,
+	              "eval reads its words as a command again");
 	prover->outer_span = outer_span ? outer_span : &call->invocation->span;
 	prover->steps += text.length / 16;
 	*call->flow = run_text(prover, buffer_text(&text), text.length, &worlds);
@@ -169,7 +187,8 @@ static void builtin_eval(struct call *call)
 
 static void builtin_undescribed(struct call *call)
 {
-	call_unproven(call, builtin_words(call)[-1].span, REASON_PROGRAM, "the shell's %s is not described", call->invocation->name);
+	call_unproven(call, builtin_words(call)[-1].span, REASON_PROGRAM,
+	              "the shell's %s is not described", call->invocation->name);
 }
 
 static void builtin_moves(struct call *call)

@@ -13,10 +13,11 @@ struct builtin {
 
 const struct builtin *builtin_find(const char *name);
 
-builtin_function builtin_cd, builtin_pwd;                                       /* builtin_folder.c */
-builtin_function builtin_echo, builtin_printf;                                  /* builtin_print.c */
-builtin_function builtin_export, builtin_local, builtin_unset, builtin_read, builtin_set, builtin_shift; /* builtin_variable.c */
-builtin_function builtin_test;                                                  /* condition.c */
+builtin_function builtin_cd, builtin_pwd;      /* builtin_folder.c */
+builtin_function builtin_echo, builtin_printf; /* builtin_print.c */
+builtin_function builtin_export, builtin_local, builtin_unset, builtin_read, builtin_set,
+	builtin_shift;         /* builtin_variable.c */
+builtin_function builtin_test; /* condition.c */
 
 /* The words after the name. */
 static inline const struct argument *builtin_words(const struct call *call)

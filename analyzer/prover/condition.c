@@ -8,8 +8,11 @@ static enum operand_use unary_use(const char *test)
 {
 	if (!test || test[0] != '-' || !test[1] || test[2])
 		return USE_NONE;
-	return strchr("nzo", test[1]) ? USE_TEXT : strchr("hL", test[1]) ? USE_LINK : test[1] == 't' ? USE_NUMBER
-		: strchr("vR", test[1]) ? USE_VARIABLE : USE_PATH;
+	return strchr("nzo", test[1])  ? USE_TEXT
+	       : strchr("hL", test[1]) ? USE_LINK
+	       : test[1] == 't'        ? USE_NUMBER
+	       : strchr("vR", test[1]) ? USE_VARIABLE
+	                               : USE_PATH;
 }
 
 static enum operand_use binary_use(const char *test)
@@ -20,7 +23,10 @@ static enum operand_use binary_use(const char *test)
 
 	if (!test)
 		return USE_NONE;
-	return TEXT_IN(test, on_texts) ? USE_TEXT : TEXT_IN(test, on_numbers) ? USE_NUMBER : TEXT_IN(test, on_paths) ? USE_PATH : USE_NONE;
+	return TEXT_IN(test, on_texts)     ? USE_TEXT
+	       : TEXT_IN(test, on_numbers) ? USE_NUMBER
+	       : TEXT_IN(test, on_paths)   ? USE_PATH
+	                                   : USE_NONE;
 }
 
 static void use_operand(struct call *call, const struct argument *operand, enum operand_use use)
@@ -29,7 +35,8 @@ static void use_operand(struct call *call, const struct argument *operand, enum 
 		call_touch(call, operand, EFFECT_INSPECT, use == USE_LINK ? TOUCH_NO_FOLLOW : 0);
 	if ((use == USE_VARIABLE && !(operand->text && text_is_name(operand->text))) ||
 	    (use == USE_NUMBER && !(value_traits(operand) & TRAIT_INTEGER))) {
-		call_unproven(call, operand->span, REASON_RUNS_CODE, "this operand is evaluated, and a subscript in it can run commands");
+		call_unproven(call, operand->span, REASON_RUNS_CODE,
+		              "this operand is evaluated, and a subscript in it can run commands");
 		call->prover->proof->complete = false;
 	}
 }
@@ -50,7 +57,9 @@ static void use_word(struct expansion *expansion, const struct word *word, enum 
 
 void run_condition(struct expansion *expansion, const struct condition *condition)
 {
-	const enum operand_use use = condition->kind == CONDITION_UNARY ? unary_use(condition->test) : binary_use(condition->test);
+	const enum operand_use use = condition->kind == CONDITION_UNARY
+	                                     ? unary_use(condition->test)
+	                                     : binary_use(condition->test);
 
 	if (condition->first)
 		run_condition(expansion, condition->first);
@@ -89,7 +98,8 @@ static bool judge_by_count(struct call *call, const struct argument *words, size
 }
 
 /* Any word that can be an operator is taken to be one, for all that can end up beside it. */
-static void judge_as_operator(struct call *call, const struct argument *words, size_t count, size_t at, const char *text)
+static void judge_as_operator(struct call *call, const struct argument *words, size_t count,
+                              size_t at, const char *text)
 {
 	const bool is_binary = binary_use(text) == USE_PATH;
 	const enum operand_use use = is_binary ? USE_PATH : unary_use(text);
@@ -97,7 +107,8 @@ static void judge_as_operator(struct call *call, const struct argument *words, s
 	if (use == USE_NONE || use == USE_TEXT)
 		return;
 	/* Between two expressions, -a is "and". */
-	if (text_equal(text, "-a") && at + 1 < count && words[at + 1].text && unary_use(words[at + 1].text) != USE_NONE)
+	if (text_equal(text, "-a") && at + 1 < count && words[at + 1].text &&
+	    unary_use(words[at + 1].text) != USE_NONE)
 		return;
 	if (words[at].many)
 		use_operand(call, &words[at], use);
@@ -121,8 +132,11 @@ void builtin_test(struct call *call)
 		return;
 	for (size_t i = 0; i < count && prover_step(call->prover, words[i].span); i++) {
 		const string_list texts = value_texts(call->arena, &words[i]);
-		if (!texts.count && argument_may_be_option(&words[i]) && !(value_traits(&words[i]) & TRAIT_INTEGER))
-			call_unproven(call, words[i].span, REASON_VALUE, "this isn't known until the command runs, and may be an operator");
+		if (!texts.count && argument_may_be_option(&words[i]) &&
+		    !(value_traits(&words[i]) & TRAIT_INTEGER))
+			call_unproven(
+				call, words[i].span, REASON_VALUE,
+				"this isn't known until the command runs, and may be an operator");
 		VECTOR_EACH(text, texts)
 			judge_as_operator(call, words, count, i, *text);
 	}

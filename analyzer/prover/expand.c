@@ -12,7 +12,10 @@ static bool is_typed(const struct part *part)
 static struct argument captured(struct arena *arena, const struct stream *output, struct span span)
 {
 	if (output->kind == STREAM_LINES && output->terminator == '\n' && output->lines.count)
-		return (struct argument){.choices = output->lines, .many = true, .traits = output->traits & TRAIT_FOUND, .span = span};
+		return (struct argument){.choices = output->lines,
+		                         .many = true,
+		                         .traits = output->traits & TRAIT_FOUND,
+		                         .span = span};
 	if (output->kind != STREAM_TEXT)
 		return (struct argument){.traits = stream_traits(output), .span = span};
 	size_t length = strlen(output->text);
@@ -38,12 +41,14 @@ static struct argument substitute_process(struct expansion *expansion, const str
 	const world_set worlds = worlds_of(expansion->prover->arena, expansion->world);
 
 	run_in_background(expansion->prover, part->command, &worlds);
-	return (struct argument){.traits = TRAIT_NO_WILDCARD | TRAIT_NO_BLANK | TRAIT_NO_DASH, .span = part->span};
+	return (struct argument){.traits = TRAIT_NO_WILDCARD | TRAIT_NO_BLANK | TRAIT_NO_DASH,
+	                         .span = part->span};
 }
 
 static struct piece expand_part(struct expansion *expansion, const struct part *part)
 {
-	struct piece piece = {.kind = part->quoting == QUOTE_NONE ? PIECE_EXPANDED : PIECE_QUOTED, .value.span = part->span};
+	struct piece piece = {.kind = part->quoting == QUOTE_NONE ? PIECE_EXPANDED : PIECE_QUOTED,
+	                      .value.span = part->span};
 
 	switch (part->kind) {
 	case PART_TEXT:
@@ -57,7 +62,8 @@ static struct piece expand_part(struct expansion *expansion, const struct part *
 		piece.value = substitute_command(expansion, part);
 		break;
 	case PART_ARITHMETIC:
-		piece = (struct piece){PIECE_QUOTED, expand_arithmetic(expansion, part->word), false};
+		piece = (struct piece){PIECE_QUOTED, expand_arithmetic(expansion, part->word),
+		                       false};
 		break;
 	case PART_PROCESS_IN:
 	case PART_PROCESS_OUT:
@@ -68,11 +74,13 @@ static struct piece expand_part(struct expansion *expansion, const struct part *
 		for (const struct word *word = part->word; word; word = word->next)
 			expand_pieces(expansion, word);
 		if (part->kind == PART_ARRAY)
-			prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT, "an array is followed only in a plain assignment");
+			prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT,
+			                "an array is followed only in a plain assignment");
 		break;
 	}
 	if (part->quoting == QUOTE_LOCALE)
-		prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT, "$\"…\" is replaced by its translation");
+		prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT,
+		                "$\"…\" is replaced by its translation");
 	prover_weigh(expansion->prover, &piece.value);
 	return piece;
 }
@@ -80,7 +88,8 @@ static struct piece expand_part(struct expansion *expansion, const struct part *
 /* The length of NAME= at the start of a word, or 0. */
 static size_t assignment_length(const struct word *word)
 {
-	static const char name_letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+	static const char name_letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 	const size_t length = is_typed(word->parts) ? strspn(word->parts->text, name_letters) : 0;
 
 	return length && word->parts->text[length] == '=' ? length + 1 : 0;
@@ -90,14 +99,16 @@ static size_t assignment_length(const struct word *word)
 static bool has_doubtful_tilde(const struct prover *prover, const struct word *word, bool is_value)
 {
 	const bool in_zsh = prover->shell == SHELL_ZSH;
-	const bool assigns = is_value || (is_typed(word->parts) && *word->parts->text != '-' &&
-	                                  (assignment_length(word) || strpbrk(word->parts->text, "[+")));
+	const bool assigns =
+		is_value || (is_typed(word->parts) && *word->parts->text != '-' &&
+	                     (assignment_length(word) || strpbrk(word->parts->text, "[+")));
 	bool leading = true;
 
 	for (const struct part *part = word->parts; part; part = part->next) {
 		if (is_typed(part)) {
 			const char *text = part->text;
-			const bool is_home = part == word->parts && (text[1] == '/' || (!text[1] && !part->next));
+			const bool is_home = part == word->parts &&
+			                     (text[1] == '/' || (!text[1] && !part->next));
 			if (leading && *text == '~' && !is_home && (in_zsh || part == word->parts))
 				return true;
 			if (leading && in_zsh && *text == '=' && (text[1] || part->next))
@@ -120,7 +131,9 @@ static piece_list pieces_of(struct expansion *expansion, const struct word *word
 	for (const struct part *part = word->parts; part && !prover->exhausted; part = part->next) {
 		struct piece piece = expand_part(expansion, part);
 		if (!pieces.count && is_typed(part) && *part->text == '~') {
-			VECTOR_PUSH(prover->arena, pieces, (struct piece){.value = variable_home(prover, expansion->world, part->span)});
+			VECTOR_PUSH(prover->arena, pieces,
+			            (struct piece){.value = variable_home(prover, expansion->world,
+			                                                  part->span)});
 			piece.value.text++;
 		}
 		VECTOR_PUSH(prover->arena, pieces, piece);
@@ -140,7 +153,8 @@ struct argument expand_value(struct expansion *expansion, const struct word *wor
 	return value_of_pieces(expansion->prover, &pieces, word->span);
 }
 
-static void add_fields(struct expansion *expansion, piece_list pieces, struct span span, argument_list *out)
+static void add_fields(struct expansion *expansion, piece_list pieces, struct span span,
+                       argument_list *out)
 {
 	/* Lines that are captured and then quoted are one word. */
 	VECTOR_EACH(piece, pieces)
@@ -158,7 +172,8 @@ static bool add_positional(struct expansion *expansion, const struct part *part,
 	    parameter->form != PARAMETER_PLAIN || parameter->indirect)
 		return false;
 	/* The first is $0. */
-	for (size_t i = 1; i < positional->count && prover_step(expansion->prover, part->span); i++) {
+	for (size_t i = 1; i < positional->count && prover_step(expansion->prover, part->span);
+	     i++) {
 		VECTOR_PUSH(expansion->prover->arena, *out, positional->items[i]);
 		out->items[out->count - 1].span = part->span;
 	}
@@ -177,7 +192,8 @@ static bool add_lone_part(struct expansion *expansion, const struct word *word, 
 		return add_positional(expansion, part, out);
 	if (part->kind == PART_PROCESS_IN || part->kind == PART_PROCESS_OUT)
 		substitute_process(expansion, part);
-	else if (part->kind != PART_TEXT || (is_typed(part) && (strpbrk(part->text, "{*?[~") || *part->text == '=')))
+	else if (part->kind != PART_TEXT ||
+	         (is_typed(part) && (strpbrk(part->text, "{*?[~") || *part->text == '=')))
 		return false;
 	else
 		text = part->text;
@@ -186,7 +202,8 @@ static bool add_lone_part(struct expansion *expansion, const struct word *word, 
 	return true;
 }
 
-static void expand_to_arguments(struct expansion *expansion, const struct word *word, bool also_whole, argument_list *out)
+static void expand_to_arguments(struct expansion *expansion, const struct word *word,
+                                bool also_whole, argument_list *out)
 {
 	struct prover *prover = expansion->prover;
 
@@ -200,7 +217,8 @@ static void expand_to_arguments(struct expansion *expansion, const struct word *
 			continue;
 		const struct argument whole = value_of_pieces(prover, &pieces, word->span);
 		if (!out->count || !value_equal(&whole, &out->items[out->count - 1]))
-			VECTOR_PUSH(prover->arena, *out, whole.many ? value_blurred(&whole, 0) : whole);
+			VECTOR_PUSH(prover->arena, *out,
+			            whole.many ? value_blurred(&whole, 0) : whole);
 	}
 }
 
@@ -224,7 +242,8 @@ void expand_declaration(struct expansion *expansion, const struct word *word, ar
 		return;
 	}
 	if (expand_braces(prover, word).items[0] != word)
-		prover_unproven(prover, word->span, REASON_CONSTRUCT, "shells differ on braces in a declaration");
+		prover_unproven(prover, word->span, REASON_CONSTRUCT,
+		                "shells differ on braces in a declaration");
 	struct part rest = *word->parts;
 	rest.text += length;
 	rest.length -= length;
@@ -232,7 +251,9 @@ void expand_declaration(struct expansion *expansion, const struct word *word, ar
 	const piece_list after = expand_pieces(expansion, &value);
 	piece_list pieces = {0};
 
-	VECTOR_PUSH(prover->arena, pieces, (struct piece){.value.text = arena_strndup(prover->arena, word->parts->text, length)});
+	VECTOR_PUSH(prover->arena, pieces,
+	            (struct piece){
+			    .value.text = arena_strndup(prover->arena, word->parts->text, length)});
 	VECTOR_EACH(piece, after)
 		VECTOR_PUSH(prover->arena, pieces, *piece);
 	VECTOR_PUSH(prover->arena, *out, value_of_pieces(prover, &pieces, word->span));

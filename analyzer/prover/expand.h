@@ -41,17 +41,20 @@ word_list expand_braces(struct prover *prover, const struct word *word);
 struct piece expand_parameter(struct expansion *expansion, const struct part *part);
 
 /* fields.c */
-void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span, argument_list *out);
+void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span,
+                      argument_list *out);
 struct argument value_of_pieces(struct prover *prover, const piece_list *pieces, struct span span);
 /* A wildcard pattern with the quoted pieces escaped; NULL if it isn't known. */
 const char *pattern_of_pieces(struct prover *prover, const piece_list *pieces);
 
 /* glob.c */
-struct argument expand_wildcards(struct expansion *expansion, const char *pattern, struct span span);
+struct argument expand_wildcards(struct expansion *expansion, const char *pattern,
+                                 struct span span);
 
 /* arithmetic.c */
 struct argument expand_arithmetic(struct expansion *expansion, const struct word *word);
 /* Text that the shell evaluates as arithmetic, such as an operand of -eq. */
-struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces, struct span span);
+struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,
+                                    struct span span);
 /* for ((…)) and ((…)), where a leading NAME=NUMBER is sure to be assigned. */
 void expand_arithmetic_command(struct expansion *expansion, const struct word *word);

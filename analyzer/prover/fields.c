@@ -75,9 +75,11 @@ const char *pattern_of_pieces(struct prover *prover, const piece_list *pieces)
 	return buffer_text(&pattern);
 }
 
-static struct argument unknown_of_pieces(struct arena *arena, const piece_list *pieces, struct span span)
+static struct argument unknown_of_pieces(struct arena *arena, const piece_list *pieces,
+                                         struct span span)
 {
-	struct argument joined = {.traits = TRAITS_OF_PARTS | (pieces->count == 1 ? TRAIT_INTEGER : 0), .span = span};
+	struct argument joined = {
+		.traits = TRAITS_OF_PARTS | (pieces->count == 1 ? TRAIT_INTEGER : 0), .span = span};
 	struct buffer prefix = {.arena = arena};
 	bool leading = true;
 
@@ -137,18 +139,22 @@ static void end_field(struct splitter *splitter)
 	if (!splitter->started)
 		return;
 	if (wildcard_is_present(pattern)) {
-		const struct argument matches = expand_wildcards(splitter->expansion, pattern, splitter->span);
+		const struct argument matches =
+			expand_wildcards(splitter->expansion, pattern, splitter->span);
 		VECTOR_PUSH(prover->arena, *splitter->out, matches);
 	} else {
 		if (prover->shell == SHELL_ZSH && strchr(pattern, '['))
 			run_may_abort(prover, splitter->expansion->world);
-		VECTOR_PUSH(prover->arena, *splitter->out, argument_from(wildcard_unescaped(prover->arena, pattern), splitter->span));
+		VECTOR_PUSH(
+			prover->arena, *splitter->out,
+			argument_from(wildcard_unescaped(prover->arena, pattern), splitter->span));
 	}
 	splitter->pattern = (struct buffer){.arena = prover->arena};
 	splitter->started = false;
 }
 
-static void split(struct expansion *expansion, struct spelling spelling, struct span span, argument_list *out)
+static void split(struct expansion *expansion, struct spelling spelling, struct span span,
+                  argument_list *out)
 {
 	struct prover *prover = expansion->prover;
 	struct splitter splitter = {expansion, span, out, {.arena = prover->arena}, false};
@@ -158,33 +164,40 @@ static void split(struct expansion *expansion, struct spelling spelling, struct 
 		if (!fits(prover, splitter.pattern.length, span))
 			return;
 		if (piece->kind == PIECE_EXPANDED && (has_doubtful_wildcard(text) || *text == '('))
-			prover_unproven(prover, span, REASON_CONSTRUCT, "shells differ on whether this unquoted value is a wildcard");
+			prover_unproven(
+				prover, span, REASON_CONSTRUCT,
+				"shells differ on whether this unquoted value is a wildcard");
 		splitter.started |= piece->kind == PIECE_QUOTED;
 		for (; *text; text++) {
 			if (piece->kind == PIECE_EXPANDED && strchr(BLANKS, *text)) {
 				end_field(&splitter);
 				continue;
 			}
-			add_to_pattern(&splitter.pattern, *text, piece->kind == PIECE_QUOTED || *text == '\\');
+			add_to_pattern(&splitter.pattern, *text,
+			               piece->kind == PIECE_QUOTED || *text == '\\');
 			splitter.started = true;
 		}
 	}
 	end_field(&splitter);
 }
 
-static struct argument unknown_field(struct prover *prover, const piece_list *pieces, struct span span)
+static struct argument unknown_field(struct prover *prover, const piece_list *pieces,
+                                     struct span span)
 {
 	struct argument field = unknown_of_pieces(prover->arena, pieces, span);
 	bool splits = false, matches = false, may_vanish = true;
 
 	VECTOR_EACH(piece, *pieces) {
 		const unsigned traits = value_traits(&piece->value);
-		splits |= piece->is_list || (piece->kind == PIECE_EXPANDED && !(traits & TRAIT_NO_BLANK));
+		splits |= piece->is_list ||
+		          (piece->kind == PIECE_EXPANDED && !(traits & TRAIT_NO_BLANK));
 		matches |= piece->kind != PIECE_QUOTED && !(traits & TRAIT_NO_WILDCARD);
 		may_vanish &= piece->kind == PIECE_EXPANDED;
 	}
 	if (matches) {
-		prover_unproven(prover, span, REASON_VALUE, "this isn't known until the command runs, and unquoted it may list any folder");
+		prover_unproven(
+			prover, span, REASON_VALUE,
+			"this isn't known until the command runs, and unquoted it may list any folder");
 		return (struct argument){.many = true, .span = span};
 	}
 	field.many = splits || may_vanish;
@@ -193,11 +206,13 @@ static struct argument unknown_field(struct prover *prover, const piece_list *pi
 }
 
 /* The fields of all spellings as one argument, since which of them holds isn't known. */
-static void add_any_spelling(struct expansion *expansion, const piece_list *pieces, size_t count, struct span span, argument_list *out)
+static void add_any_spelling(struct expansion *expansion, const piece_list *pieces, size_t count,
+                             struct span span, argument_list *out)
 {
 	struct prover *prover = expansion->prover;
 	const struct argument *first = &pieces->items[0].value;
-	struct argument any = {.many = first->many, .traits = first->traits & TRAIT_FOUND, .span = span};
+	struct argument any = {
+		.many = first->many, .traits = first->traits & TRAIT_FOUND, .span = span};
 	bool known = true;
 
 	for (size_t i = 0; i < count && known; i++) {
@@ -220,7 +235,8 @@ static void add_any_spelling(struct expansion *expansion, const piece_list *piec
 		VECTOR_PUSH(prover->arena, *out, any);
 }
 
-void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span, argument_list *out)
+void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span,
+                      argument_list *out)
 {
 	struct prover *prover = expansion->prover;
 	const size_t count = count_spellings(pieces);

@@ -20,9 +20,11 @@ struct progress {
 	bool certain;
 };
 
-static struct resolution look_at(struct search *search, const char *written, enum effect_kind kind, unsigned flags)
+static struct resolution look_at(struct search *search, const char *written, enum effect_kind kind,
+                                 unsigned flags)
 {
-	const struct touch touch = {&search->shell, *written ? written : ".", search->span, kind, flags, false, NULL};
+	const struct touch touch = {
+		&search->shell, *written ? written : ".", search->span, kind, flags, false, NULL};
 	const struct resolution found = touch_resolve(&touch);
 
 	search->failed |= found.problem || !found.places.count;
@@ -37,14 +39,16 @@ static void add_match(struct search *search, const char *path, bool certain)
 	VECTOR_PUSH(search->shell.arena, search->matches, path);
 	search->certain |= certain;
 	if (search->matches.count > MAX_WORDS)
-		prover_give_up(search->shell.prover, search->span, "names from one wildcard", MAX_WORDS);
+		prover_give_up(search->shell.prover, search->span, "names from one wildcard",
+		               MAX_WORDS);
 }
 
 /* No wildcard is left: the shell only asks whether the path is there. */
 static void match_tail(struct search *search, struct progress progress)
 {
 	struct arena *arena = search->shell.arena;
-	const char *path = arena_printf(arena, "%s%s", progress.written, wildcard_unescaped(arena, progress.rest));
+	const char *path = arena_printf(arena, "%s%s", progress.written,
+	                                wildcard_unescaped(arena, progress.rest));
 	const struct resolution found = look_at(search, path, EFFECT_INSPECT, TOUCH_NO_FOLLOW);
 	const bool wants_folder = text_ends_with(path, "/");
 	unsigned kinds = 0;
@@ -52,17 +56,22 @@ static void match_tail(struct search *search, struct progress progress)
 	VECTOR_EACH(place, found.places)
 		kinds |= place->entry.kinds;
 	if (kinds & (wants_folder ? KIND_FOLDER : ~(unsigned)KIND_ABSENT))
-		add_match(search, path, progress.certain && !strchr(progress.rest, '.') && !found.missing.count);
+		add_match(search, path,
+		          progress.certain && !strchr(progress.rest, '.') && !found.missing.count);
 }
 
 static void match_from(struct search *search, struct progress progress);
 
-static void match_name(struct search *search, struct progress progress, const char *pattern, struct child child)
+static void match_name(struct search *search, struct progress progress, const char *pattern,
+                       struct child child)
 {
 	struct arena *arena = search->shell.arena;
-	const enum truth truth = *child.name == '.' && *pattern != '.' ? TRUTH_NO : wildcard_match(arena, pattern, child.name, CASE_EXACT);
+	const enum truth truth = *child.name == '.' && *pattern != '.'
+	                                 ? TRUTH_NO
+	                                 : wildcard_match(arena, pattern, child.name, CASE_EXACT);
 
-	if (truth == TRUTH_NO || (*progress.rest && !(child.kinds & (KIND_FOLDER | KIND_LINK | KIND_UNKNOWN))))
+	if (truth == TRUTH_NO ||
+	    (*progress.rest && !(child.kinds & (KIND_FOLDER | KIND_LINK | KIND_UNKNOWN))))
 		return;
 	progress.written = arena_printf(arena, "%s%s", progress.written, child.name);
 	progress.certain &= truth == TRUTH_YES && !(child.kinds & KIND_ABSENT);
@@ -83,14 +92,17 @@ static void match_in_folder(struct search *search, struct progress progress, con
 			continue;
 		if (!tree_list(&prover->tree, place->path, &children)) {
 			if (prover->tree.entries_seen > MAX_WALK)
-				prover_give_up(prover, search->span, "folder entries in one proof", MAX_WALK);
+				prover_give_up(prover, search->span, "folder entries in one proof",
+				               MAX_WALK);
 			search->failed = true;
 			return;
 		}
 		/* dash, and bash before 5.2, match these two as well. */
 		if (prover->shell != SHELL_ZSH) {
-			match_name(search, progress, pattern, (struct child){".", KIND_FOLDER | KIND_ABSENT});
-			match_name(search, progress, pattern, (struct child){"..", KIND_FOLDER | KIND_ABSENT});
+			match_name(search, progress, pattern,
+			           (struct child){".", KIND_FOLDER | KIND_ABSENT});
+			match_name(search, progress, pattern,
+			           (struct child){"..", KIND_FOLDER | KIND_ABSENT});
 		}
 		for (size_t i = 0; i < children.count && !prover->exhausted; i++)
 			match_name(search, progress, pattern, children.items[i]);
@@ -106,9 +118,15 @@ static void match_from(struct search *search, struct progress progress)
 		const char *component = arena_strndup(arena, at, strcspn(at, "/"));
 		const char *after = at + strlen(component);
 		if (wildcard_is_present(component)) {
-			const char *between = wildcard_unescaped(arena, arena_strndup(arena, progress.rest, (size_t)(at - progress.rest)));
-			match_in_folder(search, (struct progress){arena_printf(arena, "%s%s", progress.written, between), after,
-				progress.certain && !strstr(between, "..")}, component);
+			const char *between = wildcard_unescaped(
+				arena,
+				arena_strndup(arena, progress.rest, (size_t)(at - progress.rest)));
+			match_in_folder(
+				search,
+				(struct progress){
+					arena_printf(arena, "%s%s", progress.written, between),
+					after, progress.certain && !strstr(between, "..")},
+				component);
 			return;
 		}
 		at = after;
@@ -147,16 +165,19 @@ struct argument expand_wildcards(struct expansion *expansion, const char *patter
 	/* After any change, even one of permissions, no match is sure. */
 	match_from(&search, (struct progress){"", pattern, !prover->tree.revision});
 	if (search.failed || prover->exhausted) {
-		prover_unproven(prover, span, REASON_VALUE, "what this wildcard matches can't be worked out");
+		prover_unproven(prover, span, REASON_VALUE,
+		                "what this wildcard matches can't be worked out");
 		return unknown;
 	}
 	if (search.matches.count)
-		qsort(search.matches.items, search.matches.count, sizeof *search.matches.items, compare_texts);
+		qsort(search.matches.items, search.matches.count, sizeof *search.matches.items,
+		      compare_texts);
 	/* Shells differ on whether they keep a doubled slash. */
 	if (strstr(pattern, "//"))
 		prover->stray_output++;
 	if (!search.certain) {
-		VECTOR_PUSH(prover->arena, search.matches, wildcard_unescaped(prover->arena, pattern));
+		VECTOR_PUSH(prover->arena, search.matches,
+		            wildcard_unescaped(prover->arena, pattern));
 		if (prover->shell == SHELL_ZSH)
 			run_may_abort(prover, expansion->world);
 	}

@@ -13,7 +13,8 @@ static bool is_in_reach(const struct prover *prover, const char *path)
 	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
 
 	return path_is_within(path, roots->workspace) || path_is_within(path, roots->temp) ||
-	       (rules->allow_write.count && access_to_write(rules, roots, path).outcome == ACCESS_GRANTED);
+	       (rules->allow_write.count &&
+	        access_to_write(rules, roots, path).outcome == ACCESS_GRANTED);
 }
 
 enum finding { FOUND_NOTHING, FOUND_INSTALLED, FOUND_IN_REACH };
@@ -38,7 +39,9 @@ static enum finding look_for(struct prover *prover, const char *cwd, const char 
 	if (in_reach && (exists || found.problem))
 		return FOUND_IN_REACH;
 	/* A folder that can't be looked into is no place that the agent can write to either. */
-	return is_file && exists && (!prover->tree.revision || access(path, X_OK) == 0) ? FOUND_INSTALLED : FOUND_NOTHING;
+	return is_file && exists && (!prover->tree.revision || access(path, X_OK) == 0)
+	               ? FOUND_INSTALLED
+	               : FOUND_NOTHING;
 }
 
 struct search {
@@ -48,7 +51,8 @@ struct search {
 	bool depends_on_folder;
 };
 
-static struct search search_path(struct prover *prover, const char *cwd, const char *folders, const char *name)
+static struct search search_path(struct prover *prover, const char *cwd, const char *folders,
+                                 const char *name)
 {
 	struct search search = {.revision = prover->tree.revision};
 	struct buffer path = {.arena = prover->arena};
@@ -58,7 +62,8 @@ static struct search search_path(struct prover *prover, const char *cwd, const c
 		path.length = 0;
 		/* bash expands a tilde here. */
 		if (*at == '~' && (length == 1 || at[1] == '/'))
-			buffer_printf(&path, "%s%.*s", prover->request->roots->home, (int)length - 1, at + 1);
+			buffer_printf(&path, "%s%.*s", prover->request->roots->home,
+			              (int)length - 1, at + 1);
 		else
 			buffer_add(&path, length ? at : ".", length ? length : 1);
 		buffer_add_char(&path, '/');
@@ -67,7 +72,12 @@ static struct search search_path(struct prover *prover, const char *cwd, const c
 		search.depends_on_folder |= *at != '/';
 		search.finding = look_for(prover, cwd, search.path);
 		if (search.finding == FOUND_NOTHING && *at == '~')
-			search.finding = look_for(prover, cwd, arena_printf(prover->arena, "%.*s/%s", (int)length, at, name)) == FOUND_IN_REACH ? FOUND_IN_REACH : FOUND_NOTHING;
+			search.finding =
+				look_for(prover, cwd,
+			                 arena_printf(prover->arena, "%.*s/%s", (int)length, at,
+			                              name)) == FOUND_IN_REACH
+					? FOUND_IN_REACH
+					: FOUND_NOTHING;
 		at += length;
 		if (search.finding != FOUND_NOTHING || !*at)
 			return search;
@@ -115,15 +125,19 @@ const char *lookup_doubt(struct call *call, const char *program)
 	if (slash) {
 		const size_t length = (size_t)(slash - program);
 		const bool is_listed = *program == '/' && length &&
-			(lists_folder(system_path, program, length) || lists_folder(inherited_path(prover), program, length));
+		                       (lists_folder(system_path, program, length) ||
+		                        lists_folder(inherited_path(prover), program, length));
 		if (is_listed && look_for(prover, NULL, program) != FOUND_IN_REACH)
 			return NULL;
-		return arena_printf(call->arena, "%s is not an installed program, and may do anything", program);
+		return arena_printf(call->arena,
+		                    "%s is not an installed program, and may do anything", program);
 	}
 	if (world_variable(call->world, "PATH"))
-		return arena_printf(call->arena, "with PATH changed, %s may be any program", program);
+		return arena_printf(call->arena, "with PATH changed, %s may be any program",
+		                    program);
 	const struct search *search = find_program(prover, call->world->cwd, program);
 	if (search->finding != FOUND_IN_REACH)
 		return NULL;
-	return arena_printf(call->arena, "PATH finds %s at %s, where commands can write", program, prover_shown_path(prover, search->path));
+	return arena_printf(call->arena, "PATH finds %s at %s, where commands can write", program,
+	                    prover_shown_path(prover, search->path));
 }

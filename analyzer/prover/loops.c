@@ -10,7 +10,8 @@ struct loop {
 };
 
 /* break and continue are not told apart: both may leave the loop, and both may go on. */
-static world_set run_inside(struct loop *loop, const struct command *command, const world_set *worlds, struct flow *ends)
+static world_set run_inside(struct loop *loop, const struct command *command,
+                            const world_set *worlds, struct flow *ends)
 {
 	struct arena *arena = loop->prover->arena;
 
@@ -41,7 +42,9 @@ static world_set run_body_with(struct loop *loop, const world_set *worlds, struc
 	value = value_as_text(&value);
 	value.many = false;
 	VECTOR_EACH(world, *worlds)
-		worlds_add(prover->arena, &entering, variable_assign(prover, *world, loop->command->name, &value, loop->command->span));
+		worlds_add(prover->arena, &entering,
+		           variable_assign(prover, *world, loop->command->name, &value,
+		                           loop->command->span));
 	return run_body(loop, &entering);
 }
 
@@ -52,7 +55,8 @@ static world_set round_of_while(struct loop *loop, const world_set *worlds)
 	const world_set jumped = run_inside(loop, loop->command->test, worlds, &test);
 	world_set going_on = run_body(loop, until ? &test.failed : &test.succeeded);
 
-	worlds_add_all(loop->prover->arena, &loop->flow.succeeded, until ? &test.succeeded : &test.failed);
+	worlds_add_all(loop->prover->arena, &loop->flow.succeeded,
+	               until ? &test.succeeded : &test.failed);
 	worlds_add_all(loop->prover->arena, &going_on, &jumped);
 	return going_on;
 }
@@ -81,7 +85,8 @@ static world_set round_of_arithmetic(struct loop *loop, const world_set *worlds)
 	return after;
 }
 
-static world_set round_of_words(struct loop *loop, const world_set *worlds, const struct argument *words)
+static world_set round_of_words(struct loop *loop, const world_set *worlds,
+                                const struct argument *words)
 {
 	world_set going_on = {0};
 
@@ -106,11 +111,15 @@ static world_set go_round(struct loop *loop, const world_set *worlds, const stru
 	for (size_t pass = 1; !prover->exhausted; pass++) {
 		const size_t knowledge = prover_knowledge(prover);
 		const world_set left = words ? round_of_words(loop, &starts, words)
-			: loop->command->kind == COMMAND_ARITHMETIC_FOR ? round_of_arithmetic(loop, &starts) : round_of_while(loop, &starts);
-		if (!worlds_widen(prover->arena, &starts, &left) && knowledge == prover_knowledge(prover))
+		                       : loop->command->kind == COMMAND_ARITHMETIC_FOR
+		                               ? round_of_arithmetic(loop, &starts)
+		                               : round_of_while(loop, &starts);
+		if (!worlds_widen(prover->arena, &starts, &left) &&
+		    knowledge == prover_knowledge(prover))
 			break;
 		if (pass == MAX_PASSES)
-			prover_give_up(prover, loop->command->span, "passes over one loop", MAX_PASSES);
+			prover_give_up(prover, loop->command->span, "passes over one loop",
+			               MAX_PASSES);
 	}
 	return starts;
 }
@@ -125,19 +134,24 @@ static void run_for(struct loop *loop, const struct world *world)
 		expand_word(&expansion, word, &words);
 	if (!loop->command->has_in && !world->positional)
 		VECTOR_PUSH(prover->arena, words, (struct argument){.many = true});
-	for (size_t i = 1; !loop->command->has_in && world->positional && i < world->positional->count; i++)
+	for (size_t i = 1;
+	     !loop->command->has_in && world->positional && i < world->positional->count; i++)
 		VECTOR_PUSH(prover->arena, words, world->positional->items[i]);
 	world_set present = worlds_of(prover->arena, expansion.world);
 	if (!words.count)
 		run_body_with(loop, &present, (struct argument){.traits = TRAITS_OF_PARTS});
 	VECTOR_EACH(word, words)
-		present = word->many ? go_round(loop, &present, word) : run_body_with(loop, &present, *word);
+		present = word->many ? go_round(loop, &present, word)
+		                     : run_body_with(loop, &present, *word);
 	worlds_add_all(prover->arena, &loop->flow.succeeded, &present);
 }
 
 struct flow run_loop(struct prover *prover, const struct command *command, const world_set *worlds)
 {
-	struct loop loop = {prover, command, {.kind = FRAME_LOOP, .outer = prover->frame}, {.output = stream_from("")}};
+	struct loop loop = {prover,
+	                    command,
+	                    {.kind = FRAME_LOOP, .outer = prover->frame},
+	                    {.output = stream_from("")}};
 
 	if (command->kind == COMMAND_SELECT)
 		prover_unproven(prover, command->span, REASON_CONSTRUCT, "select asks a person");

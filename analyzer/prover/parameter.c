@@ -22,7 +22,9 @@ static const char *plain_text(const struct word *word)
 {
 	const struct part *part = word->parts;
 
-	return part && !part->next && part->kind == PART_TEXT && part->quoting == QUOTE_NONE ? part->text : "";
+	return part && !part->next && part->kind == PART_TEXT && part->quoting == QUOTE_NONE
+	               ? part->text
+	               : "";
 }
 
 static void read_all_positional(struct reference *reference)
@@ -58,7 +60,8 @@ static void read_elements(struct reference *reference, const struct binding *arr
 	struct prover *prover = reference->expansion->prover;
 	const struct word *subscript = reference->parameter->subscript;
 	const char *index = subscript ? plain_text(subscript) : "";
-	const string_list elements = array ? value_texts(prover->arena, &array->value) : (string_list){0};
+	const string_list elements =
+		array ? value_texts(prover->arena, &array->value) : (string_list){0};
 
 	/* Of a variable that is no array here, earlier commands may have left other elements. */
 	if (array)
@@ -90,7 +93,8 @@ static void read_value(struct reference *reference)
 
 	if (text_is_name(name)) {
 		const struct binding *binding = world_variable(expansion->world, name);
-		reference->value = variable_value(expansion->prover, expansion->world, name, reference->part->span);
+		reference->value = variable_value(expansion->prover, expansion->world, name,
+		                                  reference->part->span);
 		if (reference->parameter->subscript || (binding && binding->is_array))
 			read_elements(reference, binding && binding->is_array ? binding : NULL);
 	} else if (strchr("@*", *name)) {
@@ -122,7 +126,8 @@ static piece_list operand_pieces(struct reference *reference, const struct word 
 static struct argument operand_value(struct reference *reference, const struct word *operand)
 {
 	const piece_list pieces = operand_pieces(reference, operand);
-	const struct argument value = value_of_pieces(reference->expansion->prover, &pieces, reference->part->span);
+	const struct argument value =
+		value_of_pieces(reference->expansion->prover, &pieces, reference->part->span);
 	const bool is_plain = (value_traits(&value) & TRAITS_OF_EXCERPT) == TRAITS_OF_EXCERPT;
 	bool has_quotes = false;
 
@@ -131,7 +136,8 @@ static struct argument operand_value(struct reference *reference, const struct w
 		has_quotes |= piece->kind == PIECE_QUOTED;
 	}
 	/* Unquoted, its own quotes decide where it is split, which a single value can't say. */
-	if (reference->part->quoting == QUOTE_NONE && (!is_plain || (has_quotes && !(value.text && *value.text)))) {
+	if (reference->part->quoting == QUOTE_NONE &&
+	    (!is_plain || (has_quotes && !(value.text && *value.text)))) {
 		struct argument blurred = value_blurred(&value, TRAITS_OF_PARTS);
 		blurred.many = true;
 		return blurred;
@@ -151,7 +157,8 @@ static enum truth is_missing(const struct reference *reference)
 	return reference->parameter->colon && !*value->text ? TRUTH_YES : TRUTH_NO;
 }
 
-static struct argument either(struct reference *reference, const struct argument *if_missing, const struct argument *if_present)
+static struct argument either(struct reference *reference, const struct argument *if_missing,
+                              const struct argument *if_present)
 {
 	const enum truth missing = is_missing(reference);
 
@@ -176,9 +183,12 @@ static struct argument with_fallback(struct reference *reference)
 		run_may_abort(expansion->prover, expansion->world);
 		return reference->value;
 	}
-	const struct argument kept = value_blurred(&result, parameter->subscript ? 0 : TRAITS_OF_PARTS | TRAIT_INTEGER);
-	expansion->world = world_join(expansion->prover->arena, expansion->world,
-		variable_assign(expansion->prover, expansion->world, parameter->name, &kept, reference->part->span));
+	const struct argument kept =
+		value_blurred(&result, parameter->subscript ? 0 : TRAITS_OF_PARTS | TRAIT_INTEGER);
+	expansion->world =
+		world_join(expansion->prover->arena, expansion->world,
+	                   variable_assign(expansion->prover, expansion->world, parameter->name,
+	                                   &kept, reference->part->span));
 	return result;
 }
 
@@ -194,7 +204,8 @@ static const char *trimmed(const struct reference *reference, const char *text, 
 	reference->expansion->prover->steps += length / 16;
 	for (size_t i = 0; i <= length; i++) {
 		const size_t cut = reference->parameter->doubled ? length - i : i;
-		const char *candidate = from_start ? arena_strndup(arena, text, cut) : text + length - cut;
+		const char *candidate =
+			from_start ? arena_strndup(arena, text, cut) : text + length - cut;
 		const enum truth truth = wildcard_match(arena, pattern, candidate, CASE_EXACT);
 		if (truth == TRUTH_MAYBE)
 			return NULL;
@@ -204,12 +215,14 @@ static const char *trimmed(const struct reference *reference, const char *text, 
 	return text;
 }
 
-static const char *replaced(const struct reference *reference, const char *text, const char *pattern, const char *replacement)
+static const char *replaced(const struct reference *reference, const char *text,
+                            const char *pattern, const char *replacement)
 {
 	struct buffer out = {.arena = reference->expansion->prover->arena};
 
-	if (!replacement || strpbrk(replacement, "&\\") || !*pattern || strchr("#%", *pattern) || strchr(pattern, '[') ||
-	    wildcard_is_present(pattern) || strstr(text, RANDOM_LETTERS) || strlen(text) + strlen(replacement) > MAX_TRIMMED)
+	if (!replacement || strpbrk(replacement, "&\\") || !*pattern || strchr("#%", *pattern) ||
+	    strchr(pattern, '[') || wildcard_is_present(pattern) || strstr(text, RANDOM_LETTERS) ||
+	    strlen(text) + strlen(replacement) > MAX_TRIMMED)
 		return NULL;
 	const char *wanted = wildcard_unescaped(out.arena, pattern);
 	for (const char *at; (at = strstr(text, wanted));) {
@@ -230,14 +243,17 @@ static struct argument edited(struct reference *reference)
 	const char *pattern = pattern_of_pieces(prover, &pieces);
 	const bool replaces = reference->parameter->form == PARAMETER_REPLACE;
 	const struct argument replacement = operand_value(reference, reference->parameter->second);
-	const struct argument unknown = value_blurred(&reference->value, TRAITS_OF_EXCERPT & value_traits(&replacement));
+	const struct argument unknown =
+		value_blurred(&reference->value, TRAITS_OF_EXCERPT & value_traits(&replacement));
 	const string_list texts = value_texts(prover->arena, &reference->value);
 	string_list results = {0};
 
 	if (!pattern || reference->value.many)
 		return unknown;
 	VECTOR_EACH(text, texts) {
-		const char *result = replaces ? replaced(reference, *text, pattern, replacement.text) : trimmed(reference, *text, pattern);
+		const char *result = replaces
+		                             ? replaced(reference, *text, pattern, replacement.text)
+		                             : trimmed(reference, *text, pattern);
 		if (!result || !prover_step(prover, unknown.span))
 			return unknown;
 		VECTOR_PUSH(prover->arena, results, result);
@@ -254,7 +270,8 @@ static struct argument substring(struct reference *reference)
 			expand_arithmetic(reference->expansion, operands[i]);
 	run_may_abort(reference->expansion->prover, reference->expansion->world);
 	/* ${@:0} takes in $0, which the traits leave out. */
-	return value_blurred(&reference->value, strchr("@*", *reference->parameter->name) ? 0 : TRAITS_OF_EXCERPT);
+	return value_blurred(&reference->value,
+	                     strchr("@*", *reference->parameter->name) ? 0 : TRAITS_OF_EXCERPT);
 }
 
 static struct argument apply_form(struct reference *reference)
@@ -284,8 +301,9 @@ static struct argument apply_form(struct reference *reference)
 	default:
 		operand_pieces(reference, reference->parameter->first);
 		operand_pieces(reference, reference->parameter->second);
-		prover_unproven(reference->expansion->prover, reference->part->span, REASON_CONSTRUCT,
-			"this form of ${…} can read any variable, or run what one holds");
+		prover_unproven(reference->expansion->prover, reference->part->span,
+		                REASON_CONSTRUCT,
+		                "this form of ${…} can read any variable, or run what one holds");
 		reference->expansion->prover->proof->complete = false;
 		return (struct argument){0};
 	}
@@ -308,7 +326,8 @@ static void keep_whole(struct piece *piece)
 
 struct piece expand_parameter(struct expansion *expansion, const struct part *part)
 {
-	struct reference reference = {.expansion = expansion, .part = part, .parameter = part->parameter};
+	struct reference reference = {
+		.expansion = expansion, .part = part, .parameter = part->parameter};
 	struct piece piece = {.kind = part->quoting == QUOTE_NONE ? PIECE_EXPANDED : PIECE_QUOTED};
 
 	read_value(&reference);

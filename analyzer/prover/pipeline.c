@@ -17,7 +17,8 @@ static bool may_use_input(const struct command *stage, const struct world *world
 		return true;
 	for (const struct word *word = stage->words; word; word = word->next) {
 		const char *text = word->parts ? word->parts->text : NULL;
-		if (text && (text_ends_with(text, "xargs") || text_equal(text, "-c") || world_function(world, text)))
+		if (text && (text_ends_with(text, "xargs") || text_equal(text, "-c") ||
+		             world_function(world, text)))
 			return true;
 	}
 	return false;
@@ -30,14 +31,16 @@ static struct flow run_stage(struct pipeline *pipeline, const struct command *st
 	const size_t taints = prover->taints, stray_output = prover->stray_output;
 	struct flow flow = flow_of(pipeline->worlds, (struct stream){0});
 
-	prover->tainted = pipeline->tainted_before || pipeline->has_second_tainter || (pipeline->tainter && pipeline->tainter != stage);
+	prover->tainted = pipeline->tainted_before || pipeline->has_second_tainter ||
+	                  (pipeline->tainter && pipeline->tainter != stage);
 	if (stage->next || prover->shell == SHELL_BASH) {
 		flow.output = run_subshell(prover, stage, pipeline->worlds);
 	} else {
 		/* zsh runs the last stage in the shell itself, and an sh may. */
 		const struct flow last = run_command(prover, stage, pipeline->worlds);
 		flow_add(prover->arena, &flow, &last);
-		flow.output = prover->stray_output == stray_output ? last.output : (struct stream){0};
+		flow.output =
+			prover->stray_output == stray_output ? last.output : (struct stream){0};
 	}
 	if (prover->taints != taints) {
 		pipeline->has_second_tainter |= pipeline->tainter && pipeline->tainter != stage;
@@ -53,9 +56,13 @@ static struct flow run_stages(struct pipeline *pipeline, const struct command *f
 	struct flow flow = {0};
 	bool is_read = pipeline->last_reader != NULL;
 
-	for (const struct command *stage = first; stage && !prover->exhausted; stage = stage->next) {
+	for (const struct command *stage = first; stage && !prover->exhausted;
+	     stage = stage->next) {
 		if (stage != first) {
-			pipe = (struct input){.stream = stage->joint == JOINT_PIPE ? flow.output : (struct stream){0}, .is_pipe = true};
+			pipe = (struct input){.stream = stage->joint == JOINT_PIPE
+			                                        ? flow.output
+			                                        : (struct stream){0},
+			                      .is_pipe = true};
 			prover->input = &pipe;
 		}
 		is_read &= stage != pipeline->last_reader;
@@ -68,9 +75,11 @@ static struct flow run_stages(struct pipeline *pipeline, const struct command *f
 	return flow;
 }
 
-static struct flow run_together(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_together(struct prover *prover, const struct command *command,
+                                const world_set *worlds)
 {
-	struct pipeline pipeline = {prover, worlds, prover->tainted, prover->output_used, NULL, NULL, false};
+	struct pipeline pipeline = {prover, worlds, prover->tainted, prover->output_used, NULL,
+	                            NULL,   false};
 
 	for (const struct command *stage = command->body->next; stage; stage = stage->next)
 		if (may_use_input(stage, worlds->items[0]))
@@ -81,26 +90,33 @@ static struct flow run_together(struct prover *prover, const struct command *com
 		const bool had_second = pipeline.has_second_tainter;
 		const struct flow flow = run_stages(&pipeline, command->body);
 		/* Later stages have already met the first one's taint. */
-		const bool taints_seen = pipeline.tainted_before || (had_second == pipeline.has_second_tainter &&
-			(tainter == pipeline.tainter || pipeline.tainter == command->body));
+		const bool taints_seen =
+			pipeline.tainted_before ||
+			(had_second == pipeline.has_second_tainter &&
+		         (tainter == pipeline.tainter || pipeline.tainter == command->body));
 		if (prover->exhausted || (taints_seen && revision == prover->tree.revision)) {
 			const world_set left = flow_worlds(prover->arena, &flow);
 			return flow_of(&left, flow.output);
 		}
 		if (pass == MAX_PASSES)
-			prover_give_up(prover, command->span, "passes over one pipeline", MAX_PASSES);
+			prover_give_up(prover, command->span, "passes over one pipeline",
+			               MAX_PASSES);
 	}
 }
 
-struct flow run_pipeline(struct prover *prover, const struct command *pipeline, const world_set *worlds)
+struct flow run_pipeline(struct prover *prover, const struct command *pipeline,
+                         const world_set *worlds)
 {
 	if (!pipeline->body)
 		return flow_of(worlds, (struct stream){0});
 	/* dash has no such keyword, and starts the program time. */
 	if (pipeline->timed && prover->shell == SHELL_SH)
-		prover_unproven(prover, pipeline->span, REASON_CONSTRUCT, "time is a keyword in one sh and a program in another");
-	const struct flow flow = pipeline->body->next ? run_together(prover, pipeline, worlds) : run_command(prover, pipeline->body, worlds);
-	const struct flow result = pipeline->negated ? (struct flow){flow.failed, flow.succeeded, flow.output} : flow;
+		prover_unproven(prover, pipeline->span, REASON_CONSTRUCT,
+		                "time is a keyword in one sh and a program in another");
+	const struct flow flow = pipeline->body->next ? run_together(prover, pipeline, worlds)
+	                                              : run_command(prover, pipeline->body, worlds);
+	const struct flow result =
+		pipeline->negated ? (struct flow){flow.failed, flow.succeeded, flow.output} : flow;
 	if (!pipeline->timed || prover->shell == SHELL_BASH)
 		return result;
 	/* zsh may time a command in a subshell. */

@@ -5,7 +5,8 @@
 static bool is_plain_word(const struct word *word)
 {
 	for (const struct part *part = word->parts; part; part = part->next)
-		if (part->kind != PART_TEXT || (part->quoting == QUOTE_NONE && (strpbrk(part->text, "*?[") || *part->text == '~')))
+		if (part->kind != PART_TEXT || (part->quoting == QUOTE_NONE &&
+		                                (strpbrk(part->text, "*?[") || *part->text == '~')))
 			return false;
 	return true;
 }
@@ -39,7 +40,9 @@ static void check_syntax_policy(struct prover *prover)
 
 	prover->proof->simple = prover->script && !beyond;
 	if (beyond && prover->request->policy->proofs.simple_syntax)
-		prover_unproven(prover, beyond->span, REASON_POLICY, "proofs.syntax is simple, and this is more than one pipeline of plain words");
+		prover_unproven(
+			prover, beyond->span, REASON_POLICY,
+			"proofs.syntax is simple, and this is more than one pipeline of plain words");
 }
 
 static void check_descriptors(struct prover *prover)
@@ -47,16 +50,19 @@ static void check_descriptors(struct prover *prover)
 	const struct descriptor_use *use = &prover->descriptors;
 
 	if (use->file_opened && (use->wrote_other || (use->wrote_output && use->shuffled)))
-		prover_unproven(prover, use->span, REASON_VALUE, "this may write to a file that was opened for reading");
+		prover_unproven(prover, use->span, REASON_VALUE,
+		                "this may write to a file that was opened for reading");
 }
 
 static const struct world *first_world(struct prover *prover)
 {
 	const char *pwd = prover->request->cwd;
 	const struct resolution found = resolve(&prover->tree, "/", pwd, true);
-	const bool known = !found.problem && found.places.count == 1 && !(found.places.items[0].entry.kinds & KIND_SPECIAL);
+	const bool known = !found.problem && found.places.count == 1 &&
+	                   !(found.places.items[0].entry.kinds & KIND_SPECIAL);
 
-	return world_in_folder(prover->arena, &(struct world){0}, known ? found.places.items[0].path : NULL, known ? pwd : NULL);
+	return world_in_folder(prover->arena, &(struct world){0},
+	                       known ? found.places.items[0].path : NULL, known ? pwd : NULL);
 }
 
 static void run_once(struct prover *prover, const struct world *start)
@@ -66,12 +72,14 @@ static void run_once(struct prover *prover, const struct world *start)
 
 	prover->frame = &frame;
 	prover->latest_world = start;
-	const struct flow flow = run_text(prover, prover->request->command, prover->request->length, &worlds);
+	const struct flow flow =
+		run_text(prover, prover->request->command, prover->request->length, &worlds);
 	world_set ends = flow_worlds(prover->arena, &flow);
 	worlds_add_all(prover->arena, &ends, &frame.jumped);
 	run_uncalled_functions(prover, 0, &ends);
 	VECTOR_EACH(end, ends)
-		prover->proof->moves |= !(*end)->pwd || !start->pwd || !text_equal((*end)->pwd, start->pwd);
+		prover->proof->moves |=
+			!(*end)->pwd || !start->pwd || !text_equal((*end)->pwd, start->pwd);
 	prover->frame = NULL;
 }
 
@@ -88,8 +96,13 @@ static enum verdict verdict_of(const struct proof *proof)
 const struct proof *prove(struct arena *arena, const struct proof_request *request)
 {
 	struct input input = {0};
-	struct prover prover = {.arena = arena, .request = request, .proof = ARENA_NEW(arena, struct proof),
-		.tree.arena = arena, .key.arena = arena, .shell = request->shell, .input = &input};
+	struct prover prover = {.arena = arena,
+	                        .request = request,
+	                        .proof = ARENA_NEW(arena, struct proof),
+	                        .tree.arena = arena,
+	                        .key.arena = arena,
+	                        .shell = request->shell,
+	                        .input = &input};
 	const struct world *start = first_world(&prover);
 
 	prover.proof->complete = true;
@@ -100,7 +113,8 @@ const struct proof *prove(struct arena *arena, const struct proof_request *reque
 		if (!prover.has_background || revision == prover.tree.revision)
 			break;
 		if (pass == MAX_PASSES)
-			prover_give_up(&prover, (struct span){0}, "passes over one command", MAX_PASSES);
+			prover_give_up(&prover, (struct span){0}, "passes over one command",
+			               MAX_PASSES);
 	}
 	check_descriptors(&prover);
 	check_syntax_policy(&prover);

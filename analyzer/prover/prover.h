@@ -71,7 +71,7 @@ struct prover {
 	VECTOR(struct definition) definitions;
 
 	enum shell shell;
-	const char *source; /* the text that the tree's spans refer to */
+	const char *source;            /* the text that the tree's spans refer to */
 	const struct span *outer_span; /* inside sh -c: the argument that holds the script */
 	const struct invocation *wrapper;
 	struct input *input;
@@ -81,7 +81,7 @@ struct prover {
 	bool output_used;
 
 	size_t steps, depth;
-	size_t taints; /* grows with every reason after which anything may have happened */
+	size_t taints;       /* grows with every reason after which anything may have happened */
 	size_t stray_output; /* grows when output may come from elsewhere than a call's `output` */
 	bool exhausted;
 	bool tainted; /* unproven code may have run, or be running */

@@ -152,7 +152,8 @@ void prover_weigh(struct prover *prover, const struct argument *value)
 
 size_t prover_knowledge(const struct prover *prover)
 {
-	return prover->tree.revision + prover->tainted + (prover->input->stream.kind == STREAM_UNKNOWN);
+	return prover->tree.revision + prover->tainted +
+	       (prover->input->stream.kind == STREAM_UNKNOWN);
 }
 
 struct call prover_as_shell(struct prover *prover, const struct world *world)

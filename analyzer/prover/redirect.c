@@ -26,10 +26,15 @@ static void open_text(struct opening *opening, struct expansion *expansion)
 	struct stream stream = {0};
 
 	if (value.text)
-		stream = stream_from(is_string ? arena_printf(opening->prover->arena, "%s\n", value.text) : value.text);
-	else if (is_string && value.choices.count && !value.many && (value_traits(&value) & TRAIT_NO_BLANK))
-		stream = (struct stream){.kind = STREAM_LINES, .lines = value.choices, .terminator = '\n'};
-	opening->input.stream = opening->is_first_world ? stream : stream_join(&opening->input.stream, &stream);
+		stream = stream_from(
+			is_string ? arena_printf(opening->prover->arena, "%s\n", value.text)
+				  : value.text);
+	else if (is_string && value.choices.count && !value.many &&
+	         (value_traits(&value) & TRAIT_NO_BLANK))
+		stream = (struct stream){
+			.kind = STREAM_LINES, .lines = value.choices, .terminator = '\n'};
+	opening->input.stream =
+		opening->is_first_world ? stream : stream_join(&opening->input.stream, &stream);
 	/* A large one is a temporary file, which /dev/fd/N can write to; that is harmless. */
 	opening->input.is_pipe = true;
 }
@@ -37,7 +42,9 @@ static void open_text(struct opening *opening, struct expansion *expansion)
 /* bash opens a connection for these. Returns the address, or NULL. */
 static const char *address_in(const char *path)
 {
-	return text_starts_with(path, "/dev/tcp/") || text_starts_with(path, "/dev/udp/") ? path + strlen("/dev/tcp/") : NULL;
+	return text_starts_with(path, "/dev/tcp/") || text_starts_with(path, "/dev/udp/")
+	               ? path + strlen("/dev/tcp/")
+	               : NULL;
 }
 
 /* A folder that is held open gives /dev/fd/N/name a meaning. */
@@ -45,10 +52,12 @@ static void check_not_folder(struct call *shell, const struct argument *path, co
 {
 	if (*text != '/' && !shell->world->cwd)
 		return;
-	const struct resolution found = resolve(&shell->prover->tree, shell->world->cwd, text, true);
+	const struct resolution found =
+		resolve(&shell->prover->tree, shell->world->cwd, text, true);
 	VECTOR_EACH(place, found.places)
 		if (place->entry.kinds & KIND_FOLDER)
-			call_unproven(shell, path->span, REASON_CONSTRUCT, "%s is a folder, and is opened as a file", text);
+			call_unproven(shell, path->span, REASON_CONSTRUCT,
+			              "%s is a folder, and is opened as a file", text);
 }
 
 static void open_path(struct opening *opening, struct call *shell, const struct argument *path)
@@ -59,8 +68,11 @@ static void open_path(struct opening *opening, struct call *shell, const struct 
 	VECTOR_EACH(text, texts) {
 		const char *address = address_in(*text);
 		if (address) {
-			call_note(shell, EFFECT_CONNECT, arena_strndup(shell->arena, address, strcspn(address, "/")), path->span);
-			call_unproven(shell, path->span, REASON_NETWORK, "%s opens a connection", *text);
+			call_note(shell, EFFECT_CONNECT,
+			          arena_strndup(shell->arena, address, strcspn(address, "/")),
+			          path->span);
+			call_unproven(shell, path->span, REASON_NETWORK, "%s opens a connection",
+			              *text);
 			return;
 		}
 	}
@@ -89,7 +101,8 @@ static bool duplicate(struct opening *opening, const struct argument *source)
 		return true;
 	const int number = digits == 1 ? *text - '0' : TRACKED_DESCRIPTORS;
 	if (!((prover->opened | STANDARD_DESCRIPTORS) & 1U << number))
-		prover_unproven(prover, source->span, REASON_VALUE, "where descriptor %.*s leads isn't known", (int)digits, text);
+		prover_unproven(prover, source->span, REASON_VALUE,
+		                "where descriptor %.*s leads isn't known", (int)digits, text);
 	prover->descriptors.shuffled |= number != 1 && number != 2;
 	prover->input->being_read |= number == 0;
 	return true;
@@ -105,18 +118,24 @@ static void open_word(struct opening *opening, struct expansion *expansion)
 	VECTOR_EACH(target, targets) {
 		const bool is_discarded = target->text && text_equal(target->text, "/dev/null");
 		opening->redirection->changes_output |= !is_discarded || opening->descriptor == 1;
-		if ((kind == REDIRECT_DUP_READ || kind == REDIRECT_DUP_WRITE) && duplicate(opening, target))
+		if ((kind == REDIRECT_DUP_READ || kind == REDIRECT_DUP_WRITE) &&
+		    duplicate(opening, target))
 			continue;
 		open_path(opening, &shell, target);
 	}
 	opening->redirection->changes_output |= !targets.count;
 }
 
-static void open_one(struct prover *prover, struct redirection *redirection, const struct redirect *redirect, const world_set *worlds)
+static void open_one(struct prover *prover, struct redirection *redirection,
+                     const struct redirect *redirect, const world_set *worlds)
 {
-	struct opening opening = {.prover = prover, .redirection = redirection, .redirect = redirect, .is_first_world = true};
+	struct opening opening = {.prover = prover,
+	                          .redirection = redirection,
+	                          .redirect = redirect,
+	                          .is_first_world = true};
 
-	opening.descriptor = redirect->descriptor >= 0 ? redirect->descriptor : !reads(redirect->kind);
+	opening.descriptor =
+		redirect->descriptor >= 0 ? redirect->descriptor : !reads(redirect->kind);
 	VECTOR_EACH(world, *worlds) {
 		struct expansion expansion = {prover, *world};
 		if (redirect->kind == REDIRECT_HERE_DOC || redirect->kind == REDIRECT_HERE_STRING)
@@ -124,7 +143,9 @@ static void open_one(struct prover *prover, struct redirection *redirection, con
 		else
 			open_word(&opening, &expansion);
 		if (expansion.world != *world)
-			prover_unproven(prover, redirect->span, REASON_CONSTRUCT, "shells differ on whether an assignment in a redirection lasts");
+			prover_unproven(
+				prover, redirect->span, REASON_CONSTRUCT,
+				"shells differ on whether an assignment in a redirection lasts");
 		opening.is_first_world = false;
 	}
 	if (prover->input->being_read)
@@ -135,7 +156,8 @@ static void open_one(struct prover *prover, struct redirection *redirection, con
 	if (opening.descriptor != 0)
 		return;
 	/* zsh reads a pipe and each redirection in turn. */
-	if (prover->shell == SHELL_ZSH && (prover->input->is_pipe || prover->input == &redirection->input)) {
+	if (prover->shell == SHELL_ZSH &&
+	    (prover->input->is_pipe || prover->input == &redirection->input)) {
 		input_lose(prover->input);
 		input_lose(&opening.input);
 	}
@@ -143,14 +165,18 @@ static void open_one(struct prover *prover, struct redirection *redirection, con
 	prover->input = &redirection->input;
 }
 
-void redirection_open(struct prover *prover, struct redirection *redirection, const struct redirect *redirects, const world_set *worlds)
+void redirection_open(struct prover *prover, struct redirection *redirection,
+                      const struct redirect *redirects, const world_set *worlds)
 {
-	*redirection = (struct redirection){.outer_input = prover->input, .outer_opened = prover->opened};
-	for (const struct redirect *redirect = redirects; redirect && prover_step(prover, redirect->span); redirect = redirect->next)
+	*redirection =
+		(struct redirection){.outer_input = prover->input, .outer_opened = prover->opened};
+	for (const struct redirect *redirect = redirects;
+	     redirect && prover_step(prover, redirect->span); redirect = redirect->next)
 		open_one(prover, redirection, redirect, worlds);
 }
 
-void redirection_close(struct prover *prover, const struct redirection *redirection, struct flow *flow)
+void redirection_close(struct prover *prover, const struct redirection *redirection,
+                       struct flow *flow)
 {
 	prover->input = redirection->outer_input;
 	prover->opened = redirection->outer_opened;

@@ -18,11 +18,13 @@ world_set flow_worlds(struct arena *arena, const struct flow *flow)
 	return all;
 }
 
-static struct flow run_list(struct prover *prover, const struct command *first, const world_set *worlds, const struct frame *shell)
+static struct flow run_list(struct prover *prover, const struct command *first,
+                            const world_set *worlds, const struct frame *shell)
 {
 	struct flow flow = flow_of(worlds, no_output);
 
-	for (const struct command *member = first; member && !prover->exhausted; member = member->next) {
+	for (const struct command *member = first; member && !prover->exhausted;
+	     member = member->next) {
 		world_set present = flow_worlds(prover->arena, &flow);
 		const struct stream before = flow.output;
 		if (shell)
@@ -38,11 +40,13 @@ static struct flow run_list(struct prover *prover, const struct command *first, 
 	return flow;
 }
 
-static struct flow run_and_or(struct prover *prover, const struct command *first, const world_set *worlds)
+static struct flow run_and_or(struct prover *prover, const struct command *first,
+                              const world_set *worlds)
 {
 	struct flow flow = run_command(prover, first, worlds);
 
-	for (const struct command *member = first->next; member && !prover->exhausted; member = member->next) {
+	for (const struct command *member = first->next; member && !prover->exhausted;
+	     member = member->next) {
 		world_set *taken = member->joint == JOINT_AND ? &flow.succeeded : &flow.failed;
 		const struct flow next = run_command(prover, member, taken);
 		*taken = (world_set){0};
@@ -51,12 +55,14 @@ static struct flow run_and_or(struct prover *prover, const struct command *first
 	return flow;
 }
 
-static struct flow run_if(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_if(struct prover *prover, const struct command *command,
+                          const world_set *worlds)
 {
 	const struct flow test = run_command(prover, command->test, worlds);
 	struct flow flow = run_command(prover, command->body, &test.succeeded);
-	const struct flow otherwise = command->otherwise ? run_command(prover, command->otherwise, &test.failed)
-		: (struct flow){.succeeded = test.failed, .output = no_output};
+	const struct flow otherwise =
+		command->otherwise ? run_command(prover, command->otherwise, &test.failed)
+				   : (struct flow){.succeeded = test.failed, .output = no_output};
 
 	flow_add(prover->arena, &flow, &otherwise);
 	flow.output = stream_mix(&test.output, &flow.output);
@@ -64,7 +70,8 @@ static struct flow run_if(struct prover *prover, const struct command *command, 
 }
 
 /* The worlds after the expansions that a command does for their own sake. */
-static world_set after_expanding(struct prover *prover, const struct command *command, const world_set *worlds)
+static world_set after_expanding(struct prover *prover, const struct command *command,
+                                 const world_set *worlds)
 {
 	world_set after = {0};
 
@@ -77,19 +84,22 @@ static world_set after_expanding(struct prover *prover, const struct command *co
 		else
 			expand_pieces(&expansion, command->words);
 		for (const struct case_item *item = command->items; item; item = item->next)
-			for (const struct word *pattern = item->patterns; pattern; pattern = pattern->next)
+			for (const struct word *pattern = item->patterns; pattern;
+			     pattern = pattern->next)
 				expand_pieces(&expansion, pattern);
 		worlds_add(prover->arena, &after, expansion.world);
 	}
 	return after;
 }
 
-static struct flow run_case(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_case(struct prover *prover, const struct command *command,
+                            const world_set *worlds)
 {
 	world_set entering = after_expanding(prover, command, worlds);
 	struct flow flow = flow_of(&entering, no_output);
 
-	for (const struct case_item *item = command->items; item && !prover->exhausted; item = item->next) {
+	for (const struct case_item *item = command->items; item && !prover->exhausted;
+	     item = item->next) {
 		if (!item->body)
 			continue;
 		const struct flow body = run_command(prover, item->body, &entering);
@@ -104,7 +114,8 @@ static struct flow run_case(struct prover *prover, const struct command *command
 	return flow;
 }
 
-struct stream run_subshell(struct prover *prover, const struct command *command, const world_set *worlds)
+struct stream run_subshell(struct prover *prover, const struct command *command,
+                           const world_set *worlds)
 {
 	struct frame frame = {.kind = FRAME_SHELL, .outer = prover->frame};
 	const size_t stray_output = prover->stray_output, definitions = prover->definitions.count;
@@ -118,7 +129,8 @@ struct stream run_subshell(struct prover *prover, const struct command *command,
 	return prover->stray_output == stray_output ? flow.output : (struct stream){0};
 }
 
-void run_in_background(struct prover *prover, const struct command *command, const world_set *worlds)
+void run_in_background(struct prover *prover, const struct command *command,
+                       const world_set *worlds)
 {
 	prover->has_background = true;
 	prover->stray_output++;
@@ -126,7 +138,8 @@ void run_in_background(struct prover *prover, const struct command *command, con
 	run_subshell(prover, command, worlds);
 }
 
-static struct flow run_each_world(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_each_world(struct prover *prover, const struct command *command,
+                                  const world_set *worlds)
 {
 	struct flow flow = run_simple(prover, command, worlds->items[0]);
 
@@ -139,7 +152,8 @@ static struct flow run_each_world(struct prover *prover, const struct command *c
 	return flow;
 }
 
-static struct flow run_compound(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_compound(struct prover *prover, const struct command *command,
+                                const world_set *worlds)
 {
 	world_set after = {0};
 
@@ -167,7 +181,8 @@ static struct flow run_compound(struct prover *prover, const struct command *com
 		after = after_expanding(prover, command, worlds);
 		return flow_of(&after, no_output);
 	case COMMAND_COPROCESS:
-		prover_unproven(prover, command->span, REASON_CONSTRUCT, "a coprocess is not followed");
+		prover_unproven(prover, command->span, REASON_CONSTRUCT,
+		                "a coprocess is not followed");
 		run_in_background(prover, command->body, worlds);
 		return flow_of(worlds, no_output);
 	default:
@@ -175,7 +190,8 @@ static struct flow run_compound(struct prover *prover, const struct command *com
 	}
 }
 
-static struct flow run_redirected(struct prover *prover, const struct command *command, const world_set *worlds)
+static struct flow run_redirected(struct prover *prover, const struct command *command,
+                                  const world_set *worlds)
 {
 	struct redirection redirection;
 
@@ -192,12 +208,14 @@ static struct flow run_redirected(struct prover *prover, const struct command *c
 	return flow;
 }
 
-struct flow run_command(struct prover *prover, const struct command *command, const world_set *worlds)
+struct flow run_command(struct prover *prover, const struct command *command,
+                        const world_set *worlds)
 {
 	struct flow flow = {0};
 
 	if (!worlds->count) {
-		/* No path leads here. It is judged all the same, so that no verdict rests on that. */
+		/* No path leads here. It is judged all the same, so that no verdict rests on that.
+		 */
 		const world_set any = worlds_of(prover->arena, prover->latest_world);
 		flow.output = run_command(prover, command, &any).output;
 		return flow;
@@ -213,19 +231,23 @@ struct flow run_command(struct prover *prover, const struct command *command, co
 
 static void check_dialect(struct prover *prover, const struct script *script)
 {
-	const struct dialect_note *foreign = prover->shell == SHELL_SH ? &script->not_posix
-		: prover->shell == SHELL_ZSH ? &script->not_zsh : NULL;
+	const struct dialect_note *foreign = prover->shell == SHELL_SH    ? &script->not_posix
+	                                     : prover->shell == SHELL_ZSH ? &script->not_zsh
+	                                                                  : NULL;
 
 	if (script->doubtful.what)
-		prover_unproven(prover, script->doubtful.span, REASON_CONSTRUCT, "shells differ on %s", script->doubtful.what);
+		prover_unproven(prover, script->doubtful.span, REASON_CONSTRUCT,
+		                "shells differ on %s", script->doubtful.what);
 	if (foreign && foreign->what)
-		prover_unproven(prover, foreign->span, REASON_CONSTRUCT, "%s reads this differently: %s",
-			prover->shell == SHELL_SH ? "sh" : "zsh", foreign->what);
+		prover_unproven(prover, foreign->span, REASON_CONSTRUCT,
+		                "%s reads this differently: %s",
+		                prover->shell == SHELL_SH ? "sh" : "zsh", foreign->what);
 	if (script->doubtful.what || (foreign && foreign->what))
 		prover->proof->complete = false;
 }
 
-struct flow run_text(struct prover *prover, const char *text, size_t length, const world_set *worlds)
+struct flow run_text(struct prover *prover, const char *text, size_t length,
+                     const world_set *worlds)
 {
 	const char *outer_source = prover->source;
 	struct frame *shell = prover->frame;
@@ -234,7 +256,8 @@ struct flow run_text(struct prover *prover, const char *text, size_t length, con
 	struct syntax_error error;
 
 	if (!shell_parse(prover->arena, text, length, &script, &error)) {
-		prover_unproven(prover, error.span, error.over_limit ? REASON_LIMIT : REASON_SYNTAX, "%s", error.message);
+		prover_unproven(prover, error.span, error.over_limit ? REASON_LIMIT : REASON_SYNTAX,
+		                "%s", error.message);
 		prover->proof->complete = false;
 		return flow;
 	}
@@ -243,7 +266,8 @@ struct flow run_text(struct prover *prover, const char *text, size_t length, con
 	check_dialect(prover, &script);
 	prover->source = text;
 	if (script.command && script.command->kind == COMMAND_LIST)
-		flow = run_list(prover, script.command->body, worlds, shell->kind == FRAME_SHELL ? shell : NULL);
+		flow = run_list(prover, script.command->body, worlds,
+		                shell->kind == FRAME_SHELL ? shell : NULL);
 	else if (script.command)
 		flow = run_command(prover, script.command, worlds);
 	prover->source = outer_source;

@@ -8,11 +8,13 @@ static bool declares(const struct word *first)
 {
 	const struct part *part = first ? first->parts : NULL;
 
-	return part && !part->next && part->kind == PART_TEXT && part->quoting == QUOTE_NONE && TEXT_IN(part->text, declaring);
+	return part && !part->next && part->kind == PART_TEXT && part->quoting == QUOTE_NONE &&
+	       TEXT_IN(part->text, declaring);
 }
 
 /* One value that stands for any of them. */
-static struct argument any_element(struct arena *arena, const argument_list *elements, struct span span)
+static struct argument any_element(struct arena *arena, const argument_list *elements,
+                                   struct span span)
 {
 	struct argument any = {.traits = TRAITS_OF_PARTS | TRAIT_INTEGER, .span = span};
 	bool known = true;
@@ -25,10 +27,12 @@ static struct argument any_element(struct arena *arena, const argument_list *ele
 		VECTOR_EACH(text, texts)
 			VECTOR_PUSH(arena, any.choices, *text);
 	}
-	return known && any.choices.count ? (struct argument){.choices = any.choices, .span = span} : (struct argument){.traits = any.traits, .span = span};
+	return known && any.choices.count ? (struct argument){.choices = any.choices, .span = span}
+	                                  : (struct argument){.traits = any.traits, .span = span};
 }
 
-static struct binding array_binding(struct expansion *expansion, const struct assignment *assignment, const struct word *words)
+static struct binding array_binding(struct expansion *expansion,
+                                    const struct assignment *assignment, const struct word *words)
 {
 	struct arena *arena = expansion->prover->arena;
 	argument_list elements = {0};
@@ -42,8 +46,11 @@ static struct binding array_binding(struct expansion *expansion, const struct as
 	}
 	const struct binding *before = world_variable(expansion->world, assignment->name);
 	if (assignment->append)
-		VECTOR_PUSH(arena, elements, before && before->is_array ? before->value : (struct argument){0});
-	return (struct binding){.name = assignment->name, .is_array = true, .value = any_element(arena, &elements, assignment->span)};
+		VECTOR_PUSH(arena, elements,
+		            before && before->is_array ? before->value : (struct argument){0});
+	return (struct binding){.name = assignment->name,
+	                        .is_array = true,
+	                        .value = any_element(arena, &elements, assignment->span)};
 }
 
 static struct binding binding_of(struct expansion *expansion, const struct assignment *assignment)
@@ -58,41 +65,51 @@ static struct binding binding_of(struct expansion *expansion, const struct assig
 	piece_list pieces = {0};
 	if (assignment->append) {
 		const struct binding *before = world_variable(expansion->world, assignment->name);
-		VECTOR_PUSH(prover->arena, pieces, (struct piece){.value = before && !before->is_array ? before->value : (struct argument){0}});
+		VECTOR_PUSH(prover->arena, pieces,
+		            (struct piece){.value = before && !before->is_array
+		                                            ? before->value
+		                                            : (struct argument){0}});
 	}
 	VECTOR_EACH(piece, given)
 		VECTOR_PUSH(prover->arena, pieces, *piece);
-	return (struct binding){.name = assignment->name, .value = value_of_pieces(prover, &pieces, assignment->span)};
+	return (struct binding){.name = assignment->name,
+	                        .value = value_of_pieces(prover, &pieces, assignment->span)};
 }
 
-static const struct world *assign_all(struct prover *prover, const struct world *world, const struct assignment *first, bool lasting)
+static const struct world *assign_all(struct prover *prover, const struct world *world,
+                                      const struct assignment *first, bool lasting)
 {
-	for (const struct assignment *assignment = first; assignment && !prover->exhausted; assignment = assignment->next) {
+	for (const struct assignment *assignment = first; assignment && !prover->exhausted;
+	     assignment = assignment->next) {
 		struct expansion expansion = {prover, world};
 		const struct binding binding = binding_of(&expansion, assignment);
 		if (lasting) {
 			world = variable_bind(prover, expansion.world, binding, assignment->span);
 			continue;
 		}
-		/* Shells differ on whether it sees the one before, and on what is left of its own work. */
+		/* Shells differ on whether it sees the one before, and on what is left of its own
+		 * work. */
 		const struct part *part = assignment->value->parts;
 		while (part && part->kind == PART_TEXT)
 			part = part->next;
 		if (binding.is_array || expansion.world != world || (part && assignment != first))
-			prover_unproven(prover, assignment->span, REASON_VARIABLE, "shells differ on such an assignment before a command");
+			prover_unproven(prover, assignment->span, REASON_VARIABLE,
+			                "shells differ on such an assignment before a command");
 		world = variable_lend(prover, world, binding.name, &binding.value);
 	}
 	return world;
 }
 
 /* What was lent is gone after the command, except in an sh, for some builtins and functions. */
-static world_set take_back(struct prover *prover, const world_set *worlds, const struct world *before, const struct assignment *first)
+static world_set take_back(struct prover *prover, const world_set *worlds,
+                           const struct world *before, const struct assignment *first)
 {
 	world_set after = {0};
 
 	VECTOR_EACH(each, *worlds) {
 		const struct world *world = *each;
-		for (const struct assignment *assignment = first; assignment; assignment = assignment->next) {
+		for (const struct assignment *assignment = first; assignment;
+		     assignment = assignment->next) {
 			const struct binding *hidden = world_variable(before, assignment->name);
 			const struct binding *lent = world_variable(world, assignment->name);
 			if (!hidden || !lent) {
@@ -108,26 +125,33 @@ static world_set take_back(struct prover *prover, const world_set *worlds, const
 	return after;
 }
 
-struct flow run_simple(struct prover *prover, const struct command *command, const struct world *world)
+struct flow run_simple(struct prover *prover, const struct command *command,
+                       const struct world *world)
 {
 	struct expansion expansion = {prover, world};
 	const bool is_declaration = declares(command->words);
 	argument_list arguments = {0};
 	struct redirection redirection;
 
-	for (const struct word *word = command->words; word && !prover->exhausted; word = word->next)
+	for (const struct word *word = command->words; word && !prover->exhausted;
+	     word = word->next)
 		(is_declaration ? expand_declaration : expand_word)(&expansion, word, &arguments);
 	const struct world *before = expansion.world;
-	const struct world *assigned = assign_all(prover, before, command->assignments, !arguments.count);
+	const struct world *assigned =
+		assign_all(prover, before, command->assignments, !arguments.count);
 	world_set around = worlds_of(prover->arena, before);
 	if (command->redirects) {
 		/* Shells differ on whether assignments or redirections come first. */
 		worlds_add(prover->arena, &around, assigned);
 		redirection_open(prover, &redirection, command->redirects, &around);
-		assigned = world_join(prover->arena, assigned, assign_all(prover, before, command->assignments, !arguments.count));
+		assigned = world_join(
+			prover->arena, assigned,
+			assign_all(prover, before, command->assignments, !arguments.count));
 	}
 	const world_set left = worlds_of(prover->arena, assigned);
-	struct flow flow = arguments.count ? run_arguments(prover, assigned, arguments, command->span, REACH_FUNCTIONS) : flow_of(&left, stream_from(""));
+	struct flow flow = arguments.count ? run_arguments(prover, assigned, arguments,
+	                                                   command->span, REACH_FUNCTIONS)
+	                                   : flow_of(&left, stream_from(""));
 	if (arguments.count && command->assignments) {
 		flow.succeeded = take_back(prover, &flow.succeeded, before, command->assignments);
 		flow.failed = take_back(prover, &flow.failed, before, command->assignments);

@@ -16,7 +16,10 @@ static string_list assigned_in(struct arena *arena, const struct world *world)
 
 	for (const struct binding *each = world->bindings; each; each = each->next)
 		if (each->exported)
-			VECTOR_PUSH(arena, assigned, each->value.text ? arena_printf(arena, "%s=%s", each->name, each->value.text) : each->name);
+			VECTOR_PUSH(arena, assigned,
+			            each->value.text ? arena_printf(arena, "%s=%s", each->name,
+			                                            each->value.text)
+			                             : each->name);
 	return assigned;
 }
 
@@ -27,9 +30,11 @@ static void check_variables(struct call *call, const struct builtin *builtin)
 			continue;
 		if (builtin && builtin->run == builtin_read && text_equal(each->name, "IFS"))
 			continue;
-		const struct span span = each->value.span.end ? each->value.span : call->invocation->span;
-		call_unproven(call, span, REASON_VARIABLE, "setting %s can change what %s does", each->name,
-			call->invocation->name ? call->invocation->name : "a program");
+		const struct span span =
+			each->value.span.end ? each->value.span : call->invocation->span;
+		call_unproven(call, span, REASON_VARIABLE, "setting %s can change what %s does",
+		              each->name,
+		              call->invocation->name ? call->invocation->name : "a program");
 	}
 }
 
@@ -38,8 +43,10 @@ static void check_policy(struct call *call)
 	const struct policy *policy = call->request->policy;
 	const char *name = call->invocation->name;
 
-	if (policy->proofs.only_is_set && !text_is_one_of(name, policy->proofs.only.items, policy->proofs.only.count))
-		call_unproven(call, call->invocation->arguments.items[0].span, REASON_POLICY, "%s is not in proofs.only", name);
+	if (policy->proofs.only_is_set &&
+	    !text_is_one_of(name, policy->proofs.only.items, policy->proofs.only.count))
+		call_unproven(call, call->invocation->arguments.items[0].span, REASON_POLICY,
+		              "%s is not in proofs.only", name);
 }
 
 static void call_function(struct call *call, const struct binding *function)
@@ -47,12 +54,14 @@ static void call_function(struct call *call, const struct binding *function)
 	const argument_list *arguments = &call->invocation->arguments;
 
 	if (!function->function) {
-		call_unproven(call, arguments->items[0].span, REASON_VALUE, "what %s is depends on the way here", function->name);
+		call_unproven(call, arguments->items[0].span, REASON_VALUE,
+		              "what %s is depends on the way here", function->name);
 		call->prover->proof->complete = false;
 		return;
 	}
 	*call->flow = run_function(call->prover, function->function, call->world,
-		positional_from(call->arena, (struct argument){0}, arguments->items + 1, arguments->count - 1));
+	                           positional_from(call->arena, (struct argument){0},
+	                                           arguments->items + 1, arguments->count - 1));
 	call->output = call->flow->output;
 	call->steered = call->ignores_input = true;
 }
@@ -72,7 +81,8 @@ static void call_program(struct call *call, const char *doubt)
 	} else if (program) {
 		program_judge(program, call);
 	} else if (!doubt) {
-		call_unproven(call, span, REASON_PROGRAM, "%s is not a described program", invocation->name);
+		call_unproven(call, span, REASON_PROGRAM, "%s is not a described program",
+		              invocation->name);
 	}
 	if (doubt)
 		call_unproven(call, span, REASON_RUNS_CODE, "%s", doubt);
@@ -81,15 +91,18 @@ static void call_program(struct call *call, const char *doubt)
 static void dispatch(struct call *call, struct invocation *invocation, enum reach reach)
 {
 	const char *written = invocation->arguments.items[0].text;
-	const struct binding *function = written && reach >= REACH_FUNCTIONS ? world_function(call->world, written) : NULL;
-	const struct builtin *builtin = written && !function && reach >= REACH_BUILTINS ? builtin_find(written) : NULL;
+	const struct binding *function =
+		written && reach >= REACH_FUNCTIONS ? world_function(call->world, written) : NULL;
+	const struct builtin *builtin =
+		written && !function && reach >= REACH_BUILTINS ? builtin_find(written) : NULL;
 	const char *doubt = written && !function && !builtin ? lookup_doubt(call, written) : NULL;
 
 	invocation->name = written ? path_last_name(written) : NULL;
 	invocation->foreign = function || doubt;
 	call->invocation = prover_invocation(call->prover, invocation);
 	if (!written) {
-		call_unproven(call, invocation->arguments.items[0].span, REASON_VALUE, "the program's name isn't known until the command runs");
+		call_unproven(call, invocation->arguments.items[0].span, REASON_VALUE,
+		              "the program's name isn't known until the command runs");
 		call->prover->proof->complete = false;
 		return;
 	}
@@ -107,7 +120,8 @@ static void dispatch(struct call *call, struct invocation *invocation, enum reac
 		check_policy(&checked);
 }
 
-static struct flow run_each_name(struct prover *prover, const struct world *world, argument_list arguments, struct span span, enum reach reach)
+static struct flow run_each_name(struct prover *prover, const struct world *world,
+                                 argument_list arguments, struct span span, enum reach reach)
 {
 	struct flow flow = {0};
 
@@ -124,9 +138,12 @@ static struct flow run_each_name(struct prover *prover, const struct world *worl
 	return flow;
 }
 
-struct flow run_arguments(struct prover *prover, const struct world *world, argument_list arguments, struct span span, enum reach reach)
+struct flow run_arguments(struct prover *prover, const struct world *world, argument_list arguments,
+                          struct span span, enum reach reach)
 {
-	struct invocation invocation = {arguments, NULL, assigned_in(prover->arena, world), world->cwd, span, prover->wrapper, false};
+	struct invocation invocation = {arguments,  NULL, assigned_in(prover->arena, world),
+	                                world->cwd, span, prover->wrapper,
+	                                false};
 	struct call call = prover_as_shell(prover, world);
 	struct flow flow = {0};
 
@@ -149,7 +166,8 @@ struct flow run_arguments(struct prover *prover, const struct world *world, argu
 	flow.output = call.output;
 	if (call.steered)
 		return flow;
-	const world_set left = worlds_of(prover->arena, reach == REACH_PROGRAMS ? world : call.world);
+	const world_set left =
+		worlds_of(prover->arena, reach == REACH_PROGRAMS ? world : call.world);
 	return flow_of(&left, call.output);
 }
 
@@ -164,8 +182,10 @@ static void nest(struct call *call, struct nesting *nesting)
 {
 	struct prover *prover = call->prover;
 
-	*nesting = (struct nesting){{.stream = call->input, .is_pipe = call->input_is_pipe}, prover->input,
-		{.kind = FRAME_SHELL, .outer = prover->frame}, prover->wrapper};
+	*nesting = (struct nesting){{.stream = call->input, .is_pipe = call->input_is_pipe},
+	                            prover->input,
+	                            {.kind = FRAME_SHELL, .outer = prover->frame},
+	                            prover->wrapper};
 	prover->input = &nesting->input;
 	prover->frame = &nesting->frame;
 	prover->wrapper = call->invocation;
@@ -193,7 +213,9 @@ void call_start(struct call *call, const struct argument *arguments, size_t coun
 	if (!count)
 		return;
 	nest(call, &nesting);
-	run_arguments(call->prover, call->world, copy, (struct span){arguments->span.start, call->invocation->span.end}, REACH_PROGRAMS);
+	run_arguments(call->prover, call->world, copy,
+	              (struct span){arguments->span.start, call->invocation->span.end},
+	              REACH_PROGRAMS);
 	unnest(call, &nesting);
 }
 
@@ -207,11 +229,13 @@ static world_set worlds_of_new_shell(struct call *call, const argument_list *pos
 			world = world_bind(call->arena, world, *each);
 	/* It takes over the spelling of the folder only if PWD is exported. */
 	world_set worlds = worlds_of(call->arena, world);
-	worlds_add(call->arena, &worlds, world_in_folder(call->arena, world, world->cwd, world->cwd));
+	worlds_add(call->arena, &worlds,
+	           world_in_folder(call->arena, world, world->cwd, world->cwd));
 	return worlds;
 }
 
-void call_start_shell(struct call *call, enum shell shell, const struct argument *script, const argument_list *positional)
+void call_start_shell(struct call *call, enum shell shell, const struct argument *script,
+                      const argument_list *positional)
 {
 	struct prover *prover = call->prover;
 	const world_set worlds = worlds_of_new_shell(call, positional);
@@ -222,7 +246,8 @@ void call_start_shell(struct call *call, enum shell shell, const struct argument
 	struct nesting nesting;
 
 	if (!texts.count || script->many) {
-		call_unproven(call, script->span, REASON_RUNS_CODE, "the script of this shell isn't known until the command runs");
+		call_unproven(call, script->span, REASON_RUNS_CODE,
+		              "the script of this shell isn't known until the command runs");
 		prover->proof->complete = false;
 		return;
 	}
@@ -239,7 +264,8 @@ void call_start_shell(struct call *call, enum shell shell, const struct argument
 	unnest(call, &nesting);
 }
 
-const argument_list *positional_from(struct arena *arena, struct argument zeroth, const struct argument *rest, size_t count)
+const argument_list *positional_from(struct arena *arena, struct argument zeroth,
+                                     const struct argument *rest, size_t count)
 {
 	argument_list *positional = ARENA_NEW(arena, argument_list);
 

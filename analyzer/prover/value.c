@@ -76,7 +76,8 @@ unsigned value_traits(const struct argument *value)
 {
 	if (value->text)
 		return text_traits(value->text);
-	const unsigned traits = value->choices.count ? list_traits(&value->choices) : with_implied(value->traits);
+	const unsigned traits =
+		value->choices.count ? list_traits(&value->choices) : with_implied(value->traits);
 	return traits & ~(unsigned)(TRAIT_FOUND | (value->many ? TRAIT_NO_BLANK : 0));
 }
 

@@ -8,11 +8,20 @@ static const struct harmless {
 	const char *pattern;
 	enum value_rule rule;
 } harmless[] = {
-	{"LANG", LOCALE_NAME}, {"LC_*", LOCALE_NAME}, {"TZ", ZONE_NAME},
-	{"NO_COLOR", PLAIN_WORD}, {"FORCE_COLOR", PLAIN_WORD}, {"CLICOLOR", PLAIN_WORD},
-	{"CLICOLOR_FORCE", PLAIN_WORD}, {"CI", PLAIN_WORD}, {"TERM", PLAIN_WORD},
-	{"GIT_OPTIONAL_LOCKS", PLAIN_WORD}, {"GIT_TERMINAL_PROMPT", PLAIN_WORD},
-	{"PAGER", NO_PAGER}, {"GIT_PAGER", NO_PAGER}, {"GH_PAGER", NO_PAGER},
+	{"LANG", LOCALE_NAME},
+	{"LC_*", LOCALE_NAME},
+	{"TZ", ZONE_NAME},
+	{"NO_COLOR", PLAIN_WORD},
+	{"FORCE_COLOR", PLAIN_WORD},
+	{"CLICOLOR", PLAIN_WORD},
+	{"CLICOLOR_FORCE", PLAIN_WORD},
+	{"CI", PLAIN_WORD},
+	{"TERM", PLAIN_WORD},
+	{"GIT_OPTIONAL_LOCKS", PLAIN_WORD},
+	{"GIT_TERMINAL_PROMPT", PLAIN_WORD},
+	{"PAGER", NO_PAGER},
+	{"GIT_PAGER", NO_PAGER},
+	{"GH_PAGER", NO_PAGER},
 };
 
 /* zsh evaluates what is assigned to these as arithmetic. */
@@ -20,41 +29,106 @@ static const char *const harmless_numbers[] = {"COLUMNS", "LINES"};
 
 /* The shell obeys these, or sets them itself. */
 static const char *const of_any_shell[] = {
-	"_", "BASH*", "CDPATH", "CHILD_MAX", "COMP*", "COPROC", "DIRSTACK", "EMACS", "ENV", "EPOCH*", "EUID", "EXECIGNORE",
-	"FCEDIT", "FIGNORE", "FUNC*", "GLOB*", "GROUPS", "HIST*", "histchars", "HOME", "HOSTFILE", "IFS", "IGNOREEOF",
-	"INPUTRC", "LINENO", "MAIL*", "MAPFILE", "OLDPWD", "OPT*", "PATH", "PIPESTATUS", "POSIXLY_CORRECT", "POSIX_PEDANTIC", "PPID",
-	"PROMPT*", "PS[0-9]", "PWD", "RANDOM", "READLINE_*", "SECONDS", "SHELL", "SHELLOPTS", "SHLVL", "SRANDOM",
-	"TEXTDOMAIN*", "TIMEFORMAT", "TMOUT", "TMPDIR", "UID", "auto_resume", "*_functions", "COLUMNS", "LINES",
+	"_",
+	"BASH*",
+	"CDPATH",
+	"CHILD_MAX",
+	"COMP_*",
+	"COMPREPLY",
+	"COPROC",
+	"DIRSTACK",
+	"EMACS",
+	"ENV",
+	"EPOCH*",
+	"EUID",
+	"EXECIGNORE",
+	"FCEDIT",
+	"FIGNORE",
+	"FUNCNAME",
+	"FUNCNEST",
+	"GLOBIGNORE",
+	"GLOBSORT",
+	"GROUPS",
+	"HIST*",
+	"histchars",
+	"HOME",
+	"HOSTFILE",
+	"IFS",
+	"IGNOREEOF",
+	"INPUTRC",
+	"LINENO",
+	"MAIL*",
+	"MAPFILE",
+	"OLDPWD",
+	"OPTARG",
+	"OPTERR",
+	"OPTIND",
+	"PATH",
+	"PIPESTATUS",
+	"POSIXLY_CORRECT",
+	"POSIX_PEDANTIC",
+	"PPID",
+	"PROMPT*",
+	"PS[0-9]",
+	"PWD",
+	"RANDOM",
+	"READLINE_*",
+	"SECONDS",
+	"SHELL",
+	"SHELLOPTS",
+	"SHLVL",
+	"SRANDOM",
+	"TEXTDOMAIN*",
+	"TIMEFORMAT",
+	"TMOUT",
+	"TMPDIR",
+	"UID",
+	"auto_resume",
+	"*_functions",
+	"COLUMNS",
+	"LINES",
 };
 
 static const char *const of_zsh[] = {
-	"ARGC", "ARGV0", "argv", "*aliases", "builtins", "cdpath", "commands", "DIRSTACKSIZE", "dirstack", "dis_*", "EGID", "ERRNO",
-	"fignore", "FPATH", "fpath", "func*", "GID", "history*", "job*", "KEY*", "keymaps", "LISTMAX", "LOGCHECK", "mailpath",
-	"manpath", "MODULE_PATH", "module_path", "modules", "nameddirs", "*NULLCMD", "options", "parameters", "patchars", "path",
-	"pipestatus", "prompt", "PSVAR", "psvar", "REPORT*", "reswords", "RPROMPT*", "RPS[12]", "SAVEHIST", "signals", "SPROMPT",
-	"status", "STTY", "termcap", "terminfo", "TIMEFMT", "TMPPREFIX", "TMPSUFFIX", "TRY_BLOCK_*", "TTY*", "userdirs", "usergroups",
-	"USERNAME", "WATCH*", "watch", "widgets", "WORDCHARS", "ZDOTDIR", "ZLE_*", "zle_*", "ZSH*", "zsh_*", "ZBEEP", "PERIOD", "BAUD",
+	"ARGC",      "ARGV0",        "argv",        "*aliases",  "builtins",    "cdpath",
+	"commands",  "DIRSTACKSIZE", "dirstack",    "dis_*",     "EGID",        "ERRNO",
+	"fignore",   "FPATH",        "fpath",       "func*",     "GID",         "history*",
+	"job*",      "KEY*",         "keymaps",     "LISTMAX",   "LOGCHECK",    "mailpath",
+	"manpath",   "MODULE_PATH",  "module_path", "modules",   "nameddirs",   "*NULLCMD",
+	"options",   "parameters",   "patchars",    "path",      "pipestatus",  "prompt",
+	"PSVAR",     "psvar",        "REPORT*",     "reswords",  "RPROMPT*",    "RPS[12]",
+	"SAVEHIST",  "signals",      "SPROMPT",     "status",    "STTY",        "termcap",
+	"terminfo",  "TIMEFMT",      "TMPPREFIX",   "TMPSUFFIX", "TRY_BLOCK_*", "TTY*",
+	"userdirs",  "usergroups",   "USERNAME",    "WATCH*",    "watch",       "widgets",
+	"WORDCHARS", "ZDOTDIR",      "ZLE_*",       "zle_*",     "ZSH*",        "zsh_*",
+	"ZBEEP",     "PERIOD",       "BAUD",
 };
 
 /* Programs obey these, and the agent's shell may export one that this process doesn't have. */
 static const char *const of_programs[] = {
-	"LD_*", "DYLD_*", "GIT_*", "GCONV_PATH", "GLIBC_*", "LANG*", "LC_*", "LOCPATH", "NLSPATH", "MALLOC_*", "TZ*", "TERM*",
-	"*PAGER", "*EDITOR", "VISUAL", "LESS*", "XDG_*", "SSH_*", "PYTHON*", "PIP_*", "NODE_*", "NPM_CONFIG_*", "npm_config_*",
-	"PERL*", "RUBY*", "GO[A-Z]*", "CARGO_*", "RUST*", "JAVA_*", "*_OPTIONS", "*_OPTS", "*_CONFIG_PATH", "AWK*", "*_PROXY",
-	"*_proxy", "VIRTUAL_ENV", "CMDCHECK_*",
+	"LD_*",       "DYLD_*",        "GIT_*",   "GCONV_PATH",   "GLIBC_*",      "LANG*",
+	"LC_*",       "LOCPATH",       "NLSPATH", "MALLOC_*",     "TZ*",          "TERM*",
+	"*PAGER",     "*EDITOR",       "VISUAL",  "LESS*",        "XDG_*",        "SSH_*",
+	"PYTHON*",    "PIP_*",         "NODE_*",  "NPM_CONFIG_*", "npm_config_*", "PERL*",
+	"RUBY*",      "GO[A-Z]*",      "CARGO_*", "RUST*",        "JAVA_*",       "*_OPTIONS",
+	"*_OPTS",     "*_CONFIG_PATH", "AWK*",    "*_PROXY",      "*_proxy",      "VIRTUAL_ENV",
+	"CMDCHECK_*",
 };
 
 static const char *const integers[] = {
-	"BASHPID", "EPOCHSECONDS", "EUID", "LINENO", "PIPESTATUS", "PPID", "RANDOM", "SECONDS", "UID",
+	"BASHPID", "EPOCHSECONDS", "EUID",    "LINENO", "PIPESTATUS",
+	"PPID",    "RANDOM",       "SECONDS", "UID",
 };
 
 /* Earlier words of the command end up in these. */
-static const char *const echoes[] = {"_", "BASH_*", "DIRSTACK", "FUNCNAME", "MAPFILE", "OLDPWD", "OPTARG", "REPLY", "PWD"};
+static const char *const echoes[] = {"_",      "BASH_*", "DIRSTACK", "FUNCNAME", "MAPFILE",
+                                     "OLDPWD", "OPTARG", "REPLY",    "PWD"};
 
 static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if ((*patterns[i] == '*' || *patterns[i] == *name) && path_name_matches(patterns[i], name, CASE_EXACT))
+		if ((*patterns[i] == '*' || *patterns[i] == *name) &&
+		    path_name_matches(patterns[i], name, CASE_EXACT))
 			return true;
 	return false;
 }
@@ -63,7 +137,8 @@ static bool matches_any(const char *name, const char *const *patterns, size_t co
 
 static bool is_made_of(const char *text, const char *others)
 {
-	static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+	static const char letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
 	for (; *text; text++)
 		if (!strchr(letters, *text) && !strchr(others, *text))
@@ -75,9 +150,11 @@ static bool obeys_rule(const char *text, enum value_rule rule)
 {
 	switch (rule) {
 	case LOCALE_NAME:
-		/* In Big5 and its like, a quote or a backslash can be the second byte of a letter. */
-		return is_made_of(text, ".") && (!*text || text_equal(text, "C") || text_equal(text, "POSIX") ||
-		       text_ends_with(text, ".UTF-8") || text_ends_with(text, ".utf8"));
+		/* In Big5 and its like, a quote or a backslash can be the second byte of a letter.
+		 */
+		return is_made_of(text, ".") &&
+		       (!*text || text_equal(text, "C") || text_equal(text, "POSIX") ||
+		        text_ends_with(text, ".UTF-8") || text_ends_with(text, ".utf8"));
 	case ZONE_NAME:
 		return *text != '/' && is_made_of(text, "/+");
 	case NO_PAGER:
@@ -91,10 +168,12 @@ bool variable_is_harmless(const char *name, const struct argument *value)
 {
 	if (TEXT_IN(name, harmless_numbers))
 		return value_traits(value) & TRAIT_INTEGER;
-	for (const struct harmless *entry = harmless; entry < harmless + COUNT_OF(harmless); entry++) {
+	for (const struct harmless *entry = harmless; entry < harmless + COUNT_OF(harmless);
+	     entry++) {
 		if (!path_name_matches(entry->pattern, name, CASE_EXACT))
 			continue;
-		bool obeys = value_is_known(value) && !value->many && (!value->text || obeys_rule(value->text, entry->rule));
+		bool obeys = value_is_known(value) && !value->many &&
+		             (!value->text || obeys_rule(value->text, entry->rule));
 		VECTOR_EACH(choice, value->choices)
 			obeys &= obeys_rule(*choice, entry->rule);
 		return obeys;
@@ -107,7 +186,8 @@ const char *variable_inherited(const struct proof_request *request, const char *
 	const size_t length = strlen(name);
 
 	for (const char *const *entry = request->environment; *entry; entry++)
-		if (**entry == *name && strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+		if (**entry == *name && strncmp(*entry, name, length) == 0 &&
+		    (*entry)[length] == '=')
 			return *entry + length + 1;
 	return NULL;
 }
@@ -124,15 +204,18 @@ struct argument variable_home(struct prover *prover, const struct world *world, 
 {
 	const struct binding *binding = world_variable(world, "HOME");
 
-	return argument_from(binding ? binding->value.text : variable_inherited(prover->request, "HOME"), span);
+	return argument_from(
+		binding ? binding->value.text : variable_inherited(prover->request, "HOME"), span);
 }
 
 static bool belongs_to_shell(const struct prover *prover, const char *name)
 {
-	return MATCHES_ANY(name, of_any_shell) || (prover->shell == SHELL_ZSH && MATCHES_ANY(name, of_zsh));
+	return MATCHES_ANY(name, of_any_shell) ||
+	       (prover->shell == SHELL_ZSH && MATCHES_ANY(name, of_zsh));
 }
 
-struct argument variable_value(struct prover *prover, const struct world *world, const char *name, struct span span)
+struct argument variable_value(struct prover *prover, const struct world *world, const char *name,
+                               struct span span)
 {
 	const struct binding *binding = world_variable(world, name);
 	struct argument value = {.span = span};
@@ -147,7 +230,8 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 	if (variable_is_credential(name) && (!binding || variable_inherited(prover->request, name)))
 		prover_unproven(prover, span, REASON_SECRET, "$%s holds a credential", name);
 	if (prover->shell == SHELL_ZSH && MATCHES_ANY(name, of_zsh))
-		prover_unproven(prover, span, REASON_VARIABLE, "zsh gives $%s a meaning of its own", name);
+		prover_unproven(prover, span, REASON_VARIABLE, "zsh gives $%s a meaning of its own",
+		                name);
 	if (binding || MATCHES_ANY(name, echoes))
 		return value;
 	const char *inherited = variable_inherited(prover->request, name);
@@ -158,7 +242,8 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 	return value;
 }
 
-static const struct world *bind_within_limit(struct prover *prover, const struct world *world, struct binding binding, struct span span)
+static const struct world *bind_within_limit(struct prover *prover, const struct world *world,
+                                             struct binding binding, struct span span)
 {
 	binding.value.span = span;
 	world = world_bind(prover->arena, world, binding);
@@ -167,25 +252,39 @@ static const struct world *bind_within_limit(struct prover *prover, const struct
 	return world;
 }
 
-const struct world *variable_bind(struct prover *prover, const struct world *world, struct binding binding, struct span span)
+const struct world *variable_bind(struct prover *prover, const struct world *world,
+                                  struct binding binding, struct span span)
 {
 	if (binding.is_function)
 		return bind_within_limit(prover, world, binding, span);
+	/* The usual name for a value that isn't wanted; every command overwrites it. */
+	if (text_equal(binding.name, "_") && !binding.exported && !binding.is_array)
+		return world;
 	const struct binding *before = world_variable(world, binding.name);
 
-	binding.exported |= (before && before->exported) || belongs_to_shell(prover, binding.name) ||
-	                    MATCHES_ANY(binding.name, of_programs) || variable_inherited(prover->request, binding.name);
-	if (binding.exported && (binding.is_array || !variable_is_harmless(binding.name, &binding.value)))
-		prover_unproven(prover, span, REASON_VARIABLE, "setting %s can change what the shell or a program does", binding.name);
+	binding.exported |= (before && before->exported) ||
+	                    belongs_to_shell(prover, binding.name) ||
+	                    MATCHES_ANY(binding.name, of_programs) ||
+	                    variable_inherited(prover->request, binding.name);
+	if (binding.exported &&
+	    (binding.is_array || !variable_is_harmless(binding.name, &binding.value)))
+		prover_unproven(prover, span, REASON_VARIABLE,
+		                "setting %s can change what the shell or a program does",
+		                binding.name);
 	return bind_within_limit(prover, world, binding, span);
 }
 
-const struct world *variable_assign(struct prover *prover, const struct world *world, const char *name, const struct argument *value, struct span span)
+const struct world *variable_assign(struct prover *prover, const struct world *world,
+                                    const char *name, const struct argument *value,
+                                    struct span span)
 {
 	return variable_bind(prover, world, (struct binding){.name = name, .value = *value}, span);
 }
 
-const struct world *variable_lend(struct prover *prover, const struct world *world, const char *name, const struct argument *value)
+const struct world *variable_lend(struct prover *prover, const struct world *world,
+                                  const char *name, const struct argument *value)
 {
-	return bind_within_limit(prover, world, (struct binding){.name = name, .exported = true, .value = *value}, value->span);
+	return bind_within_limit(prover, world,
+	                         (struct binding){.name = name, .exported = true, .value = *value},
+	                         value->span);
 }

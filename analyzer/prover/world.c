@@ -115,8 +115,8 @@ static bool world_equal(const struct world *left, const struct world *right)
 		return false;
 	for (; one != other; one = one->next, other = other->next)
 		if (!one || !other || compare_bindings(one, other) != 0 ||
-		    one->is_array != other->is_array || one->exported != other->exported || one->function != other->function ||
-		    !value_equal(&one->value, &other->value))
+		    one->is_array != other->is_array || one->exported != other->exported ||
+		    one->function != other->function || !value_equal(&one->value, &other->value))
 			return false;
 	return true;
 }

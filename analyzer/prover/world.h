@@ -10,9 +10,9 @@
 struct binding {
 	const char *name;
 	bool is_function;
-	bool is_array; /* then `value` stands for any of its elements, or none */
-	bool exported; /* programs may see it */
-	struct argument value; /* with `many`: any of the choices, each on a line */
+	bool is_array;                  /* then `value` stands for any of its elements, or none */
+	bool exported;                  /* programs may see it */
+	struct argument value;          /* with `many`: any of the choices, each on a line */
 	const struct command *function; /* NULL if it depends on the path taken */
 	const struct binding *next;     /* sorted */
 };
