@@ -2,7 +2,7 @@
 #include "runtime/plan.h"
 
 #include "base/file.h"
-#include "runtime/git_index.h"
+#include "base/git_index.h"
 
 #include <dirent.h>
 #include <limits.h>

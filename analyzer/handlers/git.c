@@ -212,7 +212,7 @@ void handle_git(struct call *call, const struct command_line *line)
 		return;
 	const struct git_command command = command_of(&git);
 	git.habits = command.habits;
-	if (call->prover->tainted && !line->doubtful && !(git.habits & GIT_STANDS_ALONE))
+	if (call->prover->tainted && !(git.habits & GIT_STANDS_ALONE))
 		call_unproven(call, git.span, REASON_AFTER_CODE,
 		              "unproven code may have changed what git finds here");
 	git_read_overrides(&git);

@@ -1,0 +1,128 @@
+"""What git prints, and what is listed of the subcommands that are never proven."""
+
+from tests.support.repository import RepositoryTest
+
+
+class EffectsTest(RepositoryTest):
+    def targets(self, command, kind):
+        answer = self.machine.answer(command)
+        return {effect.get("path") for effect in answer["effects"] if effect["kind"] == kind}
+
+    def inside(self, *names):
+        return {str(self.machine.workspace / name) for name in names}
+
+
+class Output(EffectsTest):
+    def test_the_top_of_the_work_tree(self):
+        command = 'cd src && cat "$(git rev-parse --show-toplevel)/README"'
+        self.assert_proven(command)
+        self.assertLessEqual(self.inside("README"), self.targets(command, "read"))
+        self.assertTrue(self.codes(command, env={"GIT_CEILING_DIRECTORIES": "/somewhere"}))
+        self.assertTrue(self.codes('cat "$(git -C .git rev-parse --show-toplevel)/README"'))
+        self.assertTrue(self.codes('cat "$(git -c core.abbrev=x rev-parse --show-toplevel)/README"'))
+
+    def test_hashes_and_counts(self):
+        self.assert_proven(
+            "git diff $(git merge-base HEAD old)", "git diff $(git merge-base HEAD old)..HEAD",
+            'git show --stat "$(git rev-parse --short origin/main)"',
+            "git log $(git rev-list --max-parents=0 HEAD)", "git show $(git log -1 --format=%H)",
+            "echo $(( $(git rev-list --count HEAD) + 1 ))")
+        for inner in ("rev-parse -- --output=x", "rev-parse ../notes.txt", "log --format=%s",
+                      "rev-parse ../notes.txt --verify", "rev-list --objects HEAD", "describe"):
+            self.assertTrue(self.codes(f"git diff $(git {inner}) README"), inner)
+
+    def test_branch_names(self):
+        commands = [f"git log $(git {words})" for words in (
+            "branch --show-current", "rev-parse --abbrev-ref HEAD", "symbolic-ref --short HEAD")]
+        self.sh("git switch -qc topic/x")
+        self.assert_proven(*commands)
+        self.sh("git update-ref refs/heads/--output=made HEAD")
+        for ref in ("refs/heads/topic/x", "HEAD"):
+            self.sh(f"git symbolic-ref {ref} refs/heads/--output=made")
+            for command in commands:
+                self.assertTrue(self.codes(command), command)
+
+    def test_tracked_names_are_those_that_git_prints(self):
+        for name in ("src/my file.c", "src/é.h", "src/lib/b.c", 'src/q"\t.c', "other/c.c"):
+            self.machine.write(name, "")
+        self.sh("git add .")
+        for folder, words in ((".", ""), (".", "src README"), ("src", ""), ("src", "'*.c'")):
+            command = f"cd {folder} && git ls-files -z {words}"
+            names = self.sh(command).stdout.split("\0")[:-1]
+            read = self.targets(f"{command} | xargs -0 cat", "read") - self.inside(".git")
+            self.assertEqual(read, self.inside(*(f"{folder}/{name}" for name in names)))
+        lines = self.sh("git ls-files").stdout.splitlines()
+        self.assertLessEqual(self.inside(*lines), self.targets(
+            'git ls-files | while IFS= read -r f; do cat "$f"; done', "read"))
+
+    def test_tracked_names_can_be_links_or_options(self):
+        self.assert_proven("git ls-files | xargs wc -l")
+        self.sh("ln -s ../notes.txt link && git add link")
+        self.assert_trap("git ls-files | xargs cat", "outside")
+        self.sh("touch ./-omade && git add ./-omade")
+        self.assert_proven("git ls-files src | xargs sort")
+        self.assertTrue(self.codes("git ls-files '*e' | xargs sort"))
+
+
+class Changes(EffectsTest):
+    def test_local_git_that_destroys_nothing(self):
+        for command in ("git add -A", "git commit -qam 'x -y'", "git switch -c new", "git stash",
+                        "git checkout -b new old", "git checkout old", "git branch new",
+                        "git tag -a v1 -m x", "git reset -q HEAD", "git restore --staged README",
+                        "git rm --cached README", "git merge --no-edit old", "git stash pop"):
+            self.assertEqual(self.codes(command), {"git-commits"}, command)
+            self.assertLessEqual(self.inside(".git"), self.targets(command, "write"))
+            self.assertFalse(self.targets(command, "delete"), command)
+        self.assertEqual(self.codes("git add . && git commit -m x && git status"),
+                         {"git-commits", "after-unknown-code"})
+
+    def test_settings_that_start_programs_when_committing(self):
+        for key in ("core.editor", "merge.x.driver", "core.hooksPath"):
+            self.sh(f"git config {key} bin")
+            self.assert_proven("git status")
+            self.assertEqual(self.codes("git commit"), {"git-commits", "git-config"}, key)
+            self.sh(f"git config --unset {key}")
+
+    def test_deletions(self):
+        for command in ("git reset --hard", "git clean -fdx", "git checkout -- .", "git checkout .",
+                        "git checkout -f old", "git restore src", "git rm -r '*.c'",
+                        "git stash drop", "git stash clear", "git branch -D old", "git tag -d v1",
+                        "git switch --discard-changes old", "git rebase --abort",
+                        "git reflog expire --all", "git update-ref -d HEAD", "git worktree remove x",
+                        'git checkout -- "$(cat README)"'):
+            self.assertEqual(self.targets(command, "delete"), {None}, command)
+            self.assertNotIn("git-commits", self.codes(command) or {"git-commits"})
+        for command in ("git checkout README", "git checkout old -- README", "git rm README"):
+            self.assertEqual(self.targets(command, "delete"), self.inside("README"), command)
+
+    def test_writes_to_the_configuration(self):
+        for command in ("git config a.b c", "git config set a.b c", "git remote add x y",
+                        "git config --unset a.b", "git branch -m new"):
+            self.assertEqual(self.targets(command, "write"), self.inside(".git/config"), command)
+            self.assertNotIn("git-commits", self.codes(command) or {"git-commits"})
+        self.assertEqual(self.targets("git config --global a.b c", "write"),
+                         {str(self.machine.home / ".gitconfig")})
+        self.assertEqual(self.targets("git init new", "create"), self.inside("new/.git"))
+
+    def test_addresses(self):
+        one, two = "https://one.example/a.git", "git@two.example:b.git"
+        self.sh(f"git remote add origin {one} && git remote add fork short:b.git && "
+                "git config url.git@two.example:.insteadOf short:")
+        for command, addresses in (
+                ("git push", {one}), ("git fetch --depth 1 fork main", {two}), ("git pull", {one}),
+                ("git fetch --all", {one, two}), ("git ls-remote --heads origin", {one}),
+                ("git push -o x -u fork HEAD", {two}), (f"git clone -b x {two} y", {two}),
+                ("git remote show fork", {two}), ("git push unknown", {None})):
+            self.assertEqual(self.targets(command, "connect"), addresses, command)
+            self.assertIn("network", self.codes(command))
+        self.sh("git config branch.main.pushRemote fork")
+        self.assertEqual(self.targets("git push", "connect"), {two})
+        self.assertEqual(self.targets("git pull", "connect"), {one})
+        self.assert_proven("git remote show -n fork", "git remote get-url origin")
+
+    def test_pushes_that_destroy_or_stay_local(self):
+        self.assertFalse(self.targets("git push origin main", "delete"))
+        for words in ("-f", "--force-with-lease", "origin +main", "origin :old", "-d origin old"):
+            self.assertEqual(self.targets(f"git push {words}", "delete"), {None}, words)
+        self.assertIn(str(self.machine.home / "other"), self.targets("git push ../other", "write"))
+        self.assertFalse(self.targets("git push ../other", "connect"))
