@@ -23,6 +23,9 @@ ifeq ($(SYSTEM),Linux)
 LINK_DYNAMIC := -pie -Wl,-z,relro,-z,now,--gc-sections
 # Loading shared libraries would cost more than the work of cmdcheck or polrun.
 LINK_STATIC := -static-pie -Wl,-z,relro,-z,now,--gc-sections
+else
+# The macros of its <sys/wait.h> cast const away.
+WARNINGS += -Wno-cast-qual
 endif
 
 ifdef SANITIZE

@@ -79,25 +79,24 @@ static struct access read_denial(const struct filesystem_rules *rules,
 	return (struct access){.outcome = ACCESS_GRANTED};
 }
 
-/* Agents keep worktrees inside their own settings folders; only what is below one counts. */
-static const char *below_agent_worktree(const struct path_roots *roots, const char *path)
+size_t access_agent_nest_length(const struct path_roots *roots)
 {
 	static const char *const nests[] = {"/.claude/worktrees/", "/.codex/worktrees/",
 	                                    "/.cursor/worktrees/"};
 
-	if (!path_is_within(path, roots->workspace))
-		return path;
-	for (size_t i = 0; i < COUNT_OF(nests); i++) {
+	for (size_t i = 0; roots->workspace && i < COUNT_OF(nests); i++) {
 		const char *nest = strstr(roots->workspace, nests[i]);
 		if (nest)
-			return path + (nest - roots->workspace) + strlen(nests[i]) - 1;
+			return (size_t)(nest - roots->workspace) + strlen(nests[i]) - 1;
 	}
-	return path;
+	return 0;
 }
 
 static const struct path_pattern *protection(const struct path_roots *roots, const char *path)
 {
-	const char *inner = below_agent_worktree(roots, path);
+	const char *inner =
+		path +
+		(path_is_within(path, roots->workspace) ? access_agent_nest_length(roots) : 0);
 
 	for (size_t i = 0; i < protected_places.count; i++) {
 		const struct path_pattern *place = &protected_places.items[i];

@@ -49,5 +49,10 @@ struct access access_to_read(const struct filesystem_rules *rules, const struct 
 /* For a proof, where only the granted places and installed software can. */
 struct access access_to_read_in_proof(const struct filesystem_rules *rules,
                                       const struct path_roots *roots, const char *path);
+/*
+ * Agents keep worktrees inside their own settings folders, where only the names below count.
+ * The length of the workspace's path up to the end of such a nest; 0 if it isn't in one.
+ */
+size_t access_agent_nest_length(const struct path_roots *roots);
 /* False if no built-in ANCHOR_ANYWHERE entry can end in this name: a walk's quick first look. */
 bool access_name_is_notable(const char *name);

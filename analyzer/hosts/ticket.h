@@ -7,6 +7,8 @@
 
 #include "analyzer/hosts/host.h"
 
+#include <time.h>
+
 /* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */
 enum ticket_kind {
 	TICKET_START,

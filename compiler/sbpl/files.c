@@ -8,13 +8,6 @@
 
 #define IF_WRITABLE "(if (not (param \"READ_ONLY\")) (begin\n"
 
-/* What a commit changes in a repository's own folder. Hooks and configuration are not among them.
- */
-#define COMMIT_FILES                                                                               \
-	"/((objects|refs|reftable|logs|rr-cache|sequencer|rebase-merge|rebase-apply)(/|$)|"        \
-	"(index|packed-refs|(next-index|sharedindex|index\\\\.stash)[-.0-9a-f]*|[A-Z_]+)"          \
-	"(\\\\.lock|\\\\.new)?$)"
-
 static void add_covering(struct buffer *out, const char *head, const path_rules *rules,
                          enum path_case folding)
 {
@@ -96,20 +89,6 @@ static void add_protection(struct buffer *out)
 	add_rules(out, "deny " SBPL_WRITE, &below_nest, NULL);
 }
 
-static void add_git_rules(struct buffer *out)
-{
-	static const char *const folders[] = {"GIT_COMMON_DIR", "GIT_DIR"};
-
-	for (size_t i = 0; i < COUNT_OF(folders); i++)
-		buffer_printf(out,
-		              "(if (param \"%s\") (begin\n"
-		              "(deny " SBPL_WRITE " (subpath (param \"%s\")))\n"
-		              "(if (param \"GIT_COMMITS\") (allow " SBPL_WRITE
-		              " (regex (string-append \"^\" (regex-quote (param \"%s\"))\n"
-		              "  \"" COMMIT_FILES "\"))))))\n",
-		              folders[i], folders[i], folders[i]);
-}
-
 struct pins {
 	string_list named, wild;
 };
@@ -187,7 +166,6 @@ void add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
 	add_write_grants(out, rules);
 	buffer_add_text(out, SBPL_GRANTS_MARK);
 	add_protection(out);
-	add_git_rules(out);
 	add_covering(out, "deny " SBPL_WRITE, &rules->deny_write, CASE_FOLDED);
 	add_read_denials(out, rules);
 	add_pins(out, rules);

@@ -137,6 +137,7 @@ static void add_secret_files(struct buffer *out, const class_list *grants)
 			VECTOR_PUSH(arena, names,
 			            filter_matching(arena, shape_of(arena, secret_places.items[i]),
 			                            CASE_FOLDED));
+	buffer_add_text(&also, "\n  (require-not (vnode-type DIRECTORY))");
 	for (size_t i = 0; i < secret_exceptions.count; i++)
 		buffer_printf(&also, "\n  (require-not %s)",
 		              filter_matching(arena, shape_of(arena, secret_exceptions.items[i]),

@@ -95,7 +95,7 @@ class Files(ProfileTest):
         self.polc("build", "-o", "bundle", *self.layers)
         folders = [roots[name] for name in ("WORKSPACE", "HOME", "TEMP", "CONFIG", "STATE")]
         return self.machine.run(BUILD / "tests/tools/bundle_answers", "bundle", *folders,
-                                input="".join(f"{path}\0" for path in paths), check=True).stdout.split()
+                                input="\0".join([*paths, ""]), check=True).stdout.split()
 
     def compare(self, drawn, profile, warnings, path, wanted):
         reads, writes = (profile.allows(f"file-{each}-data", path) for each in ("read", "write"))

@@ -1,0 +1,157 @@
+/*
+ * The bundle's rules match by name. The plan adds what only the disk can tell: caches, the targets
+ * of links, a linked worktree's folders, and the parents of nested repositories.
+ */
+#include "runtime/darwin/profile.h"
+
+#include "base/sbpl_text.h"
+
+#include <unistd.h>
+
+/* No path lies below a device, so rules for a workspace that isn't there match nothing. */
+#define NO_WORKSPACE "/dev/null/workspace"
+
+void profile_set(struct arena *arena, struct profile *profile, const char *name, const char *value)
+{
+	if (!value)
+		return;
+	VECTOR_PUSH(arena, profile->parameters, name);
+	VECTOR_PUSH(arena, profile->parameters, value);
+}
+
+static void set_root(struct arena *arena, struct profile *profile, const char *name,
+                     const char *folder)
+{
+	unsigned depth = 0;
+
+	for (const char *at = folder; *at; at++)
+		depth += at[0] == '/' && at[1];
+	profile_set(arena, profile, name, folder);
+	profile_set(arena, profile, arena_printf(arena, "%s_DEPTH", name),
+	            arena_printf(arena, "%u", depth));
+}
+
+static const char *terminal_name(struct arena *arena)
+{
+	for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++) {
+		const char *name = ttyname(descriptor);
+		if (name)
+			return arena_strdup(arena, name);
+	}
+	return NULL;
+}
+
+static void set_parameters(const struct launch *launch, const char *temp, struct profile *profile)
+{
+	struct arena *arena = launch->arena;
+	const struct path_roots *roots = &launch->roots;
+	const struct network_rules *network = &launch->bundle.rules.network;
+	const uint16_t port = network_proxy_port(launch->network);
+	const size_t nest = access_agent_nest_length(roots);
+
+	set_root(arena, profile, "WORKSPACE", roots->workspace ? roots->workspace : NO_WORKSPACE);
+	set_root(arena, profile, "HOME", roots->home);
+	set_root(arena, profile, "CONFIG", roots->config);
+	set_root(arena, profile, "STATE", roots->state);
+	profile_set(arena, profile, "TEMP", roots->temp);
+	profile_set(arena, profile, "TMPDIR", temp);
+	profile_set(arena, profile, "NEST",
+	            nest ? arena_strndup(arena, roots->workspace, nest) : NULL);
+	profile_set(arena, profile, "TERMINAL", terminal_name(arena));
+	profile_set(arena, profile, "READ_ONLY", launch->options.read_only ? "yes" : NULL);
+	profile_set(arena, profile, "NO_SOCKETS", launch->options.no_sockets ? "yes" : NULL);
+	profile_set(arena, profile, "PROXY_PORT", port ? arena_printf(arena, "%u", port) : NULL);
+	profile_set(arena, profile, "NETWORK",
+	            network_is_confined(network, network->mode) ? "closed" : "direct");
+}
+
+static void add_rule(struct buffer *out, const char *head, const char *filter, const char *text)
+{
+	buffer_printf(out, "\n(%s (%s ", head, filter);
+	sbpl_add_string(out, text);
+	buffer_add_text(out, "))");
+}
+
+static void add_step(struct buffer *out, const struct step *step)
+{
+	if (step->kind == PLACE_LINK || step->view == VIEW_PRIVATE)
+		return;
+	if (step->view == VIEW_EMPTY || step->outer >= VIEW_EMPTY)
+		add_rule(out, step->view == VIEW_EMPTY ? "deny " SBPL_READ : "allow " SBPL_READ,
+		         "subpath", step->path);
+	add_rule(out, step->view == VIEW_WRITABLE ? "allow " SBPL_WRITE : "deny " SBPL_WRITE,
+	         "subpath", step->path);
+}
+
+/*
+ * The plan opens two things that the bundle denies by name: a repository's folders under
+ * `git: commits`, with the steps inside them, and a secret's name that git tracks.
+ */
+static void add_exemption(struct buffer *out, const struct plan *plan, const struct step *mark)
+{
+	const bool secret_file =
+		mark->kind == PLACE_FILE &&
+		access_to_read(&plan->rules, plan->roots, mark->path).outcome == ACCESS_SECRET;
+
+	if (!secret_file && mark->view != VIEW_WRITABLE)
+		return;
+	const enum view view = plan_view(plan, mark->path);
+	if (secret_file && view < VIEW_EMPTY)
+		add_rule(out, "allow " SBPL_READ, "literal", mark->path);
+	if (view != VIEW_WRITABLE)
+		return;
+	add_rule(out, "allow " SBPL_WRITE, secret_file ? "literal" : "subpath", mark->path);
+	VECTOR_EACH(step, plan->steps)
+		if (path_is_within(step->path, mark->path))
+			add_step(out, step);
+}
+
+static void pin_with_ancestors(struct buffer *out, const char *path)
+{
+	for (; path && path[1]; path = path_parent(out->arena, path))
+		add_rule(out, "deny " SBPL_REPLACE, "literal", path);
+}
+
+/* On Linux a step is a mount, which can't be renamed; here that takes a rule. */
+static void add_pins(struct buffer *out, const struct plan *plan)
+{
+	VECTOR_EACH(pin, plan->pins)
+		add_rule(out, "deny " SBPL_REPLACE, "literal", *pin);
+	VECTOR_EACH(step, plan->steps)
+		if (step->view == VIEW_WRITABLE)
+			add_rule(out, "deny " SBPL_REPLACE, "literal", step->path);
+	VECTOR_EACH(vacancy, plan->vacancies)
+		add_rule(out, "deny " SBPL_WRITE, "subpath", vacancy->path);
+	pin_with_ancestors(out, plan->roots->workspace);
+	pin_with_ancestors(out, plan->roots->home);
+	pin_with_ancestors(out, plan->roots->config);
+	pin_with_ancestors(out, plan->roots->state);
+}
+
+bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile)
+{
+	const char *text = launch->bundle.sbpl, *denials = strstr(text, SBPL_GRANTS_MARK);
+	const char *helper = network_program(launch->network);
+	struct buffer out = {.arena = launch->arena};
+
+	if (!denials)
+		return false;
+	*profile = (struct profile){.mark = arena_printf(launch->arena, "cmdcheck.%d.%s", getpid(),
+	                                                 path_last_name(temp))};
+	set_parameters(launch, temp, profile);
+	buffer_add(&out, text, (size_t)(denials - text));
+	/* Steps come outermost first, and the last match wins. */
+	VECTOR_EACH(step, launch->plan.steps)
+		add_step(&out, step);
+	add_rule(&out, "allow " SBPL_READ " " SBPL_WRITE, "subpath", temp);
+	if (helper)
+		add_rule(&out, "allow " SBPL_READ, "literal", helper);
+	add_rule(&out, "allow mach-lookup", "global-name", profile->mark);
+	buffer_add_text(&out, denials);
+	VECTOR_EACH(mark, launch->plan.marks)
+		add_exemption(&out, &launch->plan, mark);
+	add_pins(&out, &launch->plan);
+	add_rule(&out, "deny " SBPL_REPLACE, "literal", temp);
+	profile->text = buffer_text(&out);
+	return true;
+}

@@ -1,0 +1,15 @@
+/* The bundle's profile, completed for one run. */
+#pragma once
+
+#include "runtime/launch.h"
+
+struct profile {
+	const char *text;
+	string_list parameters; /* names and values in turn */
+	const char *mark;       /* a service's name that this profile alone allows */
+};
+
+/* Takes a finished plan and a prepared network. False if the bundle's text is not a profile. */
+bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile);
+/* Does nothing for a NULL value. */
+void profile_set(struct arena *arena, struct profile *profile, const char *name, const char *value);
