@@ -19,7 +19,7 @@ class Output(EffectsTest):
         self.assertLessEqual(self.inside("README"), self.targets(command, "read"))
         self.assertTrue(self.codes(command, env={"GIT_CEILING_DIRECTORIES": "/somewhere"}))
         self.assertTrue(self.codes('cat "$(git -C .git rev-parse --show-toplevel)/README"'))
-        self.assertTrue(self.codes('cat "$(git -c core.abbrev=x rev-parse --show-toplevel)/README"'))
+        self.assertTrue(self.codes('cat "$(git -c color.ui=x rev-parse --show-toplevel)/README"'))
 
     def test_hashes_and_counts(self):
         self.assert_proven(
@@ -88,8 +88,8 @@ class Changes(EffectsTest):
                         "git checkout -f old", "git restore src", "git rm -r '*.c'",
                         "git stash drop", "git stash clear", "git branch -D old", "git tag -d v1",
                         "git switch --discard-changes old", "git rebase --abort",
-                        "git reflog expire --all", "git update-ref -d HEAD", "git worktree remove x",
-                        'git checkout -- "$(cat README)"'):
+                        "git reflog expire --all", "git update-ref -d HEAD",
+                        "git worktree remove x", 'git checkout -- "$(cat README)"'):
             self.assertEqual(self.targets(command, "delete"), {None}, command)
             self.assertNotIn("git-commits", self.codes(command) or {"git-commits"})
         for command in ("git checkout README", "git checkout old -- README", "git rm README"):

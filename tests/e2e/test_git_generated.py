@@ -14,8 +14,8 @@ CASES = int(os.environ.get("GIT_CASES", 300))
 SEED = os.environ.get("GIT_SEED", "1")
 
 PIECES = ["[a]", "[B.c]", '[a "x"]', '[a.b "\\"]"]', "\n", "\n", "\r\n", "k", "Key-1", " = ", "=",
-          "\nk=", "\nk=", " ", "\t", "\r", '"', '"', "\\", "\\\n", "\\\r\n", "\\n", "\\\\", "#", ";",
-          "v", "[", "]", ".", "é", "\v"]
+          "\nk=", "\nk=", " ", "\t", "\r", '"', '"', "\\", "\\\n", "\\\r\n", "\\n", "\\\\", "#",
+          ";", "v", "[", "]", ".", "é", "\v"]
 SUBCOMMANDS = ["status", "diff", "log", "show", "blame", "grep", "shortlog", "reflog", "describe",
                "rev-list", "rev-parse", "ls-files", "cat-file", "for-each-ref", "branch", "tag",
                "config", "stash", "remote", "notes", "symbolic-ref", "clean", "diff-tree",
