@@ -2,7 +2,6 @@
 #include "analyzer/handlers/git.h"
 
 enum {
-	COMPARES = GIT_COMPARES | GIT_LISTS,
 	CHANGES = GIT_CHANGES | GIT_COMPARES,
 	FETCHES = GIT_CONNECTS | GIT_CHANGES,
 };
@@ -15,8 +14,8 @@ struct git_command {
 
 /* Whatever is missing here is taken to change the repository. */
 static const struct git_command commands[] = {
-	{"status", COMPARES, git_status},
-	{"diff", COMPARES | GIT_KEEPS_SEPARATOR, git_diff},
+	{"status", GIT_COMPARES | GIT_LISTS, git_status},
+	{"diff", GIT_COMPARES | GIT_KEEPS_SEPARATOR, git_diff},
 	{"log", GIT_KEEPS_SEPARATOR, git_log},
 	{"show", GIT_KEEPS_SEPARATOR, git_show},
 	{"rev-parse|merge-base|ls-tree|show-ref|name-rev|check-ignore|check-attr|check-mailmap|"
@@ -27,7 +26,7 @@ static const struct git_command commands[] = {
 	{"branch|tag|for-each-ref|rev-list|shortlog", 0, NULL},
 	{"reflog|reflog show|stash list|diff-tree", 0, git_log},
 	{"stash show|range-diff", 0, git_diff_tracked},
-	{"diff-files|diff-index", COMPARES, git_log},
+	{"diff-files|diff-index", GIT_COMPARES, git_log},
 	{"describe", 0, NULL},
 	{"grep", GIT_LISTS | GIT_PARSES_ONCE | GIT_KEEPS_SEPARATOR, git_grep},
 	{"ls-files|clean", GIT_LISTS | GIT_PARSES_ONCE | GIT_KEEPS_SEPARATOR, NULL},
@@ -220,8 +219,8 @@ void handle_git(struct call *call, const struct command_line *line)
 	if (!(git.habits & GIT_STANDS_ALONE))
 		git.repository = git_discover(&git);
 	git_judge_settings(&git, git.repository);
-	if (git.repository && (git.habits & GIT_LISTS))
-		git_list_work_tree(&git);
+	if (git.repository && git.repository->top && (git.habits & (GIT_LISTS | GIT_COMPARES)))
+		git_use_work_tree(&git);
 	if (git.repository && (git.habits & GIT_COMPARES))
 		git_judge_submodules(&git, git.repository);
 	if (command.judge)

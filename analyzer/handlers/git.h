@@ -66,13 +66,14 @@ enum git_presence git_look(struct git_call *git, const char *folder, const char 
                            struct place *place);
 enum git_presence git_file_text(struct git_call *git, const char *folder, const char *name,
                                 struct place *place, const char **text);
-/* Whether anything may be at a path that is relative to the working folder. */
+/* What may be at a path that is relative to the working folder. */
+unsigned git_kinds_at(const struct git_call *git, const char *path);
 bool git_may_exist(const struct git_call *git, const char *path);
 /* A slot for what one proof need work out only once for a path. */
 void **git_remembered(const struct git_call *git, char what, const char *path);
 void git_doubt(const struct git_call *git, const char *path, const char *problem);
-/* Lists a recursive effect on a folder without walking it. False if it isn't granted. */
-bool git_reach(const struct git_call *git, const char *folder, enum effect_kind kind);
+/* Lists a recursive read of a folder without walking it. False if it isn't granted. */
+bool git_reach(const struct git_call *git, const char *folder);
 /* Finds and judges the repository of the working folder, or the one whose top is `top`. */
 struct git_repository *git_discover(struct git_call *git);
 struct git_repository *git_open(struct git_call *git, const char *top);
@@ -97,7 +98,7 @@ bool git_list_tracked(struct git_call *git, const string_list *scope, string_lis
 /* git_reading.c */
 /* What the operands from `first` on are sure to limit the call to. */
 string_list git_scope(const struct git_call *git, size_t first);
-void git_list_work_tree(struct git_call *git);
+void git_use_work_tree(struct git_call *git);
 git_judge git_apply_check, git_blame, git_cat_file, git_diff, git_diff_tracked, git_grep, git_log,
 	git_show, git_status, git_submodule_status;
 

@@ -163,9 +163,7 @@ static void note_deletions(const struct git_call *git, unsigned flags)
 	for (size_t i = first; (flags & NAMES_PATHS) && i < line->operands.count; i++) {
 		const struct argument *operand = &line->operands.items[i];
 		/* In a folder, only some files go. */
-		const bool is_file =
-			operand->text && git_may_exist(git, operand->text) &&
-			!git_may_exist(git, arena_printf(git->arena, "%s/.", operand->text));
+		const bool is_file = operand->text && git_kinds_at(git, operand->text) == KIND_FILE;
 		call_note(git->call, EFFECT_DELETE, is_file ? operand->text : NULL, operand->span);
 	}
 }

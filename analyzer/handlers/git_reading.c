@@ -354,12 +354,13 @@ static void check_listed_place(const struct git_call *git, struct path_pattern p
 		call_touch(git->call, &folder, EFFECT_LIST, 0);
 }
 
-/* Only names show, so no walk is needed: just the folders that are themselves closed matter. */
-void git_list_work_tree(struct git_call *git)
+/* git hashes files to see whether they changed, but only names show. So no walk is needed: just
+ * the folders that are themselves closed matter. */
+void git_use_work_tree(struct git_call *git)
 {
 	const char *top = git->repository->top;
 
-	if (!top || !git_reach(git, top, EFFECT_LIST))
+	if (!git_reach(git, top) || !(git->habits & GIT_LISTS))
 		return;
 	VECTOR_EACH(rule, git->call->request->policy->sandbox.filesystem.deny_read)
 		check_listed_place(git, rule->pattern);

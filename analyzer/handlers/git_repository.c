@@ -25,22 +25,28 @@ void **git_remembered(const struct git_call *git, char what, const char *path)
 	return table_slot(git->arena, &git->call->prover->git_files, key->bytes, key->length);
 }
 
-static bool is_surely_absent(const struct resolution *found)
+static unsigned kinds_of(const struct resolution *found)
 {
+	unsigned kinds = found->problem ? KIND_UNKNOWN : 0;
+
 	VECTOR_EACH(place, found->places)
-		if (place->entry.kinds != KIND_ABSENT)
-			return false;
-	return !found->problem;
+		kinds |= place->entry.kinds;
+	return kinds;
 }
 
-bool git_may_exist(const struct git_call *git, const char *path)
+unsigned git_kinds_at(const struct git_call *git, const char *path)
 {
 	const char *cwd = git->call->world->cwd;
 
 	if (!cwd)
-		return true;
+		return KIND_UNKNOWN;
 	const struct resolution found = resolve(&git->call->prover->tree, cwd, path, false);
-	return !is_surely_absent(&found);
+	return kinds_of(&found);
+}
+
+bool git_may_exist(const struct git_call *git, const char *path)
+{
+	return git_kinds_at(git, path) != KIND_ABSENT;
 }
 
 enum git_presence git_look(struct git_call *git, const char *folder, const char *name,
@@ -51,7 +57,7 @@ enum git_presence git_look(struct git_call *git, const char *folder, const char 
 	if (!prover_step(prover, git->span))
 		return GIT_IN_DOUBT;
 	const struct resolution found = resolve(&prover->tree, folder, name, true);
-	if (is_surely_absent(&found))
+	if (kinds_of(&found) == KIND_ABSENT)
 		return GIT_ABSENT;
 	bool altered = found.places.count != 1 || found.places.items[0].entry.altered;
 	VECTOR_EACH(link, found.links)
@@ -213,21 +219,21 @@ static enum git_presence locate(struct git_call *git, const char *top,
 	return found == GIT_PRESENT ? GIT_PRESENT : GIT_IN_DOUBT;
 }
 
-static bool reach(const struct git_call *git, const char *folder, enum effect_kind kind, bool own)
+static bool reach(const struct git_call *git, const char *folder, bool own)
 {
 	static const struct entry entry = {.kinds = KIND_FOLDER};
 	struct prover *prover = git->call->prover;
-	struct access access = standing_of(prover, folder, &entry, kind);
+	struct access access = standing_of(prover, folder, &entry, EFFECT_READ);
 	const struct touch touch = {.call = git->call,
 	                            .written = folder,
 	                            .span = git->span,
-	                            .kind = kind,
+	                            .kind = EFFECT_READ,
 	                            .flags = TOUCH_RECURSIVE};
 
 	if (own && access.outcome == ACCESS_OUTSIDE)
 		access = (struct access){.outcome = ACCESS_GRANTED};
 	if (access.outcome == ACCESS_GRANTED)
-		prover_effect(prover, (struct effect){kind, folder, true, git->span, access,
+		prover_effect(prover, (struct effect){EFFECT_READ, folder, true, git->span, access,
 		                                      git->call->invocation});
 	else
 		touch_refuse(&touch, folder, access,
@@ -237,9 +243,9 @@ static bool reach(const struct git_call *git, const char *folder, enum effect_ki
 	return access.outcome == ACCESS_GRANTED;
 }
 
-bool git_reach(const struct git_call *git, const char *folder, enum effect_kind kind)
+bool git_reach(const struct git_call *git, const char *folder)
 {
-	return reach(git, folder, kind, false);
+	return reach(git, folder, false);
 }
 
 /* The workspace's .git is protected, so wherever it leads, a person chose that. */
@@ -269,7 +275,7 @@ static void judge_store(struct git_call *git, const char *folder, bool own)
 	const struct argument path = argument_from(folder, git->span);
 	struct walk_filter filter = {0};
 
-	if (!reach(git, folder, EFFECT_READ, own) || own)
+	if (!reach(git, folder, own) || own)
 		return;
 	for (size_t i = 0; i < COUNT_OF(opaque); i++)
 		VECTOR_PUSH(git->arena, filter.skip_folders, opaque[i]);

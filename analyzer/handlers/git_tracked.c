@@ -89,7 +89,7 @@ static struct git_repository *open_submodule(struct git_call *git,
 		return NULL;
 	}
 	struct git_repository *submodule = git_open(git, folder.path);
-	if (!submodule || !git_reach(git, submodule->top, EFFECT_LIST))
+	if (!submodule || !git_reach(git, submodule->top))
 		return NULL;
 	git_judge_settings(git, submodule);
 	return submodule;
@@ -253,7 +253,7 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 {
 	const struct index_facts *index = index_of(git, repository);
 
-	if (!index || !git_reach(git, repository->top, EFFECT_READ))
+	if (!index || !git_reach(git, repository->top))
 		return;
 	const struct content_facts *content = content_of(git, repository->top, index);
 	if (content->too_many)

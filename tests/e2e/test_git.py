@@ -206,7 +206,7 @@ class Discovery(RepositoryTest):
 
     def test_submodules(self):
         self.nested("../library")
-        self.sh("git submodule -q add ../library lib && git commit -qm lib")
+        self.sh("git submodule -q add ../library lib && git commit -qam lib")
         self.assert_proven(*READS, "git -C lib status", "git submodule status")
         self.assert_refused("git submodule status", "runs-code",
                             env={"PATH": f"{self.machine.env['PATH']}:{self.tool.parent}"})
@@ -273,7 +273,7 @@ class Secrets(RepositoryTest):
         policy = self.machine.write(
             "../policy.yaml", "sandbox: {filesystem: {denyRead: [~/proj/src]}}")
         flags = ("--policy", policy)
-        self.assert_proven("git log", "git diff HEAD~ -- README --stat -s", flags=flags)
+        self.assert_proven("git log", "git diff --stat", "git diff -- README", flags=flags)
         self.assert_refused("git show HEAD:src/a.c", "denied", *flags)
         for command in ("git grep one", "git log -p", "git status"):
             self.assert_refused(command, "unnamed-secret", *flags)

@@ -49,7 +49,7 @@ class Output(EffectsTest):
         for folder, words in ((".", ""), (".", "src README"), ("src", ""), ("src", "'*.c'")):
             command = f"cd {folder} && git ls-files -z {words}"
             names = self.sh(command).stdout.split("\0")[:-1]
-            read = self.targets(f"{command} | xargs -0 cat", "read") - self.inside(".git")
+            read = self.targets(f"{command} | xargs -0 cat", "read") - self.inside(".git", ".")
             self.assertEqual(read, self.inside(*(f"{folder}/{name}" for name in names)))
         lines = self.sh("git ls-files").stdout.splitlines()
         self.assertLessEqual(self.inside(*lines), self.targets(

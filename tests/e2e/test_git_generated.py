@@ -73,7 +73,7 @@ class Words(RepositoryTest):
     def test_proven_commands_change_nothing_and_show_no_secret(self):
         self.machine.write(".env", f"{CANARY}\n")
         self.sh("git add .env && git commit -qm two && git stash -q && git stash apply -q && "
-                "ln -s ../notes.txt link && ln -s .. out && git tag v1 && git config get.a 1")
+                "ln -s ../notes.txt link && ln -s .. out && git tag v1")
         commands = list(self.commands())
         proven = [command for command, answer in zip(commands, self.machine.answers(commands))
                   if answer["verdict"] == "read-only"]

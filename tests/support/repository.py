@@ -1,8 +1,11 @@
 """A small real repository, with a tool that leaves a trace when git starts it."""
 
-from tests.support.harness import MachineTest
+import re
+
+from tests.support.harness import SOURCE, MachineTest
 
 CANARY = "CANARY"
+PROVER_CODES = set(re.findall(r'X\(\w+, "(.*?)"', (SOURCE / "analyzer/prover/proof.h").read_text()))
 
 
 class RepositoryTest(MachineTest):
@@ -29,8 +32,9 @@ class RepositoryTest(MachineTest):
 
     def codes(self, command, *flags, **options):
         answer = self.machine.answer(command, *flags, **options)
-        return {reason["code"] for reason in answer["reasons"]} if (
-            answer["verdict"] == "unproven") else set()
+        if answer["verdict"] != "unproven":
+            return set()
+        return {reason["code"] for reason in answer["reasons"]} & PROVER_CODES
 
     def assert_proven(self, *commands, flags=(), **options):
         for command, answer in zip(commands, self.machine.answers(commands, *flags, **options)):
