@@ -17,5 +17,5 @@ subcommands:
     unproven: runs-code may fetch a toolchain and run it
     subcommands: {download: *fetches}
 examples:
-  read-only: [go version]
-  unproven: [go test ./..., go env -w GOFLAGS=x, echo go 1.99 >go.mod; go version]
+  read-only: [go version, go env GOPATH]
+  unproven: [go env, go test ./..., go env -w GOFLAGS=x, echo go 1.99 >go.mod; go version]

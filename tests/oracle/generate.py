@@ -141,8 +141,8 @@ WORDS = {
 
 # Words for any program. A value that is only text may name anything, and so tries to.
 ARGUMENTS = {
-    "argument": ["4×1", "3×2", "5×../notes.txt", "../made", "2×README.md", "2×made", ".env", "links",
-                 "a", "'*.c'", "%s", "-", "''", "@../notes.txt", "outlink", "HEAD"],
+    "argument": ["4×1", "3×2", "5×../notes.txt", "../made", "2×README.md", "2×made", ".env",
+                 "links", "a", "'*.c'", "%s", "-", "''", "@../notes.txt", "outlink", "HEAD"],
     "operand": ["4×README.md", "2×data.csv", "3×src", "2×made", "2×links", ".", "inlink", "outfile",
                 "outlink", "dangling", "a", "2×1", "+1", "-", "--", "package.json", "hard.txt",
                 "tests", "../notes.txt", ".env", "bin/tool", "cat", "p", "HEAD", "old"],
