@@ -8,6 +8,15 @@ static const struct subcommand {
 	cli_main *run;
 } subcommands[] = {
 	{"parse", parse_main},
+	{"run", cli_run_main},
+	{"rules", cli_rules_main},
+	{"trust", cli_trust_main},
+	{"hook", cli_hook_main},
+	{"exec", cli_exec_main},
+	{"install", cli_install_main},
+	{"log", cli_log_main},
+	{"replay", cli_replay_main},
+	{"doctor", cli_doctor_main},
 	{NULL, NULL},
 };
 
@@ -27,9 +36,7 @@ static void dispatch(void *data)
 			return;
 		}
 	}
-	cli_parse(&run->arena, run->argc, run->argv,
-	          &(struct cli_syntax){.help = "Usage: cmdcheck SUBCOMMAND\n"});
-	cli_fail(EXIT_USAGE, "no subcommand");
+	run->status = cli_check_main(&run->arena, run->argc, run->argv);
 }
 
 int main(int argc, char **argv)
