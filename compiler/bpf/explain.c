@@ -57,69 +57,65 @@ void explain_idle_rules(struct arena *arena, const struct ruleset *ruleset, stru
 	}
 }
 
-static void add_ruling(struct buffer *out, struct ruling ruling, const char *when)
+static void add_ruling(struct buffer *out, struct ruling ruling)
 {
 	struct arena *arena = out->arena;
+	const struct syscall_rule *rule = ruling.rule;
 
-	buffer_printf(out, "  %s%s (%s)", action_text(arena, ruling.action),
-	              text_visible(arena, when), text_visible(arena, ruling_place(arena, ruling)));
-	if (ruling.rule && ruling.rule->reason)
-		buffer_printf(out, ": %s", text_visible(arena, ruling.rule->reason));
+	buffer_add_text(out, action_text(arena, ruling.action));
+	if (rule)
+		VECTOR_EACH(condition, rule->conditions)
+			buffer_printf(out, " %s %s",
+			              condition == rule->conditions.items ? "if" : "and",
+			              text_visible(arena, condition->text));
+	buffer_printf(out, "%s (%s)", rule ? "" : " by default",
+	              text_visible(arena, ruling_place(arena, ruling)));
+	if (rule && rule->reason)
+		buffer_printf(out, ": %s", text_visible(arena, rule->reason));
 	buffer_add_char(out, '\n');
 }
 
-static const char *conditions_text(struct arena *arena, const struct syscall_rule *rule)
-{
-	struct buffer text = {.arena = arena};
-
-	VECTOR_EACH(condition, rule->conditions)
-		buffer_printf(&text, " %s %s", text.length ? "and" : "if", condition->text);
-	return buffer_text(&text);
-}
-
-static void list_rules(const struct ruleset *ruleset, uint32_t number, struct buffer *out)
+/* Leaves out `said`, which has had its line. */
+static void list_rules(const struct ruleset *ruleset, uint32_t number, struct ruling said,
+                       struct buffer *out)
 {
 	VECTOR_EACH(group, ruleset->groups) {
 		const struct rule_slice rules = group_rules_for(group, number);
 		const uint32_t fallback = group_fallback(group, ruleset->architecture, number);
-		bool covered = false;
+		bool covered = group == said.group && !said.rule;
 		VECTOR_EACH(rule, rules) {
-			add_ruling(out, (struct ruling){rule->action, group, rule},
-			           conditions_text(out->arena, rule));
+			if (rule != said.rule)
+				add_ruling(out, (struct ruling){rule->action, group, rule});
 			covered |= !rule->conditions.count;
 		}
 		if (!covered && fallback != ACTION_ALLOW)
-			add_ruling(out, (struct ruling){fallback, group, NULL},
-			           rules.count ? " otherwise" : " by default");
+			add_ruling(out, (struct ruling){fallback, group, NULL});
 	}
 }
 
 enum syscall_answer explain_call(const struct ruleset *ruleset, uint32_t number, struct buffer *out)
 {
-	struct arena *arena = out->arena;
+	struct ruling decisive = {0};
 	struct diagrams store;
 
-	diagrams_start(&store, arena);
+	diagrams_start(&store, out->arena);
 	const uint32_t meaning = meaning_of_call(&store, ruleset, number);
 	const uint32_t refused =
 		diagram_combine(&store, COMBINE_LOOSENS, meaning, diagram_leaf(&store, ACTION_LOG));
 	const struct call_data call = example_call(&store, ruleset, number, DIAGRAM_TRUE);
-	const struct ruling ruling = ruleset_decide(ruleset, &call);
 
 	if (store.exhausted)
 		return SYSCALL_ERROR;
-	buffer_printf(out, "syscall %s on %s: ", syscall_name(arena, ruleset->architecture, number),
-	              architectures[ruleset->architecture].name);
-	if (diagram_is_leaf(&store, meaning))
-		buffer_printf(out, "%s, %s (%s)\n", refused ? "denied" : "allowed",
-		              action_text(arena, ruling.action),
-		              ruling.group ? text_visible(arena, ruling_place(arena, ruling))
-		                           : "no rule denies it");
-	else
-		buffer_add_text(out,
-		                "depends on its arguments; the strictest line that applies holds, "
-		                "and without one it is allowed\n");
-	list_rules(ruleset, number, out);
+	if (!diagram_is_leaf(&store, meaning)) {
+		buffer_add_text(out, "the strictest line that applies holds; without one, allow\n");
+	} else {
+		decisive = ruleset_decide(ruleset, &call);
+		if (decisive.group)
+			add_ruling(out, decisive);
+		else
+			buffer_add_text(out, "no rule denies it\n");
+	}
+	list_rules(ruleset, number, decisive, out);
 	return refused == DIAGRAM_FALSE  ? SYSCALL_ALLOWED
 	       : refused == DIAGRAM_TRUE ? SYSCALL_REFUSED
 	                                 : SYSCALL_DEPENDS;

@@ -76,6 +76,8 @@ static const char *likely_cause(const struct reader *reader, const struct node *
 		return "; save the file as UTF-8 text";
 	if (*next == '\t')
 		return "; YAML is indented with spaces, not tabs";
+	if (strstr(reader->parser.problem, "invalid Unicode character"))
+		return "; in place of a surrogate pair such as \\ud83d\\ude00, write the character";
 	if (*next == '`')
 		return "; remove the Markdown fence";
 	if (memmem(text, length, "\xC2\xA0", 2))

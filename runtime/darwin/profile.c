@@ -6,6 +6,8 @@
 
 #include "base/sbpl_text.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* No path lies below a device, so rules for a workspace that isn't there match nothing. */
@@ -74,13 +76,21 @@ static void add_rule(struct buffer *out, const char *head, const char *filter, c
 
 static void add_step(struct buffer *out, const struct step *step)
 {
+	char stored[PATH_MAX];
+
 	if (step->kind == PLACE_LINK || step->view == VIEW_PRIVATE)
 		return;
+	/*
+	 * A volume takes any case and Unicode form of a name, but profiles see the stored one.
+	 * Grants aren't resolved again: a link made since the plan would redirect them.
+	 */
+	const bool tightens = step->view > step->outer;
+	const char *path = tightens && realpath(step->path, stored) ? stored : step->path;
 	if (step->view == VIEW_EMPTY || step->outer >= VIEW_EMPTY)
 		add_rule(out, step->view == VIEW_EMPTY ? "deny " SBPL_READ : "allow " SBPL_READ,
-		         "subpath", step->path);
+		         "subpath", path);
 	add_rule(out, step->view == VIEW_WRITABLE ? "allow " SBPL_WRITE : "deny " SBPL_WRITE,
-	         "subpath", step->path);
+	         "subpath", path);
 }
 
 /*

@@ -3,6 +3,7 @@
 import json
 
 from tests.support.harness import MachineTest
+from tests.support.random_paths import LISTS, Drawn, policy_answers
 
 
 def files(text):
@@ -70,6 +71,32 @@ class Diff(MachineTest):
         self.machine.write("org.yaml", "mode: smart")
         done = self.diff("", "mode: full", "--managed", "org.yaml", "--as", "project")
         self.assertEqual(done.returncode, 0, done.stdout)
+
+    def test_no_random_edit_opens_a_path_unnoticed(self):
+        quiet = 0
+        for seed in range(150):
+            drawn = Drawn(seed)
+            role, other, edited, fixed = (("--managed", "--policy", drawn.managed, drawn.user),
+                                          ("--policy", "--managed", drawn.user, drawn.managed)
+                                          )[seed // 4 % 2]
+            self.machine.write("fixed.json", json.dumps(fixed))
+            self.machine.write("old.json", json.dumps(edited))
+            for key in drawn.dice.sample(LISTS, drawn.dice.choice([1, 2])):
+                entries = edited["sandbox"]["filesystem"][key]
+                entries[:drawn.dice.randrange(2)] = [drawn.pattern()][drawn.dice.randrange(2):]
+            self.machine.write("new.json", json.dumps(edited))
+            done = self.machine.run("polc", "diff", "old.json", "new.json", other, "fixed.json",
+                                    "--as", "managed" if role == "--managed" else "user")
+            self.assertIn(done.returncode, (0, 1), done.stderr)
+            if done.returncode:
+                continue
+            quiet += 1
+            paths = drawn.paths + [drawn.path() for _ in range(300)]
+            old, new = (policy_answers(self.machine, [role, name, other, "fixed.json"], drawn.roots,
+                                       paths) for name in ("old.json", "new.json"))
+            self.assertEqual([path for path, was, now in zip(paths, old, new) if now > was], [],
+                             (seed, done.stdout))
+        self.assertGreater(quiet, 30)
 
     def test_json_and_bad_input(self):
         answer = json.loads(self.diff("", "\naudit: {path: /a}", "--json").stdout)

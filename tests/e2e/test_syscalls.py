@@ -114,13 +114,14 @@ class Settings(SyscallTest):
 class Explanations(SyscallTest):
     def test_why(self):
         self.policy("{default: log, rules: [{names: ptrace, action: kill, reason: no debuggers},"
-                    " {names: umask, action: allow, args: [{index: 0, ge: 2, lt: 64}]}]}", "m.yaml")
+                    " {names: umask, action: trap, args: [{index: 0, ge: 2, lt: 64}]}]}", "m.yaml")
         self.policy("{rules: [{names: ptrace, action: allow}]}")
         for name, parts in {
-            "ptrace": ["denied, kill-process (m.yaml:2)", ": no debuggers"],
-            "mount": ["denied, errno(EPERM) (built-in)"],
-            "read": ["allowed, log (m.yaml:2)", "log by default"],
-            "umask": ["depends", "allow if arg0 < 64 and arg0 >= 2 (m.yaml:2)", "log otherwise"],
+            "ptrace": ["denied: syscall ptrace\n  kill-process (m.yaml:2): no debuggers\n"
+                       "  allow (p.yaml:2)\n"],
+            "mount": ["denied: syscall mount\n  errno(EPERM) (built-in)"],
+            "read": ["allowed: syscall read\n  log by default (m.yaml:2)\n"],
+            "umask": ["depends", "trap if arg0 < 64 and arg0 >= 2 (m.yaml:2)", "log by default"],
             "ioctl": ["depends", "if arg1 in [TIOCSTI, TIOCLINUX, TIOCSETD]"],
         }.items():
             said = self.polc("why", "syscall", name, "--managed", "m.yaml", "--policy", "p.yaml")

@@ -1,6 +1,7 @@
 /* Policy text: each NUL starts the next lower layer. Whatever loads must survive being used. */
 #include "compiler/backends.h"
 #include "compiler/policy/merge.h"
+#include "compiler/sbpl/profile.h"
 #include "tests/fuzz/fuzz.h"
 
 struct input {
@@ -39,6 +40,9 @@ static void load_and_use(void *data)
 	FUZZ_REQUIRE(!strchr(buffer_text(&messages), '\033'));
 	FUZZ_REQUIRE(utf8_is_valid(buffer_text(&messages), messages.length));
 	FUZZ_REQUIRE(policy->sandbox.network.mode <= policy->sandbox.network.ceiling);
+	sbpl_find_gaps(arena, &policy->sandbox, false);
+	if (valid && policy->sandbox.filesystem.deny_read.count)
+		sbpl_profile(arena, &policy->sandbox);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

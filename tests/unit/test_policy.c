@@ -82,6 +82,7 @@ static void test_errors(void **state)
 		{"\xff\xfem", "UTF-16"},
 		{"mode: \"a\\0\"", "NUL"},
 		{"```yaml\n", "Markdown fence"},
+		{"{\"mode\": \"\\ud83d\\ude00\"}", "write the character"},
 		{"version: 1\nmode\xc2\xa0x: a: b", "no-break space"},
 		{"mode: auto\n sandbox: {}", "check the indentation"},
 		{"mode: auto\n---\nmode: full", "second YAML document"},
