@@ -140,10 +140,14 @@ struct content_scan {
 	struct content_facts *facts;
 };
 
+/* Asked of every tracked name, so the matcher is spared those that plainly start otherwise. */
 static bool is_notable(const struct content_scan *scan, const char *name)
 {
+	const bool may_be_hidden = *name == '.' || (unsigned char)*name > 0x7f;
+
 	VECTOR_EACH(pattern, scan->secret_names)
-		if (path_name_matches(*pattern, name, CASE_FOLDED))
+		if ((may_be_hidden || **pattern != '.') &&
+		    path_name_matches(*pattern, name, CASE_FOLDED))
 			return true;
 	return false;
 }

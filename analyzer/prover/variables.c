@@ -2,7 +2,7 @@
 
 #include "base/places.h"
 
-enum value_rule { PLAIN_WORD, LOCALE_NAME, ZONE_NAME, NO_PAGER };
+enum value_rule { PLAIN_WORD, LOCALE_NAME, ZONE_NAME, NO_PAGER, NO_EDITOR, ANY_TEXT };
 
 static const struct harmless {
 	const char *pattern;
@@ -19,6 +19,10 @@ static const struct harmless {
 	{"TERM", PLAIN_WORD},
 	{"GIT_OPTIONAL_LOCKS", PLAIN_WORD},
 	{"GIT_TERMINAL_PROMPT", PLAIN_WORD},
+	{"GIT_AUTHOR_*", ANY_TEXT},
+	{"GIT_COMMITTER_*", ANY_TEXT},
+	{"GIT_EDITOR", NO_EDITOR},
+	{"GIT_SEQUENCE_EDITOR", NO_EDITOR},
 	{"PAGER", NO_PAGER},
 	{"GIT_PAGER", NO_PAGER},
 	{"GH_PAGER", NO_PAGER},
@@ -159,6 +163,10 @@ static bool obeys_rule(const char *text, enum value_rule rule)
 		return *text != '/' && is_made_of(text, "/+");
 	case NO_PAGER:
 		return !*text || text_equal(text, "cat");
+	case NO_EDITOR:
+		return text_equal(text, "true") || text_equal(text, ":");
+	case ANY_TEXT:
+		return true;
 	default:
 		return is_made_of(text, "");
 	}

@@ -69,7 +69,8 @@ class Changes(EffectsTest):
         for command in ("git add -A", "git commit -qam 'x -y'", "git switch -c new", "git stash",
                         "git checkout -b new old", "git checkout old", "git branch new",
                         "git tag -a v1 -m x", "git reset -q HEAD", "git restore --staged README",
-                        "git rm --cached README", "git merge --no-edit old", "git stash pop"):
+                        "git rm --cached README", "git merge --no-edit old", "git stash pop",
+                        "GIT_EDITOR=true GIT_AUTHOR_NAME='A B' git rebase --continue"):
             self.assertEqual(self.codes(command), {"git-commits"}, command)
             self.assertLessEqual(self.inside(".git"), self.targets(command, "write"))
             self.assertFalse(self.targets(command, "delete"), command)
