@@ -2,7 +2,7 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/run.h"
 #include "analyzer/decision/consent.h"
-#include "analyzer/decision/held_json.h"
+#include "compiler/policy/json_hold.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -28,6 +28,7 @@ static const struct {
 	{"Name or service not known", OBSTACLE_NETWORK},
 	{"ENETUNREACH", OBSTACLE_NETWORK},
 	{"EAI_AGAIN", OBSTACLE_NETWORK},
+	{"connect to the Docker daemon", OBSTACLE_FILES},
 	{"Read-only file system", OBSTACLE_FILES},
 	{"read-only file system", OBSTACLE_FILES},
 	{"Permission denied", OBSTACLE_FILES},
@@ -96,7 +97,7 @@ static bool pass_errors(void *data)
 
 static json_t *parse(struct arena *arena, const char *text, size_t length)
 {
-	return held_json(arena, json_loadb(text, length, 0, NULL));
+	return json_hold(arena, json_loadb(text, length, 0, NULL));
 }
 
 static void answer_question(struct watcher *watcher, const char *line, size_t length)

@@ -1,7 +1,7 @@
 #include "analyzer/cli/batch.h"
 
 #include "analyzer/cli/cli.h"
-#include "analyzer/decision/held_json.h"
+#include "compiler/policy/json_hold.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -54,7 +54,7 @@ static const char *decode(struct arena *arena, const char *text, size_t length,
 		return "the line is not valid UTF-8";
 	if (!object)
 		return arena_printf(arena, "the line is not a JSON object: %s", error.text);
-	held_json(arena, object);
+	json_hold(arena, object);
 	if (!json_is_object(object))
 		return "the line is not a JSON object";
 

@@ -144,7 +144,10 @@ const char *tool_path(struct arena *arena, const struct checker *checker, const 
 	if (checker->options.tools)
 		return path_join(arena, checker->options.tools, name);
 	const char *self = own_path(arena);
-	return self ? path_join(arena, path_parent(arena, self), name) : NULL;
+	/* In a host that embeds the library, the running program is the host. */
+	if (self && text_equal(path_last_name(self), "cmdcheck"))
+		return path_join(arena, path_parent(arena, self), name);
+	return installed_program(arena, checker, name);
 }
 
 static bool is_writable(const struct checker *checker, const char *path)

@@ -20,7 +20,7 @@ int child_pipe(int ends[2]);
 /* A list that ends in NULL, in the type that exec and spawn want. */
 char *const *child_vector(const char *const *words);
 
-/* polrun or polc; NULL if the place of this program isn't known. */
+/* polrun or polc: beside cmdcheck, or for another program on PATH. NULL if there is none. */
 const char *tool_path(struct arena *arena, const struct checker *checker, const char *name);
 /* The first on PATH that no sandboxed or proven command could have put there; or NULL. */
 const char *installed_program(struct arena *arena, const struct checker *checker, const char *name);

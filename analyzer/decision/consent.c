@@ -1,5 +1,5 @@
 #include "analyzer/decision/consent.h"
-#include "analyzer/decision/held_json.h"
+#include "compiler/policy/json_hold.h"
 
 #include "base/file.h"
 #include "base/json_text.h"
@@ -92,7 +92,7 @@ static const char *read_store(struct arena *arena, struct store_file *file)
 		json_loadb(buffer_text(&text), text.length, JSON_REJECT_DUPLICATES, &problem);
 	if (!root)
 		return damaged(arena, file, problem.text);
-	held_json(arena, root);
+	json_hold(arena, root);
 	if (json_unpack(root, "{s:I}", "version", &version) == 0 && version > STORE_VERSION)
 		return damaged(arena, file, "written by a later release");
 	if (json_unpack(root, "{s:I s:o s?s s?I}", "version", &version, "answers", &entries,

@@ -1,6 +1,6 @@
 /* The files and variables that can send an install elsewhere, or make it run code after all. */
 #include "analyzer/decision/child.h"
-#include "analyzer/decision/held_json.h"
+#include "compiler/policy/json_hold.h"
 #include "analyzer/decision/managers.h"
 #include "base/domain.h"
 #include "base/file.h"
@@ -108,7 +108,7 @@ static const char *check_manifest(struct trial *trial, const struct install_file
 	(void)file;
 	if (!root)
 		return "is not valid JSON";
-	held_json(trial->arena, root);
+	json_hold(trial->arena, root);
 	const char *problem = foreign_dependency(
 		trial, json_object_get(json_object_get(root, "pnpm"), "overrides"));
 	for (size_t i = 0; i < COUNT_OF(groups) && !problem; i++)

@@ -42,9 +42,6 @@ static void take_settings(void *data)
 	struct cmdcheck *self = data;
 	struct arena *arena = &self->settings_arena;
 
-#ifdef CMDCHECK_BINDIR
-	self->options.tools = CMDCHECK_BINDIR;
-#endif
 	for (const char *const *at = self->settings; at && *at && !self->wrong_setting; at += 2) {
 		const char *problem =
 			checker_option_set(arena, &self->options, at[0], at[1] ? at[1] : "");

@@ -223,7 +223,7 @@ static void weigh_connection(struct trial *trial, const struct effect *effect)
 	}
 	if (verdict.outcome == DOMAIN_ALLOWED)
 		return;
-	needs->credentials |=
+	needs->useless_inside |=
 		verdict.outcome != DOMAIN_DENIED && needs_login(effect->by, effect->path);
 	need(trial, &needs->network, network_ground(trial, effect, verdict));
 }
@@ -255,6 +255,7 @@ const struct needs *trial_needs(struct trial *trial)
 			need(trial, &needs->outside, ground_of_reason(reason));
 		else if (reason->code == REASON_GIT_COMMITS)
 			weigh_git_write(trial, reason->span);
+		needs->useless_inside |= reason->code == REASON_CONTAINER;
 	}
 	VECTOR_EACH(each, trial->proof->invocations)
 		if (!needs->network && fetches_packages(trial, *each))
@@ -299,7 +300,7 @@ struct profile profile_on_yes(struct trial *trial)
 		return profile_without_walls();
 	if (!walls_are_required(policy) &&
 	    (needs->outside || (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
-	                        (needs->credentials || names_secret(trial, &secret)))))
+	                        (needs->useless_inside || names_secret(trial, &secret)))))
 		return profile_without_walls();
 	if (needs->network && ceiling > profile.network)
 		profile.network = ceiling;

@@ -7,7 +7,7 @@
 struct needs {
 	ground_list grounds;
 	bool outside, network, git_commits;
-	bool credentials; /* the network is of no use to it without the user's logins */
+	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount;
 	string_list hosts; /* those that a yes may let through */
 };
