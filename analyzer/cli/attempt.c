@@ -2,8 +2,8 @@
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/run.h"
 #include "analyzer/decision/consent.h"
-#include "compiler/policy/json_hold.h"
 #include "base/file.h"
+#include "compiler/policy/json_hold.h"
 
 #include <errno.h>
 #include <fcntl.h>

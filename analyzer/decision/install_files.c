@@ -1,9 +1,9 @@
 /* The files and variables that can send an install elsewhere, or make it run code after all. */
 #include "analyzer/decision/child.h"
-#include "compiler/policy/json_hold.h"
 #include "analyzer/decision/managers.h"
 #include "base/domain.h"
 #include "base/file.h"
+#include "compiler/policy/json_hold.h"
 
 #include <errno.h>
 #include <strings.h>
@@ -55,6 +55,12 @@ bool is_install_file(const char *name)
 		if (strcasecmp(path_last_name(install_files[i].name), name) == 0)
 			return true;
 	return false;
+}
+
+/* If it doesn't, the registries are those that the user's own configuration names. */
+static bool lists_registries(const struct trial *trial)
+{
+	return trial->policy->sandbox.network.registries.count > 0;
 }
 
 static bool is_listed_registry(const struct trial *trial, const char *url)
@@ -168,6 +174,9 @@ static const char *check_lock(struct trial *trial, const struct install_file *fi
 		at += length;
 		if (strstr(line, "github:") || strstr(line, "git+") || strstr(line, "file:"))
 			return "takes a package from a repository or a path";
+		/* Without a list only the proxy learns the hosts; the shape is a registry's. */
+		if (!lists_registries(trial) && strstr(line, "/-/") && strstr(line, ".tgz"))
+			continue;
 		while (url && url > line && url[-1] >= 'a' && url[-1] <= 'z')
 			url--;
 		const char *problem = url ? elsewhere(trial, arena_strndup(trial->arena, url,
@@ -224,7 +233,7 @@ static const char *check_variable(struct trial *trial, enum ecosystem ecosystem,
 	for (char *letter = name; *letter; letter++)
 		*letter = (char)(*letter >= 'A' && *letter <= 'Z' ? *letter - 'A' + 'a' : *letter);
 	const char *problem = NULL;
-	if (*value && word_is_listed(name, length, sources[ecosystem]))
+	if (*value && lists_registries(trial) && word_is_listed(name, length, sources[ecosystem]))
 		problem = elsewhere(trial, value);
 	else if (word_is_listed(name, length, switches[ecosystem]) && !text_equal(value, "true"))
 		problem = "lets packages run code";

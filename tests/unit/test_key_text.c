@@ -8,13 +8,16 @@
 static void keys_are_found(void **state)
 {
 	static const char *const texts[] = {
-		"-----BEGIN OPENSSH PRIVATE " "KEY-----",
-		"id = AKIA" "ABCDEFGH12345678",
+		"-----BEGIN OPENSSH PRIVATE "
+		"KEY-----",
+		"id = AKIA"
+		"ABCDEFGH12345678",
 		"token: ghp_" NOISE,
 		"Bearer sk-" NOISE,
 		"{\"api-key\": \"" NOISE "\"}",
 		"const dbPassword = '" NOISE "';",
-		"eyJhbGciOiJIUzI1NiJ9" ".eyJ" NOISE,
+		"eyJhbGciOiJIUzI1NiJ9"
+		".eyJ" NOISE,
 	};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -42,7 +45,8 @@ static void ordinary_text_is_left_alone(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(keys_are_found), cmocka_unit_test(ordinary_text_is_left_alone)};
+	const struct CMUnitTest tests[] = {cmocka_unit_test(keys_are_found),
+	                                   cmocka_unit_test(ordinary_text_is_left_alone)};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -54,10 +54,12 @@ static void *ask_all(void *shared)
 
 	for (size_t i = 0; i < ROUNDS * COUNT_OF(cases); i++) {
 		const size_t at = i % COUNT_OF(cases);
-		struct cmdcheck_answer *answer =
-			cmdcheck_check(i % 2 ? own : shared, cases[at].command, strlen(cases[at].command), NULL);
-		if (cmdcheck_answer_decision(answer) != cases[at].decision || cmdcheck_answer_verdict(answer) != cases[at].verdict ||
-		    !strstr(cmdcheck_answer_json(answer, "7"), "\"id\": 7") || !*cmdcheck_answer_text(answer, 0))
+		struct cmdcheck_answer *answer = cmdcheck_check(
+			i % 2 ? own : shared, cases[at].command, strlen(cases[at].command), NULL);
+		if (cmdcheck_answer_decision(answer) != cases[at].decision ||
+		    cmdcheck_answer_verdict(answer) != cases[at].verdict ||
+		    !strstr(cmdcheck_answer_json(answer, "7"), "\"id\": 7") ||
+		    !*cmdcheck_answer_text(answer, 0))
 			wrong = cases[at].command;
 		cmdcheck_answer_free(answer);
 	}

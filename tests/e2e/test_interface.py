@@ -1,0 +1,110 @@
+"""cmdcheck's flags, exit codes, text for a person, and --batch."""
+
+import json
+import os
+import resource
+import subprocess
+
+from tests.support.harness import SANITIZED, MachineTest, needs
+from tests.support.terminal import Terminal
+
+
+class Single(MachineTest):
+    fixture = True
+
+    def test_exit_codes(self):
+        broken = self.machine.write("broken.yaml", "mode: [")
+        for words, status in ((["-c", "ls"], 0), (["-c", "cat outfile"], 1), (["--mode=plan", "-c", "make"], 2),
+                              ([], 64), (["--frob"], 64), (["-c"], 64), (["-c", "a", "--batch"], 64),
+                              (["--mode", "x", "-c", "ls"], 64), (["frob"], 64), (["-f", "absent"], 65),
+                              (["--policy", broken, "-c", "ls"], 65), (["--workspace", "..", "-c", "ls"], 65),
+                              (["--help"], 0), (["--version"], 0)):
+            done = self.machine.run("cmdcheck", *words)
+            self.assertEqual(done.returncode, status, words)
+            self.assertEqual(bool(done.stderr), status >= 64, words)
+
+    def test_the_text_underlines_the_cause(self):
+        lines = self.machine.run("cmdcheck", "-c", "cat README.md outfile").stdout.splitlines()
+        self.assertRegex(lines[0], r"^ask \(unproven\)")
+        self.assertEqual(lines[1:3], ["  cat README.md outfile", "                ^~~~~~~"])
+        self.assertRegex(lines[3], "outfile is a link to .*outside/private.txt")
+
+    def test_a_command_cannot_disguise_itself(self):
+        text = self.machine.run("cmdcheck", "-c", "fr\x1b[2Kob\u202e\r x").stdout
+        self.assertIn(r"fr\x1b[2Kob\u{202e}\r", text)
+        self.assertNotRegex(text, "[\x1b\u202e\r]")
+
+    def test_colour_only_on_a_terminal_that_wants_it(self):
+        for value, coloured in (("", True), ("1", False)):
+            _, text = Terminal(self.machine, "cmdcheck", "-c", "make", env={"NO_COLOR": value}).finish()
+            self.assertEqual("\x1b[" in text, coloured)
+
+    def test_a_file_or_standard_input(self):
+        script = self.machine.write("script", "ls\npwd\n")
+        for name in (script, "-"):
+            answer = json.loads(self.machine.run("cmdcheck", "--json", "-f", name, input="ls\npwd\n").stdout)
+            self.assertEqual((answer["command"], answer["decision"]), ("ls\npwd\n", "allow"))
+        done = self.machine.run("cmdcheck", "-f", "-", input="ls\0; rm x")
+        self.assertEqual((done.returncode, "NUL" in done.stderr), (65, True))
+
+    def test_a_name_that_is_not_utf8_leaves_the_json_valid(self):
+        self.machine.write(os.fsdecode(b"odd/\xff\"\n"), "")
+        self.assertIn("odd/\ufffd\"\n", self.machine.answer("cat odd/*")["effects"][-1]["path"])
+
+    @needs("strace")
+    def test_a_proof_starts_no_probe(self):
+        for command, starts in (("git status && ls", 1), ("make", 2)):
+            trace = self.machine.run("strace", "-fe", "execve", "cmdcheck", "-c", command).stderr
+            self.assertEqual(trace.count("execve("), starts, trace)
+
+
+class Batch(MachineTest):
+    def answers(self, data, **options):
+        done = self.machine.run("cmdcheck", "--batch", input=data, text=False, **options)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
+    def test_a_bad_line_gets_an_error_and_the_rest_go_on(self):
+        bad = {b"ls": "JSON", b"": "JSON", b"[]": "JSON", b'{"id": 1}': "command", b'{"command": "\xff"}': "UTF-8",
+               b'{"command": "a\\u0000"}': "NUL", b'{"command": "a"}\0': "NUL", b'{"command": "ls", "cwd": 1}': "cwd",
+               b'{"command": "ls", "command": "rm x"}': "duplicate"}
+        *errors, last = self.answers(b"\n".join([*bad, b'{"command": "ls"}']))
+        for number, (answer, word) in enumerate(zip(errors, bad.values()), 1):
+            self.assertEqual((answer["line"], answer["decision"]), (number, "deny"))
+            self.assertIn(word, answer["error"])
+        self.assertEqual((len(errors), last["decision"]), (len(bad), "allow"))
+
+    def test_a_huge_line_needs_little_memory(self):
+        def cap():
+            if not SANITIZED:
+                resource.setrlimit(resource.RLIMIT_AS, (48 << 20, 48 << 20))
+        huge, after = self.answers(b'{"command": "' + b"a" * (100 << 20) + b'"}\n{"command": "ls"}\n', preexec_fn=cap)
+        self.assertIn("8 MiB", huge["error"])
+        self.assertEqual(after["decision"], "allow")
+
+    def test_ids_a_bom_and_crlf(self):
+        ids = [7, "é", None, {"a": [1.5]}]
+        lines = "".join(json.dumps({"id": each, "command": "ls"}) + "\r\n" for each in ids)
+        answers = self.answers(lines.encode("utf-8-sig"))
+        self.assertEqual([(each["id"], each["decision"]) for each in answers], [(each, "allow") for each in ids])
+
+    def test_a_line_s_folder_does_not_move_the_workspace(self):
+        (self.machine.home / "other/.git").mkdir(parents=True)
+        lines = [json.dumps({"command": "touch x", "cwd": cwd}) for cwd in (".", "../other")]
+        self.assertEqual([each["verdict"] for each in self.answers("\n".join(lines).encode())], ["confined", "unproven"])
+
+    def test_nothing_is_stale_between_lines(self):
+        policy = self.machine.write("../policy.yaml", "mode: smart")
+        link = self.machine.workspace / "link"
+        link.symlink_to(self.machine.write("inside", ""))
+        with subprocess.Popen(["cmdcheck", "--batch", "--policy", policy], cwd=self.machine.workspace,
+                              env=self.machine.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as host:
+            def decision():
+                print('{"command": "cat link"}', file=host.stdin, flush=True)
+                return json.loads(host.stdout.readline())["decision"]
+            self.assertEqual(decision(), "allow")
+            link.unlink()
+            link.symlink_to(policy)
+            self.assertEqual(decision(), "ask")
+            policy.write_text("mode: plan")
+            self.assertEqual(decision(), "deny")

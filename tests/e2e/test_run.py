@@ -1,0 +1,247 @@
+"""cmdcheck run on a terminal, and the stores behind `rules` and `trust`."""
+
+import hashlib
+import json
+import shutil
+import socket
+import subprocess
+import time
+import urllib.request
+
+from tests.support.harness import SOURCE, MachineTest, needs
+from tests.support.terminal import Terminal, require_sandbox, serve
+
+UNPROVEN = "perl -e 'open F, q(>>made)'"
+
+
+class RunTest(MachineTest):
+    def setUp(self):
+        super().setUp()
+        require_sandbox(self.machine)
+        self.made = self.machine.workspace / "made"
+        key = hashlib.sha256(bytes(self.machine.workspace)).hexdigest()[:32]
+        self.state = self.machine.home / ".local/state/cmdcheck/projects" / key
+
+    def policy(self, text):
+        self.machine.write("../.config/cmdcheck/policy.yaml", text)
+
+    def terminal(self, command, *flags):
+        return Terminal(self.machine, "cmdcheck", "run", *flags, "-c", command)
+
+    def say(self, key, command, *flags, status=0):
+        terminal = self.terminal(command, *flags)
+        card = terminal.answer(key)
+        done = terminal.finish()
+        self.assertEqual(done[0], status, done[1])
+        return card
+
+    def unattended(self, command, *flags):
+        return self.machine.run("cmdcheck", "run", *flags, "-c", command, stdin=subprocess.DEVNULL)
+
+    def decisions(self, commands, *flags):
+        return [each["decision"] for each in self.machine.answers(commands, *flags)]
+
+    def saved(self, *flags):
+        return json.loads(self.machine.run("cmdcheck", "rules", "--json", *flags, check=True).stdout)["answers"]
+
+
+class Flow(RunTest):
+    def test_what_is_allowed_runs_and_passes_its_status_on(self):
+        self.assertEqual(self.unattended("echo hi; mkdir made").stdout, "hi\n")
+        self.assertTrue(self.made.is_dir())
+        self.assertEqual(self.unattended("perl -e 'exit 7'", "--mode", "auto").returncode, 7)
+
+    def test_without_a_terminal_it_refuses(self):
+        for flags, status in (((), 1), (("--mode", "plan"), 2)):
+            done = self.unattended(UNPROVEN, *flags)
+            self.assertEqual((done.returncode, "not run" in done.stderr), (status, True))
+        self.assertFalse(self.made.exists())
+
+    def test_the_card_and_no(self):
+        for typed in ("n\n", "\n", "\x03", "\x04"):
+            terminal = self.terminal(UNPROVEN + " # \x1b[2K")
+            card = terminal.card()
+            terminal.type(typed)
+            self.assertEqual(terminal.finish()[0], 1)
+        self.assertIn(f"| {UNPROVEN} # \\x1b[2K\n", card)
+        self.assertIn("sandbox on (workspace writable), network off", card)
+        self.assertFalse(self.made.exists())
+
+    def test_once_runs_inside_the_walls_and_saves_nothing(self):
+        self.say("y", UNPROVEN + "; perl -e 'open F, q(>../escaped)'")
+        self.assertEqual((self.made.exists(), (self.machine.home / "escaped").exists()), (True, False))
+        self.assertEqual(self.saved(), [])
+
+    def test_the_time_out_holds_inside_and_outside_the_sandbox(self):
+        for mode in ("auto", "full"):
+            done = self.unattended("perl -e 'sleep 200' | cat", "--mode", mode, "--timeout", "1")
+            self.assertEqual(done.returncode, 124)
+
+    def test_one_retry_with_more(self):
+        terminal = self.terminal("perl -e 'open F, q(>../wanted) or die $!'", "--mode", "auto")
+        self.assertIn("sandbox off", terminal.answer("y"))
+        self.assertEqual(terminal.finish()[0], 0)
+        self.assertTrue((self.machine.home / "wanted").exists())
+
+    def test_no_retry_for_an_ordinary_failure_or_where_leaving_is_ruled_out(self):
+        self.assertEqual(self.terminal("perl -e 'exit 3'", "--mode", "auto").finish()[0], 3)
+        self.policy("{mode: auto, sandbox: {allowUnsandboxedCommands: false}}")
+        self.assertNotIn("Retry", self.terminal("perl -e 'open F, q(>../wanted) or die $!'").finish()[1])
+
+    def test_a_changed_policy_is_compiled_by_itself(self):
+        for policy, made in (("{mode: auto, sandbox: {filesystem: {workspace: read-only}}}", False), ("mode: auto", True)):
+            self.policy(policy)
+            self.assertEqual(self.unattended(UNPROVEN).returncode, 0)
+            self.assertEqual(self.made.exists(), made)
+
+    def test_git_commits_in_the_sandbox(self):
+        self.machine.write("a.txt", "a\n")
+        self.machine.write("../.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
+        done = self.unattended("git add a.txt && git commit -qm first", "--mode", "auto")
+        self.assertEqual(self.machine.run("git", "log", "--format=%s").stdout, "first\n", done.stderr)
+
+    def test_a_server_can_be_opened_from_outside(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        self.machine.write("page", "served")
+        terminal = self.terminal(f"python3 -u -m http.server -b 127.0.0.1 {port}", "--server", "--mode", "auto")
+        while b"Serving" not in terminal.unread:
+            self.assertTrue(terminal.read(), terminal.unread)
+        try:
+            self.assertEqual(urllib.request.urlopen(f"http://127.0.0.1:{port}/page").read(), b"served")
+        finally:
+            terminal.process.terminate()
+        self.assertEqual(terminal.finish()[0], 143)
+
+    @needs("curl")
+    def test_a_yes_grants_the_network_to_that_command(self):
+        port = serve(self, {"/": b"page"})
+        card = self.say("y", f"curl -so made http://127.0.0.1:{port}/")
+        self.assertIn("sandbox on (workspace writable), network on", card)
+        self.assertEqual(self.made.read_text(), "page")
+
+    @needs("curl")
+    def test_a_new_website_asks(self):
+        port = serve(self, {"/": b"page"})
+        self.policy("{mode: auto, sandbox: {network: {mode: allowlist}}}")
+        self.machine.write("fetch", f"#!/bin/sh\ncurl --noproxy '' -fso made http://127.0.0.1:{port}/\n").chmod(0o755)
+        self.assertIn(f"reach 127.0.0.1:{port}?", self.say("n", "./fetch", status=22))
+        self.assertEqual(self.unattended("./fetch").returncode, 22)
+        self.say("a", "./fetch")
+        self.made.unlink()
+        self.assertEqual(self.unattended("./fetch").returncode, 0)
+        self.assertEqual(self.made.read_text(), "page")
+
+
+class SavedAnswers(RunTest):
+    def test_exactly_this_in_this_folder(self):
+        self.say("a", UNPROVEN)
+        (self.machine.workspace / "sub").mkdir()
+        self.assertEqual(self.decisions([UNPROVEN, UNPROVEN + " x"]), ["sandbox", "ask"])
+        self.assertEqual(self.decisions([UNPROVEN], "--cwd", "sub"), ["ask"])
+        self.assertRegex(self.machine.answer(UNPROVEN)["reasons"][0]["source"], r"answers\.json:2$")
+        self.policy("commands: {automatic: false}")
+        self.assertEqual(self.decisions([UNPROVEN]), ["ask"])
+        self.machine.run("cmdcheck", "rules", "remove", self.saved()[0]["id"], check=True)
+        self.assertEqual(self.saved(), [])
+
+    def test_a_prefix_keeps_its_profile_and_no_more(self):
+        self.assertIn("Bash(frob build *)", self.say("p", "frob build a", status=127))
+        self.assertEqual(self.decisions(["frob build b | tail", "frob clean", "frob build; make", "frob build > ~/x"]),
+                         ["sandbox", "ask", "ask", "ask"])
+
+    def test_a_saved_way_out_holds_only_while_the_policy_has_one(self):
+        self.say("a", "touch ~/outside")
+        answer = self.machine.answer("touch ~/outside")
+        self.assertEqual((answer["decision"], answer["profile"]["filesystem"]), ("allow", "none"))
+        self.policy("sandbox: {allowUnsandboxedCommands: false}")
+        self.assertEqual(self.decisions(["touch ~/outside"]), ["deny"])
+
+    def test_a_chat_s_grant_and_its_limits(self):
+        self.policy("permissions: {ask: [Bash(frob *)]}")
+        self.say("c", UNPROVEN, "--chat", "one")
+        self.assertEqual(self.decisions(["make", "rm made", "frob", "touch ~/x"], "--chat", "one"),
+                         ["sandbox", "sandbox", "ask", "ask"])
+        self.assertEqual(self.decisions(["make"], "--chat", "two") + self.decisions(["make"]), ["ask", "ask"])
+        self.assertNotIn("always", self.say("n", "frob", "--chat", "one", status=1))
+        self.machine.run("cmdcheck", "rules", "--chat", "one", "end-chat", check=True)
+        self.assertEqual(self.decisions(["make"], "--chat", "one"), ["ask"])
+
+    def test_a_change_of_policy_ends_a_chat_s_grant_for_good(self):
+        self.say("c", UNPROVEN, "--chat", "one")
+        for policy in ("permissions: {deny: [Bash(frob)]}", "{}"):
+            self.policy(policy)
+            self.assertEqual(self.decisions(["make"], "--chat", "one"), ["ask"])
+
+    def test_trusting_the_project_is_offered_once(self):
+        self.assertIn("trust this project", self.say("n", UNPROVEN, status=1))
+        self.assertNotIn("trust this project", self.say("n", UNPROVEN, status=1))
+        shutil.rmtree(self.state)
+        self.say("t", UNPROVEN)
+        self.assertEqual([each["row"] for each in self.machine.answers(["make", "npm install"])], ["auto", "install"])
+
+    def test_writers_at_once_lose_nothing_even_when_some_are_killed(self):
+        terminals = [self.terminal(f"perl -e {number}") for number in range(12)]
+        for terminal in terminals:
+            terminal.card()
+        for number, terminal in enumerate(terminals):
+            terminal.type("a\n")
+            if number % 3 == 0:
+                time.sleep(number / 4000)
+                terminal.process.kill()
+        for terminal in terminals:
+            terminal.finish()
+        self.assertLessEqual({f"perl -e {number}" for number in range(12) if number % 3},
+                             {each["text"] for each in self.saved()})
+
+    def test_no_proven_or_sandboxed_command_writes_a_store(self):
+        self.say("a", UNPROVEN)
+        store = self.state / "answers.json"
+        before = store.read_text()
+        self.policy("{mode: auto, sandbox: {filesystem: {allowWrite: [~/.local]}}}")
+        self.assertEqual(self.decisions([f"echo > {store}", f"touch {self.state}/trust.json"]), ["ask", "ask"])
+        self.machine.write("try", f"#!/bin/sh\ntouch ran; echo > {store}; cmdcheck rules clear; cmdcheck trust\n").chmod(0o755)
+        self.unattended("./try")
+        self.assertTrue((self.machine.workspace / "ran").exists())
+        self.assertEqual((store.read_text(), (self.state / "trust.json").exists()), (before, False))
+
+    def test_a_damaged_store_is_an_error_until_it_is_cleared(self):
+        self.machine.write(self.state / "answers.json", '{"version": 1, "answers": [')
+        done = self.machine.run("cmdcheck", "-c", "ls")
+        self.assertEqual((done.returncode, "rules clear" in done.stderr), (65, True))
+        self.machine.run("cmdcheck", "rules", "clear", check=True)
+        self.assertEqual(self.decisions(["ls"]), ["allow"])
+
+    def test_version_1_stores_open(self):
+        for name in ("answers.json", "trust.json"):
+            self.machine.write(self.state / name, self.machine.fill((SOURCE / "tests/fixtures/v1" / name).read_text()))
+        self.machine.write(".cmdcheck/policy.yaml", "permissions: {deny: [Bash(frob)]}\n")
+        self.assertEqual([each["kind"] for each in self.saved()], ["exact", "prefix", "website", "project"])
+        answers = self.machine.answers(["touch ~/outside", "cargo fetch", "make", "frob"])
+        self.assertEqual([(each["row"], each["profile"]["network"]) for each in answers],
+                         [("saved-answer", "open"), ("saved-answer", "open"), ("auto", "off"), ("deny-rule", "off")])
+
+
+class Trust(RunTest):
+    def trust(self, *flags):
+        return self.machine.run("cmdcheck", "trust", *flags)
+
+    def test_the_project_s_policy_is_pinned_by_content(self):
+        policy = self.machine.write(".cmdcheck/policy.yaml", "mode: auto\n")
+        self.assertEqual(self.decisions(["make"]), ["ask"])
+        self.assertIn("| mode: auto", self.trust().stdout)
+        self.assertEqual(self.unattended(UNPROVEN).returncode, 0)
+        policy.write_text("mode: full\n")
+        self.assertEqual(self.decisions(["make"]), ["ask"])
+        policy.write_text("mode: [\n")
+        self.assertEqual(self.trust().returncode, 65)
+
+    def test_require_trust_and_read_only(self):
+        self.policy("{mode: full, commands: {requireTrust: true}}")
+        self.assertEqual(self.decisions(["ls"]), ["deny"])
+        self.trust("--read-only")
+        self.assertIn(f"read-only  {self.machine.workspace}", self.trust("--list").stdout)
+        self.assertEqual(self.unattended(UNPROVEN + "; touch made; echo ran").stdout, "ran\n")
+        self.assertFalse(self.made.exists())
+        self.trust("--revoke")
+        self.assertEqual(self.decisions(["ls"]), ["deny"])
