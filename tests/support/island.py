@@ -12,14 +12,13 @@ import os
 import socket
 import socketserver
 import struct
-import subprocess
 import tempfile
 import threading
 import time
 import unittest
 from pathlib import Path
 
-from tests.support.harness import MachineTest
+from tests.support.walls import PolrunTest
 
 PUBLIC, SECOND_PUBLIC, PRIVATE = "203.0.113.10", "203.0.113.11", "10.9.8.7"
 HOSTS = f"""127.0.0.1 localhost loop.test
@@ -168,14 +167,12 @@ def processes_on_island():
     return found
 
 
-class IslandTest(MachineTest):
+class IslandTest(PolrunTest):
     """self.web serves port 80 of every address. The module must have called enter()."""
 
     def setUp(self):
         super().setUp()
         self.web = self.serve("", 80, Web)
-        self.report_path = self.machine.base / "report.json"
-        self.flags = []
 
     def serve(self, address, port, handler):
         server = Server(address, port, handler)
@@ -184,29 +181,6 @@ class IslandTest(MachineTest):
 
     def policy(self, **network):
         self.flags = policy_flags(self.machine, **network)
-
-    def words(self, command, flags):
-        return [str(word) for word in
-                ("polrun", *self.flags, "--report", self.report_path, *flags, "-c", command)]
-
-    def inside(self, command, *flags, **options):
-        return self.machine.run(*self.words(command, flags), **options)
-
-    def output(self, command, *flags, **options):
-        done = self.inside(command, *flags, **options)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout
-
-    def start(self, command, *flags, **options):
-        process = subprocess.Popen(self.words(command, flags), env=self.machine.env, text=True,
-                                   cwd=self.machine.workspace, stdin=subprocess.PIPE,
-                                   stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
-        self.addCleanup(process.__exit__, None, None, None)
-        self.addCleanup(process.kill)
-        return process
-
-    def report(self):
-        return json.loads(self.report_path.read_text())
 
     def refusals(self):
         return [(each["host"], each["reason"], each.get("setting"))
