@@ -159,10 +159,26 @@ static bool wildcard_matches(struct slice pattern, struct slice name, enum path_
 	return pattern.at == pattern.end;
 }
 
+/* Most names differ from most patterns in plain ASCII, before any wildcard. */
+static bool plainly_differs(struct slice pattern, struct slice name)
+{
+	for (; pattern.at < pattern.end && name.at < name.end; pattern.at++, name.at++) {
+		const char wanted = *pattern.at;
+		if ((wanted | *name.at) & 0x80 || wanted == '*' || wanted == '?' || wanted == '[' ||
+		    wanted == '\\')
+			return false;
+		if (lower(wanted) != lower(*name.at))
+			return true;
+	}
+	return false;
+}
+
 static bool component_matches(struct slice pattern, struct slice name, enum path_case folding)
 {
 	char room[NAME_MAX * 3];
 
+	if (plainly_differs(pattern, name))
+		return false;
 	if (wildcard_matches(pattern, name, folding))
 		return true;
 	if (folding == CASE_EXACT || (size_t)(name.end - name.at) > sizeof room)
@@ -217,17 +233,23 @@ static enum anchoring pass_anchor(const char *folder, const char **path, int *de
 {
 	if (!folder)
 		return ANCHOR_MISSED;
-	for (folder++, ++*path; *folder; ++*depth) {
-		if (!**path)
-			return ANCHOR_BELOW_PATH;
-		struct slice wanted = take_component(&folder), name = take_component(path);
-		if (wanted.end - wanted.at != name.end - name.at)
-			return ANCHOR_MISSED;
-		for (; name.at < name.end; name.at++, wanted.at++)
-			if (*name.at != *wanted.at &&
-			    (folding == CASE_EXACT || lower(*name.at) != lower(*wanted.at)))
-				return ANCHOR_MISSED;
+	const char *at = *path + 1;
+	if (!*++folder) {
+		*path = at;
+		return ANCHOR_PASSED;
 	}
+	if (!*at)
+		return ANCHOR_BELOW_PATH;
+	int passed = 1;
+	for (; *folder; folder++, at++) {
+		if (*at != *folder && (folding == CASE_EXACT || lower(*at) != lower(*folder)))
+			return !*at && *folder == '/' ? ANCHOR_BELOW_PATH : ANCHOR_MISSED;
+		passed += *folder == '/';
+	}
+	if (*at && *at != '/')
+		return ANCHOR_MISSED;
+	*path = at + (*at == '/');
+	*depth += passed;
 	return ANCHOR_PASSED;
 }
 

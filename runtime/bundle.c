@@ -188,7 +188,7 @@ static void read_body(struct reader *reader, struct bundle *bundle)
 	read_sources(reader, &bundle->sources);
 }
 
-const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
+static const char *decode(struct arena *arena, const void *bytes, size_t length, bool checked,
                           struct bundle *bundle)
 {
 	*bundle = (struct bundle){0};
@@ -206,12 +206,24 @@ const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
 		return arena_printf(
 			arena, "it has format version %u, which is newer than this program's (%d)",
 			version, BUNDLE_VERSION);
-	if (memcmp(sha256(bytes, covered).bytes, reader.end, SHA256_SIZE) != 0)
+	if (checked && memcmp(sha256(bytes, covered).bytes, reader.end, SHA256_SIZE) != 0)
 		return "it is damaged: its checksum is wrong";
 	read_body(&reader, bundle);
 	if (version == 0 || reader.failed || reader.next != reader.end)
 		return "it is damaged: its content is malformed";
 	return NULL;
+}
+
+const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
+                          struct bundle *bundle)
+{
+	return decode(arena, bytes, length, true, bundle);
+}
+
+const char *bundle_decode_built_in(struct arena *arena, const void *bytes, size_t length,
+                                   struct bundle *bundle)
+{
+	return decode(arena, bytes, length, false, bundle);
 }
 
 struct filter filter_with_exec_key(struct arena *arena, struct filter filter, const uint64_t key[2])

@@ -89,6 +89,9 @@ bool bundle_is_current(struct arena *arena, const struct path_roots *roots);
 /* The bundle's strings point into `bytes`. */
 const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
                           struct bundle *bundle);
+/* Skips the checksum, which would be a tenth of a launch: these bytes are part of the program. */
+const char *bundle_decode_built_in(struct arena *arena, const void *bytes, size_t length,
+                                   struct bundle *bundle);
 const char *bundle_read(struct arena *arena, const char *path, struct bundle *bundle);
 /* Where there is neither a bundle nor a layer file, nothing is wrong and nothing is `found`. */
 const char *bundle_read_current(struct arena *arena, const struct path_roots *roots,

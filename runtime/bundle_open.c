@@ -17,5 +17,5 @@ const char *bundle_open(struct arena *arena, const char *path, const struct path
 	problem = bundle_read_current(arena, roots, bundle, &found);
 	if (problem || found)
 		return problem;
-	return bundle_decode(arena, default_bundle, default_bundle_size, bundle);
+	return bundle_decode_built_in(arena, default_bundle, default_bundle_size, bundle);
 }

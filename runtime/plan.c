@@ -81,14 +81,8 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 	const bool covered = outer->view >= VIEW_EMPTY, writable = outer->view == VIEW_WRITABLE;
 
 	mark->outer = outer->view;
-	if (covered && (!mark->grant || mark->kind == PLACE_ABSENT))
+	if (covered && !mark->grant)
 		return false;
-	if (mark->kind == PLACE_ABSENT) {
-		if (writable)
-			VECTOR_PUSH(plan->arena, plan->vacancies,
-			            (struct vacancy){mark->path, outer->path});
-		return false;
-	}
 	if (mark->kind == PLACE_LINK) {
 		if (writable)
 			pin(plan, mark->path, outer->path);
@@ -108,6 +102,21 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 	if (writable && mark->view == VIEW_EMPTY && mark->kind == PLACE_FILE)
 		await_repositories(plan, mark->path, outer->path);
 	return true;
+}
+
+static struct step innermost_step(const struct plan *plan, const char *path)
+{
+	struct step found = {.path = "/", .view = plan->root};
+
+	VECTOR_EACH(step, plan->steps)
+		if (step->kind != PLACE_LINK && path_is_within(path, step->path))
+			found = *step;
+	return found;
+}
+
+enum view plan_view(const struct plan *plan, const char *path)
+{
+	return innermost_step(plan, path).view;
 }
 
 void plan_finish(struct plan *plan)
@@ -130,14 +139,10 @@ void plan_finish(struct plan *plan)
 			VECTOR_PUSH(plan->arena, around, mark);
 		}
 	}
-}
-
-enum view plan_view(const struct plan *plan, const char *path)
-{
-	enum view view = plan->root;
-
-	VECTOR_EACH(step, plan->steps)
-		if (step->kind != PLACE_LINK && path_is_within(path, step->path))
-			view = step->view;
-	return view;
+	VECTOR_EACH(path, plan->absent) {
+		const struct step outer = innermost_step(plan, *path);
+		if (outer.view == VIEW_WRITABLE)
+			VECTOR_PUSH(plan->arena, plan->vacancies,
+			            (struct vacancy){*path, outer.path});
+	}
 }

@@ -36,13 +36,22 @@ struct vacancy {
 	const char *path, *root;
 };
 
+/* What lstat() said. */
+struct sighting {
+	const char *path;
+	mode_t mode; /* 0 if it failed */
+	int error;
+};
+
 struct plan {
 	struct arena *arena;
 	const struct path_roots *roots;
 	struct filesystem_rules rules; /* the policy's, and the same again for links' targets */
 	bool read_only;                /* --read-only */
 	step_list marks;
-	const char *index_top; /* the work tree whose index was read last */
+	string_list absent;        /* guarded names that don't exist */
+	struct sighting seen[128]; /* by a hash of the path */
+	const char *index_top;     /* the work tree whose index was read last */
 	struct git_index *index;
 
 	enum view root;   /* of all that no step covers */
@@ -75,6 +84,7 @@ enum view plan_view(const struct plan *plan, const char *path);
 
 /* plan_links.c. A `folder` is clean and has no link in it; `path` starts there if relative. */
 struct trail plan_follow(struct plan *plan, const char *folder, const char *path);
+bool plan_make_folders(struct plan *plan, const char *path);
 /* Whether some command could have made one of the links. */
 bool plan_distrusts(const struct plan *plan, const struct trail *trail);
 void plan_add_rule(struct plan *plan, path_rules *list, const char *path);

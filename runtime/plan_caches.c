@@ -71,7 +71,7 @@ static const char *grant_cache(struct plan *plan, const char *path)
 		access_to_write(&plan->rules, plan->roots, trail.path).outcome;
 	if (now != ACCESS_OUTSIDE && now != ACCESS_GRANTED)
 		return NULL;
-	if (trail.kind != PLACE_FOLDER && file_make_folders(trail.path, 0700) != 0)
+	if (trail.kind != PLACE_FOLDER && !plan_make_folders(plan, trail.path))
 		return NULL;
 	trail.kind = PLACE_FOLDER;
 	plan_add_rule(plan, &plan->rules.allow_write, trail.path);

@@ -1,6 +1,7 @@
 /* Following links. A wall goes where a name leads, and the links on the way are held still. */
 #include "runtime/plan.h"
 
+#include "base/file.h"
 #include "base/places.h"
 
 #include <errno.h>
@@ -23,33 +24,66 @@ void plan_hide_closed_folder(struct plan *plan, const char *folder)
 		plan_mark(plan, (struct step){.path = folder, .view = VIEW_EMPTY});
 }
 
+/* Most paths that a plan follows begin alike. */
+static struct sighting look_at(struct plan *plan, const char *path)
+{
+	size_t hash = 0;
+	struct stat status;
+
+	for (const char *at = path; *at; at++)
+		hash = hash * 31 + (unsigned char)*at;
+	struct sighting *seen = &plan->seen[hash % COUNT_OF(plan->seen)];
+	if (!seen->path || !text_equal(seen->path, path)) {
+		const bool there = lstat(path, &status) == 0;
+		*seen = (struct sighting){NULL, there ? status.st_mode : 0, errno};
+		seen->path = arena_strdup(plan->arena, path);
+	}
+	return *seen;
+}
+
+bool plan_make_folders(struct plan *plan, const char *path)
+{
+	memset(plan->seen, 0, sizeof plan->seen);
+	return file_make_folders(path, 0700) == 0;
+}
+
 struct trail plan_follow(struct plan *plan, const char *folder, const char *path)
 {
 	struct arena *arena = plan->arena;
 	struct trail trail = {.path = *path == '/' ? "/" : folder};
-	char target[PATH_MAX];
-	struct stat status;
+	char next[PATH_MAX], target[PATH_MAX];
 
 	while (*(path += strspn(path, "/"))) {
-		const size_t length = strcspn(path, "/");
-		const char *next =
-			path_clean(arena, trail.path, arena_strndup(arena, path, length));
-		if (lstat(next, &status) != 0) {
-			if (errno == EACCES)
+		const size_t length = strcspn(path, "/"),
+			     head = trail.path[1] ? strlen(trail.path) : 0;
+		if (head + length + 2 > sizeof next)
+			return (struct trail){NULL, PLACE_ABSENT, trail.links};
+		memcpy(next, trail.path, head);
+		next[head] = '/';
+		memcpy(next + head + 1, path, length);
+		next[head + 1 + length] = '\0';
+		path += length;
+		const bool dots = length <= 2 && strspn(next + head + 1, ".") == length;
+		const struct sighting seen =
+			look_at(plan, dots ? path_clean(arena, "/", next) : next);
+		if (!seen.mode) {
+			if (seen.error == EACCES)
 				plan_hide_closed_folder(plan, trail.path);
-			const bool absent = errno == ENOENT || errno == ENOTDIR;
-			trail.path = absent ? path_clean(arena, trail.path, path) : NULL;
+			const bool absent = seen.error == ENOENT || seen.error == ENOTDIR;
+			trail.path =
+				!absent ? NULL
+				: *path ? path_clean(arena, seen.path, path + strspn(path, "/"))
+					: seen.path;
 			trail.kind = PLACE_ABSENT;
 			return trail;
 		}
-		path += length;
-		if (!S_ISLNK(status.st_mode)) {
-			trail.path = next;
-			trail.kind = kind_of(status.st_mode);
+		if (!S_ISLNK(seen.mode)) {
+			trail.path = seen.path;
+			trail.kind = kind_of(seen.mode);
 			continue;
 		}
-		VECTOR_PUSH(arena, trail.links, next);
-		const ssize_t size = readlink(next, target, sizeof target);
+		VECTOR_PUSH(arena, trail.links, seen.path);
+		const ssize_t size = readlink(seen.path, target, sizeof target);
 		if (size <= 0 || trail.links.count > LINK_LIMIT)
 			return (struct trail){NULL, PLACE_ABSENT, trail.links};
 		path = arena_printf(arena, "%.*s%s", (int)size, target, path);
@@ -91,11 +125,10 @@ static void mark_trail(struct plan *plan, const struct trail *trail, enum view v
 {
 	VECTOR_EACH(link, trail->links)
 		plan_mark(plan, (struct step){.path = *link, .kind = PLACE_LINK, .grant = grant});
-	if (trail->path)
-		plan_mark(plan, (struct step){.path = trail->path,
-		                              .kind = trail->kind,
-		                              .view = view,
-		                              .grant = grant});
+	if (trail->path && trail->kind == PLACE_ABSENT)
+		VECTOR_PUSH(plan->arena, plan->absent, trail->path);
+	else if (trail->path)
+		plan_mark(plan, (struct step){trail->path, trail->kind, view, .grant = grant});
 }
 
 void plan_grant(struct plan *plan, const struct trail *trail, enum view view)

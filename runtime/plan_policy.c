@@ -1,7 +1,6 @@
 /* Marks the places that can be named without a search: the policy's and the built-in ones. */
 #include "runtime/plan.h"
 
-#include "base/file.h"
 #include "base/places.h"
 
 #include <dirent.h>
@@ -108,7 +107,7 @@ static void protect_own_state(struct plan *plan, const char *folder, const char 
 			above = plan_follow(plan, "/", path_parent(plan->arena, above.path));
 		if (above.path &&
 		    plan_judge(plan, above.path, above.kind, &setting) == VIEW_WRITABLE &&
-		    file_make_folders(trail.path, 0700) != 0)
+		    !plan_make_folders(plan, trail.path))
 			/* A file is in the way, or a closed folder: that stays as it is instead. */
 			plan_mark(plan, (struct step){.path = above.path,
 			                              .kind = above.kind,

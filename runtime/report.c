@@ -126,6 +126,10 @@ void report_hint(const struct launch *launch, const struct run *run)
 	} else if (run->outcome == OUTCOME_EXITED) {
 		add_masked_names(launch, &out);
 	}
+	if (!launch->roots.workspace && !launch->plan.rules.disabled && !launch->plan.read_only)
+		buffer_printf(&out,
+		              "%sthere is no workspace to write in, as ~ and / never count (-w)",
+		              out.length ? "; " : "");
 	if (refused)
 		buffer_printf(&out, "%s%s", out.length ? "; " : "", refused);
 	if (out.length)

@@ -228,12 +228,16 @@ void supervise(struct launch *launch, struct run *run)
 		let_go_of_streams(launch);
 	if (!run->problem)
 		wait_for_end(&self);
-	platform_finish(&run->sandbox);
-	job_take_terminal(launch, run->sandbox.command);
+	/* After a reported end nothing runs inside, so the walls come down during the last steps.
+	 */
+	if (run->problem)
+		platform_finish(&run->sandbox);
 	if (runs && run->sandbox.command)
 		watch_sweep(&launch->plan, &run->moved);
 	if (launch->network)
 		run->network = network_stop(launch->network);
+	platform_finish(&run->sandbox);
+	job_take_terminal(launch, run->sandbox.command);
 	run->duration_ms = monotonic_ms() - start;
 }
 

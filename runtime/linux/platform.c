@@ -34,6 +34,7 @@ static const struct {
 	{0, "a mask or a read-only file is gone once a process outside replaces that file"},
 	{0, "a protected name that didn't exist at launch is moved aside, not prevented"},
 	{0, "nested repositories and .env files are covered as far as a bounded walk finds them"},
+	{0, "a .env file that git tracks is not masked, and `git: commits` lets a command add one"},
 	{ABI_SOCKET_FILES,
          "a socket that the host makes after launch, outside /run, can be reached"},
 	{ABI_REFER, "renaming a file into another folder fails as if between file systems"},

@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "runtime/linux/walls.h"
 
+#include <stdlib.h>
+
 enum { SOCKET_TABLE_LIMIT = 64 << 20 };
 
 /* What programs need from /run, on one distribution or another. */
@@ -60,15 +62,28 @@ static void mark_bound_sockets(struct launch *launch)
 	}
 }
 
+static void keep_if_in_run(struct plan *plan, const char *path)
+{
+	const struct trail trail = plan_follow(plan, "/", path);
+
+	if (trail.path && !text_equal(trail.path, "/run") && !plan_distrusts(plan, &trail) &&
+	    (trail.links.count || path_is_within(trail.path, "/run")))
+		plan_grant(plan, &trail, VIEW_JUDGED);
+}
+
 static void mask_run(struct plan *plan)
 {
 	if (plan_follow(plan, "/", "/run").kind != PLACE_FOLDER)
 		return;
 	plan_mark(plan, (struct step){.path = "/run", .view = VIEW_EMPTY});
-	for (size_t i = 0; i < COUNT_OF(kept_in_run); i++) {
-		const struct trail trail = plan_follow(plan, "/", kept_in_run[i]);
-		if (trail.path && (trail.links.count || path_is_within(trail.path, "/run")))
-			plan_grant(plan, &trail, VIEW_JUDGED);
+	for (size_t i = 0; i < COUNT_OF(kept_in_run); i++)
+		keep_if_in_run(plan, kept_in_run[i]);
+	/* Version managers such as fnm put a link of their own there on PATH. */
+	for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+		const size_t length = strcspn(at, ":");
+		if (text_starts_with(at, "/run/"))
+			keep_if_in_run(plan, arena_strndup(plan->arena, at, length));
+		at += length;
 	}
 }
 

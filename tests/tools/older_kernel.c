@@ -29,15 +29,16 @@ static int intercept(unsigned number, unsigned argument, unsigned bits, unsigned
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, number, 0, 3),
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args) + 8 * (size_t)argument),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+	                 offsetof(struct seccomp_data, args) + 8 * (size_t)argument),
 		BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, bits, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, action),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
 	const struct sock_fprog program = {sizeof code / sizeof *code, code};
-	const long result = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-	                            action == SECCOMP_RET_USER_NOTIF ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0,
-	                            &program);
+	const long result = syscall(
+		SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		action == SECCOMP_RET_USER_NOTIF ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0, &program);
 
 	if (result < 0) {
 		perror("older_kernel: seccomp");
@@ -57,7 +58,8 @@ static void answer_version(long abi)
 		close(descriptor);
 	for (;;) {
 		struct seccomp_notif question = {0};
-		if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &question) != 0 && errno != EINTR && errno != ENOENT)
+		if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &question) != 0 && errno != EINTR &&
+		    errno != ENOENT)
 			_exit(0);
 		ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
 		      &(struct seccomp_notif_resp){question.id, abi, abi ? 0 : -ENOSYS, 0});
