@@ -3,6 +3,7 @@
 
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/handlers/script.h"
+#include "analyzer/prover/touch.h"
 
 #ifdef __linux__
 static const bool may_be_bsd = false;
@@ -90,6 +91,12 @@ static void back_up(struct sed_call *sed, const struct argument *file,
 	VECTOR_EACH(name, names) {
 		const struct argument backup =
 			argument_from(arena_printf(call->arena, "%s%s", *name, suffix), file->span);
+		const struct resolution found = touch_resolve(&(struct touch){
+			call, *name, file->span, EFFECT_WRITE, TOUCH_NO_FOLLOW, false, NULL});
+		VECTOR_EACH(place, found.places)
+			if (place->entry.kinds & KIND_LINK)
+				call_unproven(call, file->span, REASON_VALUE,
+				              "sed would rename the link %s to its backup", *name);
 		call_touch(call, &backup, EFFECT_WRITE, TOUCH_NO_FOLLOW | TOUCH_REPLACE);
 	}
 }

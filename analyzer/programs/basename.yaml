@@ -3,5 +3,6 @@ reads-input: never
 flags: -a|--multiple -z|--zero
 values: -s|--suffix
 operands: text...
+handler: basename
 examples:
   read-only: [basename src/main.c .c, basename ../notes.txt]

@@ -4,6 +4,7 @@ flags: >
   -T|--show-tabs -u -v|--show-nonprinting
 operands: read... stdio
 output: {is: input-lines}
+handler: cat
 examples:
   read-only: [cat README.md, cat -n src/main.c - </dev/null, cat --show-e inlink/main.c]
   unproven: [cat outfile, cat .env, cat -- ../notes.txt]

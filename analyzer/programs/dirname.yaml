@@ -2,5 +2,6 @@ style: gnu
 reads-input: never
 flags: -z|--zero
 operands: text...
+handler: dirname
 examples:
   read-only: [dirname src/main.c]

@@ -81,18 +81,18 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	struct descent *descent = data;
 	const struct touch *touch = descent->touch;
 	struct call *call = touch->call;
+	const bool alters_files = touch->kind == EFFECT_WRITE && !(touch->flags & TOUCH_REPLACE);
 	const bool unfollowed_link =
 		visit->kinds == KIND_LINK && !(touch->flags & TOUCH_FOLLOW_BELOW);
 
 	if (is_passed_over(touch, visit) || (unfollowed_link && !effect_changes_tree(touch->kind)))
 		return WALK_SKIP_BELOW;
-	if (touch->kind == EFFECT_WRITE && (visit->kinds & KIND_FILE) &&
+	if (alters_files && (visit->kinds & KIND_FILE) &&
 	    tree_entry(&call->prover->tree, visit->path).hard_linked)
 		call_unproven(call, touch->span, REASON_HARD_LINK,
 		              "%s holds %s, which has a second hard link", touch->written,
 		              visit->relative);
-	if (touch->kind == EFFECT_WRITE && !(touch->flags & TOUCH_METADATA) &&
-	    (visit->kinds & KIND_FILE))
+	if (alters_files && !(touch->flags & TOUCH_METADATA) && (visit->kinds & KIND_FILE))
 		tree_write(&call->prover->tree, visit->path, KIND_FILE);
 	const enum walk_step step = needs_judging(descent, visit) ? judge(descent, visit) : WALK_ON;
 	const bool at_bottom = touch->filter && visit->depth == touch->filter->max_depth;

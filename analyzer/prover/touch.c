@@ -176,7 +176,8 @@ bool touch_judge(const struct touch *touch, const struct resolution *resolution,
 	}
 	list_effect(&actual, actual.kind, place->path, access);
 	check_granted(touch, place);
-	if ((touch->flags & TOUCH_RECURSIVE) && (place->entry.kinds & KIND_FOLDER))
+	if ((touch->flags & (TOUCH_RECURSIVE | TOUCH_TOP_ONLY)) == TOUCH_RECURSIVE &&
+	    (place->entry.kinds & KIND_FOLDER))
 		touch_below(touch, place->path);
 	return true;
 }

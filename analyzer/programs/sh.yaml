@@ -1,0 +1,7 @@
+aliases: bash dash zsh
+style: raw
+handler: shell
+examples:
+  read-only: [sh -c 'ls src | wc -l', bash -euo pipefail -c 'cat "$1"' - README.md]
+  confined: [bash -c 'cd src && touch made']
+  unproven: [sh bin/tool, sh -c 'cat "$0"' outfile, bash -lc ls, echo ls | sh, sh -c "$script"]
