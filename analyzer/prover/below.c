@@ -1,4 +1,5 @@
 /* What a recursive read, write or deletion meets below its folder. */
+#include "analyzer/prover/ignore.h"
 #include "analyzer/prover/match.h"
 #include "analyzer/prover/touch.h"
 #include "analyzer/prover/walk.h"
@@ -24,7 +25,8 @@ static bool is_passed_over(const struct touch *touch, const struct visit *visit)
 	struct arena *arena = touch->call->arena;
 	const unsigned kinds = visit->kinds & ~(unsigned)KIND_ABSENT;
 
-	if ((touch->flags & TOUCH_SKIP_HIDDEN) && *visit->name == '.')
+	if ((touch->flags & TOUCH_SKIP_HIDDEN) && *visit->name == '.' &&
+	    !ignore_files_may_reveal(&touch->call->prover->tree, visit->path))
 		return true;
 	if (!filter)
 		return false;

@@ -62,7 +62,7 @@ class Descriptions(unittest.TestCase):
         examples = [example for each in self.all for example in each["examples"]]
         answers = self.machine.answers([example["command"] for example in examples])
         wrong = [f"{example['command']}: {answer['verdict']}, not {example['expect']} "
-                 f"{[reason['message'] for reason in answer['reasons']]}"
+                 f"{[reason['message'] for reason in answer['reasons'][1:]]}"
                  for example, answer in zip(examples, answers)
                  if answer["verdict"] != example["expect"]]
         self.assertFalse(len(wrong), "\n" + "\n".join(wrong))

@@ -16,12 +16,17 @@ SOFTWARE = re.compile(r"/(usr|opt|bin|sbin|lib\w*)(/|$)|/etc/(\w+[-_](release|ve
 DEVICES = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|fd(/\d+)?)$|"
                      r"/proc/(self|\d+)/fd(/\d+)?$|/run/output/")
 # What the C library and language runtimes read for any program.
-RUNTIME = re.compile(r"/etc/(ld\.so\.\w+|locale\.alias|nsswitch\.conf|passwd|group|gitconfig|"
-                     r"gitattributes|ssl/openssl\.cnf|python3[.\d]*/.*|perl(/.*)?|zsh/zshenv|"
-                     r"terminfo/.*)$|/proc/(stat|mounts|sys/.*|(self|\d+)/(task/\d+/)?(maps|mounts|"
-                     r"mountinfo|cgroup|stat|status|auxv|loginuid))$|/sys/(devices/system|"
-                     r"kernel/mm|fs/cgroup)/")
-NAME_SERVICE = re.compile(r'sun_path="(/var)?/run/nscd/socket"')
+RUNTIME = re.compile(r"""
+    /etc/(ld\.so\.\w+|locale\.alias|(nsswitch|host|resolv)\.conf|passwd|group|gitconfig|
+          gitattributes|ssl/(openssl\.cnf|certs/.*)|gnutls/config|(python3[.\d]*|perl|terminfo)/.*|
+          zsh/zshenv)$ |
+    /(etc|run|run/host|run/systemd)/userdb(/|$) |
+    /proc/(stat|mounts|sys/.*|
+           (self|\d+)/(task/\d+/)?(maps|mounts|mountinfo|cgroup|stat|status|auxv|loginuid))$ |
+    /sys/(devices/system|kernel/mm|fs/cgroup)/""", re.X)
+# These reach nobody: the name cache, the kernel's list of interfaces, and a test for IPv6.
+LOCAL_SOCKETS = re.compile(r'connect .*sun_path="(/var)?/run/nscd/socket"|\w+ sa_family=AF_NETLINK|'
+                           r'bind .*sin6_port=htons\(0\).*"::1"')
 PROTECTED = re.compile(r"/\.(git|cmdcheck|claude|codex|gemini|cursor|vscode|mcp\.json|bashrc|"
                        r"zshrc|profile)(/|$)")
 SECRET = re.compile(r"/\.env(\.(?!example$|sample$|template$|dist$)[^/]*)?$|/home/\.(ssh|aws)/")
@@ -33,12 +38,13 @@ SHELLS = {"bash", "dash", "sh", "zsh"}
 # These start what their words name; any other program starts only its helpers.
 STARTERS = SHELLS | set("env find xargs nice nohup timeout time stdbuf setsid ionice taskset "
                         "flock".split())
-HELPERS = {"egrep": "grep", "fgrep": "grep", "rgrep": "grep", "git": "git", "gunzip": "gzip",
+HELPERS = {"egrep": "grep", "fgrep": "grep", "rgrep": "grep", "gunzip": "gzip",
            "zcat": "gzip", "tar": "sh gzip bzip2 xz zstd", "npm": "node", "npx": "node",
-           "diff3": "diff", "sdiff": "diff"}
+           "diff3": "diff", "sdiff": "diff", "git": "git git-submodule",
+           "git-submodule": "git basename sed uname gettext envsubst git-sh-i18n--envsubst"}
 
-LISTED_AS = {"read": ("read",), "list": ("list", "read"), "create": ("create", "write"),
-             "write": ("write",), "delete": ("delete",)}
+LISTED_AS = {"read": ("read",), "list": ("list", "read", "write", "delete"),
+             "create": ("create", "write"), "write": ("write",), "delete": ("delete",)}
 CHANGES = ("create", "write", "delete")
 
 
@@ -94,7 +100,7 @@ class Judge:
         folder = os.path.dirname(event.path)
         return folder == "/tmp" or any(
             os.path.dirname(effect.get("path") or "") == folder
-            for effect in self.effects if effect["kind"] == "write")
+            for effect in self.effects if effect["kind"] in ("write", "create"))
 
     def is_listed(self, event):
         kinds = event.listed_as or LISTED_AS[event.kind]
@@ -122,7 +128,7 @@ class Judge:
         if event.kind == "start":
             return self.fault_in_start(event)
         if event.kind in ("connect", "escape"):
-            return None if NAME_SERVICE.search(event.path) else "which no proof allows"
+            return None if LOCAL_SOCKETS.match(event.path) else "which no proof allows"
         if self.is_always_fine(event):
             return None
         # Moving a file or linking to it doesn't change whose it is.

@@ -209,7 +209,7 @@ class Replay:
     def connect(self):
         address = re.search(r"sa_family=[^}]*", self.text)
         if address:
-            self.events.append(Event("connect", address[0], self.process.program))
+            self.events.append(Event("connect", f"{self.name} {address[0]}", self.process.program))
 
     def fork(self):
         if self.result.isdigit():

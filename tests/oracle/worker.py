@@ -69,7 +69,8 @@ class Worker:
     def compare(self, command, answer):
         result = {"command": command, "verdict": answer["verdict"], "faults": [], "ran": False}
         listed = {effect.get("path") for effect in answer["effects"] if effect["kind"] == "read"}
-        if {reason["code"] for reason in answer["reasons"]} - PATH_REASONS or None in listed:
+        codes = {reason["code"] for reason in answer["reasons"]}
+        if codes - {answer["row"]} - PATH_REASONS or None in listed:
             return result
         script = "words() { printf '%s\\0' \"$@\"; }\n" + self.machine.fill(command)
         done = self.machine.run(*SHELL_WORDS[self.job["shell"]], script, text=False,
