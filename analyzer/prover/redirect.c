@@ -117,13 +117,14 @@ static void open_word(struct opening *opening, struct expansion *expansion)
 	expand_target(expansion, opening->redirect->target, &targets);
 	VECTOR_EACH(target, targets) {
 		const bool is_discarded = target->text && text_equal(target->text, "/dev/null");
-		opening->redirection->changes_output |= !is_discarded || opening->descriptor == 1;
+		opening->redirection->may_fail |= !is_discarded;
+		opening->redirection->changes_output |= !is_discarded && kind != REDIRECT_READ;
 		if ((kind == REDIRECT_DUP_READ || kind == REDIRECT_DUP_WRITE) &&
 		    duplicate(opening, target))
 			continue;
 		open_path(opening, &shell, target);
 	}
-	opening->redirection->changes_output |= !targets.count;
+	opening->redirection->may_fail |= !targets.count;
 }
 
 static void open_one(struct prover *prover, struct redirection *redirection,
@@ -150,7 +151,11 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 	}
 	if (prover->input->being_read)
 		input_lose(prover->input);
-	redirection->changes_output |= opening.descriptor == 1;
+	redirection->changes_output |=
+		opening.descriptor == 1 ||
+		(opening.descriptor != 0 && redirect->kind == REDIRECT_READ) ||
+		redirect->kind == REDIRECT_BOTH || redirect->kind == REDIRECT_BOTH_APPEND ||
+		redirect->kind == REDIRECT_DUP_WRITE;
 	if (opening.descriptor < TRACKED_DESCRIPTORS)
 		prover->opened |= 1U << opening.descriptor;
 	if (opening.descriptor != 0)
@@ -182,4 +187,6 @@ void redirection_close(struct prover *prover, const struct redirection *redirect
 	prover->opened = redirection->outer_opened;
 	if (redirection->changes_output)
 		flow->output = (struct stream){0};
+	else if (redirection->may_fail && flow->output.kind == STREAM_TEXT)
+		flow->output = (struct stream){.traits = stream_traits(&flow->output)};
 }

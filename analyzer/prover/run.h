@@ -65,7 +65,7 @@ bool lookup_finds(struct prover *prover, const char *name);
 struct redirection {
 	struct input input, *outer_input;
 	unsigned outer_opened;
-	bool changes_output;
+	bool changes_output, may_fail;
 };
 
 /* Until redirection_close(), commands run with these descriptors. */

@@ -1,13 +1,12 @@
 """Proven commands, run for real, do only what their answers say."""
 
-import json
 import unittest
 
 from tests.oracle.box import complaints, examine, obstacle
 from tests.oracle.generate import calls, generated
-from tests.support.harness import SOURCE, descriptions
+from tests.support.harness import corpus, descriptions
 
-CORPUS = [json.loads(line) for line in (SOURCE / "corpus/verdicts.jsonl").read_text().splitlines()]
+CORPUS = corpus("verdicts")
 SHELLS = ("bash", "sh", "zsh")
 
 
@@ -21,6 +20,12 @@ class Proofs(unittest.TestCase):
         for shell in SHELLS:
             with self.subTest(shell):
                 self.check(examine([case["command"] for case in CORPUS], shell=shell), 80)
+
+    def test_the_constructs(self):
+        commands = [case["command"] for case in corpus("constructs")]
+        for shell in SHELLS:
+            with self.subTest(shell):
+                self.check(examine(commands, shell=shell, seconds=5), 20)
 
     def test_every_example_of_every_description(self):
         examples = [example for each in descriptions() for example in each["examples"]]

@@ -14,6 +14,11 @@ BIN = BUILD / "bin"
 SANITIZED = bool(os.environ.get("TEST_SANITIZED"))
 
 
+def corpus(name):
+    lines = (SOURCE / f"corpus/{name}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
 def needs(*programs):
     missing = [name for name in programs if not shutil.which(name)]
     return unittest.skipIf(missing, f"not installed: {', '.join(missing)}")
