@@ -31,7 +31,7 @@ class HookTest(MachineTest):
         return (self.machine.workspace / name).exists()
 
     def need_sandbox(self):
-        if not sandbox_works(self.machine):
+        if not sandbox_works():
             self.skipTest("no sandbox here")
 
 

@@ -60,7 +60,7 @@ class Machine:
 
     def write(self, path, text):
         """Writes a file, relative to the workspace, and returns its path."""
-        path = self.workspace / path
+        path = Path(os.path.normpath(self.workspace / path))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path

@@ -1,7 +1,11 @@
 """Stand-ins for the hosts: they send requests in each one's shape and carry out the replies."""
 
+import functools
 import json
+import subprocess
 from collections import namedtuple
+
+from tests.support.harness import BIN
 
 Reply = namedtuple("Reply", "decision reason command arguments")
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
@@ -46,5 +50,7 @@ def ask_hook(machine, host, command, *flags, cwd=None, env=None, **more):
                                   env=env))
 
 
-def sandbox_works(machine):
-    return machine.run("polrun", "--probe=quick").returncode == 0
+@functools.cache
+def sandbox_works():
+    """Under the default policy."""
+    return subprocess.run([BIN / "polrun", "--probe=quick"], capture_output=True).returncode == 0

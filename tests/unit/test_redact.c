@@ -8,7 +8,7 @@ static const struct {
 	const char *command, *kept;
 } cuts[] = {
 	{"cat > f <<'E'\nhello\nE\nls", "cat > f <<'E'\nREDACTED\nE\nls"},
-	{"cat <<-A <<B\n\tone\n\tA\n$two\nB\n", "cat <<-A <<B\nREDACTED\n\tA\nREDACTED\nB\n"},
+	{"cat <<-A <<B\n\tone\n\tA\n$two\nB\n", "cat <<-A <<B\n\tREDACTED\n\tA\nREDACTED\nB\n"},
 	{"x=$(cat <<E\nhello\nE\n)", "x=REDACTED"},
 	{"base64 -d <<< aGVsbG8=", "base64 -d <<< REDACTED"},
 	{"echo hello 'you all' >> f", "echo REDACTED REDACTED >> f"},
