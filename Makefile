@@ -50,7 +50,7 @@ ARCHIVES :=
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
-.PHONY: all clean deps
+.PHONY: all clean deps demo
 all:
 
 include $(wildcard $(addsuffix /rules.mk,base grammar compiler runtime analyzer tests docs packaging))
@@ -76,6 +76,9 @@ deps:
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
+
+demo: all
+	@corpus/demo $(BIN)
 
 clean:
 	rm -rf $(BUILD)
