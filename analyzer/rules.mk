@@ -9,3 +9,5 @@ PROGRAMS += $(BIN)/cmdcheck
 $(BIN)/cmdcheck: $(OBJ)/analyzer/cli/main.o $(ANALYZER_LIB) $(POLICY_LIB) $(GRAMMAR_LIB) $(BUNDLE_LIB) $(BASE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_STATIC) -o $@ $^ -lyaml -ljansson
+
+include analyzer/library.mk

@@ -51,11 +51,28 @@ static void make_plan(struct launch *launch)
 	plan_finish(plan);
 }
 
+/* Nothing that a command can change, such as a workspace or a stale bundle, has a say in this. */
+static const char *prepare_machine_probe(struct launch *launch)
+{
+	const char *problem = path_roots_find(launch->arena, NULL, "/", &launch->roots);
+
+	launch->folder = "/";
+	if (!problem)
+		problem = bundle_decode_built_in(launch->arena, default_bundle, default_bundle_size,
+		                                 &launch->bundle);
+	launch->bundle.rules.allow_degraded = true;
+	if (!problem)
+		make_plan(launch);
+	return problem;
+}
+
 const char *launch_prepare(struct launch *launch)
 {
 	struct arena *arena = launch->arena;
 	char folder[PATH_MAX];
 
+	if (launch->options.action == ACTION_MACHINE_PROBE)
+		return prepare_machine_probe(launch);
 	if (!getcwd(folder, sizeof folder))
 		return arena_printf(arena, "the current folder: %s", strerror(errno));
 	launch->folder = arena_strdup(arena, folder);

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MACHINE_DEGRADED = 1, MACHINE_WITHOUT_WALLS = 2 };
+
 /* Opened before the command runs, so that no link of its making can redirect the report. */
 struct destination {
 	int folder, stream;
@@ -91,6 +93,8 @@ static int probe(struct launch *launch, struct run *run)
 		return print(report_probe_json(launch, run));
 	if (run->problem)
 		report_line(launch->arena, report_problem(launch, run));
+	if (launch->options.action == ACTION_MACHINE_PROBE && run->sandbox.cause)
+		return run->problem ? MACHINE_WITHOUT_WALLS : MACHINE_DEGRADED;
 	return run->problem ? EXIT_OWN_FAILURE : 0;
 }
 

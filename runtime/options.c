@@ -10,7 +10,7 @@
 const char options_help[] =
 	"Usage: polrun [OPTIONS] -c 'COMMAND'\n"
 	"       polrun [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
-	"       polrun [OPTIONS] --probe[=quick]\n"
+	"       polrun [OPTIONS] --probe[=quick|machine]\n"
 	"Runs a command inside the walls that a compiled policy describes.\n"
 	"\n"
 	"  -p, --bundle FILE       the policy, from polc build (default: the current bundle)\n"
@@ -31,6 +31,7 @@ const char options_help[] =
 	"      --quiet             no hint after a failed command\n"
 	"      --probe             set the sandbox up, run nothing, and say in JSON what holds\n"
 	"      --probe=quick       the same, answered by the exit status alone\n"
+	"      --probe=machine     with no policy or workspace: 0 all walls, 1 weaker ones, 2 none\n"
 	"      --help, --version\n"
 	"\n"
 	"Exit status: the command's; 128+N after signal N; 124 after a time-out; 125 if polrun\n"
@@ -132,8 +133,11 @@ static const char *take_value(struct arena *arena, int option, const char *value
 		options->timeout_seconds = (uint64_t)options_number(value, '\0');
 		return options_number(value, '\0') > 0 ? NULL : "a whole number of seconds above 0";
 	default:
-		options->action = ACTION_QUICK_PROBE;
-		return text_equal(value, "quick") ? NULL : "quick, or no value";
+		options->action =
+			text_equal(value, "quick") ? ACTION_QUICK_PROBE : ACTION_MACHINE_PROBE;
+		return text_equal(value, "quick") || text_equal(value, "machine")
+		               ? NULL
+		               : "quick, machine or no value";
 	}
 }
 

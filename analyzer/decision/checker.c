@@ -11,7 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PROBE_SECONDS = 10, PROBE_DEGRADED = 1, PROBE_NONE = 125 };
+enum { PROBE_SECONDS = 30 };
+
+/* The exit statuses of polrun --probe=machine. */
+enum { PROBE_FULL, PROBE_DEGRADED, PROBE_NONE };
 
 static const struct checker *failure(struct buffer *messages, const char *problem)
 {
@@ -115,7 +118,7 @@ static void probe(void *data)
 
 	const char *polrun = tool_path(output.arena, probing->checker, "polrun");
 	VECTOR_PUSH(output.arena, request.arguments, polrun);
-	VECTOR_PUSH(output.arena, request.arguments, "--probe=quick");
+	VECTOR_PUSH(output.arena, request.arguments, "--probe=machine");
 	probing->status =
 		polrun && access(polrun, X_OK) == 0 ? child_capture(request, &output) : PROBE_NONE;
 }
@@ -129,12 +132,11 @@ enum walls checker_walls(const struct checker *checker)
 		struct probing probing = {.checker = checker};
 		const bool finished = arena_try(&probing.arena, probe, &probing);
 		arena_free(&probing.arena);
-		/* Not WALLS_NONE: a probe that broke must not send a command out of the sandbox. */
-		if (!finished || probing.status < 0)
-			return WALLS_FULL;
-		walls = probing.status == 0                ? WALLS_FULL
+		walls = !finished                          ? WALLS_BROKEN
+		        : probing.status == PROBE_FULL     ? WALLS_FULL
 		        : probing.status == PROBE_DEGRADED ? WALLS_DEGRADED
-		                                           : WALLS_NONE;
+		        : probing.status == PROBE_NONE     ? WALLS_NONE
+		                                           : WALLS_BROKEN;
 		atomic_store(checker->probe, walls);
 	}
 	return walls == WALLS_DEGRADED && !checker->policy->sandbox.allow_degraded ? WALLS_NONE
@@ -143,7 +145,7 @@ enum walls checker_walls(const struct checker *checker)
 
 bool checker_sandbox_works(const struct checker *checker)
 {
-	return checker_walls(checker) != WALLS_NONE;
+	return checker_walls(checker) > WALLS_NONE;
 }
 
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,

@@ -18,7 +18,9 @@ struct checker_options {
 const char *checker_option_set(struct arena *arena, struct checker_options *options,
                                const char *name, const char *value);
 
-enum walls { WALLS_UNKNOWN, WALLS_NONE, WALLS_DEGRADED, WALLS_FULL };
+/* BROKEN: the probe itself failed. Nothing counts on the walls then, and no rule on their absence.
+ */
+enum walls { WALLS_UNKNOWN, WALLS_BROKEN, WALLS_NONE, WALLS_DEGRADED, WALLS_FULL };
 
 /* Read-only once open, but for the probe's result, so threads may share one. */
 struct checker {

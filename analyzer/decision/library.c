@@ -61,7 +61,7 @@ static void read_policy(void *data)
 
 	self->messages = buffer_text(&messages);
 	self->checker = checker;
-	if (checker)
+	if (checker && self->walls != WALLS_BROKEN)
 		atomic_store(checker->probe, self->walls);
 }
 

@@ -209,7 +209,8 @@ static bool covered_outside_sandbox(struct hearing *hearing)
 {
 	if (walls_are_required(hearing->policy) ||
 	    !covered(hearing, &hearing->policy->permissions.allow, false) ||
-	    !(is_excluded(hearing) || !has_sandbox(hearing)) || is_guarded(hearing))
+	    !(is_excluded(hearing) || checker_walls(hearing->trial->checker) == WALLS_NONE) ||
+	    is_guarded(hearing))
 		return false;
 	hearing->profile = profile_without_walls();
 	return true;

@@ -100,7 +100,7 @@ def measure_prover(report: Report, machine: Machine, rows: dict[str, list[dict]]
 
 def sandbox_works(machine: Machine) -> bool:
     try:
-        return machine.run("polrun", "--probe=quick").returncode == 0
+        return machine.run("polrun", "--probe=machine").returncode == 0
     except FileNotFoundError:
         return False
 

@@ -77,6 +77,6 @@ def serve(test, pages):
 
 
 def require_sandbox(machine):
-    probe = machine.run("polrun", "--probe=quick")
+    probe = machine.run("polrun", "--probe=machine")
     if probe.returncode != 0:
         raise unittest.SkipTest(f"no sandbox here: {probe.stderr.strip()}")
