@@ -1,5 +1,6 @@
 #include "base/access.h"
 
+#include "base/path_sieve.h"
 #include "base/places.h"
 
 static const struct access outside = {.outcome = ACCESS_OUTSIDE};
@@ -17,8 +18,11 @@ static const struct path_pattern *covering_place(const struct place_list *list,
                                                  const struct path_roots *roots, const char *path,
                                                  enum path_case folding)
 {
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+
 	for (size_t i = 0; i < list->count; i++)
-		if (path_pattern_depth(list->items[i], roots, path, folding) >= 0)
+		if (path_sieve_passes(&sieve, list->items[i]) &&
+		    path_pattern_depth(list->items[i], roots, path, folding) >= 0)
 			return &list->items[i];
 	return NULL;
 }
@@ -70,8 +74,11 @@ static struct access read_denial(const struct filesystem_rules *rules,
 		if (depth >= 0 && !denial_is_reopened(rules, roots, path, denial, depth))
 			return (struct access){ACCESS_DENIED, denial, NULL};
 	}
+	const struct path_sieve sieve = path_sieve_of(roots, path);
 	for (size_t i = 0; i < secret_places.count; i++) {
 		const struct path_pattern *secret = &secret_places.items[i];
+		if (!path_sieve_passes(&sieve, *secret))
+			continue;
 		const int depth = secret_depth(secret, roots, path);
 		if (depth >= 0 && !secret_is_reopened(rules, roots, path, secret, depth))
 			return (struct access){ACCESS_SECRET, NULL, secret};
@@ -97,10 +104,12 @@ static const struct path_pattern *protection(const struct path_roots *roots, con
 	const char *inner =
 		path +
 		(path_is_within(path, roots->workspace) ? access_agent_nest_length(roots) : 0);
+	const struct path_sieve sieve = path_sieve_of(roots, path);
 
 	for (size_t i = 0; i < protected_places.count; i++) {
 		const struct path_pattern *place = &protected_places.items[i];
-		if (path_pattern_depth(*place, roots,
+		if (path_sieve_passes(&sieve, *place) &&
+		    path_pattern_depth(*place, roots,
 		                       place->anchor == ANCHOR_ANYWHERE ? inner : path,
 		                       CASE_FOLDED) >= 0)
 			return place;
@@ -164,11 +173,14 @@ struct access access_to_read(const struct filesystem_rules *rules, const struct 
 static const struct path_pattern *own_protected_place(const struct path_roots *roots,
                                                       const char *path)
 {
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+
 	for (size_t i = 0; i < protected_places.count; i++) {
 		struct path_pattern place = protected_places.items[i];
 		if (place.anchor == ANCHOR_ANYWHERE)
 			place.anchor = ANCHOR_HOME;
-		if (path_pattern_depth(place, roots, path, CASE_EXACT) >= 0)
+		if (path_sieve_passes(&sieve, place) &&
+		    path_pattern_depth(place, roots, path, CASE_EXACT) >= 0)
 			return &protected_places.items[i];
 	}
 	return NULL;
@@ -193,12 +205,16 @@ struct access access_to_read_in_proof(const struct filesystem_rules *rules,
 bool access_name_is_notable(const char *name)
 {
 	const struct place_list *const lists[] = {&protected_places, &secret_places};
+	const uint64_t start = path_sieve_start(name);
 
 	for (size_t list = 0; list < COUNT_OF(lists); list++) {
 		for (size_t i = 0; i < lists[list]->count; i++) {
 			const struct path_pattern *place = &lists[list]->items[i];
-			if (place->anchor == ANCHOR_ANYWHERE &&
-			    path_name_matches(path_last_name(place->text), name, CASE_FOLDED))
+			if (place->anchor != ANCHOR_ANYWHERE)
+				continue;
+			const char *last = path_last_name(place->text);
+			if ((start & path_sieve_start(last)) &&
+			    path_name_matches(last, name, CASE_FOLDED))
 				return true;
 		}
 	}

@@ -78,8 +78,16 @@ static const char *xdg_folder(struct arena *arena, const char *variable, const c
                               const char *fallback)
 {
 	const char *value = getenv(variable);
+	const char *path = path_clean(arena, home, value && *value == '/' ? value : fallback);
+	struct stat status;
 
-	return resolved(arena, path_clean(arena, home, value && *value == '/' ? value : fallback));
+	if (!path_is_within(path, home))
+		return resolved(arena, path);
+	/* HOME is resolved already, and what is below it seldom holds a link. */
+	for (const char *at = path; !text_equal(at, home); at = path_parent(arena, at))
+		if (lstat(at, &status) == 0 && S_ISLNK(status.st_mode))
+			return resolved(arena, path);
+	return path;
 }
 
 static const char *enclosing_repository(struct arena *arena, const char *cwd, const char *home)

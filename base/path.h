@@ -41,6 +41,8 @@ enum path_case { CASE_EXACT, CASE_FOLDED };
 /* How many components of the clean path the pattern matches (the most it can); -1 if none. */
 int path_pattern_depth(struct path_pattern pattern, const struct path_roots *roots,
                        const char *path, enum path_case folding);
+/* The folder that a pattern starts from; NULL for a workspace that isn't there. */
+const char *path_anchor_folder(enum path_anchor anchor, const struct path_roots *roots);
 /* Whether the pattern could match something strictly below a clean folder. */
 bool path_pattern_reaches_below(struct path_pattern pattern, const struct path_roots *roots,
                                 const char *folder, enum path_case folding);

@@ -1,5 +1,5 @@
 /* The path matcher. Time is bounded by pattern length times path length, whatever the stars. */
-#include "base/path.h"
+#include "base/path_sieve.h"
 
 #include <limits.h>
 
@@ -211,7 +211,7 @@ static bool is_double_star(struct slice component)
 	       component.at[1] == '*';
 }
 
-static const char *anchor_folder(enum path_anchor anchor, const struct path_roots *roots)
+const char *path_anchor_folder(enum path_anchor anchor, const struct path_roots *roots)
 {
 	const char *const folders[] = {
 		[ANCHOR_ROOT] = "/",
@@ -260,7 +260,7 @@ int path_pattern_depth(struct path_pattern pattern, const struct path_roots *roo
 	const char *after_star = pattern.anchor == ANCHOR_ANYWHERE ? wanted : NULL;
 	int depth = 0, deepest = -1;
 
-	if (pass_anchor(anchor_folder(pattern.anchor, roots), &path, &depth, folding) !=
+	if (pass_anchor(path_anchor_folder(pattern.anchor, roots), &path, &depth, folding) !=
 	    ANCHOR_PASSED)
 		return -1;
 	const char *retry = path;
@@ -293,6 +293,22 @@ int path_pattern_depth(struct path_pattern pattern, const struct path_roots *roo
 	}
 }
 
+struct path_sieve path_sieve_of(const struct path_roots *roots, const char *path)
+{
+	struct path_sieve sieve = {0};
+
+	for (enum path_anchor anchor = ANCHOR_ROOT; anchor < ANCHOR_ANYWHERE; anchor++) {
+		const char *rest = path;
+		int depth = 0;
+		if (pass_anchor(path_anchor_folder(anchor, roots), &rest, &depth, CASE_FOLDED) ==
+		    ANCHOR_PASSED)
+			sieve.starts[anchor] = path_sieve_start(rest);
+	}
+	for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
+		sieve.starts[ANCHOR_ANYWHERE] |= path_sieve_start(slash + 1);
+	return sieve;
+}
+
 bool path_pattern_reaches_below(struct path_pattern pattern, const struct path_roots *roots,
                                 const char *folder, enum path_case folding)
 {
@@ -302,7 +318,7 @@ bool path_pattern_reaches_below(struct path_pattern pattern, const struct path_r
 	if (pattern.anchor == ANCHOR_ANYWHERE)
 		return true;
 	const enum anchoring anchoring =
-		pass_anchor(anchor_folder(pattern.anchor, roots), &folder, &depth, folding);
+		pass_anchor(path_anchor_folder(pattern.anchor, roots), &folder, &depth, folding);
 	if (anchoring != ANCHOR_PASSED)
 		return anchoring == ANCHOR_BELOW_PATH;
 	while (*wanted) {
@@ -334,7 +350,7 @@ bool path_pattern_is_literal(struct path_pattern pattern)
 const char *path_pattern_base(struct arena *arena, struct path_pattern pattern,
                               const struct path_roots *roots)
 {
-	const char *folder = anchor_folder(pattern.anchor, roots);
+	const char *folder = path_anchor_folder(pattern.anchor, roots);
 	const char *end = first_wildcard(pattern.text);
 	struct buffer out = {.arena = arena};
 

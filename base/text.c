@@ -17,7 +17,10 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 
 void buffer_add_char(struct buffer *buffer, char byte)
 {
-	buffer_add(buffer, &byte, 1);
+	if (buffer->bytes && buffer->length + 1 < buffer->capacity)
+		buffer->bytes[buffer->length++] = byte;
+	else
+		buffer_add(buffer, &byte, 1);
 }
 
 void buffer_add_text(struct buffer *buffer, const char *text)

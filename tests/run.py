@@ -55,6 +55,7 @@ def surroundings(test, source, build, scratch, sanitized):
     path = SYSTEM_PATH if os.geteuid() == 0 else os.environ["PATH"]
     environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
                    "CMOCKA_MESSAGE_OUTPUT": "TAP", "TEST_BUILD": str(build),
+                   "TEST_DATA": os.environ.get("TEST_DATA", ""),
                    "TEST_HOSTS": os.environ.get("TEST_HOSTS", ""),
                    "TEST_SCRATCH": str(home), "TEST_SANITIZED": "1" if sanitized else ""}
     identity = {}

@@ -2,6 +2,9 @@
 #include "analyzer/cli/cli.h"
 
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static const struct subcommand {
 	const char *name;
@@ -43,6 +46,10 @@ int main(int argc, char **argv)
 {
 	struct program_run run = {.argc = argc, .argv = argv};
 
+#ifdef __GLIBC__
+	/* Or each request would give its pages back, and fault them in again. */
+	mallopt(M_TOP_PAD, 1 << 20);
+#endif
 	if (!arena_try(&run.arena, dispatch, &run))
 		cli_fail(EXIT_BAD_INPUT, "out of memory");
 	arena_free(&run.arena);

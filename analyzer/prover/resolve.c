@@ -87,8 +87,9 @@ static const char *child_path(struct arena *arena, const char *folder, const cha
 	const size_t head = folder[1] ? strlen(folder) : 0;
 	char *path = arena_alloc(arena, head + length + 2, 1);
 
-	stpncpy(path, folder, head)[0] = '/';
-	stpncpy(path + head + 1, name, length);
+	memcpy(path, folder, head); /* NOLINT(bugprone-not-null-terminated-result): zeroed */
+	path[head] = '/';
+	memcpy(path + head + 1, name, length);
 	return path;
 }
 
@@ -97,10 +98,12 @@ static void walk_from(struct search *search, const char *at, const char *rest)
 	struct arena *arena = search->tree->arena;
 
 	while (!search->result.problem) {
-		rest += strspn(rest, "/");
+		while (*rest == '/')
+			rest++;
 		const char *name = rest;
-		const size_t length = strcspn(name, "/");
-		rest += length;
+		while (*rest && *rest != '/')
+			rest++;
+		const size_t length = (size_t)(rest - name);
 		if (length == 0) {
 			arrive(search, at, tree_entry(search->tree, at));
 			return;

@@ -1,5 +1,6 @@
 #include "analyzer/prover/standing.h"
 
+#include "analyzer/prover/aliases.h"
 #include "base/places.h"
 
 static const struct access granted = {.outcome = ACCESS_GRANTED};
@@ -12,49 +13,6 @@ static const struct filesystem_rules *rules_of(const struct prover *prover)
 bool effect_changes_tree(enum effect_kind kind)
 {
 	return kind == EFFECT_CREATE || kind == EFFECT_WRITE || kind == EFFECT_DELETE;
-}
-
-static void add_alias(struct prover *prover, struct aliases *aliases, struct path_pattern pattern)
-{
-	const char *name = path_pattern_base(prover->arena, pattern, prover->request->roots);
-
-	if (!name)
-		return;
-	const struct resolution found = resolve(&prover->tree, "/", name, true);
-	VECTOR_EACH(place, found.places)
-		if (!text_equal(place->path, name))
-			VECTOR_PUSH(prover->arena, aliases->list,
-			            (struct alias){name, place->path});
-}
-
-/* Dotfiles are often links into a repository, which may be the workspace. */
-static const struct aliases *find_aliases(struct prover *prover, struct aliases *aliases,
-                                          const struct place_list *places, const path_rules *rules)
-{
-	if (aliases->found)
-		return aliases;
-	aliases->found = true;
-	for (size_t i = 0; i < places->count; i++) {
-		const struct path_pattern place = places->items[i];
-		if (place.anchor != ANCHOR_ANYWHERE) {
-			add_alias(prover, aliases, place);
-			continue;
-		}
-		add_alias(prover, aliases, (struct path_pattern){ANCHOR_HOME, place.text});
-		add_alias(prover, aliases, (struct path_pattern){ANCHOR_WORKSPACE, place.text});
-	}
-	VECTOR_EACH(rule, *rules)
-		add_alias(prover, aliases, rule->pattern);
-	return aliases;
-}
-
-static const struct aliases *aliases_for(struct prover *prover, bool writing)
-{
-	if (writing)
-		return find_aliases(prover, &prover->write_aliases, &protected_places,
-		                    &rules_of(prover)->deny_write);
-	return find_aliases(prover, &prover->read_aliases, &secret_places,
-	                    &rules_of(prover)->deny_read);
 }
 
 static struct access refusal_by_alias(struct prover *prover, const char *path, bool writing)

@@ -20,8 +20,8 @@ class Command:
     prepare: object = None                   # called before each run, and not timed
 
 
-def seconds_of(machine, command):
-    """One run, from spawn to exit. Python's own time is not in it."""
+def measure(machine, command):
+    """Seconds and peak MiB of one run, from spawn to exit. Python's own time is not in it."""
     if command.prepare:
         command.prepare()
     env = {**machine.env, **command.env}
@@ -30,10 +30,18 @@ def seconds_of(machine, command):
                        shutil.which(name, path=env["PATH"]) or name, *command.words[1:], env=env,
                        cwd=command.cwd or machine.workspace, stdin=subprocess.DEVNULL, timeout=None)
     if done.returncode == 0:
-        status, nanoseconds = map(int, done.stdout.split())
+        status, nanoseconds, kibibytes = map(int, done.stdout.split())
         if os.waitstatus_to_exitcode(status) == command.status:
-            return nanoseconds / 1e9
+            return nanoseconds / 1e9, kibibytes / 1024
     raise RuntimeError(f"{command.words} did not exit with {command.status}: {done.stderr}")
+
+
+def seconds_of(machine, command):
+    return measure(machine, command)[0]
+
+
+def peak_mebibytes(machine, command):
+    return measure(machine, command)[1]
 
 
 def side_by_side(machine, commands, rounds=200, warm_up=1):

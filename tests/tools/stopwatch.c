@@ -1,11 +1,13 @@
 /*
  * stopwatch INPUT PROGRAM ARGS…: runs a program with INPUT as its standard input and its output
- * thrown away, and prints its wait status and the nanoseconds from its start to its end.
+ * thrown away, and prints its wait status, the nanoseconds from its start to its end, and the
+ * most that it had resident, in KiB.
  */
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -22,6 +24,7 @@ static long long nanoseconds(void)
 int main(int count, char **words)
 {
 	posix_spawn_file_actions_t actions;
+	struct rusage usage;
 	pid_t child;
 	int status;
 
@@ -34,10 +37,10 @@ int main(int count, char **words)
 	long long start = nanoseconds();
 	int error = posix_spawn(&child, words[2], &actions, NULL, words + 2, environ);
 
-	if (error || waitpid(child, &status, 0) < 0) {
+	if (error || wait4(child, &status, 0, &usage) < 0) {
 		fprintf(stderr, "stopwatch: %s: %s\n", words[2], strerror(error));
 		return 1;
 	}
-	printf("%d %lld\n", status, nanoseconds() - start);
+	printf("%d %lld %ld\n", status, nanoseconds() - start, usage.ru_maxrss);
 	return 0;
 }

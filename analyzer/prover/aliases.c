@@ -1,0 +1,118 @@
+#include "analyzer/prover/aliases.h"
+
+#include "analyzer/prover/resolve.h"
+#include "base/path_sieve.h"
+#include "base/places.h"
+
+#include <dirent.h>
+#include <errno.h>
+
+/* Up to this many entries, listing a folder costs less than looking up every name in it. */
+enum { MOST_LISTED = 500 };
+
+struct candidate {
+	struct path_pattern pattern;
+	const char *first_name;
+	uint64_t start;
+	bool may_be_link;
+};
+
+typedef VECTOR(struct candidate) candidate_list;
+
+static void add_alias(struct prover *prover, struct aliases *aliases, struct path_pattern pattern)
+{
+	const char *name = path_pattern_base(prover->arena, pattern, prover->request->roots);
+
+	if (!name)
+		return;
+	const struct resolution found = resolve(&prover->tree, "/", name, true);
+	VECTOR_EACH(place, found.places)
+		if (!text_equal(place->path, name))
+			VECTOR_PUSH(prover->arena, aliases->list,
+			            (struct alias){name, place->path});
+}
+
+static void mark_entry(const struct dirent *entry, const candidate_list *candidates)
+{
+	const uint64_t start = path_sieve_start(entry->d_name);
+
+	if (entry->d_type == DT_REG || text_equal(entry->d_name, "."))
+		return;
+	VECTOR_EACH(each, *candidates) {
+		const bool goes_deeper = each->first_name != each->pattern.text;
+		if ((start & each->start) && (entry->d_type != DT_DIR || goes_deeper) &&
+		    path_name_matches(each->first_name, entry->d_name, CASE_FOLDED))
+			each->may_be_link = true;
+	}
+}
+
+/* False if the folder's entries aren't all known, so that every candidate has to be looked up. */
+static bool mark_by_listing(const char *folder, const candidate_list *candidates)
+{
+	DIR *stream = opendir(folder);
+	bool finished = false;
+
+	if (!stream)
+		return errno == ENOENT;
+	for (int count = 0; count < MOST_LISTED; count++) {
+		errno = 0;
+		const struct dirent *entry = readdir(stream);
+		if (!entry) {
+			finished = errno == 0;
+			break;
+		}
+		mark_entry(entry, candidates);
+	}
+	closedir(stream);
+	return finished;
+}
+
+static void add_listed(struct prover *prover, struct aliases *aliases,
+                       const struct place_list *places, enum path_anchor anchor)
+{
+	candidate_list candidates = {.capacity = places->count};
+
+	candidates.items = ARENA_ARRAY(prover->arena, struct candidate, places->count);
+	for (size_t i = 0; i < places->count; i++) {
+		const struct path_pattern place = places->items[i];
+		if ((place.anchor == ANCHOR_ANYWHERE ? ANCHOR_HOME : place.anchor) != anchor)
+			continue;
+		const char *slash = strchr(place.text, '/');
+		candidates.items[candidates.count++] = (struct candidate){
+			.pattern = {anchor, place.text},
+			.first_name = slash ? arena_strndup(prover->arena, place.text,
+		                                            (size_t)(slash - place.text))
+		                            : place.text,
+			.start = path_sieve_start(place.text)};
+	}
+	const bool listed =
+		mark_by_listing(path_anchor_folder(anchor, prover->request->roots), &candidates);
+	VECTOR_EACH(each, candidates)
+		if (!listed || each->may_be_link)
+			add_alias(prover, aliases, each->pattern);
+}
+
+const struct aliases *aliases_for(struct prover *prover, bool writing)
+{
+	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
+	const struct place_list *places = writing ? &protected_places : &secret_places;
+	struct aliases *aliases = writing ? &prover->write_aliases : &prover->read_aliases;
+
+	if (aliases->found)
+		return aliases;
+	aliases->found = true;
+	add_listed(prover, aliases, places, ANCHOR_HOME);
+	add_listed(prover, aliases, places, ANCHOR_CONFIG);
+	for (size_t i = 0; i < places->count; i++) {
+		const struct path_pattern place = places->items[i];
+		if (place.anchor == ANCHOR_ANYWHERE)
+			add_alias(prover, aliases,
+			          (struct path_pattern){ANCHOR_WORKSPACE, place.text});
+		else if (place.anchor != ANCHOR_HOME && place.anchor != ANCHOR_CONFIG)
+			add_alias(prover, aliases, place);
+	}
+	const path_rules *denials = writing ? &rules->deny_write : &rules->deny_read;
+	VECTOR_EACH(rule, *denials)
+		add_alias(prover, aliases, rule->pattern);
+	return aliases;
+}
