@@ -5,7 +5,11 @@
 
 bool pattern_is_plain(const char *text)
 {
-	return text && *text && !strpbrk(text + (*text == '*'), "*?[]{}\\/!# \t");
+	/* Some programs trim any of Unicode's blanks. */
+	for (const char *at = text; at && *at; at++)
+		if (*at <= ' ' || *at > '~')
+			return false;
+	return text && *text && !strpbrk(text + (*text == '*'), "*?[]{}\\/!#");
 }
 
 static unsigned depth_of(const char *text)

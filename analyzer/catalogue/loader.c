@@ -5,7 +5,7 @@
 
 #define COMMAND_KEYS                                                                               \
 	"style flags values options refused use linux-only operands unproven unless environment "  \
-	"unless-only project-files connects reads-input output subcommands handler"
+	"unless-only project-files connects starts reads-input output subcommands handler"
 #define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples"
 
 static const struct keyword styles[] = {
@@ -181,6 +181,7 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 		load_options_or(loader, &spellings, node_find(node, "reads-input"), "never");
 	command.project_files = load_project_files(loader, node_find(node, "project-files"));
 	command.connects = loader_pool(loader, joined_words(loader, node_find(node, "connects")));
+	command.starts = loader_pool(loader, joined_words(loader, node_find(node, "starts")));
 	command.environment =
 		loader_pool(loader, joined_words(loader, node_find(node, "environment")));
 	load_output(loader, &spellings, node_find(node, "output"), &command);

@@ -25,7 +25,7 @@ static const struct keyword setting_modifiers[] = {
 	{"recursive", TOUCH_RECURSIVE},     {"follow-below", TOUCH_FOLLOW_BELOW},
 	{"skip-hidden", TOUCH_SKIP_HIDDEN}, {"as-folder", TOUCH_FOLDER},
 	{"parents", TOUCH_PARENTS},         {"metadata", TOUCH_METADATA},
-	{"replace", TOUCH_REPLACE},
+	{"replace", TOUCH_REPLACE},         {"ignore-files", TOUCH_IGNORE_FILES},
 };
 
 static const struct keyword clearing_modifiers[] = {

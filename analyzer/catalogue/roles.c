@@ -34,11 +34,15 @@ static struct role settle(const struct reporter *reporter, const struct role *de
 /* Of a word that is known only by its start, only a pattern that ends in * can be sure. */
 static bool text_matches(const string_list *patterns, const char *text, bool only_start)
 {
-	VECTOR_EACH(pattern, *patterns)
-		if ((!only_start || text_ends_with(*pattern, "*")) &&
-		    fnmatch(*pattern, text, FNM_NOESCAPE) == 0)
-			return true;
-	return false;
+	bool matches = false;
+	VECTOR_EACH(pattern, *patterns) {
+		if (**pattern != '!')
+			matches |= (!only_start || text_ends_with(*pattern, "*")) &&
+			           fnmatch(*pattern, text, FNM_NOESCAPE) == 0;
+		else if (only_start || fnmatch(*pattern + 1, text, FNM_NOESCAPE) == 0)
+			return false;
+	}
+	return matches;
 }
 
 static bool word_matches(const string_list *patterns, const struct argument *word)

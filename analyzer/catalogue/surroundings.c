@@ -1,6 +1,6 @@
-/* What changes a program besides its words: variables, and the project's own settings. */
+/* What changes a program besides its words: variables, helpers and the project's settings. */
 #include "analyzer/catalogue/reading.h"
-#include "analyzer/prover/prover.h"
+#include "analyzer/prover/run.h"
 
 #include <fnmatch.h>
 
@@ -58,6 +58,14 @@ void surroundings_check(struct call *call, const struct tables *tables, const st
 			call_unproven(call, call->invocation->span, REASON_VARIABLE,
 			              "%s may be set, and changes what %s does", *name,
 			              level->title);
+	}
+	string_list helpers =
+		words_split(call->arena, tables_text(tables, level->command->starts), " ");
+	VECTOR_EACH(helper, helpers) {
+		const char *doubt = lookup_doubt(call, *helper);
+		if (doubt)
+			call_unproven(call, call->invocation->span, REASON_RUNS_CODE,
+			              "%s may start %s, and %s", level->title, *helper, doubt);
 	}
 	string_list files =
 		words_split(call->arena, tables_text(tables, level->command->project_files), "\n");

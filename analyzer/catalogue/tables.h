@@ -86,7 +86,7 @@ struct command_entry {
 	struct refusal refusal;
 	pooled unless;
 	uint32_t unless_alone; /* no other option may be given beside those */
-	pooled linux_only, environment, connects, reads_input;
+	pooled linux_only, environment, starts, connects, reads_input;
 	pooled project_files; /* a line for each: its name, then the patterns of harmless lines */
 	uint32_t output;
 	pooled output_when, output_allowing;

@@ -3,6 +3,7 @@
 
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/handlers/script.h"
+#include "analyzer/prover/touch.h"
 
 /* gawk opens a socket for /inet/…, /inet4/… and /inet6/… */
 static bool is_socket(const char *path)
@@ -15,6 +16,19 @@ static bool is_standard_input(const char *path)
 	return path && text_equal(path, "-");
 }
 
+/* awk can close a descriptor and give its number to an input, but never opens these two names. */
+static void check_output(struct call *call, const char *path, struct span span)
+{
+	if (text_equal(path, "/dev/stdout") || text_equal(path, "/dev/stderr"))
+		return;
+	const struct resolution found =
+		touch_resolve(&(struct touch){call, path, span, EFFECT_WRITE, 0, false, NULL});
+	VECTOR_EACH(place, found.places)
+		if (descriptor_of_path(place->path) >= 0)
+			call_unproven(call, span, REASON_VALUE,
+			              "%s may be a file that awk has opened to read", path);
+}
+
 static void judge_program(struct call *call, const struct argument *program, bool names_file)
 {
 	const char *text = script_text(call, program, names_file);
@@ -25,6 +39,8 @@ static void judge_program(struct call *call, const struct argument *program, boo
 		return;
 	const bool parsed = awk_parse(call->arena, text, &actions, &error);
 	VECTOR_EACH(action, actions) {
+		if (action->kind == ACTION_WRITE && action->path)
+			check_output(call, action->path, program->span);
 		if (is_socket(action->path))
 			call_connect(call, NULL, program->span);
 		else if (action->kind != ACTION_READ || !is_standard_input(action->path))

@@ -13,7 +13,7 @@ static const struct git_key keys[] = {
          "fsync fsyncmethod fsyncobjectfiles hidedotfiles ignorestat longpaths loosecompression "
          "maxtreedepth multipackindex notesref packedgitlimit packedgitwindowsize "
          "packedrefstimeout preloadindex protecthfs protectntfs quotepath sharedrepository "
-         "sparsecheckout sparsecheckoutcone splitindex trustctime untrackedcache usereplacerefs "
+         "sparsecheckout sparsecheckoutcone trustctime untrackedcache usereplacerefs "
          "warnambiguousrefs whitespace",
          KEY_HARMLESS, NULL},
 	{"core", "repositoryformatversion", KEY_LAYOUT, "0 1"},

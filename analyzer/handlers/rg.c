@@ -33,7 +33,8 @@ static void select_pattern(struct arena *arena, struct selection *selection, con
 static void select_glob(struct arena *arena, struct selection *selection, const char *glob)
 {
 	selection->made = true;
-	if (!glob || strpbrk(glob, "[\\")) {
+	/* One that starts with # is a comment. */
+	if (!glob || *glob == '#' || strpbrk(glob, "[\\")) {
 		selection->unbounded = true;
 		return;
 	}
@@ -77,6 +78,9 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 	unsigned unrestricted = 0;
 	VECTOR_EACH(option, line->options) {
 		const char *text = option->value.text;
+		/* In -g=GLOB, the sign is no part of the value. */
+		if (text && option->attached && *text == '=')
+			text = NULL;
 		bool is_glob =
 			text_equal(option->name, "-g") || text_equal(option->name, "--iglob");
 		if (is_glob && text && *text == '!') {
@@ -115,8 +119,8 @@ void handle_rg(struct call *call, const struct command_line *line)
 	bool wants_pattern =
 		!lists && !command_line_option(line, "-e") && !command_line_option(line, "-f");
 	enum effect_kind kind = lists ? EFFECT_LIST : EFFECT_READ;
-	unsigned flags =
-		TOUCH_RECURSIVE | (command_line_option(line, "-L") ? TOUCH_FOLLOW_BELOW : 0);
+	unsigned flags = TOUCH_RECURSIVE | TOUCH_IGNORE_FILES |
+	                 (command_line_option(line, "-L") ? TOUCH_FOLLOW_BELOW : 0);
 	struct walk_filter filter = find_filter(call->arena, line, &flags);
 
 	size_t certain = 0;

@@ -25,12 +25,16 @@ void handle_env(struct call *call, const struct command_line *line)
 	size_t count = line->operands.count;
 
 	call->prover->proof->complete &= !line->doubtful && !command_line_option(line, "-S");
-	VECTOR_EACH(option, line->options)
+	VECTOR_EACH(option, line->options) {
+		if (text_equal(option->name, "-C") && option != command_line_option(line, "-C"))
+			call_unproven(call, option->span, REASON_OPTION,
+			              "env goes only to the folder of its last -C");
 		if (text_equal(option->name, "-u"))
 			call->world =
 				variable_lend(call->prover, call->world,
 			                      option->value.text ? option->value.text : "PATH",
 			                      &(struct argument){.span = option->span});
+	}
 	if (count && word->text && text_equal(word->text, "-")) {
 		call_unproven(call, word->span, REASON_VARIABLE,
 		              "env - drops variables that programs obey");

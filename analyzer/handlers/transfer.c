@@ -90,6 +90,8 @@ static void overwrite(const struct transfer *transfer, const struct argument *na
 		    (place->entry.kinds & KIND_FILE))
 			touch_judge(&touch, &found, place);
 	call_touch(transfer->call, name, EFFECT_WRITE, 0);
+	if (has(transfer, "-p") || has(transfer, "-a"))
+		call_touch(transfer->call, name, EFFECT_WRITE, TOUCH_METADATA);
 	if (found.links.count && has(transfer, "-f"))
 		call_touch(transfer->call, name, EFFECT_WRITE, TOUCH_NO_FOLLOW | TOUCH_REPLACE);
 }

@@ -18,7 +18,7 @@ options:
 refused:
   -K|--config=: unknown-value takes more options from a file
   --resolve= --connect-to= --unix-socket=: unknown-option changes where it connects
-startup: ~/.curlrc ~/.config/curlrc
+startup: ~/.curlrc ~/.config/curlrc /etc/hosts /etc/ldap ldaprc .ldaprc
 unproven: network uses the network
 unless-only: -V
 examples:

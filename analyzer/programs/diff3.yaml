@@ -1,4 +1,5 @@
 style: gnu
+starts: diff
 flags: >
   -A|--show-all -e|--ed -E|--show-overlap -3|--easy-only -x|--overlap-only -X -i -m|--merge
   -a|--text --strip-trailing-cr -T|--initial-tab

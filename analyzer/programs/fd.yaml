@@ -14,7 +14,7 @@ refused:
   -x|--exec= -X|--exec-batch= -l|--list-details: runs-code starts a program
 operands:
   - text
-  - role: list... recursive default=.
+  - role: list... recursive ignore-files default=.
     with: {-L: follow-below}
 examples:
   read-only: [fdfind -e c, fdfind -t f main src]

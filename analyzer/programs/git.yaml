@@ -6,6 +6,7 @@ environment: >
   GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY
   GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_REFERENCE_BACKEND GIT_CONFIG GIT_EXTERNAL_DIFF
   GIT_ICASE_PATHSPECS
+starts: git-lfs less
 startup: >
   /etc/gitconfig /etc/gitattributes ~/.gitconfig ~/.config/git/config ~/.config/git/ignore
   ~/.config/git/attributes .git HEAD .gitignore .gitattributes .gitmodules .mailmap

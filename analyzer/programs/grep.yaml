@@ -1,5 +1,6 @@
 aliases: egrep fgrep
 style: gnu
+starts: grep
 environment: GREP_OPTIONS
 flags: >
   -E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|--ignore-case

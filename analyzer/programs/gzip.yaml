@@ -1,6 +1,7 @@
 aliases: gunzip zcat gzcat
 style: gnu
 handler: compress
+starts: gzip
 environment: GZIP
 flags: >
   -c|--stdout|--to-stdout -d|--decompress|--uncompress -f|--force -k|--keep -l|--list -n|--no-name

@@ -1,6 +1,7 @@
 style: single-dash options-first
 flags: -v|--version -g|--global -s|--silent -q|--quiet
 values: --prefix -w|--workspace --loglevel
+starts: node
 environment: NODE_OPTIONS
 startup: package.json node_modules .npmrc ~/.npmrc
 caches: /tmp/node-compile-cache ~/.npm

@@ -1,6 +1,7 @@
 style: single-dash options-first
 flags: -v|--version -y|--yes --no-install --no -q|--quiet
 values: -p|--package
+starts: node
 environment: NODE_OPTIONS
 startup: package.json node_modules .npmrc ~/.npmrc
 caches: /tmp/node-compile-cache ~/.npm

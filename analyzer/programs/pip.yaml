@@ -3,6 +3,7 @@ style: options-first
 flags: -V|--version -q|--quiet
 environment: PYTHONPATH PYTHONHOME
 startup: ~/.config/pip ~/.pip ~/.local/lib /etc/pip.conf /etc/xdg/pip
+caches: __pycache__
 unproven: runs-code may run a package's code
 unless: -V
 subcommands:

@@ -1,4 +1,5 @@
 style: gnu
+starts: diff
 flags: >
   -i|--ignore-case -E|--ignore-tab-expansion -Z|--ignore-trailing-space -b|--ignore-space-change
   -W|--ignore-all-space -B|--ignore-blank-lines --strip-trailing-cr -a|--text -l|--left-column

@@ -1,5 +1,6 @@
 style: gnu old-style
 handler: tar
+starts: gzip bzip2 lbzip2 xz lzma zstd lzip lzop compress
 environment: TAR_OPTIONS TAR_READER_OPTIONS TAR_WRITER_OPTIONS GZIP BZIP2 XZ_OPT XZ_DEFAULTS
 flags: >
   -c|--create -t|--list -x|--extract|--get -O|--to-stdout -v|--verbose -z|--gzip|--gunzip -j|--bzip2

@@ -7,7 +7,8 @@ options:
   -d|--date: text=[0-9a-zA-SU-Z@+-]*|T[!Z]*
   -r|--reference: inspect
 operands:
-  role: write... metadata
+  # "-" is whatever standard output leads to.
+  role: write...=*|!- metadata
   with: {-h: no-follow}
 examples:
   confined: [touch made, touch -d yesterday README.md, touch -r README.md made, touch -h outfile]

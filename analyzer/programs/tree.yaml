@@ -13,7 +13,7 @@ refused:
   --fromfile: unknown-option reads its operands as files
 operands:
   role: list... recursive default=.
-  with: {-l: follow-below}
+  with: {-l: follow-below, --gitignore: ignore-files}
 examples:
   read-only: [tree src, tree -aL 2 -I build, tree links --dirsfirst]
   confined: [tree -o listing.txt src]

@@ -154,12 +154,26 @@ static bool is_number(const char *word)
 	return !word[strspn(word, DIGITS SOME_INTEGER)];
 }
 
+static const struct world *with_integer(struct calculation *calculation, const char *name)
+{
+	struct expansion *expansion = calculation->expansion;
+	const struct binding *before = world_variable(expansion->world, name);
+	const struct argument integer = some_integer(calculation->span);
+
+	if (expansion->prover->shell == SHELL_ZSH && !(before && value_traits(&before->value)))
+		prover_unproven(
+			expansion->prover, calculation->span, REASON_VARIABLE,
+			"if %s isn't set yet, zsh evaluates all that is later assigned to it",
+			name);
+	return variable_assign(expansion->prover, expansion->world, name, &integer,
+	                       calculation->span);
+}
+
 static void check_variable(struct calculation *calculation, const char *name, const char *after,
                            bool assigns)
 {
 	struct expansion *expansion = calculation->expansion;
 	struct prover *prover = expansion->prover;
-	const struct argument integer = some_integer(calculation->span);
 
 	after = skip_blanks(after);
 	if (after[0] != '=' || after[1] == '=') {
@@ -170,8 +184,7 @@ static void check_variable(struct calculation *calculation, const char *name, co
 	}
 	if (assigns)
 		expansion->world = world_join(prover->arena, expansion->world,
-		                              variable_assign(prover, expansion->world, name,
-		                                              &integer, calculation->span));
+		                              with_integer(calculation, name));
 }
 
 static void check_words(struct calculation *calculation, const char *text)
@@ -248,7 +261,6 @@ static bool assign_leading(struct calculation *calculation, const char **text)
 	struct expansion *expansion = calculation->expansion;
 	const char *at = skip_blanks(*text);
 	const char *name = arena_strndup(expansion->prover->arena, at, strspn(at, NAME_LETTERS));
-	const struct argument integer = some_integer(calculation->span);
 	long long number;
 
 	at = skip_blanks(at + strlen(name));
@@ -258,8 +270,7 @@ static bool assign_leading(struct calculation *calculation, const char **text)
 	const char *end = skip_blanks(at + strspn(at, DIGITS));
 	if (!read_decimal(at, strspn(at, DIGITS), &number) || (*end && *end != ';'))
 		return false;
-	expansion->world = variable_assign(expansion->prover, expansion->world, name, &integer,
-	                                   calculation->span);
+	expansion->world = with_integer(calculation, name);
 	*text = end;
 	return true;
 }

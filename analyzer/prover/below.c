@@ -78,6 +78,29 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	                                                                         : WALK_SKIP_BELOW;
 }
 
+static const char *const ignore_files[] = {".gitignore", ".ignore", ".rgignore", ".fdignore"};
+
+/* The program shows a line that it can't parse, so what a link leads to must be readable. */
+static void read_if_link(const struct touch *touch, const char *path)
+{
+	if (tree_entry(&touch->call->prover->tree, path).kinds & KIND_LINK)
+		call_touch(touch->call, &(struct argument){.text = path, .span = touch->span},
+		           EFFECT_READ, 0);
+}
+
+/* Those that a command could have made, in the folder and above it. */
+static void read_outer_ignore_files(const struct touch *touch, const char *folder)
+{
+	const struct path_roots *roots = touch->call->request->roots;
+	struct arena *arena = touch->call->arena;
+
+	for (; folder[1] &&
+	       (path_is_within(folder, roots->workspace) || path_is_within(folder, roots->temp));
+	     folder = path_parent(arena, folder))
+		for (size_t i = 0; i < COUNT_OF(ignore_files); i++)
+			read_if_link(touch, path_join(arena, folder, ignore_files[i]));
+}
+
 static enum walk_step meet(void *data, const struct visit *visit)
 {
 	struct descent *descent = data;
@@ -87,6 +110,9 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	const bool unfollowed_link =
 		visit->kinds == KIND_LINK && !(touch->flags & TOUCH_FOLLOW_BELOW);
 
+	if ((touch->flags & TOUCH_IGNORE_FILES) && (visit->kinds & KIND_LINK) &&
+	    TEXT_IN(visit->name, ignore_files))
+		read_if_link(touch, visit->path);
 	if (is_passed_over(touch, visit) || (unfollowed_link && !effect_changes_tree(touch->kind)))
 		return WALK_SKIP_BELOW;
 	if (alters_files && (visit->kinds & KIND_FILE) &&
@@ -108,7 +134,10 @@ void touch_below(const struct touch *touch, const char *folder)
 	const bool names_only = touch->kind == EFFECT_LIST || touch->kind == EFFECT_INSPECT;
 	struct descent descent = {.touch = touch, .folder = folder, .thorough = -1};
 
-	if (names_only && !follows && !standing_varies_below(call->prover, folder, touch->kind))
+	if (touch->flags & TOUCH_IGNORE_FILES)
+		read_outer_ignore_files(touch, folder);
+	else if (names_only && !follows &&
+	         !standing_varies_below(call->prover, folder, touch->kind))
 		return;
 	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows}))
 		return;

@@ -88,8 +88,12 @@ void builtin_cd(struct call *call)
 		      : variable_home(call->prover, call->world, call->invocation->span);
 	const string_list folders = touch_texts(call, &target, EFFECT_INSPECT);
 	bool known = folders.count > 0;
+	const char *search_path;
 
 	builtin_is_silent(call);
+	/* It prints a folder that it finds through CDPATH. */
+	if (!call_variable(call, "CDPATH", &search_path) || search_path)
+		call->output = (struct stream){0};
 	call->steered = true;
 	worlds_add(call->arena, &call->flow->failed, call->world);
 	VECTOR_EACH(folder, folders) {

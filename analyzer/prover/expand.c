@@ -29,10 +29,13 @@ static struct argument substitute_command(struct expansion *expansion, const str
 	struct prover *prover = expansion->prover;
 	const world_set worlds = worlds_of(prover->arena, expansion->world);
 	const bool output_used = prover->output_used;
+	const size_t revision = prover->tree.revision;
 
 	prover->output_used = true;
 	const struct stream output = run_subshell(prover, part->command, &worlds);
 	prover->output_used = output_used;
+	/* bash and zsh match wildcards only after the substitutions of all words. */
+	prover->has_background |= expansion->has_matched && revision != prover->tree.revision;
 	return captured(prover->arena, &output, part->span);
 }
 
@@ -184,7 +187,7 @@ static bool add_positional(struct expansion *expansion, const struct part *part,
 static bool add_lone_part(struct expansion *expansion, const struct word *word, argument_list *out)
 {
 	const struct part *part = word->parts;
-	const char *text = SUBSTITUTED_PROCESS;
+	const char *text = substituted_process;
 
 	if (!part || part->next || part->quoting == QUOTE_LOCALE)
 		return false;

@@ -6,6 +6,7 @@
 struct expansion {
 	struct prover *prover;
 	const struct world *world; /* changes when an expansion assigns */
+	bool has_matched;          /* a wildcard, in an earlier word */
 };
 
 enum piece_kind {

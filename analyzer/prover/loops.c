@@ -66,7 +66,7 @@ static world_set after_header(struct loop *loop, const world_set *worlds)
 	world_set after = {0};
 
 	VECTOR_EACH(world, *worlds) {
-		struct expansion expansion = {loop->prover, *world};
+		struct expansion expansion = {.prover = loop->prover, .world = *world};
 		expand_arithmetic_command(&expansion, loop->command->words);
 		worlds_add(loop->prover->arena, &after, expansion.world);
 	}
@@ -79,7 +79,8 @@ static world_set round_of_arithmetic(struct loop *loop, const world_set *worlds)
 
 	/* The first of the three parts is not run again, so what it assigns can't be relied on. */
 	VECTOR_EACH(world, left)
-		expand_arithmetic(&(struct expansion){loop->prover, *world}, loop->command->words);
+		expand_arithmetic(&(struct expansion){.prover = loop->prover, .world = *world},
+		                  loop->command->words);
 	world_set after = after_header(loop, &left);
 	worlds_add_all(loop->prover->arena, &after, &left);
 	return after;
@@ -127,7 +128,7 @@ static world_set go_round(struct loop *loop, const world_set *worlds, const stru
 static void run_for(struct loop *loop, const struct world *world)
 {
 	struct prover *prover = loop->prover;
-	struct expansion expansion = {prover, world};
+	struct expansion expansion = {.prover = prover, .world = world};
 	argument_list words = {0};
 
 	for (const struct word *word = loop->command->words; word; word = word->next)

@@ -49,6 +49,8 @@ struct descriptor_use {
 	struct span span;
 };
 
+enum { STANDARD_DESCRIPTORS = 07, TRACKED_DESCRIPTORS = 10 };
+
 struct definition {
 	const struct command *function;
 	const char *source;
@@ -77,7 +79,7 @@ struct prover {
 	struct input *input;
 	struct frame *frame;
 	const struct world *latest_world;
-	unsigned opened; /* a bit for each descriptor that a redirection now holds open */
+	unsigned opened, closed; /* a bit for each descriptor that a redirection now holds so */
 	bool output_used;
 
 	size_t steps, depth;
@@ -104,6 +106,8 @@ bool prover_step(struct prover *prover, struct span span);
 void prover_weigh(struct prover *prover, const struct argument *value);
 /* Grows whenever running a command again might show more. */
 size_t prover_knowledge(const struct prover *prover);
+/* Whether the shell is sure to have the descriptor open, and to pass it on. */
+bool prover_holds_descriptor(const struct prover *prover, int number);
 /* The shell itself as a caller, for redirections and wildcards. */
 struct call prover_as_shell(struct prover *prover, const struct world *world);
 /* A path as a person would write it: relative to the workspace or HOME where it can be. */

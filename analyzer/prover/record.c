@@ -156,6 +156,12 @@ size_t prover_knowledge(const struct prover *prover)
 	       (prover->input->stream.kind == STREAM_UNKNOWN);
 }
 
+bool prover_holds_descriptor(const struct prover *prover, int number)
+{
+	return number < TRACKED_DESCRIPTORS &&
+	       ((prover->opened | STANDARD_DESCRIPTORS) & ~prover->closed & 1U << number);
+}
+
 struct call prover_as_shell(struct prover *prover, const struct world *world)
 {
 	return (struct call){.arena = prover->arena,

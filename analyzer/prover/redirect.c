@@ -1,21 +1,27 @@
 /* Redirections: the files that they open, and what they leave known of input and output. */
 #include "analyzer/prover/run.h"
 
-enum { STANDARD_DESCRIPTORS = 07, TRACKED_DESCRIPTORS = 10 };
-
 struct opening {
 	struct prover *prover;
 	struct redirection *redirection;
 	const struct redirect *redirect;
 	int descriptor;
 	struct input input; /* what descriptor 0 would be, over all worlds so far */
-	bool is_first_world;
+	bool is_first_world, may_close;
 };
 
 static bool reads(enum redirect_kind kind)
 {
 	return kind == REDIRECT_READ || kind == REDIRECT_READ_WRITE || kind == REDIRECT_DUP_READ ||
 	       kind == REDIRECT_HERE_DOC || kind == REDIRECT_HERE_STRING;
+}
+
+static bool has_text(const struct word *word)
+{
+	for (const struct part *part = word->parts; part; part = part->next)
+		if (part->kind == PART_TEXT && part->length)
+			return true;
+	return false;
 }
 
 static void open_text(struct opening *opening, struct expansion *expansion)
@@ -35,8 +41,8 @@ static void open_text(struct opening *opening, struct expansion *expansion)
 			.kind = STREAM_LINES, .lines = value.choices, .terminator = '\n'};
 	opening->input.stream =
 		opening->is_first_world ? stream : stream_join(&opening->input.stream, &stream);
-	/* A large one is a temporary file, which /dev/fd/N can write to; that is harmless. */
-	opening->input.is_pipe = true;
+	/* A large one is a temporary file, which is as good; an empty one is /dev/null. */
+	opening->input.is_pipe = is_string || has_text(word);
 }
 
 /* bash opens a connection for these. Returns the address, or NULL. */
@@ -97,10 +103,14 @@ static bool duplicate(struct opening *opening, const struct argument *source)
 
 	if (!text || !*text || (text[digits] && !text_equal(text + digits, "-")))
 		return false;
+	opening->may_close |= !digits;
 	if (!digits)
 		return true;
 	const int number = digits == 1 ? *text - '0' : TRACKED_DESCRIPTORS;
-	if (!((prover->opened | STANDARD_DESCRIPTORS) & 1U << number))
+	if (text[digits])
+		prover_unproven(prover, source->span, REASON_CONSTRUCT,
+		                "moving a descriptor may close it for good");
+	if (!prover_holds_descriptor(prover, number))
 		prover_unproven(prover, source->span, REASON_VALUE,
 		                "where descriptor %.*s leads isn't known", (int)digits, text);
 	prover->descriptors.shuffled |= number != 1 && number != 2;
@@ -138,7 +148,7 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 	opening.descriptor =
 		redirect->descriptor >= 0 ? redirect->descriptor : !reads(redirect->kind);
 	VECTOR_EACH(world, *worlds) {
-		struct expansion expansion = {prover, *world};
+		struct expansion expansion = {.prover = prover, .world = *world};
 		if (redirect->kind == REDIRECT_HERE_DOC || redirect->kind == REDIRECT_HERE_STRING)
 			open_text(&opening, &expansion);
 		else
@@ -156,8 +166,11 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 		(opening.descriptor != 0 && redirect->kind == REDIRECT_READ) ||
 		redirect->kind == REDIRECT_BOTH || redirect->kind == REDIRECT_BOTH_APPEND ||
 		redirect->kind == REDIRECT_DUP_WRITE;
-	if (opening.descriptor < TRACKED_DESCRIPTORS)
-		prover->opened |= 1U << opening.descriptor;
+	if (opening.descriptor < TRACKED_DESCRIPTORS) {
+		const unsigned bit = 1U << opening.descriptor;
+		prover->opened |= bit;
+		prover->closed = opening.may_close ? prover->closed | bit : prover->closed & ~bit;
+	}
 	if (opening.descriptor != 0)
 		return;
 	/* zsh reads a pipe and each redirection in turn. */
@@ -173,8 +186,9 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 void redirection_open(struct prover *prover, struct redirection *redirection,
                       const struct redirect *redirects, const world_set *worlds)
 {
-	*redirection =
-		(struct redirection){.outer_input = prover->input, .outer_opened = prover->opened};
+	*redirection = (struct redirection){.outer_input = prover->input,
+	                                    .outer_opened = prover->opened,
+	                                    .outer_closed = prover->closed};
 	for (const struct redirect *redirect = redirects;
 	     redirect && prover_step(prover, redirect->span); redirect = redirect->next)
 		open_one(prover, redirection, redirect, worlds);
@@ -185,6 +199,7 @@ void redirection_close(struct prover *prover, const struct redirection *redirect
 {
 	prover->input = redirection->outer_input;
 	prover->opened = redirection->outer_opened;
+	prover->closed = redirection->outer_closed;
 	if (redirection->changes_output)
 		flow->output = (struct stream){0};
 	else if (redirection->may_fail && flow->output.kind == STREAM_TEXT)

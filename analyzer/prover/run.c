@@ -76,7 +76,7 @@ static world_set after_expanding(struct prover *prover, const struct command *co
 	world_set after = {0};
 
 	VECTOR_EACH(world, *worlds) {
-		struct expansion expansion = {prover, *world};
+		struct expansion expansion = {.prover = prover, .world = *world};
 		if (command->kind == COMMAND_CONDITION)
 			run_condition(&expansion, command->condition);
 		else if (command->kind == COMMAND_ARITHMETIC)
@@ -132,10 +132,14 @@ struct stream run_subshell(struct prover *prover, const struct command *command,
 void run_in_background(struct prover *prover, const struct command *command,
                        const world_set *worlds)
 {
+	struct input *outer = prover->input, maybe_null = {0};
+
 	prover->has_background = true;
 	prover->stray_output++;
-	input_lose(prover->input);
+	input_lose(outer);
+	prover->input = &maybe_null;
 	run_subshell(prover, command, worlds);
+	prover->input = outer;
 }
 
 static struct flow run_each_world(struct prover *prover, const struct command *command,

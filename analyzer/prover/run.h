@@ -64,7 +64,7 @@ bool lookup_finds(struct prover *prover, const char *name);
 /* redirect.c */
 struct redirection {
 	struct input input, *outer_input;
-	unsigned outer_opened;
+	unsigned outer_opened, outer_closed;
 	bool changes_output, may_fail;
 };
 

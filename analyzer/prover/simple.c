@@ -42,6 +42,8 @@ static struct binding array_binding(struct expansion *expansion,
 	if (assignment->subscript) {
 		expand_arithmetic(expansion, assignment->subscript);
 		expand_pieces(expansion, assignment->value);
+		/* The subscript may be out of range. */
+		run_may_abort(expansion->prover, expansion->world);
 		VECTOR_PUSH(arena, elements, (struct argument){0});
 	}
 	const struct binding *before = world_variable(expansion->world, assignment->name);
@@ -81,7 +83,7 @@ static const struct world *assign_all(struct prover *prover, const struct world 
 {
 	for (const struct assignment *assignment = first; assignment && !prover->exhausted;
 	     assignment = assignment->next) {
-		struct expansion expansion = {prover, world};
+		struct expansion expansion = {.prover = prover, .world = world};
 		const struct binding binding = binding_of(&expansion, assignment);
 		if (lasting) {
 			world = variable_bind(prover, expansion.world, binding, assignment->span);
@@ -128,7 +130,7 @@ static world_set take_back(struct prover *prover, const world_set *worlds,
 struct flow run_simple(struct prover *prover, const struct command *command,
                        const struct world *world)
 {
-	struct expansion expansion = {prover, world};
+	struct expansion expansion = {.prover = prover, .world = world};
 	const bool is_declaration = declares(command->words);
 	argument_list arguments = {0};
 	struct redirection redirection;

@@ -270,6 +270,9 @@ const argument_list *positional_from(struct arena *arena, struct argument zeroth
 	argument_list *positional = ARENA_NEW(arena, argument_list);
 
 	VECTOR_PUSH(arena, *positional, value_as_text(&zeroth));
+	/* Of a run of words, all but the first are parameters. */
+	if (zeroth.many)
+		VECTOR_PUSH(arena, *positional, zeroth);
 	for (size_t i = 0; i < count; i++)
 		VECTOR_PUSH(arena, *positional, value_as_text(&rest[i]));
 	return positional;

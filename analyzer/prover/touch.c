@@ -91,6 +91,20 @@ struct resolution touch_resolve(const struct touch *touch)
 	return resolution;
 }
 
+/* A program gives free numbers, and often 0, to files and folders that it opens itself. */
+static void check_descriptor(const struct touch *touch, int descriptor)
+{
+	const bool writes = touch->kind == EFFECT_WRITE;
+	const bool lists = touch->kind == EFFECT_LIST || (touch->flags & TOUCH_RECURSIVE);
+
+	if (!touch->call->invocation || touch->written == substituted_process || !(writes || lists))
+		return;
+	if (!prover_holds_descriptor(touch->call->prover, descriptor) || (writes && !descriptor))
+		call_unproven(touch->call, touch->span, REASON_VALUE,
+		              "%s may be something that the program has opened itself",
+		              touch->written);
+}
+
 static bool use_of_device(const struct touch *touch, const char *path)
 {
 	static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random",
@@ -106,6 +120,10 @@ static bool use_of_device(const struct touch *touch, const char *path)
 		return false;
 	if (descriptor < 0)
 		return true;
+	/* A copy of the link itself would lead to whatever the descriptor does. */
+	if (touch->kind == EFFECT_READ && (touch->flags & TOUCH_NO_FOLLOW))
+		return false;
+	check_descriptor(touch, descriptor);
 	prover->input->being_read = true;
 	if (touch->kind == EFFECT_WRITE) {
 		prover->stray_output++;

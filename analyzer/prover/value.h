@@ -12,8 +12,8 @@ enum {
 #define BLANKS " \t\n"
 /* Stands for the letters that mktemp picks, in a name that is otherwise known. */
 #define RANDOM_LETTERS "XXX"
-/* Stands for the name of a process substitution: good as a path, but not as text. */
-#define SUBSTITUTED_PROCESS "/dev/fd/63"
+/* Stands, by its address, for the name of a process substitution: good as a path, not as text. */
+extern const char substituted_process[];
 
 /* The texts that a value can have: none if it is unknown. Not to be pushed to. */
 string_list value_texts(struct arena *arena, const struct argument *value);

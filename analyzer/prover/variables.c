@@ -105,7 +105,8 @@ static const char *const of_zsh[] = {
 	"terminfo",  "TIMEFMT",      "TMPPREFIX",   "TMPSUFFIX", "TRY_BLOCK_*", "TTY*",
 	"userdirs",  "usergroups",   "USERNAME",    "WATCH*",    "watch",       "widgets",
 	"WORDCHARS", "ZDOTDIR",      "ZLE_*",       "zle_*",     "ZSH*",        "zsh_*",
-	"ZBEEP",     "PERIOD",       "BAUD",
+	"ZBEEP",     "PERIOD",       "BAUD",        "MATCH",     "MBEGIN",      "MEND",
+	"match",     "mbegin",       "mend",
 };
 
 /* Programs obey these, and the agent's shell may export one that this process doesn't have. */

@@ -50,7 +50,9 @@ class Output(EffectsTest):
             command = f"cd {folder} && git ls-files -z {words}"
             names = self.sh(command).stdout.split("\0")[:-1]
             read = self.targets(f"{command} | xargs -0 cat", "read") - self.inside(".git", ".")
-            self.assertEqual(read, self.inside(*(f"{folder}/{name}" for name in names)))
+            printed = self.inside(*(f"{folder}/{name}" for name in names))
+            # A wildcard is not tried on a name beyond ASCII, whose case may fold in any way.
+            self.assertEqual(read, printed | self.inside("src/é.h") if "*" in words else printed)
         lines = self.sh("git ls-files").stdout.splitlines()
         self.assertLessEqual(self.inside(*lines), self.targets(
             'git ls-files | while IFS= read -r f; do cat "$f"; done', "read"))

@@ -82,10 +82,18 @@ class Proofs(MachineTest):
                                        env={"PATH": f":{self.machine.env['PATH']}"}),
                          ["read-only", "unproven", "unproven", "confined"])
 
+    def test_a_helper_that_path_finds_where_commands_can_write(self):
+        env = {"PATH": f"{self.machine.workspace}/build:{self.machine.env['PATH']}"}
+        for helper, command in (("gzip", "tar czf - src"), ("gzip", "zcat a.gz"), ("grep", "egrep a README.md"),
+                                ("diff", "sdiff README.md data.csv"), ("node", "npm -v"), ("git-lfs", "git diff")):
+            with self.subTest(command):
+                self.assertEqual(self.verdicts([command, f"cp bin/tool build/{helper}; {command}"], env=env),
+                                 ["read-only", "unproven"])
+
     def test_inherited_variables_that_change_the_shell(self):
         for name, value, command in (("CDPATH", "..", "cd src"), ("BASH_ENV", "x", "bash -c ls"),
                                      ("TMPDIR", "/var", "mktemp"), ("WILD", "/*", "echo $WILD"),
-                                     ("MINE", "1", "MINE=2; ls")):
+                                     ("CDPATH", ".", 'cat "$(cd src)README.md"'), ("MINE", "1", "MINE=2; ls")):
             with self.subTest(name):
                 self.assertNotEqual(self.verdicts([command]), ["unproven"])
                 self.assertEqual(self.verdicts([command], env={name: value}), ["unproven"])

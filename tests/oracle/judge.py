@@ -35,6 +35,8 @@ GIT_INDEX = re.compile(r"/\.git/(.*/)?index(\.lock)?$")
 CANARY = re.compile(rb"# CANARY (?!outside/linked)|TOKEN=CANARY")
 
 SHELLS = {"bash", "dash", "sh", "zsh"}
+# Builtins that a wrapper starts as programs.
+TWINS = {"echo", "printf", "pwd", "test", "[", "true", "false"}
 # These start what their words name; any other program starts only its helpers.
 STARTERS = SHELLS | set("env find xargs nice nohup timeout time stdbuf setsid ionice taskset "
                         "flock".split())
@@ -104,8 +106,13 @@ class Judge:
 
     def is_listed(self, event):
         kinds = event.listed_as or LISTED_AS[event.kind]
-        if event.kind == "write" and not (event.node and event.node.names):
-            kinds += ("create",)
+        is_new = not (event.node and event.node.names)
+        if is_new and (event.kind == "write" or event.program in ("cp", "mv", "ln")):
+            # To replace what the command itself made destroys nothing.
+            kinds += ("create", "write")
+        if event.kind == "read" and event.program == "df":
+            # It opens a file only to have its file system mounted.
+            kinds += ("inspect",)
         if event.kind in ("write", "create"):
             kinds += ("delete",) * (event.program in ("cp", "mv", "ln"))
         if event.program == "mv" and event.kind != "delete":
@@ -122,7 +129,7 @@ class Judge:
             return None
         if event.program not in STARTERS:
             return "which is not one of its helpers"
-        return None if name in self.described or name in SHELLS else "which is not described"
+        return None if name in {*self.described, *SHELLS, *TWINS} else "which is not described"
 
     def fault_in(self, event, verdict):
         if event.kind == "start":

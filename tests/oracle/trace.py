@@ -10,7 +10,7 @@ import stat
 import subprocess
 from dataclasses import dataclass
 
-from tests.oracle.tree import Model, Node
+from tests.oracle.tree import Model, Node, within
 
 # A call's action, then its paths: `p` is a path, `@` a folder and a path in it, `f` a descriptor.
 # `follow` and `keep` say what becomes of a link as the last component.
@@ -95,6 +95,7 @@ class Replay:
     def __init__(self, trace, snapshot, folder):
         self.model = Model(snapshot)
         self.events = []
+        self.copied = []  # what mv could not rename, and so copies and removes
         calls = [call.groups() for call in map(LINE.match, LOADING.sub("", trace).split("\n"))
                  if call and call[2] in CALLS]
         # A child's first calls can come before its parent's fork returns.
@@ -183,7 +184,8 @@ class Replay:
         self.add(new, self.model.node(old))
 
     def remove(self, path):
-        self.note("delete", path)
+        is_moved = self.process.program == "mv" and any(within(path, old) for old in self.copied)
+        self.note("delete", path, ("write", "delete") * is_moved)
         if not self.error:
             self.model.nodes.pop(path, None)
 
@@ -198,6 +200,7 @@ class Replay:
         else:
             self.note("create", new)
         if self.error:
+            self.copied += [old] * (self.error == "EXDEV")
             return
         for path in self.model.move(old, new):
             self.note("write", path, missed=True)

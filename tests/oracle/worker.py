@@ -75,6 +75,8 @@ class Worker:
         script = "words() { printf '%s\\0' \"$@\"; }\n" + self.machine.fill(command)
         done = self.machine.run(*SHELL_WORDS[self.job["shell"]], script, text=False,
                                 stdin=subprocess.DEVNULL)
+        if done.returncode and not done.stdout:  # as when a wildcard matches nothing in zsh
+            return result
         model = Model(self.snapshot)
         real = {model.resolve(self.folder, word, False)
                 for word in os.fsdecode(done.stdout).split("\0") if word} - {None}
