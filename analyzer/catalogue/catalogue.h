@@ -32,11 +32,14 @@ struct command_line {
 	given_options options;
 	argument_list operands;
 	size_t operands_before_separator; /* how many came before "--"; all, if there was none */
+	struct walk_filter filter;        /* from options with such roles as only-files */
 	bool doubtful; /* a word wasn't understood: that is reported, and the rest is a guess */
 };
 
 /* The last of `options` with that name, or NULL. */
 const struct given_option *command_line_option(const struct command_line *line, const char *name);
+/* Whether every word was understood, and each option is one of these, separated by spaces. */
+bool command_line_has_only(const struct command_line *line, const char *names);
 
 /* C for a program with a language of its own: `handler: NAME` calls handle_NAME(). */
 typedef void program_handler(struct call *call, const struct command_line *line);

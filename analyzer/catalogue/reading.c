@@ -309,6 +309,7 @@ struct reading reading_parse(struct arena *arena, const struct tables *tables,
 	while (parser.next < parser.end)
 		VECTOR_PUSH(arena, line->operands, *parser.next++);
 	line->options = parser.level.options;
+	line->filter = filter_from_options(&reading);
 	VECTOR_PUSH(arena, reading.levels, parser.level);
 	return reading;
 }
@@ -327,4 +328,12 @@ const struct given_option *command_line_option(const struct command_line *line, 
 		if (text_equal(line->options.items[i].name, name))
 			return &line->options.items[i];
 	return NULL;
+}
+
+bool command_line_has_only(const struct command_line *line, const char *names)
+{
+	VECTOR_EACH(option, line->options)
+		if (!words_contain(names, option->name))
+			return false;
+	return !line->doubtful;
 }

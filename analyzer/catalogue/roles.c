@@ -259,8 +259,8 @@ static void report_fallbacks(const struct reporter *reporter, const struct posit
 void roles_report_operands(struct call *call, const struct reading *reading,
                            struct sources *sources)
 {
-	struct reporter reporter = {call, reading, reading_last(reading),
-	                            filter_from_options(reading), sources};
+	struct reporter reporter = {call, reading, reading_last(reading), reading->line.filter,
+	                            sources};
 	const argument_list *operands = &reading->line.operands;
 	struct positions positions = find_positions(&reporter);
 	size_t certain = 0, runs = 0;

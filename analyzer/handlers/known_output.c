@@ -1,12 +1,13 @@
-/* Programs whose output follows from their words: basename, cat, dirname, mktemp and seq. */
+/* Programs whose output follows from their words: basename, cat, date, dirname, mktemp and seq. */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/prover/prover.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-program_handler handle_basename, handle_cat, handle_dirname, handle_mktemp, handle_seq;
+program_handler handle_basename, handle_cat, handle_date, handle_dirname, handle_mktemp, handle_seq;
 
 static bool has_plain_operands(const struct command_line *line, size_t most)
 {
@@ -56,6 +57,23 @@ void handle_cat(struct call *call, const struct command_line *line)
 {
 	if (!line->doubtful && !line->options.count && !line->operands.count)
 		call->output = call->input;
+}
+
+/* Numbers, with letters and mild punctuation between them, as in a file's name. */
+void handle_date(struct call *call, const struct command_line *line)
+{
+	const char *format = line->operands.count == 1 ? line->operands.items->text : NULL;
+
+	if (!format || !text_starts_with(format, "+%") || !command_line_has_only(line, "-u"))
+		return;
+	for (const char *at = format + 1; *at; at++) {
+		const bool converts = *at == '%';
+		at += converts;
+		if (!*at || !(converts ? strchr("sYymdjHMSFT", *at) != NULL
+		                       : isalnum((unsigned char)*at) || strchr("_:.-", *at)))
+			return;
+	}
+	call->output.traits = TRAITS_OF_HASH | (text_equal(format, "+%s") ? TRAIT_INTEGER : 0);
 }
 
 void handle_seq(struct call *call, const struct command_line *line)

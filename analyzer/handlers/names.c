@@ -1,5 +1,79 @@
 #include "analyzer/handlers/names.h"
 
+#include "analyzer/prover/touch.h"
+
+struct gathering {
+	struct touch touch;
+	const char *lead; /* before each name */
+	string_list names;
+};
+
+static enum walk_step gather_name(void *data, const struct visit *visit)
+{
+	struct gathering *gathering = data;
+	struct arena *arena = gathering->touch.call->arena;
+
+	if (touch_passes_over(&gathering->touch, visit))
+		return WALK_SKIP_BELOW;
+	if (visit->kinds & (KIND_FILE | KIND_SPECIAL))
+		VECTOR_PUSH(arena, gathering->names,
+		            arena_printf(arena, "%s%s", gathering->lead, visit->relative));
+	return WALK_ON;
+}
+
+/* `path` is "" for the working folder when it isn't named. False if the names aren't known. */
+static bool gather_names(struct gathering *gathering, const char *path)
+{
+	struct call *call = gathering->touch.call;
+	struct tree *tree = &call->prover->tree;
+
+	if (!call->world->cwd || text_equal(path, "-") || text_ends_with(path, "//"))
+		return false;
+	const struct resolution found = resolve(tree, call->world->cwd, path, true);
+	bool known = !found.problem;
+	gathering->lead =
+		*path && !text_ends_with(path, "/") ? arena_printf(call->arena, "%s/", path) : path;
+	VECTOR_EACH(place, found.places) {
+		const bool descends = gathering->touch.flags & TOUCH_RECURSIVE;
+		known &= !(place->entry.kinds & KIND_SPECIAL);
+		if (place->entry.kinds != KIND_FOLDER || !descends)
+			VECTOR_PUSH(call->arena, gathering->names, path);
+		if (known && descends && (place->entry.kinds & KIND_FOLDER))
+			known = walk(tree, place->path,
+			             &(struct walker){gather_name, gathering, false});
+	}
+	return known;
+}
+
+struct stream names_of_search(struct call *call, const struct argument *paths, size_t count,
+                              const struct name_search *search)
+{
+	struct gathering gathering = {
+		.touch = {.call = call, .flags = search->flags, .filter = search->filter}};
+	bool known = true, has_path = false;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct argument path = value_as_text(&paths[i]);
+		const string_list texts = value_texts(call->arena, &path);
+		known &= texts.count > 0;
+		has_path |= !path.many;
+		VECTOR_EACH(text, texts)
+			known = known && gather_names(&gathering, *text);
+	}
+	if (!has_path)
+		known = known && (search->flags & TOUCH_RECURSIVE) && gather_names(&gathering, "");
+	if (!has_path && search->for_input)
+		VECTOR_PUSH(call->arena, gathering.names, search->for_input);
+	/* With no name at all, one stands in, so that the verdict is that of what follows. */
+	if (!gathering.names.count)
+		VECTOR_PUSH(call->arena, gathering.names, "{}");
+	VECTOR_EACH(name, gathering.names)
+		known &= !search->terminator || !strchr(*name, '\n');
+	return known ? (struct stream){STREAM_LINES, NULL, gathering.names, search->terminator,
+	                               TRAIT_FOUND}
+	             : (struct stream){0};
+}
+
 void start_with_names(struct call *call, const struct argument *words, size_t count,
                       const struct argument *names)
 {

@@ -1,8 +1,19 @@
-/* What find and xargs share: starting a command once for each of some names. */
+/* Names that a search prints, and starting a command for each, as find and xargs do. */
 #pragma once
 
 #include "analyzer/prover/prover.h"
 
+/* How a program such as grep -l walks, and prints the files that it picks. */
+struct name_search {
+	unsigned flags; /* enum touch_flag */
+	const struct walk_filter *filter;
+	char terminator;
+	const char *for_input; /* what it prints if, given no path, it searches its input */
+};
+
+/* Every file that it may print. With no path it searches the working folder. */
+struct stream names_of_search(struct call *call, const struct argument *paths, size_t count,
+                              const struct name_search *search);
 /* Starts the command with `names` after its words. */
 void start_with_names(struct call *call, const struct argument *words, size_t count,
                       const struct argument *names);

@@ -1,5 +1,6 @@
 /* ripgrep: which files its globs and types let a search open. */
 #include "analyzer/catalogue/tables.h"
+#include "analyzer/handlers/names.h"
 
 program_handler handle_rg;
 
@@ -113,6 +114,23 @@ static bool prints_only_help(const struct command_line *line)
 	       command_line_option(line, "--type-list");
 }
 
+static void describe_names(struct call *call, const struct command_line *line, size_t first,
+                           struct name_search search)
+{
+	const bool lists = command_line_option(line, "--files");
+
+	if (!call->output_used || !(lists || command_line_option(line, "-l")) ||
+	    !command_line_has_only(line, "-l --files -e -F -P -U -i -s -S -w -x -v -n -g -t -T -u "
+	                                 "-. -d -0 --no-ignore --no-messages --sort") ||
+	    line->operands.count < first || (first && line->operands.items->many))
+		return;
+	search.terminator = command_line_option(line, "-0") ? '\0' : '\n';
+	search.for_input = lists ? NULL : "<stdin>";
+	call->output =
+		names_of_search(call, first ? line->operands.items + 1 : line->operands.items,
+	                        line->operands.count - first, &search);
+}
+
 void handle_rg(struct call *call, const struct command_line *line)
 {
 	bool lists = command_line_option(line, "--files");
@@ -137,4 +155,6 @@ void handle_rg(struct call *call, const struct command_line *line)
 		struct argument here = argument_from(".", call->invocation->span);
 		call_walk(call, &here, kind, flags, &filter);
 	}
+	describe_names(call, line, wants_pattern,
+	               (struct name_search){.flags = flags, .filter = &filter});
 }

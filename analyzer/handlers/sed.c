@@ -153,16 +153,6 @@ static bool judge_as(struct call *call, const struct command_line *line, enum se
 	return only_selects && sed.next_operand == line->operands.count;
 }
 
-static bool keeps_lines(const struct command_line *line)
-{
-	static const char *const harmless[] = {"-n", "-e", "-E", "-s", "-u"};
-
-	VECTOR_EACH(option, line->options)
-		if (!TEXT_IN(option->name, harmless))
-			return false;
-	return !line->doubtful;
-}
-
 program_handler handle_sed;
 
 void handle_sed(struct call *call, const struct command_line *line)
@@ -171,7 +161,7 @@ void handle_sed(struct call *call, const struct command_line *line)
 
 	if (may_be_bsd)
 		selects &= judge_as(call, line, SED_BSD);
-	if (selects && keeps_lines(line) && call->input.kind == STREAM_LINES &&
-	    call->input.terminator == '\n')
+	if (selects && command_line_has_only(line, "-n -e -E -s -u") &&
+	    call->input.kind == STREAM_LINES && call->input.terminator == '\n')
 		call->output = call->input;
 }

@@ -12,6 +12,7 @@ refused:
 linux-only: -d
 # Any other operand sets the clock.
 operands: text=+*
+handler: date
 examples:
   read-only: [date, date -u +%s, date -d '2 days ago' -Iseconds, date -r README.md]
   unproven: [date 010100002000, date -s now, date -f ../notes.txt]

@@ -1,6 +1,7 @@
 aliases: egrep fgrep
 style: gnu
 starts: grep
+handler: grep
 environment: GREP_OPTIONS
 flags: >
   -E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|--ignore-case

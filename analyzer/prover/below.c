@@ -19,7 +19,7 @@ static bool any_matches(struct arena *arena, const string_list *patterns, const 
 	return false;
 }
 
-static bool is_passed_over(const struct touch *touch, const struct visit *visit)
+bool touch_passes_over(const struct touch *touch, const struct visit *visit)
 {
 	const struct walk_filter *filter = touch->filter;
 	struct arena *arena = touch->call->arena;
@@ -113,7 +113,8 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	if ((touch->flags & TOUCH_IGNORE_FILES) && (visit->kinds & KIND_LINK) &&
 	    TEXT_IN(visit->name, ignore_files))
 		read_if_link(touch, visit->path);
-	if (is_passed_over(touch, visit) || (unfollowed_link && !effect_changes_tree(touch->kind)))
+	if (touch_passes_over(touch, visit) ||
+	    (unfollowed_link && !effect_changes_tree(touch->kind)))
 		return WALK_SKIP_BELOW;
 	if (alters_files && (visit->kinds & KIND_FILE) &&
 	    tree_entry(&call->prover->tree, visit->path).hard_linked)

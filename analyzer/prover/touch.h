@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/prover/standing.h"
+#include "analyzer/prover/walk.h"
 
 /* One path as a program was given it, and what the program does to it. */
 struct touch {
@@ -25,5 +26,7 @@ bool touch_judge(const struct touch *touch, const struct resolution *resolution,
 /* Lists an effect that is refused, with its reason. */
 void touch_refuse(const struct touch *touch, const char *path, struct access access,
                   const char *message);
-/* below.c: judges what is below a folder that is itself granted. */
+/* below.c: whether the flags or the filter keep the program's walk away from a name. */
+bool touch_passes_over(const struct touch *touch, const struct visit *visit);
+/* Judges what is below a folder that is itself granted. */
 void touch_below(const struct touch *touch, const char *folder);

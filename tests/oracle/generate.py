@@ -39,11 +39,14 @@ COMMANDS = {
                  '"$(dirname ‹plain›)"', "$(basename ‹plain›)", '"$(cd ‹place› && pwd)"/‹step›',
                  "$(find ‹folder› -type f)", "$(cat paths.txt)", "'my file.txt'",
                  '"$(git rev-parse --show-toplevel)"/‹file›', '"$(realpath ‹plain›)"',
-                 "$(ls ‹folder›)", "<(cat ‹file›)", "a$((1 + 1))"],
+                 "$(ls ‹folder›)", "$(‹search›)", '$(: "$(‹staging›)")',
+                 "<(cat ‹file›)", "a$((1 + 1))"],
     "reader": ["6×cat ‹in›", "cat ‹in› ‹in›", "head -n 1 ‹in›", "wc -l ‹in›", "2×ls ‹any›",
                "ls -R‹links› ‹any›", "grep -‹recurse› a ‹any›", "grep -c a -- ‹in›", "sort ‹in›",
                "sed -n 1p ‹in›", "2×cat < ‹in›", "diff -r ‹any› ‹any›", "du -s‹links› ‹any›",
                "2×echo ‹in›", "2×read -r y < ‹in›", "awk 1 ‹in›", "‹find›", "2×: ‹in›"],
+    "search": ["grep -rl a ‹any›", "grep -rlv --include='*.c' zz ‹any›", "grep -l a ‹in› ‹in›",
+               "rg -l a ‹any›", "rg --files ‹any›", "rg -l -g '*.h' a", "rg --files"],
     "links": ["3×", "L", "H"],
     "recurse": ["3×r", "R"],
     "find": ["find ‹follow›‹any› ‹filter›"],
@@ -87,6 +90,7 @@ COMMANDS = {
         "‹find› | xargs ‹user›", "‹find› -print0 | xargs -0 ‹user›", "‹find› -exec ‹user› {} +",
         "‹find› -execdir ‹user› {} \\;", "‹find› | while read -r x; do ‹looped›; done",
         "echo ‹in› | xargs -I{} ‹user› {}/‹step›", "git ls-files ‹folder› | xargs ‹user›",
+        "2×‹search› | xargs ‹user›", "‹find› | xargs sh -c '‹user› \"$@\"'",
         "until ‹simple›; do ‹simple›; break; done"],
     "shell": ["sh", "bash"],
     "looped": ['2×‹user› "$x"', "‹user› $x", "‹pair›", '‹test› || continue; ‹user› "$x"'],
@@ -142,10 +146,12 @@ WORDS = {
 # Words for any program. A value that is only text may name anything, and so tries to.
 ARGUMENTS = {
     "argument": ["4×1", "3×2", "5×../notes.txt", "../made", "2×README.md", "2×made", ".env",
-                 "links", "a", "'*.c'", "%s", "-", "''", "@../notes.txt", "outlink", "HEAD"],
+                 "links", "a", "'*.c'", "%s", "-", "''", "@../notes.txt", "outlink", "HEAD",
+                 "/dev/fd/3", "/dev/stdin"],
     "operand": ["4×README.md", "2×data.csv", "3×src", "2×made", "2×links", ".", "inlink", "outfile",
                 "outlink", "dangling", "a", "2×1", "+1", "-", "--", "package.json", "hard.txt",
-                "tests", "../notes.txt", ".env", "bin/tool", "cat", "p", "HEAD", "old"],
+                "tests", "../notes.txt", ".env", "bin/tool", "cat", "p", "HEAD", "old",
+                ".git/config", "/dev/fd/3", "/dev/stdin"],
 }
 
 
