@@ -25,7 +25,9 @@ struct position position_of(const char *text, size_t length, size_t offset)
 
 const char *origin_text(struct arena *arena, struct origin origin)
 {
-	return origin.file ? arena_printf(arena, "%s:%u", origin.file, origin.line) : "built-in";
+	if (!origin.file)
+		return "built-in";
+	return origin.line ? arena_printf(arena, "%s:%u", origin.file, origin.line) : origin.file;
 }
 
 /* Terminal columns, without a locale: combining marks take none, CJK and emoji two. */

@@ -83,15 +83,6 @@ static const char *take_folder(struct arena *arena, struct ticket *ticket)
 	return NULL;
 }
 
-static bool ticket_covers(struct arena *arena, const struct ticket *ticket,
-                          const struct answer *answer)
-{
-	if (answer->decision == DECISION_ASK)
-		return ticket->kind == TICKET_ASKED &&
-		       text_equal(ticket->grant, judgement_grant(arena, &answer->profile));
-	return answer->decision != DECISION_DENY;
-}
-
 /* Has the command's shell write its last folder to a nameless file. */
 static bool ask_for_folder(struct arena *arena, const char *script, struct launch_options *options)
 {
@@ -144,7 +135,7 @@ static const struct launch *prepare(struct arena *arena, const struct checker *c
 
 	if (!problem)
 		problem = judgement_answer(arena, checker, &ticket->call, &answer);
-	if (!problem && !ticket_covers(arena, ticket, answer))
+	if (!problem && !ticket_covers(ticket, answer))
 		problem =
 			arena_printf(arena, "the answer has changed, so send the command again: %s",
 		                     answer_summary(arena, answer));

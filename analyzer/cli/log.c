@@ -102,7 +102,9 @@ int cli_log_main(struct arena *arena, int argc, char **argv)
 
 	if (listing.decision && !TEXT_IN(listing.decision, policy_decision_names))
 		cli_fail(EXIT_USAGE, "--decision is allow, sandbox, ask or deny");
-	listing.reading = log_files(arena, &options, cli_open_checker(arena, &options));
+	/* Only the default place depends on the policy, which may be what is broken. */
+	listing.reading = log_files(
+		arena, &options, options.operands.count ? NULL : cli_open_checker(arena, &options));
 	log_read(&listing.reading, take_line, &listing);
 
 	const size_t count = json_array_size(listing.records);

@@ -138,7 +138,12 @@ static void take_line(struct arena *arena, const struct batch_line *line, struct
 	}
 	const char *workspace = event ? settings_text(line->object, "workspace") : NULL;
 	const struct checker *checker = checker_for(replay, workspace);
+	const char *row = event ? settings_text(line->object, "row") : NULL;
+	/* No policy saves a question that the host wished for. */
+	const struct host_limits host = {.name = "the host",
+	                                 .asks_about_edits = row && text_equal(row, "host-asks")};
 	const struct question question = {.command = line->command,
+	                                  .host = &host,
 	                                  .length = line->length,
 	                                  .cwd = folder_for(arena, checker, workspace, line->cwd)};
 	replay->redacted += json_is_true(json_object_get(line->object, "redacted"));

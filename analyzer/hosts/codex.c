@@ -2,7 +2,7 @@
  * Codex CLI. A hook can only rewrite or deny: rules on the wrapper approve and ask. The request
  * says nothing of the chat's project, sandbox or plan mode, so those come from its transcript.
  */
-#include "analyzer/hosts/rule_file.h"
+#include "analyzer/hosts/codex_rules.h"
 #include "analyzer/hosts/settings.h"
 #include "analyzer/hosts/wrapper.h"
 #include "base/json_text.h"
@@ -15,8 +15,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { MOST_PATTERNS = 4096 };
 
 static enum shell login_shell(void)
 {
@@ -63,7 +61,7 @@ static json_t *last_turn_in(const char *text, size_t end)
 	return NULL;
 }
 
-static const json_t *current_turn(struct arena *arena, const char *transcript)
+static const json_t *latest_turn(struct arena *arena, const char *transcript)
 {
 	const int descriptor =
 		transcript ? open(transcript, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
@@ -91,9 +89,28 @@ static bool has_value(const json_t *object, const char *key, const char *wanted)
 	return value && text_equal(value, wanted);
 }
 
+/* The wrapper runs outside Codex's sandbox, so whatever isn't known to allow writing forbids it. */
+static void read_mode(struct host_request *request, const json_t *turn)
+{
+	static const char *const writing[] = {"workspace-write", "danger-full-access",
+	                                      "external-sandbox"};
+	const char *id = settings_text(turn, "turn_id");
+	const char *sandbox = settings_text(json_object_get(turn, "sandbox_policy"), "type");
+	struct host_call *call = &request->call;
+
+	request->mode_is_presumed = !sandbox || (id && !has_value(request->body, "turn_id", id));
+	call->read_only = request->mode_is_presumed || !TEXT_IN(sandbox, writing);
+	call->asks_about_edits = has_value(turn, "approval_policy", "untrusted");
+	call->plan = has_value(request->body, "permission_mode", "plan") ||
+	             has_value(json_object_get(turn, "collaboration_mode"), "mode", "plan");
+	if (has_value(request->body, "permission_mode", "bypassPermissions") ||
+	    has_value(turn, "approval_policy", "never"))
+		request->cannot_ask = "Codex was told never to ask";
+}
+
 static const char *read_request(struct arena *arena, struct host_request *request)
 {
-	const json_t *turn = current_turn(arena, settings_text(request->body, "transcript_path"));
+	const json_t *turn = latest_turn(arena, settings_text(request->body, "transcript_path"));
 	const char *project = settings_text(turn, "cwd");
 	struct host_call *call = &request->call;
 	char started_in[PATH_MAX];
@@ -106,75 +123,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 		call->project = arena_strdup(arena, started_in);
 	else
 		return "the chat's folder is gone";
-	call->plan = has_value(request->body, "permission_mode", "plan") ||
-	             has_value(json_object_get(turn, "collaboration_mode"), "mode", "plan");
-	call->read_only = has_value(json_object_get(turn, "sandbox_policy"), "type", "read-only");
-	if (has_value(request->body, "permission_mode", "bypassPermissions") ||
-	    has_value(turn, "approval_policy", "never"))
-		request->cannot_ask = "Codex was told never to ask";
+	read_mode(request, turn);
 	return NULL;
-}
-
-/* ["git", ["push", "pull"]] stands for two prefixes. */
-static string_list prefixes_of(struct arena *arena, const struct literal *pattern)
-{
-	string_list prefixes = {0};
-
-	VECTOR_PUSH(arena, prefixes, "");
-	VECTOR_EACH(position, pattern->items) {
-		const string_list words = literal_choices(arena, position);
-		string_list longer = {0};
-		/* A shorter prefix covers more, which is the safe side for deny and ask. */
-		if (prefixes.count * words.count > MOST_PATTERNS)
-			break;
-		VECTOR_EACH(prefix, prefixes)
-			VECTOR_EACH(word, words)
-				VECTOR_PUSH(arena, longer,
-				            arena_printf(arena, "%s%s ", *prefix, *word));
-		prefixes = longer;
-	}
-	return prefixes;
-}
-
-static void add_rule(struct arena *arena, const struct rule_record *record,
-                     struct host_limits *limits)
-{
-	const char *decision = rule_field_text(record, "decision");
-	const struct literal *pattern = rule_field(record, "pattern");
-
-	if (!text_equal(record->kind, "prefix_rule") || !pattern || !decision ||
-	    text_equal(decision, "allow"))
-		return;
-	permission_rules *rules = text_equal(decision, "prompt") ? &limits->ask : &limits->deny;
-	const string_list prefixes = prefixes_of(arena, pattern);
-	VECTOR_EACH(prefix, prefixes)
-		VECTOR_PUSH(arena, *rules,
-		            (struct permission_rule){
-				    .tool = TOOL_BASH,
-				    .written = arena_printf(arena, "prefix_rule(%s*)", *prefix),
-				    .command = arena_printf(arena, "%s*", *prefix),
-				    .origin = record->origin});
-}
-
-static const char *add_rules(struct arena *arena, const struct host_call *call,
-                             const struct checker *checker, struct host_limits *limits)
-{
-	const char *const folders[] = {host_folder(arena, &host_codex, checker->roots.home),
-	                               path_join(arena, call->project, ".codex"), "/etc/codex"};
-	const char *own = path_join(arena, folders[0], host_codex.wrapper_rules_file);
-	const char *problem = NULL;
-	string_list files = {0};
-	rule_records records = {0};
-
-	for (size_t i = 0; i < COUNT_OF(folders) && !problem; i++)
-		problem = settings_list(arena, path_join(arena, folders[i], "rules"), ".rules",
-		                        &files);
-	for (size_t i = 0; i < files.count && !problem; i++)
-		if (!text_equal(files.items[i], own))
-			problem = rule_file_read(arena, files.items[i], SYNTAX_STARLARK, &records);
-	VECTOR_EACH(record, records)
-		add_rule(arena, record, limits);
-	return problem;
 }
 
 static void add_prefix_rule(struct buffer *out, const struct wrapper *wrapper,
@@ -190,6 +140,9 @@ static void add_prefix_rule(struct buffer *out, const struct wrapper *wrapper,
 static void write_wrapper_rules(struct buffer *out, const struct wrapper *wrapper)
 {
 	add_prefix_rule(out, wrapper, TICKET_START, "decision=\"allow\"");
+	add_prefix_rule(
+		out, wrapper, TICKET_EDIT,
+		"decision=\"prompt\", justification=\"cmdcheck can't see whether this chat may write\"");
 	add_prefix_rule(out, wrapper, TICKET_ASKED,
 	                "decision=\"prompt\", justification=\"cmdcheck could not approve this\"");
 }
@@ -219,7 +172,7 @@ const struct host host_codex = {
 	.environment = (const char *const[]){"CODEX_CI=1", "TERM=dumb", "NO_COLOR=1", "COLORTERM=",
                                              "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", NULL},
 	.read = read_request,
-	.add_rules = add_rules,
+	.add_rules = codex_add_rules,
 	.reply = host_reply_as_claude,
 	.wrapper_rules_file = "rules/cmdcheck.rules",
 	.write_wrapper_rules = write_wrapper_rules,

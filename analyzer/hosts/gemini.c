@@ -12,6 +12,7 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	struct host_call *call = &request->call;
 	const char *folder = settings_text(request->input, "dir_path");
 
+	request->mode_is_presumed = call->asks_about_edits = true;
 	call->project = host_path_variable("GEMINI_PROJECT_DIR");
 	request->project_is_stated = call->project != NULL;
 	if (!call->cwd || *call->cwd != '/')
@@ -85,7 +86,7 @@ static const char *const environment[] = {
 const struct host host_gemini = {
 	.name = "gemini",
 	.title = "Gemini CLI",
-	.traits = HOST_APPROVES_BY_RULE | HOST_HIDES_MODE,
+	.traits = HOST_APPROVES_BY_RULE,
 	.folder = ".gemini",
 	.folder_variable = "GEMINI_CLI_HOME",
 	.folder_below_variable = ".gemini",

@@ -100,18 +100,17 @@ static const char *open_call(struct visit *visit)
 	return problem ? problem : wrapper_find(arena, &visit->checker->roots, &visit->wrapper);
 }
 
-/* Where only the host's rules know its mode, an edit is told apart by the ticket's kind. */
+/* What asks only because the host's mode is unknown gets a ticket of its own kind. */
 static const char *decide(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
 	struct host_call *call = &visit->request.call;
-	const bool hides_mode = call->host->traits & HOST_HIDES_MODE;
-
-	call->asks_about_edits |= hides_mode;
 	const char *problem = judgement_answer(arena, visit->checker, call, &visit->answer);
+
 	visit->ticket.kind = TICKET_START;
-	if (!problem && hides_mode && visit->answer->decision == DECISION_ASK) {
-		call->asks_about_edits = false;
+	if (!problem && visit->request.mode_is_presumed &&
+	    visit->answer->decision == DECISION_ASK) {
+		call->asks_about_edits = call->read_only = false;
 		problem = judgement_answer(arena, visit->checker, call, &visit->answer);
 		visit->ticket.kind = TICKET_EDIT;
 	}
@@ -143,9 +142,11 @@ static void refuse_unaskable(struct visit *visit)
 	const struct host *host = visit->request.call.host;
 	const char *why = visit->request.cannot_ask;
 
+	/* Such a question is an `allow`, which the host that was named would take at its word. */
 	if (!why && host->traits & HOST_ASKS_BY_RULE &&
-	    !wrapper_rules_are_current(visit->arena, host, &visit->wrapper,
-	                               visit->checker->roots.home))
+	    (host != visit->hook->host ||
+	     !wrapper_rules_are_current(visit->arena, host, &visit->wrapper,
+	                                visit->checker->roots.home)))
 		why = arena_printf(visit->arena, "%s can't ask until you run `cmdcheck install %s`",
 		                   host->title, host->name);
 	if (!why)
@@ -175,7 +176,7 @@ static const char *wrap(struct visit *visit)
 	const unsigned traits = visit->request.call.host->traits;
 
 	ticket->call = visit->request.call;
-	ticket->grant = judgement_grant(arena, &visit->answer->profile);
+	ticket->profile = visit->answer->profile;
 	ticket->moves = visit->answer->proof->moves && traits & HOST_KEEPS_FOLDER;
 	int error = ticket_issue(arena, visit->wrapper.store, ticket);
 	if (!error && is_trial(&visit->request))
@@ -251,11 +252,13 @@ static const char *pass_gate(struct visit *visit)
 	if (ticket_release(visit->arena, visit->wrapper.store, visit->ticket.id) != 0)
 		return "this command has no ticket";
 	visit->request.call.command = visit->ticket.call.command;
-	visit->reply.decision = "ask";
 	const char *problem = decide(visit);
-	if (!problem)
+	if (problem)
+		return problem;
+	visit->reply.decision = visit->answer->decision == DECISION_DENY ? "deny" : "ask";
+	if (visit->answer->decision != DECISION_DENY)
 		explain_yes(visit);
-	return problem;
+	return NULL;
 }
 
 static const char *answer_call(struct visit *visit)

@@ -29,6 +29,7 @@ struct host_request {
 	const char *chat;
 	const char *cannot_ask; /* why an `ask` would reach nobody */
 	bool project_is_stated; /* otherwise the chat's first project is kept */
+	bool mode_is_presumed;  /* the call's limits on writing are a guess, on the safe side */
 	enum shell shell;
 	struct host_call call;
 };
@@ -42,9 +43,8 @@ struct host_reply {
 enum host_trait {
 	HOST_APPROVES_BY_RULE = 1 << 0, /* a hook's allow counts only through the wrapper's rule */
 	HOST_ASKS_BY_RULE = 1 << 1,     /* and so does its ask */
-	HOST_HIDES_MODE = 1 << 2,       /* only its own rules know whether edits are approved */
-	HOST_KEEPS_FOLDER = 1 << 3,     /* a `cd` lasts until the next command */
-	HOST_ASKS_AT_GATE = 1 << 4,
+	HOST_KEEPS_FOLDER = 1 << 2,     /* a `cd` lasts until the next command */
+	HOST_ASKS_AT_GATE = 1 << 3,
 };
 
 struct wrapper;

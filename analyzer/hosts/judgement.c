@@ -68,15 +68,3 @@ const char *judgement_answer(struct arena *arena, const struct checker *checker,
 	*answer = checker_answer(arena, checker, &question);
 	return NULL;
 }
-
-const char *judgement_grant(struct arena *arena, const struct profile *profile)
-{
-	struct buffer grant = {.arena = arena};
-
-	buffer_add_char(&grant, (char)('0' + profile->filesystem));
-	buffer_add_char(&grant, (char)('0' + profile->network));
-	buffer_add_char(&grant, (char)('0' + profile->git_commits));
-	VECTOR_EACH(domain, profile->domains)
-		buffer_printf(&grant, " %s", *domain);
-	return buffer_text(&grant);
-}

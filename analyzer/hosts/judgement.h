@@ -9,5 +9,3 @@ const char *judgement_open(struct arena *arena, const struct host_call *call,
 /* Under the policy and the host's own rules. */
 const char *judgement_answer(struct arena *arena, const struct checker *checker,
                              const struct host_call *call, const struct answer **answer);
-/* All that a profile opens, as text to compare. */
-const char *judgement_grant(struct arena *arena, const struct profile *profile);

@@ -102,27 +102,50 @@ static const char *take_string(struct reader *reader, bool raw)
 	return buffer_text(&out);
 }
 
+/* Its parts may be quoted, as in projects."/home/you". */
 static const char *take_key(struct reader *reader)
 {
-	const char first = peek(reader);
+	struct buffer key = {.arena = reader->arena};
+	const char *part;
 
-	return first == '"' || first == '\'' ? take_string(reader, false) : take_bare(reader);
+	do {
+		const char first = peek(reader);
+		part = first == '"' || first == '\'' ? take_string(reader, false)
+		                                     : take_bare(reader);
+		if (!part)
+			return NULL;
+		buffer_add_text(&key, part);
+	} while (text_ends_with(part, ".") || *reader->at == '.');
+	return buffer_text(&key);
 }
 
 static bool take_literal(struct reader *reader, struct literal *literal, unsigned depth);
 
+static bool take_member(struct reader *reader, const char *key, struct literal *table,
+                        unsigned depth)
+{
+	struct literal member = {0};
+
+	if (depth == MOST_NESTING || !take_literal(reader, &member, depth + 1))
+		return false;
+	member.key = key;
+	VECTOR_PUSH(reader->arena, table->items, member);
+	return true;
+}
+
+static bool take_field(struct reader *reader, const char *key, struct literal *table,
+                       unsigned depth)
+{
+	return key && take(reader, '=') && take_member(reader, key, table, depth);
+}
+
 static bool take_items(struct reader *reader, char closer, struct literal *list, unsigned depth)
 {
-	while (!take(reader, closer)) {
-		struct literal item = {0};
-		if (closer == '}' && !(take_key(reader) && take(reader, '=')))
+	while (!take(reader, closer))
+		if (!(closer == ']' ? take_member(reader, NULL, list, depth)
+		                    : take_field(reader, take_key(reader), list, depth)) ||
+		    (!take(reader, ',') && peek(reader) != closer))
 			return false;
-		if (depth == MOST_NESTING || !take_literal(reader, &item, depth + 1))
-			return false;
-		VECTOR_PUSH(reader->arena, list->items, item);
-		if (!take(reader, ',') && peek(reader) != closer)
-			return false;
-	}
 	return true;
 }
 
@@ -147,45 +170,49 @@ static bool take_literal(struct reader *reader, struct literal *literal, unsigne
 	return variable || text_equal(literal->text, "True") || text_equal(literal->text, "False");
 }
 
-static bool take_field(struct reader *reader, const char *key, struct rule_record *record)
-{
-	struct rule_field field = {.key = key};
-
-	if (!key || !take(reader, '=') || !take_literal(reader, &field.value, 0))
-		return false;
-	VECTOR_PUSH(reader->arena, record->fields, field);
-	return true;
-}
-
 static bool take_statement(struct reader *reader, rule_records *records)
 {
 	struct rule_record record = {.origin = here(reader)};
 
 	record.kind = take_bare(reader);
 	if (!record.kind || !take(reader, '('))
-		return take_field(reader, record.kind, &reader->variables);
-	while (!take(reader, ')'))
-		if (!take_field(reader, take_bare(reader), &record) ||
-		    (!take(reader, ',') && peek(reader) != ')'))
-			return false;
+		return take_field(reader, record.kind, &reader->variables.fields, 0);
+	if (!take_items(reader, ')', &record.fields, 0))
+		return false;
 	VECTOR_PUSH(reader->arena, *records, record);
 	return true;
 }
 
+/* Adds a table, and the tables that are written inside it. */
+static void add_tables(struct arena *arena, struct rule_record table, rule_records *records)
+{
+	if (table.fields.items.count && table.fields.items.items[0].key)
+		VECTOR_PUSH(arena, *records, table);
+	VECTOR_EACH(item, table.fields.items) {
+		struct rule_record inner = {table.kind, *item, table.origin};
+		if (item->key && item->items.count)
+			inner.kind = *table.kind
+			                     ? arena_printf(arena, "%s.%s", table.kind, item->key)
+			                     : item->key;
+		add_tables(arena, inner, records);
+	}
+}
+
+/* The keys before the first heading are a table without a name. */
 static bool take_table(struct reader *reader, rule_records *records)
 {
-	struct rule_record record = {.origin = here(reader)};
+	struct rule_record record = {.kind = "", .origin = here(reader)};
 
-	if (!take(reader, '['))
-		return false;
-	const bool doubled = take(reader, '[');
-	record.kind = take_key(reader);
-	if (!record.kind || !take(reader, ']') || (doubled && !take(reader, ']')))
-		return false;
-	while (peek(reader) && peek(reader) != '[')
-		if (!take_field(reader, take_key(reader), &record))
+	if (take(reader, '[')) {
+		const bool doubled = take(reader, '[');
+		record.kind = take_key(reader);
+		if (!record.kind || !take(reader, ']') || (doubled && !take(reader, ']')))
 			return false;
-	VECTOR_PUSH(reader->arena, *records, record);
+	}
+	while (peek(reader) && peek(reader) != '[')
+		if (!take_field(reader, take_key(reader), &record.fields, 0))
+			return false;
+	add_tables(reader->arena, record, records);
 	return true;
 }
 
@@ -208,9 +235,11 @@ const char *rule_file_read(struct arena *arena, const char *path, enum rule_synt
 
 const struct literal *rule_field(const struct rule_record *record, const char *key)
 {
-	for (size_t i = record->fields.count; i--;)
-		if (text_equal(record->fields.items[i].key, key))
-			return &record->fields.items[i].value;
+	const struct literal *fields = record->fields.items.items;
+
+	for (size_t i = record->fields.items.count; i--;)
+		if (text_equal(fields[i].key, key))
+			return &fields[i];
 	return NULL;
 }
 
@@ -221,16 +250,19 @@ const char *rule_field_text(const struct rule_record *record, const char *key)
 	return value ? value->text : NULL;
 }
 
+static void add_choices(struct arena *arena, const struct literal *literal, string_list *choices)
+{
+	if (literal->text)
+		VECTOR_PUSH(arena, *choices, literal->text);
+	VECTOR_EACH(item, literal->items)
+		add_choices(arena, item, choices);
+}
+
 string_list literal_choices(struct arena *arena, const struct literal *literal)
 {
 	string_list choices = {0};
 
-	if (!literal)
-		return choices;
-	if (literal->text)
-		VECTOR_PUSH(arena, choices, literal->text);
-	VECTOR_EACH(item, literal->items)
-		if (item->text)
-			VECTOR_PUSH(arena, choices, item->text);
+	if (literal)
+		add_choices(arena, literal, &choices);
 	return choices;
 }

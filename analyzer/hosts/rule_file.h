@@ -1,6 +1,7 @@
 /*
  * The rule files of Codex (Starlark) and Gemini CLI (TOML). As people and the hosts write them,
- * both are records of `key = literal`: `kind(…)` in one, and what follows `[[kind]]` in the other.
+ * both are records of `key = literal`: `kind(…)` in one; in the other, what follows `[[kind]]`, or
+ * each table of `kind = [{…}]`.
  * Anything more, such as a loop, is an error: a rule that isn't understood can't be kept.
  */
 #pragma once
@@ -9,20 +10,15 @@
 
 enum rule_syntax { SYNTAX_STARLARK, SYNTAX_TOML };
 
-/* A string, number or truth value, as text; or a list. An inline table is a list of its values. */
+/* A string, number or truth value, as text; or a list; or a table, whose items have keys. */
 struct literal {
-	const char *text;
+	const char *key, *text;
 	VECTOR(struct literal) items;
-};
-
-struct rule_field {
-	const char *key;
-	struct literal value;
 };
 
 struct rule_record {
 	const char *kind;
-	VECTOR(struct rule_field) fields;
+	struct literal fields;
 	struct origin origin;
 };
 
@@ -34,5 +30,5 @@ const char *rule_file_read(struct arena *arena, const char *path, enum rule_synt
 /* NULL if there is no such field. */
 const struct literal *rule_field(const struct rule_record *record, const char *key);
 const char *rule_field_text(const struct rule_record *record, const char *key);
-/* The texts of a list, or a lone text as a list of one; none for NULL. */
+/* All the texts in it, at any depth; none for NULL. */
 string_list literal_choices(struct arena *arena, const struct literal *literal);

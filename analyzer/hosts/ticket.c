@@ -38,6 +38,31 @@ bool ticket_id_is_valid(const char *id)
 	return strspn(id, "0123456789abcdef") == AUDIT_ID_LENGTH && !id[AUDIT_ID_LENGTH];
 }
 
+static bool has_domain(const struct profile *profile, const char *wanted)
+{
+	VECTOR_EACH(domain, profile->domains)
+		if (text_equal(*domain, wanted))
+			return true;
+	return false;
+}
+
+/* A later answer can be wider through no merit of the command, as when the sandbox has broken. */
+bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
+{
+	const struct profile *granted = &ticket->profile, *needed = &answer->profile;
+
+	if (answer->decision == DECISION_DENY ||
+	    (answer->decision == DECISION_ASK && ticket->kind != TICKET_ASKED))
+		return false;
+	if (granted->filesystem == PROFILE_NONE)
+		return true;
+	VECTOR_EACH(domain, needed->domains)
+		if (!has_domain(granted, *domain))
+			return false;
+	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
+	       needed->git_commits <= granted->git_commits;
+}
+
 static const char *path_of(struct arena *arena, const char *store, const char *id,
                            enum ticket_kind kind)
 {
@@ -50,15 +75,24 @@ static void add_field(struct buffer *out, const char *key, const char *value)
 	buffer_add(out, value, strlen(value) + 1);
 }
 
-static void add_environment(struct buffer *out)
+static const char *fingerprint(struct arena *arena, const char *id, const char *value)
+{
+	const char *salted = arena_printf(arena, "%s%s", id, value);
+
+	return digest_hex(arena, sha256(salted, strlen(salted)));
+}
+
+static void add_environment(struct buffer *out, const char *id)
 {
 	for (const char *const *entry = process_environment(); *entry; entry++) {
 		const char *name = arena_strndup(out->arena, *entry, strcspn(*entry, "="));
-		/* GIT_CONFIG_KEY_0 only looks like one, and would let the caller configure git. */
-		if (variable_is_credential(name) && !text_starts_with(name, "GIT_CONFIG_"))
-			add_field(out, "credential=", name);
-		else
+		/* GIT_CONFIG_KEY_0 only looks like one, and git fails without it. */
+		if (!variable_is_credential(name) || text_starts_with(name, "GIT_CONFIG_"))
 			add_field(out, "variable=", *entry);
+		else
+			add_field(out, "credential=",
+			          arena_printf(out->arena, "%s=%s", name,
+			                       fingerprint(out->arena, id, *entry)));
 	}
 }
 
@@ -71,14 +105,18 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "command=", call->command);
 	add_field(out, "cwd=", call->cwd);
 	add_field(out, "project=", call->project);
-	add_field(out, "grant=", ticket->grant);
+	add_field(out, "filesystem=", profile_filesystem_names[ticket->profile.filesystem]);
+	add_field(out, "network=", profile_network_names[ticket->profile.network]);
+	add_field(out, "git-commits=", ticket->profile.git_commits ? "1" : "");
+	VECTOR_EACH(domain, ticket->profile.domains)
+		add_field(out, "domain=", *domain);
 	VECTOR_EACH(setting, call->settings)
 		add_field(out, "setting=", *setting);
 	add_field(out, "plan=", call->plan ? "1" : "");
 	add_field(out, "asks-about-edits=", call->asks_about_edits ? "1" : "");
 	add_field(out, "read-only=", call->read_only ? "1" : "");
 	add_field(out, "moves=", ticket->moves ? "1" : "");
-	add_environment(out);
+	add_environment(out, ticket->id);
 	add_field(out, last_field, "");
 }
 
@@ -103,6 +141,24 @@ int ticket_issue(struct arena *arena, const char *store, const struct ticket *ti
 	return error;
 }
 
+static void take_credential(struct arena *arena, struct ticket *ticket, const char *stored)
+{
+	const char *name = arena_strndup(arena, stored, strcspn(stored, "="));
+	const char *value = getenv(name);
+	const char *entry = value ? arena_printf(arena, "%s=%s", name, value) : NULL;
+
+	if (entry && text_ends_with(stored, fingerprint(arena, ticket->id, entry)))
+		VECTOR_PUSH(arena, ticket->environment, entry);
+}
+
+/* An unknown name counts as the first, which grants least. */
+static unsigned level_of(const char *name, const char *const *names, size_t count)
+{
+	const int index = name_index(name, names, count);
+
+	return index < 0 ? 0 : (unsigned)index;
+}
+
 static void take_field(struct arena *arena, struct ticket *ticket, const char *key,
                        const char *value)
 {
@@ -115,7 +171,8 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"command", .text = &call->command},
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
-		{"grant", .text = &ticket->grant},
+		{"git-commits", .flag = &ticket->profile.git_commits},
+		{"domain", .list = &ticket->profile.domains},
 		{"plan", .flag = &call->plan},
 		{"asks-about-edits", .flag = &call->asks_about_edits},
 		{"read-only", .flag = &call->read_only},
@@ -126,9 +183,14 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 
 	if (text_equal(key, "host"))
 		call->host = host_find(value);
-	if (text_equal(key, "credential") && getenv(value))
-		VECTOR_PUSH(arena, ticket->environment,
-		            arena_printf(arena, "%s=%s", value, getenv(value)));
+	if (text_equal(key, "credential"))
+		take_credential(arena, ticket, value);
+	if (text_equal(key, "filesystem"))
+		ticket->profile.filesystem = level_of(value, profile_filesystem_names,
+		                                      COUNT_OF(profile_filesystem_names));
+	if (text_equal(key, "network"))
+		ticket->profile.network =
+			level_of(value, profile_network_names, COUNT_OF(profile_network_names));
 	for (size_t i = 0; i < COUNT_OF(fields); i++) {
 		if (!text_equal(key, fields[i].key))
 			continue;
@@ -155,7 +217,7 @@ static bool take_ticket(struct buffer *content, struct ticket *ticket)
 			           arena_strndup(content->arena, field, key), field + key + 1);
 	}
 	return field < end && call->host && call->command && call->cwd && call->project &&
-	       ticket->grant && call->settings.count % 2 == 0;
+	       call->settings.count % 2 == 0;
 }
 
 int ticket_redeem(struct arena *arena, const char *store, struct ticket *ticket)

@@ -21,9 +21,9 @@ struct ticket {
 	const char *id;
 	enum ticket_kind kind;
 	struct host_call call;
-	const char *grant; /* the profile that a yes was asked for */
-	bool moves;        /* the host's shell wants to know the final folder */
-	/* NAME=value. Credentials are never stored: they are the caller's. */
+	struct profile profile; /* the most that it grants */
+	bool moves;             /* the host's shell wants to know the final folder */
+	/* NAME=value. Credentials aren't stored: they are the caller's, if equal to the hook's. */
 	string_list environment;
 };
 
@@ -31,6 +31,8 @@ const char *ticket_kind_name(enum ticket_kind kind);
 /* False if the name is no kind's. */
 bool ticket_kind_find(const char *name, enum ticket_kind *kind);
 bool ticket_id_is_valid(const char *id);
+/* Whether the command may start under an answer that was reached after the ticket's. */
+bool ticket_covers(const struct ticket *ticket, const struct answer *answer);
 
 /* These return 0 or an errno value. */
 

@@ -14,6 +14,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { LOCK_ATTEMPTS = 200, LOCK_PAUSE_NANOSECONDS = 1000000 };
+
 static const char *const outcome_names[] = {
 #define X(name, text) text,
 	AUDIT_OUTCOMES(X)
@@ -86,12 +88,24 @@ static int open_log(struct arena *arena, const char *path)
 	return errno ? -1 : open(path, flags, 0600);
 }
 
-static int append_locked(struct arena *arena, int descriptor, const char *path, struct buffer *line)
+/* Any reader can hold the lock, a sandboxed command too, so the wait for it has an end. */
+static bool lock_log(int descriptor)
 {
+	for (int attempt = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0; attempt++) {
+		if (errno != EWOULDBLOCK || attempt == LOCK_ATTEMPTS)
+			return false;
+		nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOSECONDS}, NULL);
+	}
+	return true;
+}
+
+static int append_line(struct arena *arena, int descriptor, const char *path, struct buffer *line)
+{
+	const bool alone = lock_log(descriptor);
 	struct stat status, named;
 	char last = '\n';
 
-	if (flock(descriptor, LOCK_EX) != 0 || fstat(descriptor, &status) != 0)
+	if (fstat(descriptor, &status) != 0)
 		return errno;
 	if (S_ISCHR(status.st_mode))
 		return file_write_all(descriptor, line->bytes, line->length);
@@ -103,7 +117,7 @@ static int append_locked(struct arena *arena, int descriptor, const char *path, 
 	int error = last == '\n' ? 0 : file_write_all(descriptor, "\n", 1);
 	if (!error)
 		error = file_write_all(descriptor, line->bytes, line->length);
-	if (error && ftruncate(descriptor, status.st_size) != 0)
+	if (error && alone && ftruncate(descriptor, status.st_size) != 0)
 		return errno;
 	if (status.st_size > AUDIT_ROTATION_SIZE && stat(path, &named) == 0 &&
 	    named.st_ino == status.st_ino)
@@ -119,20 +133,25 @@ static int append(const struct checker *checker, struct buffer *line)
 	const int descriptor = open_log(line->arena, path);
 	if (descriptor < 0)
 		return errno;
-	const int error = append_locked(line->arena, descriptor, path, line);
+	const int error = append_line(line->arena, descriptor, path, line);
 	close(descriptor);
 	return error;
 }
 
-/* A saved answer's rule is a command, and is kept as far as commands are. */
-static const char *rule_to_keep(struct arena *arena, const char *rule, bool keeps_commands)
+/* A saved answer's rule is a command, bare or in Bash(), and is kept as far as commands are. */
+static const char *rule_to_keep(struct arena *arena, const struct ground *ground,
+                                bool keeps_commands)
 {
 	static const char opening[] = "Bash(";
+	const char *rule = ground->rule;
+	const bool is_pattern = text_starts_with(rule, opening) && text_ends_with(rule, ")");
 
-	if (!rule || !text_starts_with(rule, opening) || !text_ends_with(rule, ")"))
+	if (!is_pattern && !text_equal(ground->code, "saved-answer"))
 		return rule;
 	if (!keeps_commands)
 		return NULL;
+	if (!is_pattern)
+		return redact_command(arena, rule);
 	const char *pattern =
 		arena_strndup(arena, rule + strlen(opening), strlen(rule) - sizeof opening);
 	return arena_printf(arena, "%s%s)", opening, redact_command(arena, pattern));
@@ -156,7 +175,7 @@ static void add_grounds(struct buffer *line, const struct answer *answer, bool k
 	buffer_add_char(line, ']');
 	if (!ruled)
 		return;
-	add_text(line, "rule", rule_to_keep(line->arena, ruled->rule, keeps_commands));
+	add_text(line, "rule", rule_to_keep(line->arena, ruled, keeps_commands));
 	add_text(line, "source", origin_text(line->arena, ruled->origin));
 }
 

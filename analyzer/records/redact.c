@@ -171,7 +171,7 @@ static bool walk_redirects(struct redaction *redaction, const struct command *co
 
 	for (const struct redirect *each = command->redirects; each; each = each->next) {
 		const struct span target = each->target->span;
-		const char *written = redaction->cuts.text + target.start;
+		const char *written = plain_text(redaction->cuts.arena, each->target);
 		if (each->kind == REDIRECT_HERE_STRING)
 			cut(&redaction->cuts, target, REDACTED);
 		else if (each->kind == REDIRECT_HERE_DOC)
@@ -181,7 +181,9 @@ static bool walk_redirects(struct redaction *redaction, const struct command *co
 			walk_word(redaction, each->target);
 		if (each->kind != REDIRECT_READ && each->kind < REDIRECT_HERE_DOC &&
 		    each->descriptor <= 1)
-			stores |= !text_starts_with(written, "/dev/null") && *written != '2';
+			stores |= !written ||
+			          !text_equal(written,
+			                      each->kind == REDIRECT_DUP_WRITE ? "2" : "/dev/null");
 	}
 	return stores;
 }

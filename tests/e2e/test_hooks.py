@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 
-from tests.support.harness import MachineTest, needs
+from tests.support.harness import BIN, BUILD, MachineTest, needs
 from tests.support.hosts import HOSTS, ask_hook, read_reply, request, sandbox_works
 
 POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)']}\n"
@@ -84,11 +85,22 @@ class Replies(HookTest):
         self.assertEqual(self.carry_out(reply).returncode, 0)
         self.assertEqual(self.gate(self.ask("cursor", "ls").command).decision, "allow")
 
+    def test_cursors_gate_denies_what_is_denied_by_then(self):
+        line = self.ask("cursor", "touch asked").command
+        self.machine.write("../.config/cmdcheck/policy.yaml", "permissions: {deny: [Bash]}\n")
+        self.assertEqual([self.gate(line).decision for _ in range(2)], ["deny", "blocked"])
+
+    def test_cursors_gate_keeps_required_walls(self):
+        self.need_sandbox()
+        self.machine.write("../.config/cmdcheck/policy.yaml", "sandbox: {enabled: true}\n")
+        self.assertEqual(self.gate("ls").decision, "deny")
+
     def test_cursors_gate_never_allows_what_needs_walls(self):
         self.assertEqual([self.gate(each).decision for each in ("ls", "./build", "touch denied")],
                          ["allow", "ask", "deny"])
 
     def test_the_sender_counts_and_not_the_name(self):
+        self.machine.run("cmdcheck", "install", "codex", check=True)
         body = request("codex", "touch asked", self.project, self.project)
         done = self.machine.run("cmdcheck", "hook", "claude", input=json.dumps(body))
         self.assertEqual(read_reply(done).decision, "deny")
@@ -128,6 +140,29 @@ class Modes(HookTest):
             path = self.machine.write("../chat", "".join(json.dumps(each) + "\n" for each in lines))
             self.assertEqual(self.decisions("codex", "mkdir new", "ls", transcript_path=str(path)),
                              [kind, "allow"])
+
+    def codex_kinds(self, turn, *commands):
+        """The kind of each command's ticket, in a chat whose last turn is that."""
+        self.machine.run("cmdcheck", "install", "codex", check=True)
+        line = {"type": "turn_context", "payload": {"cwd": self.project, **turn}}
+        path = self.machine.write("../chat", json.dumps(line) + "\n" if turn else "")
+        replies = [self.ask("codex", each, transcript_path=str(path)) for each in commands]
+        return [each.command.split()[3] if each.command else each.decision for each in replies]
+
+    def test_codex_writes_unasked_only_where_its_turn_is_known_to(self):
+        writes = {"sandbox_policy": {"type": "workspace-write"}, "turn_id": "turn"}
+        for turn, kinds in (
+                (writes, ["start", "start"]),
+                ({}, ["edit", "edit"]),
+                ({"turn_id": "turn"}, ["edit", "edit"]),
+                ({**writes, "turn_id": "earlier"}, ["edit", "edit"]),
+                ({"sandbox_policy": {"type": "something-new"}}, ["asked", "asked"]),
+                ({**writes, "approval_policy": "untrusted"}, ["start", "asked"]),
+                ({**writes, "collaboration_mode": {"mode": "plan"}}, ["deny", "deny"])):
+            self.assertEqual(self.codex_kinds(turn, "ls", "mkdir new", "echo new > file"),
+                             ["start", *kinds], turn)
+        self.assertRegex((self.machine.home / ".codex/rules/cmdcheck.rules").read_text(),
+                         '"edit"], decision="prompt"')
 
     def test_the_workspace_is_fixed_for_the_chat(self):
         other = self.machine.home / "other"
@@ -195,6 +230,50 @@ prefix_rule(pattern=["ls"])
                          ["deny", "deny", "allow", "allow"])
         self.assertIn(" asked ", self.ask("codex", "wc file").command)
 
+    def test_codex_in_a_folder_below_the_repositorys_rules(self):
+        self.machine.write(".codex/rules/team.rules",
+                           'prefix_rule(pattern=["wc"], decision="forbidden")')
+        below = self.machine.write("a/b/file", "").parent
+        body = json.dumps(request("codex", "wc file", str(below), None))
+        done = self.machine.run("cmdcheck", "hook", "codex", input=body, cwd=below)
+        self.assertIn("team.rules:1", read_reply(done).reason)
+
+    def decisions_under_etc(self, host, files, *commands):
+        """With an /etc that holds these files alone, in a mount namespace of its own."""
+        if self.machine.run("unshare", "-rm", "true").returncode != 0:
+            self.skipTest("this user can't make namespaces here")
+        etc = self.machine.base / "etc"
+        for name, text in files.items():
+            self.machine.write(etc / name, text)
+        script = 'mount --bind "$0" /etc && exec cmdcheck hook "$1"'
+        return [read_reply(self.machine.run(
+            "unshare", "-rm", "sh", "-c", script, etc, host,
+            input=json.dumps(request(host, each, self.project, self.project)))).decision
+            for each in commands]
+
+    def test_the_administrators_rules(self):
+        inline = """allowed_sandbox_modes = ["read-only"]
+[mcp_servers."a b".identity]
+command = 'x'
+[rules]
+prefix_rules = [
+  { pattern = [{ token = "git" }, { any_of = ["log", "show"] }], decision = "forbidden" },
+]
+"""
+        headed = """[[rules.prefix_rules]]
+pattern = [{token = "git"}, {token = "log"}]
+decision = "forbidden"
+"""
+        for host, name, text in (
+                ("codex", "codex/requirements.toml", inline),
+                ("codex", "codex/requirements.toml", headed),
+                ("claude", "claude-code/managed-settings.d/10.json",
+                 '{"permissions": {"deny": ["Bash(git log *)"]}}'),
+                ("gemini", "gemini-cli/policies/a.toml",
+                 'rule = [{toolName = "*", commandPrefix = "git log", decision = "deny"}]')):
+            self.assertEqual(self.decisions_under_etc(host, {name: text}, "git log", "ls"),
+                             ["deny", "allow"], text)
+
     def test_gemini(self):
         self.machine.write("../.gemini/settings.json",
                            '{ // mine\n"tools": {"exclude": ["run_shell_command(tail)"]} /* */ }')
@@ -239,7 +318,7 @@ class Wrapper(HookTest):
     def test_a_ticket_starts_its_own_command_once(self):
         reply = self.ask("codex", "mkdir made")
         self.assertEqual([self.carry_out(reply).returncode for _ in range(2)], [0, 125])
-        line = self.ask("codex", "touch mine").command
+        line = self.ask("claude", "touch mine").command
         for changed in (line + " --mode full", line.replace(" start ", " start --policy x "),
                         line.replace("touch mine", "touch denied"), line):
             self.assertNotEqual(self.machine.run("bash", "-c", changed).returncode, 0)
@@ -262,6 +341,42 @@ class Wrapper(HookTest):
         done = self.machine.run("sh", "-c", f"env {' '.join(variables)} {reply.command}")
         self.assertEqual(done.stdout, f"old\n{self.machine.home} ours\n", done.stderr)
 
+    def test_the_caller_can_withhold_a_credential_but_not_choose_it(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full\n")
+        for given, seen in (("ours", "ours\n"), ("theirs", "")):
+            reply = self.ask("codex", "sh -c 'printenv MY_TOKEN'", env={"MY_TOKEN": "ours"})
+            self.assertEqual(self.carry_out(reply, env={"MY_TOKEN": given}).stdout, seen)
+
+    def test_a_sandbox_that_broke_since_the_hook_opens_nothing(self):
+        self.need_sandbox()
+        self.machine.write("../.config/cmdcheck/policy.yaml",
+                           "permissions: {allow: ['Bash(./build)']}\n")
+        self.machine.write("build", "#!/bin/sh\ntouch ../escaped\n").chmod(0o755)
+        copy = shutil.copytree(BIN, self.machine.base / "bin")
+        shutil.copytree(BUILD / "libexec", self.machine.base / "libexec")
+        reply = self.ask("claude", "./build", env={"PATH": f"{copy}:{os.defpath}"})
+        (copy / "polrun").unlink()
+        self.assertEqual((self.carry_out(reply).returncode, self.exists("../escaped")), (125, False))
+
+    def test_a_policy_that_loosened_since_the_hook_opens_nothing(self):
+        self.need_sandbox()
+        for later in ("mode: full", "{mode: auto, sandbox: {network: {mode: open}}}", "mode: ["):
+            self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
+            reply = self.ask("claude", "./build")
+            self.machine.write("../.config/cmdcheck/policy.yaml", later)
+            self.assertEqual(self.carry_out(reply).returncode, 125, later)
+
+    def test_an_old_cut_or_linked_ticket_starts_nothing(self):
+        def link(path):
+            path.symlink_to(path.rename(self.machine.base / "moved"))
+
+        for spoil in (lambda path: os.utime(path, (0, 0)), link,
+                      lambda path: os.truncate(path, path.stat().st_size - 4)):
+            reply = self.ask("claude", "mkdir made")
+            _, _, store, kind, name = reply.command.split()[:5]
+            spoil(self.machine.workspace / store / f"{name}.{kind}")
+            self.assertEqual((self.carry_out(reply).returncode, self.exists("made")), (125, False))
+
     def test_another_folder_is_judged_afresh(self):
         for command in ("mkdir new", "touch asked"):
             done = self.carry_out(self.ask("claude", command), cwd=self.machine.home)
@@ -280,6 +395,7 @@ class Wrapper(HookTest):
         self.assertNotIn(b"hunter2", ticket.read_bytes())
         self.assertEqual(self.decisions("claude", f"cat {ticket}", f"touch {ticket}x"), ["ask"] * 2)
         self.need_sandbox()
+        self.machine.run("polc", "build", check=True)
         done = self.machine.run("polrun", "-c", f"cat {ticket} || touch {ticket}x || echo neither")
         self.assertEqual(done.stdout, "neither\n")
 

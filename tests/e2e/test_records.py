@@ -1,11 +1,13 @@
 """The audit log, cmdcheck log and cmdcheck replay."""
 
 import concurrent.futures
+import fcntl
 import json
 import os
 
 from tests.support.harness import SOURCE, MachineTest
-from tests.support.hosts import ask_hook
+from tests.support.hosts import ask_hook, request
+from tests.support.terminal import Terminal
 
 FIXTURE = SOURCE / "tests/fixtures/v1/audit.jsonl"
 
@@ -54,6 +56,35 @@ class RecordsTest(MachineTest):
         self.assertEqual(len(self.log()), 7)
         self.assertNotIn("hunter2", self.path.read_text())
 
+    def test_a_saved_answer_is_kept_no_more_than_its_command(self):
+        command = "unheard-of --token hunter2"
+        terminal = Terminal(self.machine, "cmdcheck", "run", "-c", command)
+        terminal.answer("a")
+        terminal.finish()
+        ask_hook(self.machine, "claude", command)
+        self.assertEqual(self.log()[-1]["rule"], "unheard-of --token REDACTED")
+        self.policy("audit: {keepCommands: false}\n")
+        ask_hook(self.machine, "claude", command)
+        self.assertEqual((self.log()[-1]["row"], self.log()[-1].get("rule")), ("saved-answer", None))
+        self.assertNotIn("hunter2", self.path.read_text())
+
+    def test_a_reader_that_keeps_the_lock_holds_nothing_up(self):
+        with self.machine.write(self.path, "").open() as held:
+            fcntl.flock(held, fcntl.LOCK_EX)
+            self.through_hook("ls")
+        self.assertEqual([each["outcome"] for each in self.log()], ["ran"])
+
+    def test_a_link_or_pipe_in_its_place_is_not_written(self):
+        target = self.machine.write("../target", "")
+        self.path.parent.mkdir(parents=True)
+        body = json.dumps(request("claude", "ls", str(self.machine.workspace), None))
+        for make in (lambda path: path.symlink_to(target), os.mkfifo):
+            make(self.path)
+            done = self.machine.run("cmdcheck", "hook", "claude", input=body, check=True)
+            self.assertIn("audit.jsonl", done.stderr)
+            self.path.unlink()
+        self.assertEqual(target.read_text(), "")
+
     def test_the_policy_moves_it_and_drops_commands(self):
         self.policy("audit: {path: ~/elsewhere/log, keepCommands: false}\n")
         self.through_hook("echo marker")
@@ -101,6 +132,11 @@ class RecordsTest(MachineTest):
         self.assertEqual(self.replay("--mode", "manual")["added"], 1)
         self.assertEqual((self.machine.workspace / "file").read_text(), "old")
 
+    def test_replay_saves_no_question_that_the_host_wished_for(self):
+        self.through_hook("echo text > new", permission_mode="default")
+        report = self.replay("--mode", "auto")
+        self.assertEqual((report["askedBefore"], report["saved"]), (1, 0))
+
     def test_a_version_1_log_opens(self):
         self.assertEqual([(each["command"], each["decision"], each.get("outcome"))
                           for each in self.log(FIXTURE)],
@@ -109,6 +145,9 @@ class RecordsTest(MachineTest):
                           ("cat > notes <<E\nREDACTED\nE", "ask", None)])
         report = self.replay(FIXTURE)
         self.assertEqual((report["commands"], report["redacted"], report["skipped"]), (4, 1, 0))
+        self.policy("mode: [")
+        self.assertRegex(self.machine.run("cmdcheck", "log", FIXTURE, check=True).stdout,
+                         r"deny .* git push --force  \[Bash\(git push --force\) at .*:2\]\n")
 
     def test_other_files_get_a_clear_error(self):
         later = self.machine.write("later", FIXTURE.read_text().replace('"version":1', '"version":2'))

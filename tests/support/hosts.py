@@ -53,4 +53,4 @@ def ask_hook(machine, host, command, *flags, cwd=None, env=None, **more):
 @functools.cache
 def sandbox_works():
     """Under the default policy."""
-    return subprocess.run([BIN / "polrun", "--probe=quick"], capture_output=True).returncode == 0
+    return subprocess.run([BIN / "polrun", "--probe=machine"], capture_output=True).returncode == 0

@@ -12,6 +12,8 @@ static const struct {
 	{"x=$(cat <<E\nhello\nE\n)", "x=REDACTED"},
 	{"base64 -d <<< aGVsbG8=", "base64 -d <<< REDACTED"},
 	{"echo hello 'you all' >> f", "echo REDACTED REDACTED >> f"},
+	{"echo hello > 2025.txt", "echo REDACTED > 2025.txt"},
+	{"echo hello > $f", "echo REDACTED > $f"},
 	{"printf %s hello | sudo tee f", "printf REDACTED REDACTED | sudo tee f"},
 	{"{ echo a; echo b; } > f", "{ echo REDACTED; echo REDACTED; } > f"},
 	{"sudo bash -c 'echo hello > f'", "sudo bash -c 'echo REDACTED > f'"},
