@@ -32,10 +32,6 @@ $(BUILD)/lib/$(SHARED_NAME): $(OBJ)/libcmdcheck.o
 $(BUILD)/lib/$(SHARED_LINK): $(BUILD)/lib/$(SHARED_NAME)
 	ln -sf $(SHARED_NAME) $@
 
-# Prints cmdcheck.pc for the PREFIX and LIBDIR of this run of make.
-PKG_CONFIG_TEXT = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
-	-e 's|@VERSION@|$(LIBRARY_VERSION)|' analyzer/cmdcheck.pc.in
-
 all: $(BUILD)/lib/libcmdcheck.a $(BUILD)/lib/$(SHARED_LINK)
 
 .PHONY: test-threads

@@ -60,9 +60,14 @@ static void write_wrapper_rules(struct buffer *out, const struct wrapper *wrappe
 
 static const char *obstacle(struct arena *arena, const char *folder, const json_t *settings)
 {
+	const json_t *config = json_object_get(settings, "hooksConfig"), *name;
+
 	(void)arena, (void)folder;
-	if (json_is_false(json_object_get(json_object_get(settings, "hooksConfig"), "enabled")))
+	if (json_is_false(json_object_get(config, "enabled")))
 		return "hooksConfig.enabled is false";
+	SETTINGS_EACH(name, json_object_get(config, "disabled"))
+		if (json_is_string(name) && text_equal(json_string_value(name), "cmdcheck"))
+			return "hooksConfig.disabled names it";
 	if (json_array_size(json_object_get(settings, "policyPaths")))
 		return "policyPaths hides the wrapper's rules, so every command will ask";
 	return NULL;
@@ -94,7 +99,8 @@ const struct host host_gemini = {
 	.command_key = "command",
 	.events = {{"BeforeTool", GEMINI_SHELL_TOOL, false,
                     "{\"matcher\":\"" GEMINI_SHELL_TOOL
-                    "\",\"hooks\":[{\"type\":\"command\",\"timeout\":30000}]}"}},
+                    "\",\"hooks\":"
+                    "[{\"name\":\"cmdcheck\",\"type\":\"command\",\"timeout\":30000}]}"}},
 	.environment = environment,
 	.read = read_request,
 	.add_rules = gemini_add_rules,

@@ -35,6 +35,7 @@ static const char help[] =
 	"  --policy FILE    a user layer; so is a bare FILE, unless it uses managed keys\n"
 	"  --project FILE   a project layer, taken as trusted\n"
 	"  --workspace DIR  the project (default: the enclosing repository, else this folder)\n"
+	"  --help, --version\n"
 	"\n"
 	"Exit: 0 done; 1 a test failed or a change loosens; 64 usage; 65 bad policy or input;\n"
 	"74 a file couldn't be written or cmdcheck couldn't be run.\n"
