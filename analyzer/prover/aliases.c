@@ -6,9 +6,10 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <sys/stat.h>
 
-/* Up to this many entries, listing a folder costs less than looking up every name in it. */
-enum { MOST_LISTED = 500 };
+/* For so many candidates in so small a folder, one listing costs less than a look at each. */
+enum { FEWEST_LISTED = 6, MOST_LISTED = 500, MOST_BYTES = 16384 };
 
 struct candidate {
 	struct path_pattern pattern;
@@ -49,11 +50,14 @@ static void mark_entry(const struct dirent *entry, const candidate_list *candida
 /* False if the folder's entries aren't all known, so that every candidate has to be looked up. */
 static bool mark_by_listing(const char *folder, const candidate_list *candidates)
 {
-	DIR *stream = opendir(folder);
+	struct stat status;
 	bool finished = false;
 
-	if (!stream)
+	if (stat(folder, &status) != 0)
 		return errno == ENOENT;
+	DIR *stream = status.st_size <= MOST_BYTES ? opendir(folder) : NULL;
+	if (!stream)
+		return false;
 	for (int count = 0; count < MOST_LISTED; count++) {
 		errno = 0;
 		const struct dirent *entry = readdir(stream);
@@ -75,7 +79,8 @@ static void add_listed(struct prover *prover, struct aliases *aliases,
 	candidates.items = ARENA_ARRAY(prover->arena, struct candidate, places->count);
 	for (size_t i = 0; i < places->count; i++) {
 		const struct path_pattern place = places->items[i];
-		if ((place.anchor == ANCHOR_ANYWHERE ? ANCHOR_HOME : place.anchor) != anchor)
+		if (place.anchor != anchor &&
+		    (place.anchor != ANCHOR_ANYWHERE || anchor == ANCHOR_CONFIG))
 			continue;
 		const char *slash = strchr(place.text, '/');
 		candidates.items[candidates.count++] = (struct candidate){
@@ -85,8 +90,9 @@ static void add_listed(struct prover *prover, struct aliases *aliases,
 		                            : place.text,
 			.start = path_sieve_start(place.text)};
 	}
+	const char *folder = path_anchor_folder(anchor, prover->request->roots);
 	const bool listed =
-		mark_by_listing(path_anchor_folder(anchor, prover->request->roots), &candidates);
+		folder && candidates.count > FEWEST_LISTED && mark_by_listing(folder, &candidates);
 	VECTOR_EACH(each, candidates)
 		if (!listed || each->may_be_link)
 			add_alias(prover, aliases, each->pattern);
@@ -103,14 +109,11 @@ const struct aliases *aliases_for(struct prover *prover, bool writing)
 	aliases->found = true;
 	add_listed(prover, aliases, places, ANCHOR_HOME);
 	add_listed(prover, aliases, places, ANCHOR_CONFIG);
-	for (size_t i = 0; i < places->count; i++) {
-		const struct path_pattern place = places->items[i];
-		if (place.anchor == ANCHOR_ANYWHERE)
-			add_alias(prover, aliases,
-			          (struct path_pattern){ANCHOR_WORKSPACE, place.text});
-		else if (place.anchor != ANCHOR_HOME && place.anchor != ANCHOR_CONFIG)
-			add_alias(prover, aliases, place);
-	}
+	add_listed(prover, aliases, places, ANCHOR_WORKSPACE);
+	for (size_t i = 0; i < places->count; i++)
+		if (places->items[i].anchor == ANCHOR_ROOT ||
+		    places->items[i].anchor == ANCHOR_STATE)
+			add_alias(prover, aliases, places->items[i]);
 	const path_rules *denials = writing ? &rules->deny_write : &rules->deny_read;
 	VECTOR_EACH(rule, *denials)
 		add_alias(prover, aliases, rule->pattern);

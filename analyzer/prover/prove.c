@@ -103,8 +103,9 @@ const struct proof *prove(struct arena *arena, const struct proof_request *reque
 	                        .key.arena = arena,
 	                        .shell = request->shell,
 	                        .input = &input};
-	const struct world *start = first_world(&prover);
 
+	tree_start_in(&prover.tree, request->cwd);
+	const struct world *start = first_world(&prover);
 	prover.proof->complete = true;
 	/* What runs in the background meets the changes of everything after it. */
 	for (size_t pass = 1; !prover.exhausted; pass++) {

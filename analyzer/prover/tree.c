@@ -91,6 +91,21 @@ static struct on_disk *on_disk(struct tree *tree, const char *path, size_t lengt
 	return found;
 }
 
+void tree_start_in(struct tree *tree, const char *path)
+{
+	char physical[PATH_MAX];
+
+	if (!getcwd(physical, sizeof physical) || !text_equal(physical, path))
+		return;
+	for (size_t length = strlen(path); length > 1; length--) {
+		if (path[length] && path[length] != '/')
+			continue;
+		struct on_disk *folder = ARENA_NEW(tree->arena, struct on_disk);
+		folder->entry = (struct entry){.kinds = KIND_FOLDER, .preexisting = true};
+		*table_slot(tree->arena, &tree->disk, path, length) = folder;
+	}
+}
+
 /* Goes from the root down through a path, giving each change on the way and the rest of the path.
  */
 struct descent {

@@ -41,6 +41,8 @@ struct tree {
 	bool has_moves;
 };
 
+/* Saves a look at each folder on the way, if the path is this process's working folder. */
+void tree_start_in(struct tree *tree, const char *path);
 struct entry tree_entry(struct tree *tree, const char *path);
 /* False if the folder can't be listed, or MAX_WALK is used up. */
 bool tree_list(struct tree *tree, const char *folder, child_list *children);
