@@ -1,6 +1,5 @@
 """What takes root to set up: polrun run by root, and root's files as an ordinary user sees them."""
 
-import os
 import unittest
 
 from tests.root.test_managed_policy import can_mount
