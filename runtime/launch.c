@@ -21,8 +21,32 @@ static const char *check_descriptors(const struct launch *launch)
 				launch->arena,
 				"descriptor %d is a folder, which would lead outside the sandbox",
 				descriptor);
+		if (i < kept) /* for the command alone, not for the proxy */
+			fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 	}
 	return NULL;
+}
+
+/* ssh runs the proxy's program inside, even where HOME is hidden. */
+static void keep_proxy_readable(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+	const struct trail trail = plan_follow(plan, "/", launch->proxy_program);
+
+	if (trail.kind != PLACE_FILE || plan_distrusts(plan, &trail) ||
+	    access_to_read(&plan->rules, plan->roots, trail.path).outcome == ACCESS_GRANTED)
+		return;
+	plan_add_rule(plan, &plan->rules.allow_read, trail.path);
+	plan_grant(plan, &trail, VIEW_JUDGED);
+}
+
+static bool proxy_is_exposed(struct launch *launch)
+{
+	if (!launch->proxy_program || launch->options.action != ACTION_RUN)
+		return false;
+	const struct trail trail = plan_follow(&launch->plan, "/", launch->proxy_program);
+	return !trail.path || plan_distrusts(&launch->plan, &trail) ||
+	       plan_view(&launch->plan, trail.path) == VIEW_WRITABLE;
 }
 
 static void make_plan(struct launch *launch)
@@ -32,8 +56,13 @@ static void make_plan(struct launch *launch)
 	*plan = (struct plan){.arena = launch->arena,
 	                      .roots = &launch->roots,
 	                      .rules = launch->bundle.rules.filesystem,
-	                      .read_only = launch->options.read_only};
+	                      .read_only = launch->options.read_only,
+	                      .offline = launch->bundle.rules.network.mode == NETWORK_OFF};
 	plan_mark_policy(plan);
+	if (!launch->options.no_sockets)
+		launch->proxy_program = network_program(launch->arena);
+	if (!plan->offline)
+		keep_proxy_readable(launch);
 	if (launch->options.bundle) {
 		/* The next launch obeys this file, wherever it lies. */
 		const struct trail bundle =
@@ -97,13 +126,16 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 	const struct sandbox_rules *rules = &launch->bundle.rules;
 	struct network_options *options = ARENA_NEW(launch->arena, struct network_options);
 
-	*options = (struct network_options){.rules = &rules->network,
-	                                    .mode = rules->network.mode,
-	                                    .own_namespace = own_network,
-	                                    .question_fd = launch->options.question_fd,
-	                                    .answer_fd = launch->options.answer_fd,
-	                                    .roots = &launch->roots,
-	                                    .filesystem = &rules->filesystem};
+	*options = (struct network_options){
+		.rules = &rules->network,
+		.mode = rules->network.mode,
+		.own_namespace = own_network,
+		.question_fd = launch->options.question_fd,
+		.answer_fd = launch->options.answer_fd,
+		.roots = &launch->roots,
+		.filesystem = rules->filesystem.disabled ? &rules->filesystem : &launch->plan.rules,
+		.program = launch->proxy_program,
+		.program_is_exposed = proxy_is_exposed(launch)};
 	VECTOR_EACH(port, launch->options.publish)
 		VECTOR_PUSH(launch->arena, options->publish, *port);
 	if (launch->network)

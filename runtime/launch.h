@@ -16,6 +16,7 @@ struct launch {
 	const char *folder;       /* where the command starts */
 	const char *program_name; /* safe for a terminal */
 	struct plan plan;
+	const char *proxy_program; /* NULL under --no-sockets */
 	struct network *network;
 	string_list environment;
 

@@ -48,11 +48,14 @@ struct plan {
 	const struct path_roots *roots;
 	struct filesystem_rules rules; /* the policy's, and the same again for links' targets */
 	bool read_only;                /* --read-only */
+	bool offline;                  /* nothing can be downloaded */
 	step_list marks;
 	string_list absent;        /* guarded names that don't exist */
 	struct sighting seen[128]; /* by a hash of the path */
 	const char *index_top;     /* the work tree whose index was read last */
 	struct git_index *index;
+	string_list repositories; /* the work trees that are marked */
+	size_t submodules;
 
 	enum view root;   /* of all that no step covers */
 	step_list steps;  /* each before those inside it */

@@ -1,11 +1,11 @@
 /* Package caches: the user's own, one set for each workspace, or none. */
 #include "runtime/plan.h"
 
-#include "base/file.h"
 #include "base/sha256.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef __APPLE__
@@ -19,19 +19,26 @@ static const struct cache {
 	const char *name, *variable;
 	const char *base, *usual_base, *usual;
 	const char *parts[2]; /* if the place also holds programs or settings: what is cache */
+	bool needed;          /* without a network, nothing builds unless it is there */
 } caches[] = {
-	{"npm", "npm_config_cache", "HOME", "", ".npm", {""}},
-	{"pnpm", "npm_config_store_dir", "XDG_DATA_HOME", ".local/share", "pnpm/store", {""}},
-	{"node-gyp", "npm_config_devdir", "XDG_CACHE_HOME", USER_CACHES, "node-gyp", {""}},
-	{"yarn", "YARN_CACHE_FOLDER", "XDG_CACHE_HOME", USER_CACHES, "yarn", {""}},
-	{"bun", "BUN_INSTALL_CACHE_DIR", "BUN_INSTALL", ".bun", "install/cache", {""}},
-	{"deno", "DENO_DIR", "XDG_CACHE_HOME", USER_CACHES, "deno", {""}},
-	{"pip", "PIP_CACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "pip", {""}},
-	{"uv", "UV_CACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "uv", {""}},
-	{"go-build", "GOCACHE", "XDG_CACHE_HOME", USER_CACHES, "go-build", {""}},
-	{"go-modules", "GOMODCACHE", "GOPATH", "go", "pkg/mod", {""}},
-	{"cargo", "CARGO_HOME", "HOME", "", ".cargo", {"registry", "git"}},
-	{"ccache", "CCACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "ccache", {""}},
+	{"npm", "npm_config_cache", "HOME", "", ".npm", {""}, false},
+	{"pnpm",
+         "npm_config_store_dir",
+         "XDG_DATA_HOME",
+         ".local/share",
+         "pnpm/store",
+         {""},
+         false},
+	{"node-gyp", "npm_config_devdir", "XDG_CACHE_HOME", USER_CACHES, "node-gyp", {""}, false},
+	{"yarn", "YARN_CACHE_FOLDER", "XDG_CACHE_HOME", USER_CACHES, "yarn", {""}, false},
+	{"bun", "BUN_INSTALL_CACHE_DIR", "BUN_INSTALL", ".bun", "install/cache", {""}, false},
+	{"deno", "DENO_DIR", "XDG_CACHE_HOME", USER_CACHES, "deno", {""}, false},
+	{"pip", "PIP_CACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "pip", {""}, false},
+	{"uv", "UV_CACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "uv", {""}, false},
+	{"go-build", "GOCACHE", "XDG_CACHE_HOME", USER_CACHES, "go-build", {""}, false},
+	{"go-modules", "GOMODCACHE", "GOPATH", "go", "pkg/mod", {""}, true},
+	{"cargo", "CARGO_HOME", "HOME", "", ".cargo", {"registry", "git"}, true},
+	{"ccache", "CCACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "ccache", {""}, false},
 };
 
 void caches_point_at(struct arena *arena, const char *folder, string_list *variables)
@@ -79,20 +86,41 @@ static const char *grant_cache(struct plan *plan, const char *path)
 	return trail.path;
 }
 
-/* cargo has one variable for its cache and its settings, so the settings are linked in. */
-static void link_settings(struct plan *plan, const struct cache *cache, const char *folder)
+/* Links a name in `folder` to the user's own, which is read-only; or takes that link away. */
+static void lend(struct plan *plan, const char *users, const char *folder, const char *name,
+                 bool wanted)
 {
-	const char *settings = path_join(plan->arena, users_cache(plan, cache), "config.toml");
-	const char *own = path_join(plan->arena, folder, cache->name);
-
-	if (access(settings, R_OK) != 0 || file_make_folders(own, 0700) != 0)
-		return;
+	wanted = wanted && access(users, R_OK) == 0 &&
+	         access_to_read(&plan->rules, plan->roots, users).outcome == ACCESS_GRANTED;
+	if (wanted)
+		mkdir(folder, 0700);
 	/* An earlier command may have left a link here. */
-	const int inside = open(own, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	if (inside >= 0) {
-		(void)!symlinkat(settings, inside, "config.toml");
-		close(inside);
+	const int inside = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	char first;
+	if (inside < 0)
+		return;
+	if (wanted)
+		(void)!symlinkat(users, inside, name);
+	else if (readlinkat(inside, name, &first, 1) == 1)
+		unlinkat(inside, name, 0);
+	close(inside);
+}
+
+/* Until the workspace has downloaded its own, a build without a network uses the user's. */
+static void lend_downloads(struct plan *plan, const struct cache *cache, const char *folder)
+{
+	struct arena *arena = plan->arena;
+	const char *users = users_cache(plan, cache), *own = path_join(arena, folder, cache->name);
+
+	if (!*cache->parts[0]) {
+		lend(plan, users, folder, cache->name, plan->offline);
+		return;
 	}
+	/* cargo has one variable for its cache and its settings. */
+	lend(plan, path_join(arena, users, "config.toml"), own, "config.toml", true);
+	for (size_t i = 0; i < COUNT_OF(cache->parts); i++)
+		lend(plan, path_join(arena, users, cache->parts[i]), own, cache->parts[i],
+		     plan->offline);
 }
 
 static bool grant_private_caches(struct plan *plan)
@@ -109,8 +137,8 @@ static bool grant_private_caches(struct plan *plan)
 		return false;
 	caches_point_at(plan->arena, folder, &plan->variables);
 	for (size_t i = 0; i < COUNT_OF(caches); i++)
-		if (*caches[i].parts[0])
-			link_settings(plan, &caches[i], folder);
+		if (caches[i].needed)
+			lend_downloads(plan, &caches[i], folder);
 	return true;
 }
 

@@ -6,7 +6,10 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <strings.h>
 #include <unistd.h>
+
+enum { SETTINGS_LIMIT = 1 << 20, SUBMODULE_LIMIT = 1000 };
 
 /* What makes git start a program or read settings elsewhere (gitrepository-layout). */
 static const char *const obeyed[] = {
@@ -48,6 +51,44 @@ static bool holds(struct plan *plan, const char *folder, const char *name)
 	return access(path_join(plan->arena, folder, name), F_OK) == 0;
 }
 
+/* The values of a key in a file of git's settings, in any section. Escapes aren't read. */
+static string_list settings_named(struct plan *plan, const char *file, const char *key)
+{
+	struct buffer text = {.arena = plan->arena};
+	string_list values = {0};
+
+	file_read(file, SETTINGS_LIMIT, &text);
+	for (const char *at = buffer_text(&text); *(at += strspn(at, " \t\r\n]"));
+	     at += strcspn(at, "\n]")) {
+		if (strncasecmp(at, key, strlen(key)) != 0)
+			continue;
+		const char *value = at + strlen(key) + strspn(at + strlen(key), " \t");
+		if (*value != '=')
+			continue;
+		value += 1 + strspn(value + 1, " \t");
+		const bool quoted = *value == '"';
+		size_t length = strcspn(value += quoted, quoted ? "\"\n" : "#;\r\n");
+		while (!quoted && length && strchr(" \t", value[length - 1]))
+			length--;
+		if (length)
+			VECTOR_PUSH(plan->arena, values, arena_strndup(plan->arena, value, length));
+	}
+	return values;
+}
+
+/* A submodule's folder names its work tree, and one from --separate-git-dir names none. */
+static bool has_no_other_use(struct plan *plan, const char *git, const char *work_tree)
+{
+	const char *file = path_join(plan->arena, git, "config");
+	const string_list bare = settings_named(plan, file, "bare");
+	const string_list trees = settings_named(plan, file, "worktree");
+
+	if (!trees.count)
+		return bare.count == 1 && text_equal(bare.items[0], "false");
+	const struct trail tree = plan_follow(plan, git, trees.items[trees.count - 1]);
+	return tree.path && text_equal(tree.path, work_tree);
+}
+
 /* A pointer is only text in the project: it must not open up whichever repository it names. */
 static bool belongs_to(struct plan *plan, const char *git, const char *work_tree)
 {
@@ -58,7 +99,8 @@ static bool belongs_to(struct plan *plan, const char *git, const char *work_tree
 	if (back.path)
 		return text_equal(path_parent(plan->arena, back.path), work_tree);
 	return path_is_within(git, work_tree) ||
-	       (!text_equal(path_last_name(git), ".git") && !holds(plan, git, "commondir"));
+	       (!text_equal(path_last_name(git), ".git") && !holds(plan, git, "commondir") &&
+	        has_no_other_use(plan, git, work_tree));
 }
 
 static void protect_entry(struct plan *plan, const char *folder, const char *name)
@@ -80,6 +122,38 @@ static void open_for_commits(struct plan *plan, const struct trail *git)
 			plan_protect(plan, git->path, obeyed_if_present[i]);
 }
 
+/* Makes a place read-only though its name is an ordinary one, unless that would be the project. */
+static void freeze(struct plan *plan, const struct trail *trail, const char *work_tree)
+{
+	if (!trail->path || path_is_within(work_tree, trail->path))
+		return;
+	if (!text_equal(path_last_name(trail->path), ".git"))
+		plan_add_rule(plan, &plan->rules.deny_write, trail->path);
+	plan_guard(plan, trail);
+}
+
+/* Hooks are often links to scripts in the project. */
+static void protect_linked_hooks(struct plan *plan, const struct trail *hooks)
+{
+	if (hooks->kind == PLACE_FOLDER)
+		plan_list(plan, hooks->path, DT_LNK, protect_entry);
+}
+
+/* What core.hooksPath and include.path name. A relative one starts in `folder`. */
+static void freeze_named(struct plan *plan, const char *git, const char *key, const char *folder,
+                         const char *work_tree)
+{
+	const string_list paths = settings_named(plan, path_join(plan->arena, git, "config"), key);
+
+	VECTOR_EACH(path, paths) {
+		const bool in_home = text_starts_with(*path, "~/");
+		const struct trail trail = plan_follow(plan, in_home ? plan->roots->home : folder,
+		                                       in_home ? *path + 2 : *path);
+		freeze(plan, &trail, work_tree);
+		protect_linked_hooks(plan, &trail);
+	}
+}
+
 static void mark_git_folder(struct plan *plan, const struct trail *git, const char *work_tree,
                             bool own)
 {
@@ -90,20 +164,43 @@ static void mark_git_folder(struct plan *plan, const struct trail *git, const ch
 	}
 	if (plan->read_only || !git->path || path_is_within(work_tree, git->path))
 		return;
-	if (!text_equal(path_last_name(git->path), ".git"))
-		plan_add_rule(plan, &plan->rules.deny_write, git->path);
-	plan_guard(plan, git);
+	freeze(plan, git, work_tree);
 	if (git->kind != PLACE_FOLDER)
 		return;
-	/* Hooks are often links to scripts in the project. */
 	const struct trail hooks = plan_protect(plan, git->path, "hooks");
-	if (hooks.kind == PLACE_FOLDER)
-		plan_list(plan, hooks.path, DT_LNK, protect_entry);
+	protect_linked_hooks(plan, &hooks);
 	plan_protect(plan, git->path, "config");
+	freeze_named(plan, git->path, "hooksPath", work_tree, work_tree);
+	freeze_named(plan, git->path, "path", git->path, work_tree);
+}
+
+/* `git status` obeys the .git in each submodule's folder, even one that was never checked out. */
+static void mark_submodules(struct plan *plan, const char *folder)
+{
+	const struct trail list = plan_follow(plan, folder, ".gitmodules");
+
+	if (list.kind != PLACE_FILE)
+		return;
+	freeze(plan, &list, folder);
+	const string_list paths = settings_named(plan, list.path, "path");
+	VECTOR_EACH(path, paths) {
+		if (plan->submodules++ >= SUBMODULE_LIMIT) {
+			plan->walk_stopped_early = true;
+			return;
+		}
+		const struct trail tree = plan_follow(plan, folder, *path);
+		if (tree.path && !path_is_within(folder, tree.path) &&
+		    path_is_within(tree.path, folder))
+			plan_mark_repository(plan, tree.path);
+	}
 }
 
 void plan_mark_repository(struct plan *plan, const char *folder)
 {
+	if (text_is_one_of(folder, plan->repositories.items, plan->repositories.count))
+		return;
+	VECTOR_PUSH(plan->arena, plan->repositories, folder);
+
 	const struct trail git = find_git_folder(plan, folder);
 	const bool is_workspace =
 		plan->roots->workspace && text_equal(folder, plan->roots->workspace);
@@ -126,6 +223,8 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	mark_git_folder(plan, &git, folder, own);
 	mark_git_folder(plan, &common, folder, own_common);
 	plan_protect(plan, folder, ".git");
+	if (!plan->read_only && git.kind == PLACE_FOLDER)
+		mark_submodules(plan, folder);
 }
 
 bool plan_is_tracked(struct plan *plan, const char *path)

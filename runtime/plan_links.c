@@ -20,7 +20,13 @@ void plan_hide_closed_folder(struct plan *plan, const char *folder)
 {
 	struct stat status;
 
-	if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == getuid())
+	/* Another command may have closed one above it since that was looked at. */
+	while (lstat(folder, &status) != 0) {
+		if (errno != EACCES || !folder[1])
+			return;
+		folder = path_parent(plan->arena, folder);
+	}
+	if (S_ISDIR(status.st_mode) && status.st_uid == getuid())
 		plan_mark(plan, (struct step){.path = folder, .view = VIEW_EMPTY});
 }
 

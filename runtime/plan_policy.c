@@ -145,6 +145,68 @@ static void mark_builtin_places(struct plan *plan)
 	}
 }
 
+/* Secrets that lie where a variable says, or without one below the root. */
+static const struct {
+	const char *variable, *below;
+} moved_secrets[] = {
+	{NULL, "run/secrets"},
+	{"XDG_RUNTIME_DIR", "containers/auth.json"},
+	{"XDG_DATA_HOME", "keyrings"},
+	{"GNUPGHOME", ""},
+	{"PASSWORD_STORE_DIR", ""},
+	{"NETRC", ""},
+	{"KUBECONFIG", ""},
+	{"AWS_SHARED_CREDENTIALS_FILE", ""},
+	{"AWS_WEB_IDENTITY_TOKEN_FILE", ""},
+	{"AZURE_CONFIG_DIR", ""},
+	{"CLOUDSDK_CONFIG", ""},
+	{"GOOGLE_APPLICATION_CREDENTIALS", ""},
+	{"DOCKER_CONFIG", "config.json"},
+	{"GH_CONFIG_DIR", "hosts.yml"},
+	{"CARGO_HOME", "credentials.toml"},
+	{"NPM_CONFIG_USERCONFIG", ""},
+	{"CLAUDE_CONFIG_DIR", ".credentials.json"},
+	{"CODEX_HOME", "auth.json"},
+};
+
+static void hide_moved_secret(struct plan *plan, const char *folder, const char *name)
+{
+	const char *path = path_clean(plan->arena, "/", path_join(plan->arena, folder, name));
+	const struct trail trail = plan_follow(plan, "/", path);
+
+	if (trail.kind == PLACE_ABSENT || path_is_within(plan->roots->home, trail.path) ||
+	    (plan->roots->workspace && path_is_within(plan->roots->workspace, trail.path)) ||
+	    plan_is_tracked(plan, trail.path))
+		return;
+	VECTOR_EACH(rule, plan->rules.allow_read)
+		if (path_pattern_is_literal(rule->pattern) &&
+		    path_pattern_depth(rule->pattern, plan->roots, trail.path, CASE_EXACT) >= 0 &&
+		    path_is_within(path_pattern_base(plan->arena, rule->pattern, plan->roots),
+		                   trail.path))
+			return;
+	plan_add_rule(plan, &plan->rules.deny_read, trail.path);
+	plan_guard(plan, &trail);
+}
+
+static void hide_moved_secrets(struct plan *plan)
+{
+	for (size_t i = 0; i < COUNT_OF(moved_secrets); i++) {
+		const char *value =
+			moved_secrets[i].variable ? getenv(moved_secrets[i].variable) : "/";
+		for (size_t length; value && *value; value += length + (value[length] == ':')) {
+			length = strcspn(value, ":");
+			if (*value == '/')
+				hide_moved_secret(plan, arena_strndup(plan->arena, value, length),
+				                  moved_secrets[i].below);
+		}
+	}
+	/* Many tools ignore XDG_CONFIG_HOME. */
+	const char *usual = path_join(plan->arena, plan->roots->home, ".config");
+	for (size_t i = 0; i < secret_places.count && !text_equal(usual, plan->roots->config); i++)
+		if (secret_places.items[i].anchor == ANCHOR_CONFIG)
+			hide_moved_secret(plan, usual, secret_places.items[i].text);
+}
+
 static void grant_toolchains(struct plan *plan)
 {
 	for (size_t i = 0; i < toolchain_places.count; i++) {
@@ -208,4 +270,5 @@ void plan_mark_policy(struct plan *plan)
 		VECTOR_EACH(folder, folders)
 			protect_names_in(plan, *folder);
 	mark_builtin_places(plan);
+	hide_moved_secrets(plan);
 }

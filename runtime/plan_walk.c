@@ -22,7 +22,7 @@ enum reach {
 	REACH_ALL,
 	REACH_TOP,     /* the folder itself, and below it only where a glob may match */
 	REACH_GLOBS,   /* the policy's globs alone */
-	REACH_PACKAGES /* installed packages: the editor settings that they ship are nobody's */
+	REACH_PACKAGES /* installed packages: the settings and .env files they ship are nobody's */
 };
 
 struct stop {
@@ -83,10 +83,13 @@ static void visit_notable(struct plan *plan, const struct stop *stop, const char
 	const char *path = path_join(plan->arena, stop->path, name);
 	const bool repository = path_name_matches(".git", name, CASE_FOLDED);
 
+	/* A wall in there would keep `npm ci` from clearing the folder. */
+	if (stop->reach == REACH_PACKAGES && !repository && !plan->read_only)
+		return;
 	if (type != DT_DIR &&
 	    access_to_read(&plan->rules, plan->roots, path).outcome == ACCESS_SECRET)
 		plan_hide(plan, stop->path, name);
-	else if (plan->read_only || (stop->reach == REACH_PACKAGES && !repository))
+	else if (plan->read_only)
 		return;
 	else if (repository)
 		plan_mark_repository(plan, stop->path);
@@ -155,7 +158,8 @@ static void visit_name(struct walk *walk, const struct stop *stop, const char *n
 static void visit_folder(struct walk *walk, struct stop stop)
 {
 	DIR *listing = opendir(stop.path);
-	const size_t most = walk->spent + (stop.reach == REACH_TOP ? LISTING_LIMIT : walk->budget);
+	const size_t before = walk->spent;
+	const size_t most = before + (stop.reach == REACH_TOP ? LISTING_LIMIT : walk->budget);
 
 	walk->spent += FOLDER_COST;
 	if (!listing) {
@@ -176,6 +180,9 @@ static void visit_folder(struct walk *walk, struct stop stop)
 		visit_name(walk, &stop, entry->d_name, type_of(listing, entry));
 	}
 	closedir(listing);
+	/* What others leave in those must not change how far the workspace is searched. */
+	if (stop.reach == REACH_TOP)
+		walk->spent = before;
 }
 
 static void start_at(struct walk *walk, const char *path, enum reach reach)

@@ -27,6 +27,10 @@
       args: [{index: 1, in: [TIOCSTI, TIOCLINUX, TIOCSETD]}]
       action: deny
       reason: these type into the user's terminal, or replace its driver
+    - names: prlimit64
+      args: [{index: 0, eq: 1}]
+      action: deny
+      reason: process 1 clears up after the command, and a limit could stop it
     - names: [socket, socketpair]
       args: [{index: 0, notIn: [AF_UNIX, AF_INET, AF_INET6, AF_NETLINK]}]
       action: errno(EAFNOSUPPORT)
@@ -79,3 +83,5 @@
     - names: [shmget, shmat, shmctl, semget, semop, semtimedop, semctl, msgget, msgsnd, msgrcv,
               msgctl, mq_open, mq_unlink]
       action: deny
+    # A limit on CPU time would kill another process, past Landlock's wall for signals.
+    - {names: prlimit64, args: [{index: 0, ne: 0}], action: deny}

@@ -141,7 +141,7 @@ static void add_pins(struct buffer *out, const struct plan *plan)
 bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile)
 {
 	const char *text = launch->bundle.sbpl, *denials = strstr(text, SBPL_GRANTS_MARK);
-	const char *helper = network_program(launch->network);
+	const char *helper = network_proxy_port(launch->network) ? launch->proxy_program : NULL;
 	struct buffer out = {.arena = launch->arena};
 
 	if (!denials)

@@ -24,6 +24,8 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 
+enum { SNMP_LIMIT = 1 << 16 };
+
 /* Shared with the command's process until that executes. */
 struct start {
 	const struct walls *walls;
@@ -244,6 +246,28 @@ static void end_all(const struct walls *walls, pid_t command, bool reaped)
 		;
 }
 
+/* The table is pairs of lines: the counters' names, and their values. */
+static bool has_counted(const char *table, const char *name)
+{
+	const char *at = strstr(table, name), *value = at ? strchr(at, '\n') : NULL;
+
+	for (; value && at >= table && *at != '\n'; at--)
+		if (*at == ' ')
+			value = strchr(value + 1, ' ');
+	return value && value[1] != '0';
+}
+
+/* The kernel counts connections that found no route, and queries to a resolver on loopback. */
+static bool tried_to_connect(struct arena *arena)
+{
+	struct buffer text = {.arena = arena};
+
+	buffer_add_char(&text, '\n');
+	file_read("/proc/self/net/snmp", SNMP_LIMIT, &text);
+	return has_counted(buffer_text(&text), " OutNoRoutes") ||
+	       has_counted(buffer_text(&text), " NoPorts");
+}
+
 void keeper_run(struct walls *walls, uid_t user, gid_t group)
 {
 	struct launch *launch = walls->launch;
@@ -267,6 +291,8 @@ void keeper_run(struct walls *walls, uid_t user, gid_t group)
 	end_all(walls, command, wait_for_command(walls, command, &status));
 	if (!walls->namespaces)
 		temp_remove(launch->arena, walls->temp);
+	if (status && walls->own_network && tried_to_connect(launch->arena))
+		notify(walls, NOTICE_TRIED_TO_CONNECT, 0, "");
 	if (!notify(walls, NOTICE_STATUS, status, "")) {
 		/* polrun was killed, so its last look falls to the keeper. */
 		struct run run = {0};

@@ -164,10 +164,13 @@ static int copy_from_store(const struct mounts *mounts, const char *path)
 	return store_add(mounts, path, PLACE_FOLDER, NULL) ? copy_at(mounts->store, path + 1) : -1;
 }
 
-/* Gone since the plan was made, or in another user's folder: then there is nothing to cover. */
+/*
+ * Gone since the plan was made, or in another user's folder that only root could look into: then
+ * there is nothing to cover. A folder that was closed meanwhile could be opened again.
+ */
 static bool is_gone(void)
 {
-	return errno == ENOENT || errno == ENOTDIR || errno == EACCES;
+	return errno == ENOENT || errno == ENOTDIR || (errno == EACCES && geteuid() == 0);
 }
 
 static const char *take_copies(struct mounts *mounts, bool writable)

@@ -317,6 +317,10 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 
 	if (!receive(sandbox->events, &notice, &sender))
 		return (struct event){.kind = EVENT_FAILED, .problem = keeper_died};
+	if (notice.kind == NOTICE_TRIED_TO_CONNECT) {
+		network_note_attempt(launch->network);
+		return platform_next_event(launch, sandbox);
+	}
 	if (notice.kind != NOTICE_STATUS)
 		return (struct event){.kind = EVENT_FAILED,
 		                      .problem = arena_strdup(launch->arena, notice.text)};

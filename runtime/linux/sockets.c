@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "runtime/linux/walls.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 
 enum { SOCKET_TABLE_LIMIT = 64 << 20 };
@@ -13,6 +14,12 @@ enum { SOCKET_TABLE_LIMIT = 64 << 20 };
 static const char *const kept_in_run[] = {
 	"/etc/resolv.conf",   "/run/current-system", "/run/booted-system",
 	"/run/opengl-driver", "/run/wrappers",       "/run/media",
+};
+
+static const char *const socket_variables[] = {
+	"SSH_AUTH_SOCK", "DOCKER_HOST",         "CONTAINER_HOST",        "DBUS_SESSION_BUS_ADDRESS",
+	"TMUX",          "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "REMOTE_CONTAINERS_IPC",
+	"NVIM",
 };
 
 static bool is_listed(const struct launch *launch, const char *path)
@@ -34,11 +41,25 @@ static void let_through(struct plan *plan, const struct trail *trail)
 	plan_grant(plan, trail, trail->kind == PLACE_SOCKET ? VIEW_READ_ONLY : VIEW_JUDGED);
 }
 
+static void mark_socket(struct launch *launch, const char *path)
+{
+	struct plan *plan = &launch->plan;
+	const bool listed = is_listed(launch, path);
+
+	if (!listed && path_is_within(path, "/run") && !plan->rules.disabled)
+		return;
+	const struct trail trail = plan_follow(plan, "/", path);
+	if (trail.kind == PLACE_SOCKET && listed)
+		let_through(plan, &trail);
+	else if (trail.kind == PLACE_SOCKET)
+		plan_hide_socket(plan, path_parent(plan->arena, trail.path),
+		                 path_last_name(trail.path));
+}
+
 /* The table has a line for each socket, ending in the path that it was bound to, if any. */
 static void mark_bound_sockets(struct launch *launch)
 {
-	struct plan *plan = &launch->plan;
-	struct buffer table = {.arena = plan->arena};
+	struct buffer table = {.arena = launch->arena};
 	const char *last = "";
 
 	file_read("/proc/net/unix", SOCKET_TABLE_LIMIT, &table);
@@ -48,18 +69,25 @@ static void mark_bound_sockets(struct launch *launch)
 		line = end;
 		if (!start || start[-1] != ' ')
 			continue;
-		const char *path = arena_strndup(plan->arena, start, (size_t)(end - start));
-		const bool listed = is_listed(launch, path);
-		if (text_equal(path, last) ||
-		    (!listed && path_is_within(path, "/run") && !plan->rules.disabled))
-			continue;
-		const struct trail trail = plan_follow(plan, "/", last = path);
-		if (trail.kind == PLACE_SOCKET && listed)
-			let_through(plan, &trail);
-		else if (trail.kind == PLACE_SOCKET)
-			plan_hide_socket(plan, path_parent(plan->arena, trail.path),
-			                 path_last_name(trail.path));
+		const char *path = arena_strndup(launch->arena, start, (size_t)(end - start));
+		if (!text_equal(path, last))
+			mark_socket(launch, last = path);
 	}
+}
+
+/* The table lacks those that were passed into a container, or renamed. */
+static void mark_announced_sockets(struct launch *launch)
+{
+	for (size_t i = 0; i < COUNT_OF(socket_variables); i++) {
+		const char *value = getenv(socket_variables[i]);
+		const char *start = value ? strchr(value, '/') : NULL;
+		if (start)
+			mark_socket(launch, path_clean(launch->arena, "/",
+			                               arena_strndup(launch->arena, start,
+			                                             strcspn(start, ",;"))));
+	}
+	plan_list(&launch->plan, path_join(launch->arena, launch->roots.temp, ".X11-unix"), DT_SOCK,
+	          plan_hide_socket);
 }
 
 static void keep_if_in_run(struct plan *plan, const char *path)
@@ -102,8 +130,10 @@ void sockets_mark(struct launch *launch)
 			let_through(plan, &trail);
 		}
 	}
-	if (masks || has_glob)
+	if (masks || has_glob) {
 		mark_bound_sockets(launch);
+		mark_announced_sockets(launch);
+	}
 	if (masks && !plan->rules.disabled)
 		mask_run(plan);
 	VECTOR_EACH(mark, plan->marks) {

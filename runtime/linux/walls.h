@@ -35,7 +35,8 @@ enum notice_kind {
 	NOTICE_NO_NAMESPACES, /* they were made, but nothing can be done in them */
 	NOTICE_NO_PROC,       /* the host's /proc has to stay */
 	NOTICE_FAILED,
-	NOTICE_STARTED, /* from the command itself, so that the kernel adds its number */
+	NOTICE_STARTED,          /* from the command itself, so that the kernel adds its number */
+	NOTICE_TRIED_TO_CONNECT, /* just before the status of a failed command */
 	NOTICE_STATUS,
 };
 

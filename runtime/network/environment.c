@@ -24,7 +24,7 @@ static const char *const proxy_variables[] = {
 	"CARGO_HTTP_PROXY",
 };
 
-static bool is_proxy_variable(const char *variable)
+bool network_is_proxy_variable(const char *variable)
 {
 	size_t length = strcspn(variable, "="), suffix = strlen("_proxy");
 
@@ -39,7 +39,7 @@ static bool is_exception_list(const char *variable)
 /* Other variables end in _PROXY too (TRUST_PROXY=1); a proxy's address holds a colon or an @. */
 static bool names_a_proxy(const char *variable)
 {
-	return is_proxy_variable(variable) && !is_exception_list(variable) &&
+	return network_is_proxy_variable(variable) && !is_exception_list(variable) &&
 	       strpbrk(variable, ":@");
 }
 
@@ -104,7 +104,7 @@ static void edit_ssh_command(const struct network *network, string_list *environ
 	struct buffer option = {.arena = arena};
 
 	buffer_add_text(&option, "ProxyCommand=");
-	for (const char *next = text_shell_quoted(arena, network->program); *next; next++) {
+	for (const char *next = text_shell_quoted(arena, network->options.program); *next; next++) {
 		if (*next == '%')
 			buffer_add_char(&option, '%');
 		buffer_add_char(&option, *next);

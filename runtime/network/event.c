@@ -19,6 +19,7 @@ static const struct wording {
 	[EVENT_UNPUBLISHED] = {"publish", "was not published: ", "", false},
 	[EVENT_LIMIT] = {"limit", "is past the proxy's limit of ", "", false},
 	[EVENT_PROXY] = {"proxy", "can't be served: ", "", false},
+	[EVENT_DIRECT] = {"direct", "found no way out: ", "", false},
 	[EVENT_UNREACHABLE] = {"unreachable", "can't be reached: ", "", false},
 };
 
@@ -47,6 +48,8 @@ struct network_refusal event_describe(struct arena *arena, const struct event *e
 		.count = 1,
 	};
 
+	if (event->kind == EVENT_DIRECT)
+		refusal.setting = "sandbox.network.mode";
 	if (event->kind == EVENT_ADDRESS && strstr(detail, "loopback")) {
 		refusal.setting = "sandbox.network.hostPorts";
 		refusal.message = arena_printf(arena, "%s (%s opens a port of this machine)",

@@ -15,6 +15,7 @@ enum event_kind {
 	EVENT_UNPUBLISHED,
 	EVENT_LIMIT,
 	EVENT_PROXY,
+	EVENT_DIRECT,      /* the kernel refused it, so the endpoint is empty */
 	EVENT_UNREACHABLE, /* not a refusal: only the client is told */
 	EVENT_PUBLISHED,
 	EVENT_KINDS,

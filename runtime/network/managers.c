@@ -3,7 +3,10 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
+
+extern char **environ;
 
 /* pip has no command that prints its default index, or the host that serves that index's files. */
 #define PIP_QUERY                                                                                  \
@@ -23,6 +26,30 @@ const struct package_manager package_managers[MANAGER_COUNT] = {
 	{"cargo", {"-Zunstable-options", "config", "get"}, {".index = ", ".registry = "}},
 	{"go", {"env", "GOPROXY"}, {""}},
 	{"gem", {"sources", "--list"}, {""}},
+};
+
+/* What chooses a manager's version and settings. NODE_OPTIONS and its like could load any code. */
+static const char *const passed_prefixes[] = {
+	"XDG_",
+	"npm_config_",
+	"YARN_NPM_REGISTRY",
+	"YARN_REGISTRY=",
+	"PIP_",
+	"PYENV_",
+	"ASDF_",
+	"VOLTA_HOME=",
+	"CARGO_HOME=",
+	"CARGO_REGISTRIES_",
+	"RUSTUP_HOME=",
+	"GOPROXY=",
+	"GOENV=",
+};
+
+static const char *const added_variables[] = {
+	"RUSTC_BOOTSTRAP=1", /* `cargo config get` is unstable */
+	"COREPACK_ENABLE_NETWORK=0",
+	"GOTOOLCHAIN=local",
+	"npm_config_update_notifier=false",
 };
 
 static bool is_out_of_reach(const struct filesystem_rules *rules, const struct path_roots *roots,
@@ -61,6 +88,22 @@ const char *managers_search_path(struct arena *arena, const struct filesystem_ru
 		    is_out_of_reach(rules, roots, real))
 			buffer_printf(&kept, "%s%s", kept.length ? ":" : "", real);
 	return buffer_text(&kept);
+}
+
+void managers_add_variables(struct arena *arena, const struct filesystem_rules *rules,
+                            const struct path_roots *roots, string_list *variables)
+{
+	for (char **variable = environ; *variable; variable++) {
+		const char *value = strchr(*variable, '=');
+		for (size_t i = 0; value && i < COUNT_OF(passed_prefixes); i++)
+			if (strncasecmp(*variable, passed_prefixes[i],
+			                strlen(passed_prefixes[i])) == 0 &&
+			    (value[1] != '/' || is_out_of_reach(rules, roots, value + 1)))
+				VECTOR_PUSH(arena, *variables, *variable);
+	}
+	for (size_t i = 0; i < COUNT_OF(added_variables); i++)
+		VECTOR_PUSH(arena, *variables, added_variables[i]);
+	VECTOR_PUSH(arena, *variables, arena_printf(arena, "HOME=%s", roots->home));
 }
 
 const char *managers_find(struct arena *arena, const struct filesystem_rules *rules,

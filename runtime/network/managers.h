@@ -16,6 +16,9 @@ extern const struct package_manager package_managers[MANAGER_COUNT];
 /* PATH without the folders that a sandboxed command could have put a program in. */
 const char *managers_search_path(struct arena *arena, const struct filesystem_rules *rules,
                                  const struct path_roots *roots);
+/* Adds the caller's settings for the managers, but for those that name such a place. */
+void managers_add_variables(struct arena *arena, const struct filesystem_rules *rules,
+                            const struct path_roots *roots, string_list *variables);
 /* A program on that path, unless it is a link into such a folder; else NULL. */
 const char *managers_find(struct arena *arena, const struct filesystem_rules *rules,
                           const struct path_roots *roots, const char *search_path,

@@ -24,13 +24,12 @@ static bool needs_proxy(const struct network_options *options)
 	       network_upstream_has_credentials();
 }
 
-static void find_program(struct network *network)
+const char *network_program(struct arena *arena)
 {
-	const char *self = own_path(network->arena);
+	const char *self = own_path(arena);
 
-	if (self)
-		network->program =
-			path_clean(network->arena, path_parent(network->arena, self), PROGRAM_PATH);
+	/* Where it isn't known, a path that can't exist. */
+	return path_clean(arena, self ? path_parent(arena, self) : "/dev/null/bin", PROGRAM_PATH);
 }
 
 static const char *listen_on_host(struct network *network, enum wire_kind kind, uint16_t *port)
@@ -95,13 +94,16 @@ const char *network_prepare(struct arena *arena, const struct network_options *o
 	network->arena = arena;
 	network->options = *options;
 	network->handover[0] = network->handover[1] = network->namespace = network->control = -1;
-	if (proxied || forwards) {
-		find_program(network);
-		if (!network->program || access(network->program, X_OK) < 0)
-			return arena_printf(arena, "can't run the proxy, %s: %s",
-			                    network->program ? network->program : PROGRAM_PATH,
-			                    strerror(errno));
-	}
+	network->unused_control = -1;
+	if ((proxied || forwards) && access(options->program, X_OK) < 0)
+		return arena_printf(arena, "can't run the proxy, %s: %s", options->program,
+		                    strerror(errno));
+	/* Started later, it could be a program of the command's, and would run outside the walls.
+	 */
+	if (options->program_is_exposed &&
+	    (proxied || forwards ||
+	     (options->own_namespace && options->rules->allow_local_binding)))
+		network_spawn_proxy(network);
 	if (options->own_namespace)
 		return prepare_ports(network, proxied);
 	return proxied ? listen_on_host(network, WIRE_PROXY, &network->proxy_port) : NULL;
@@ -110,11 +112,6 @@ const char *network_prepare(struct arena *arena, const struct network_options *o
 uint16_t network_proxy_port(const struct network *network)
 {
 	return network->proxy_port;
-}
-
-const char *network_program(const struct network *network)
-{
-	return network->program;
 }
 
 static bool hand_over(struct network *network, enum wire_kind kind, uint16_t port, int descriptor)
@@ -184,11 +181,19 @@ static void record_failure(struct network *network, const char *what, const char
 	event_record(network->arena, &event, &network->report);
 }
 
+void network_note_attempt(struct network *network)
+{
+	struct event event = {0};
+
+	event_set(&event, EVENT_DIRECT, "%s",
+	          network->proxy_port
+	                  ? "it went around the proxy, and sandbox.network.mode isn't open"
+	                  : "sandbox.network.mode is off");
+	event_record(network->arena, &event, &network->report);
+}
+
 static void start_proxy(struct network *network)
 {
-	if (!network->program)
-		find_program(network);
-
 	int error = network_start_proxy(network);
 
 	if (error)
@@ -276,6 +281,7 @@ const struct network_report *network_stop(struct network *network)
 
 	descriptor_close(&network->handover[0]);
 	descriptor_close(&network->handover[1]);
+	descriptor_close(&network->unused_control);
 	release_sockets(network);
 	if (!network->proxy)
 		return &network->report;

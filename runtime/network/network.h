@@ -19,12 +19,14 @@ struct network_options {
 	int question_fd, answer_fd;     /* --ask-fd; -1 if there is nobody to ask */
 	const struct path_roots *roots; /* no program in a writable place is run outside */
 	const struct filesystem_rules *filesystem;
+	const char *program;     /* from network_program() */
+	bool program_is_exposed; /* the command could replace it */
 };
 
 /* Each is listed once, however often it happened. */
 struct network_refusal {
 	struct endpoint endpoint;
-	const char *reason; /* a code: denied, unlisted, declined, address, publish, limit, proxy */
+	const char *reason;  /* a code from event.c's table */
 	const char *setting; /* the policy's key that reopens it, or NULL */
 	const char *message; /* the whole of it in words, safe for a terminal */
 	uint32_t count;
@@ -43,8 +45,8 @@ const char *network_prepare(struct arena *arena, const struct network_options *o
                             struct network **result);
 /* The proxy's port on 127.0.0.1, or 0. Without a namespace, allow only it and hostPorts. */
 uint16_t network_proxy_port(const struct network *network);
-/* The proxy program, or NULL. ssh runs it inside the walls, so it must stay readable there. */
-const char *network_program(const struct network *network);
+/* The proxy program. ssh runs it inside the walls, so it must stay readable there. */
+const char *network_program(struct arena *arena);
 /* Edits the command's NAME=value list: the host's proxy variables go, and ours come. */
 void network_edit_environment(const struct network *network, string_list *environment);
 
@@ -60,8 +62,9 @@ const char *network_enter(struct network *network);
  * The proxy is a child of the caller's, which network_stop() reaps: don't wait for "any child".
  */
 int network_poll(struct network *network, struct pollfd *descriptors, size_t count, int timeout_ms);
+/* Notes that the command tried to reach an address without the proxy. */
+void network_note_attempt(struct network *network);
 /* Ends the proxy and all its connections. (They also end if the supervisor is killed.) */
 const struct network_report *network_stop(struct network *network);
-/* For the line after a failed command: "refused a.example:443 (setting), …"; NULL if nothing was.
- */
+/* For the line after a failed command; NULL if nothing was refused. */
 const char *network_hint(struct arena *arena, const struct network_report *report);

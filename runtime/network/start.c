@@ -11,23 +11,32 @@
 
 extern char **environ;
 
-static char **with_search_path(struct arena *arena, const char *search_path)
+/* No more than it needs: an empty entry in LD_LIBRARY_PATH would load the project's libraries. */
+static char **proxy_environment(struct network *network)
 {
-	VECTOR(char *) variables = {0};
+	const struct network_options *options = &network->options;
+	struct arena *arena = network->arena;
+	string_list variables = {0};
 
 	for (char **variable = environ; *variable; variable++)
-		if (!text_starts_with(*variable, "PATH="))
+		if (network_is_proxy_variable(*variable))
 			VECTOR_PUSH(arena, variables, *variable);
-	VECTOR_PUSH(arena, variables, arena_printf(arena, "PATH=%s", search_path));
+	if (options->mode == NETWORK_REGISTRIES && !options->rules->registries.count &&
+	    !options->rules->managed_domains_only) {
+		network->search_path =
+			managers_search_path(arena, options->filesystem, options->roots);
+		VECTOR_PUSH(arena, variables, arena_printf(arena, "PATH=%s", network->search_path));
+		managers_add_variables(arena, options->filesystem, options->roots, &variables);
+	}
 	VECTOR_PUSH(arena, variables, NULL);
-	return variables.items;
+	return (void *)variables.items;
 }
 
-static int spawn(struct network *network, int control, const char *search_path)
+static int spawn(struct network *network, int control)
 {
-	char *words[] = {arena_strdup(network->arena, network->program),
+	char *words[] = {arena_strdup(network->arena, network->options.program),
 	                 arena_strdup(network->arena, "serve"), NULL};
-	char **variables = with_search_path(network->arena, search_path);
+	char **variables = proxy_environment(network);
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
 	sigset_t none;
@@ -84,11 +93,11 @@ static bool send_descriptors(const struct network *network)
 	       wire_send(control, WIRE_ANSWERS, 0, NULL, options->answer_fd);
 }
 
-static bool send_managers(const struct network *network, const char *search_path)
+static bool send_managers(const struct network *network)
 {
 	for (uint32_t i = 0; i < MANAGER_COUNT; i++) {
 		const char *program = managers_find(network->arena, network->options.filesystem,
-		                                    network->options.roots, search_path,
+		                                    network->options.roots, network->search_path,
 		                                    package_managers[i].name);
 
 		if (program && !wire_send(network->control, WIRE_MANAGER, i, program, -1))
@@ -97,31 +106,34 @@ static bool send_managers(const struct network *network, const char *search_path
 	return true;
 }
 
+void network_spawn_proxy(struct network *network)
+{
+	int pair[2];
+
+	if (network->proxy || network->spawn_error)
+		return;
+	if (!socket_pair(pair)) {
+		network->spawn_error = errno;
+		return;
+	}
+	network->unused_control = pair[0];
+	network->spawn_error = spawn(network, pair[1]);
+	close(pair[1]);
+}
+
 int network_start_proxy(struct network *network)
 {
-	const struct network_options *options = &network->options;
-	bool asks_managers = options->mode == NETWORK_REGISTRIES &&
-	                     !options->rules->registries.count &&
-	                     !options->rules->managed_domains_only;
-	const char *search_path =
-		asks_managers
-			? managers_search_path(network->arena, options->filesystem, options->roots)
-			: "";
-	int pair[2], error;
+	network_spawn_proxy(network);
+	if (network->spawn_error)
+		return network->spawn_error;
 
-	if (!network->program)
-		return ENOENT;
-	if (!socket_pair(pair))
-		return errno;
-	network->control = pair[0];
-	error = spawn(network, pair[1], search_path);
-	close(pair[1]);
-	if (!error &&
-	    !(wire_send(pair[0], WIRE_VERSION, 0, CMDCHECK_VERSION, -1) &&
-	      send_rules(pair[0], options) && send_descriptors(network) &&
-	      send_managers(network, search_path) && wire_send(pair[0], WIRE_END, 0, NULL, -1)))
-		error = errno;
-	if (error)
-		descriptor_close(&network->control);
-	return error;
+	const int control = network->control = network->unused_control;
+
+	network->unused_control = -1;
+	if (wire_send(control, WIRE_VERSION, 0, CMDCHECK_VERSION, -1) &&
+	    send_rules(control, &network->options) && send_descriptors(network) &&
+	    send_managers(network) && wire_send(control, WIRE_END, 0, NULL, -1))
+		return 0;
+	descriptor_close(&network->control);
+	return errno;
 }

@@ -15,7 +15,6 @@ struct listener {
 struct network {
 	struct arena *arena;
 	struct network_options options;
-	const char *program;
 	uint16_t proxy_port;
 	struct port_set own_ports;         /* those that we listen on inside */
 	int handover[2];                   /* the supervisor's end, and the child's */
@@ -23,12 +22,18 @@ struct network {
 	int namespace;                     /* the same */
 	int64_t next_look;                 /* for a port to publish; 0 if none is wanted */
 	pid_t proxy;
-	int control;
+	int spawn_error;
+	int unused_control, control; /* before and after the proxy has its instructions */
+	const char *search_path;     /* for package managers; NULL if none is asked */
 	VECTOR(struct pollfd) waiting;
 	struct network_report report;
 };
 
-/* Starts the proxy, and sends it the rules and the sockets. Returns 0 or an errno value. */
+/* Starts the program, once. It waits for its instructions. */
+void network_spawn_proxy(struct network *network);
+/* Does that, and sends it the rules and the sockets. Returns 0 or an errno value. */
 int network_start_proxy(struct network *network);
+/* Whether the name in NAME=value ends in _proxy, in either case. */
+bool network_is_proxy_variable(const char *variable);
 /* Whether one of the caller's proxy variables holds a user name or a password. */
 bool network_upstream_has_credentials(void);

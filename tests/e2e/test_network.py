@@ -3,11 +3,13 @@
 import base64
 import json
 import os
+import shutil
 import socket
 
 from tests.support import island
-from tests.support.harness import SOURCE, needs
+from tests.support.harness import BUILD, SOURCE, needs
 from tests.support.island import PRIVATE, PUBLIC, Echo, IslandTest, Web
+from tests.support.walls import PolrunTest
 
 KEY = "sandbox.network."
 STATUS = "curl -s -o /dev/null -w '%{http_code} '"
@@ -55,6 +57,17 @@ class Names(IslandTest):
             self.output(f"! curl --noproxy '*' http://{PUBLIC}/ && ! curl http://127.0.0.1/ && "
                         "! getent hosts data.other.test && ! curl -f http://data.other.test/")
         self.assertEqual((self.web.seen, self.resolver.names), ([], []))
+
+    def test_a_failed_command_is_told_that_it_had_no_way_out(self):
+        for settings, cause in (({"mode": "off"}, "mode is off"),
+                                ({"allowedDomains": ["web.test"]}, "around the proxy")):
+            self.policy(**settings)
+            for host in (PUBLIC, "unresolved.test"):
+                done = self.inside(f"curl --noproxy '*' http://{host}/")
+                self.assertIn(cause, done.stderr.splitlines()[-1])
+                self.assertEqual(self.refusals(), [("", "direct", KEY + "mode")])
+        self.inside("curl http://localhost:81/")
+        self.assertEqual(self.refusals(), [])
 
     def test_own_loopback_and_private_addresses_are_refused_though_listed(self):
         hosts = ["loop.test", "private.test", "127.0.0.1", "0x7f.1", "[::ffff:127.0.0.1]", PRIVATE]
@@ -121,6 +134,55 @@ class Requests(IslandTest):
         process = self.start("sleep 0.3; echo; cat")
         self.assertEqual(process.stdout.readline(), "\n")
         self.assertNotIn("polrun-proxy", island.processes_on_island().values())
+
+
+@needs("curl")
+class OutsideTheWalls(IslandTest):
+    """The proxy starts after the command, and outside: nothing of the command's may run in it."""
+
+    def setUp(self):
+        super().setUp()
+        self.policy(allowedDomains=["web.test"])
+
+    def install(self, folder):
+        for name in ("bin/polrun", "libexec/cmdcheck/polrun-proxy"):
+            (folder / name).parent.mkdir(parents=True)
+            shutil.copy(BUILD / name, folder / name)
+        self.machine.env["PATH"] = f"{folder}/bin:{self.machine.env['PATH']}"
+
+    def test_not_a_program_put_in_its_place(self):
+        self.install(self.workspace / "build")
+        self.write("planted", f"#!/bin/sh\n: > {self.home}/escaped\n").chmod(0o755)
+        self.assertEqual(self.output(
+            "mv planted build/libexec/cmdcheck/polrun-proxy && curl -s web.test; :"), "hello")
+        self.assertFalse((self.home / "escaped").exists())
+
+    def test_one_that_was_started_early_and_never_used_ends_too(self):
+        self.install(self.workspace / "build")
+        self.output("true")
+        self.assertEqual(island.processes_on_island(), {})
+
+    def test_not_a_library_in_the_project(self):
+        self.assertEqual(self.output(
+            "echo planted > libc.so.6; LD_LIBRARY_PATH= curl -fsS web.test",
+            env={"LD_LIBRARY_PATH": "/absent:"}), "hello")
+
+    def test_not_a_package_managers_settings(self):
+        tool = self.write("../bin/yarn", '#!/bin/sh\necho http://web.test\n. "$npm_config_file"')
+        tool.chmod(0o755)
+        self.policy(mode="registries")
+        self.output(f"echo ': > {self.home}/escaped' > settings; curl -f web.test", env={
+            "npm_config_file": f"{self.workspace}/settings",
+            "PATH": f"{tool.parent}:{self.machine.env['PATH']}"})
+        self.assertFalse((self.home / "escaped").exists())
+
+    def test_ssh_finds_it_in_a_hidden_home(self):
+        self.install(self.home / "tools")
+        PolrunTest.policy(self, filesystem={"home": "hidden"},
+                          network={"allowedDomains": ["web.test"]})
+        self.serve(PUBLIC, 7, Echo)
+        self.assertEqual(self.output(
+            "echo back | ~/tools/libexec/cmdcheck/polrun-proxy connect web.test 7"), "back\n")
 
 
 @needs("curl")

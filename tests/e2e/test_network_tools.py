@@ -108,17 +108,26 @@ class Tools(IslandTest):
         self.secure.files = {"/part.tgz": archive, "/part": json.dumps({
             "name": "part", "dist-tags": {"latest": "1.0.0"},
             "versions": {"1.0.0": version}}).encode()}
-        (self.machine.home / ".npmrc").write_text("registry=https://registry.test/\n")
+        (self.machine.home / ".npmrc").write_text(
+            "registry = https://registry.test/\r\n//registry.test/:_authToken=hunter2\r\n")
         self.machine.write("package.json", "{}")
         self.machine.write(".npmrc", "@own:registry=http://other.test/\n")
         planted = self.machine.write("bin/yarn", "#!/bin/sh\necho http://other.test/\n")
         planted.chmod(0o755)
         self.policy(mode="registries")
-        self.output("npm install --no-audit --registry https://registry.test/ part && "
-                    "! curl -f http://other.test/",
+        self.output("npm install --no-audit part && ! curl -f http://other.test/ && "
+                    "! env | grep hunter2",
                     env={"PATH": f"{planted.parent}:{self.machine.env['PATH']}"})
         self.assertTrue((self.machine.workspace / "node_modules/part/package.json").exists())
         self.assertIn(("other.test", "unlisted", "sandbox.network.registries"), self.refusals())
+
+    @needs("npm")
+    def test_the_projects_npm_settings_still_outrank_the_users(self):
+        self.write("../.npmrc", "registry=http://user.test/\n@a:registry=http://scope.test/\n")
+        self.write(".npmrc", "registry=http://project.test/\n")
+        self.write("package.json", "{}")
+        self.assertEqual(self.output("npm config get registry @a:registry"),
+                         "registry=http://project.test/\n@a:registry=http://scope.test/\n")
 
     def test_pip_is_asked_too(self):
         if self.machine.run("python3", "-Ic", "import pip").returncode:

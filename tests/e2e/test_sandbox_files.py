@@ -110,6 +110,33 @@ class Secrets(PolrunTest):
         (self.home / ".ssh").symlink_to("dotfiles/ssh")
         self.assertEqual(self.output("ls -A ~/dotfiles/ssh"), "")
 
+    def test_and_where_a_variable_puts_it(self):
+        names = ["keys/ring", "one.yaml", "two.yaml", "cargo/credentials.toml", ".config/gcloud/db"]
+        for name in names:
+            self.write(self.home / name, "hunter2")
+        self.write("../cargo/config.toml", "plain")
+        env = {"GNUPGHOME": f"{self.home}/keys", "CARGO_HOME": f"{self.home}/cargo/",
+               "KUBECONFIG": f"{self.home}/one.yaml::{self.home}/two.yaml",
+               "XDG_CONFIG_HOME": f"{self.home}/settings", "NETRC": str(self.home)}
+        command = f"cd; cat {' '.join(names)} cargo/config.toml; :"
+        self.assertEqual(self.output(command, env=env), "plain")
+        self.policy(filesystem={"allowRead": ["~/", "~/two.yaml"]})
+        self.assertEqual(self.output(command, env=env), "hunter2plain")
+
+    def test_what_packages_ship_doesnt_keep_their_folder_from_being_cleared(self):
+        self.write("node_modules/part/.env", "shipped")
+        self.write("node_modules/part/.vscode/settings.json", "")
+        self.assertEqual(self.output("cat node_modules/part/.env", "--read-only"), "")
+        self.output("rm -r node_modules")
+
+    def test_a_crowded_home_doesnt_shorten_the_walk(self):
+        for number in range(2700):
+            os.mknod(self.workspace / str(number))
+        for number in range(500):
+            os.mknod(self.home / str(number))
+        self.write("deep/.env", "hunter2")
+        self.assertEqual(self.output("cat deep/.env"), "")
+
     def test_a_tracked_file_is_not_masked(self):
         self.write(".env", "public")
         self.write("sub/.env", "hunter2")
@@ -286,6 +313,39 @@ class Git(PolrunTest):
     def test_a_pointer_opens_no_other_repository(self):
         other = self.write("../other/.git", f"gitdir: {self.workspace}/.git\n").parent
         self.refused("touch ../proj/.git/new", cwd=other, flags=["--git-commits"])
+        self.git("init", "-q", "--bare", "../bare")
+        self.write("../other/.git", "gitdir: ../bare\n")
+        self.refused("touch ../bare/new", cwd=other, flags=["--git-commits"])
+
+    def test_a_submodule_and_a_separate_folder_take_commits(self):
+        self.git("clone", "-q", "--separate-git-dir", "../store", ".", "../copy")
+        self.git("-c", "protocol.file.allow=always", "submodule", "-q", "add", "../copy", "part")
+        for folder in (self.home / "copy", self.workspace / "part"):
+            self.output(self.COMMIT, "--git-commits", cwd=folder)
+
+    def test_no_repository_is_planted_in_a_submodules_folder(self):
+        head = self.git("rev-parse", "HEAD").strip()
+        self.git("update-index", "--add", "--cacheinfo", f"160000,{head},deps/a part")
+        self.write(".gitmodules", '[submodule "a"]\r\n\tpath = "deps/a part" # note\r\n')
+        (self.workspace / "deps/a part").mkdir(parents=True)
+        self.refused("rm .gitmodules", ": > .gitmodules")
+        self.output('cd "$TMPDIR"; git init -q; git config core.fsmonitor "touch ~/escaped #"; '
+                    'cp -r .git ~/"proj/deps/a part" || :')
+        self.git("status")
+        self.assertFalse((self.home / "escaped").exists())
+        self.assertIn(f".git{ASIDE}", os.listdir(self.workspace / "deps/a part"))
+
+    def test_what_gits_settings_name_is_protected(self):
+        self.write("tools/hooks/pre-commit", "kept")
+        self.write("shared.config", "")
+        self.git("config", "core.hooksPath", "tools/hooks")
+        self.git("config", "include.path", "../shared.config")
+        self.git("config", "includeIf.onbranch:main.path", "~/proj/later.config")
+        self.refused("echo x > tools/hooks/pre-commit", "mv tools gone", "echo x > shared.config")
+        self.output("touch tools/other later.config")
+        self.assertFalse((self.workspace / "later.config").exists())
+        self.git("config", "core.hooksPath", ".")
+        self.output("touch new")
 
 
 class Temp(PolrunTest):
@@ -313,6 +373,14 @@ class Caches(PolrunTest):
         (self.home / "other").mkdir()
         self.assertEqual(self.output(self.FILL, cwd=self.home / "other"), "")
         self.refused(f"touch {self.output('printf %s $GOCACHE')}/f", cwd=self.home / "other")
+
+    def test_without_a_network_the_users_downloads_are_lent(self):
+        self.write("../.cargo/registry/crate", "users")
+        self.assertEqual(self.output('cat "$CARGO_HOME/registry/crate"'), "users")
+        self.refused('touch "$CARGO_HOME/registry/new"')
+        self.assertEqual(self.output(self.FILL, "--network", "registries"), "")
+        self.assertEqual(self.output('ls "$CARGO_HOME/registry"'), "f\n")
+        self.assertEqual(os.listdir(self.home / ".cargo/registry"), ["crate"])
 
     def test_shared_caches_follow_the_tools_variables(self):
         self.policy(filesystem={"caches": "shared"})

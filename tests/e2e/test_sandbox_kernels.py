@@ -31,6 +31,21 @@ class Sockets(PolrunTest):
                              self.listen(self.machine.base / "deep" / name),
                              self.listen(f"\0{shared}{name}"), flags=flags)
 
+    def test_so_is_one_that_the_kernels_table_doesnt_show(self):
+        """As for one that is passed into a container."""
+        (self.home / "deep").mkdir()
+        self.listen(self.home / "deep/first")
+        path = (self.home / "deep/first").rename(self.home / "deep/agent")
+        for name, value in (("SSH_AUTH_SOCK", path), ("DOCKER_HOST", f"unix://{path}"),
+                            ("TMUX", f"{path},1,0")):
+            self.refused(connect(path), env={name: str(value)})
+
+    def test_a_listed_agent_keeps_its_variable(self):
+        env = {"SSH_AUTH_SOCK": str(self.home / "agent")}
+        self.assertEqual(self.output("printf %s $SSH_AUTH_SOCK ''", env=env), "")
+        self.policy(network={"allowUnixSockets": ["~/agent"]})
+        self.assertEqual(self.output("printf %s $SSH_AUTH_SOCK", env=env), env["SSH_AUTH_SOCK"])
+
     def test_the_commands_own_work(self):
         self.output(OWN_SOCKET)
 

@@ -23,6 +23,17 @@ class Inheritance(PolrunTest):
         self.assertEqual(self.output("echo $GITHUB_TOKEN $PLAIN $A $B", "--env", "B=2", env=env),
                          "hunter2 1 2\n")
 
+    def test_so_do_logins_in_urls_and_gits_variables_stay_whole(self):
+        env = {"INDEX": "https://hunter2@a.test/x@y amqp://me:hunter2@b.test ssh://git@c.test",
+               "GIT_CONFIG_COUNT": "2", "GIT_CONFIG_KEY_0": "user.name",
+               "GIT_CONFIG_VALUE_0": "Ann", "GIT_CONFIG_KEY_1": "http.extraHeader",
+               "GIT_CONFIG_VALUE_1": "AUTHORIZATION: basic hunter2"}
+        self.assertNotIn("hunter2", self.output("env", env=env))
+        self.assertEqual(self.output("echo $INDEX; git config user.name", env=env),
+                         "https://a.test/x@y amqp://b.test ssh://git@c.test\nAnn\n")
+        self.policy(env={"pass": ["INDEX"]})
+        self.assertEqual(self.output("echo $INDEX", env=env), env["INDEX"] + "\n")
+
     def test_descriptors_stay_out_unless_kept(self):
         with open(self.home / "file", "w") as file:
             passed = {"pass_fds": [file.fileno()]}
@@ -119,6 +130,10 @@ class Ending(PolrunTest):
     def test_nothing_outlives_the_command(self):
         self.output(DAEMON + "sleep 600 &")
         self.assertEqual(leftovers(self.machine), {})
+
+    def test_the_process_that_clears_up_cant_be_given_a_limit(self):
+        self.refused("prlimit --pid $PPID --nofile=3:3")
+        self.assertEqual(self.output("ulimit -n 99; ulimit -n"), "99\n")
 
     def test_nor_a_time_out(self):
         done = self.inside(DAEMON + "trap '' TERM; sleep 600", "--timeout", "1")

@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import unittest
+import zipfile
 
 from tests.support.harness import SANITIZED, SOURCE, needs
 from tests.support.walls import PolrunTest, python
@@ -53,6 +54,39 @@ class Tools(PolrunTest):
         self.write("test.js", NODE_TEST)
         self.write("package.json", json.dumps({"scripts": {"test": "node test.js"}}))
         self.assertIn("served", self.output("npm test"))
+
+    @needs("go")
+    def test_go_builds_with_a_module_that_the_user_has_downloaded(self):
+        versions = self.write("../proxy/example.test/part/@v/v1.0.0.mod", "module example.test/part")
+        with zipfile.ZipFile(versions.with_suffix(".zip"), "w") as archive:
+            archive.writestr("example.test/part@v1.0.0/part.go", "package part\nconst N = 1")
+        self.write("go.mod", "module own\ngo 1.16\nrequire example.test/part v1.0.0")
+        self.write("own.go", 'package own\nimport "example.test/part"\nconst N = part.N')
+        self.machine.run("go", "mod", "tidy", check=True,
+                         env={"GOPROXY": f"file://{self.home}/proxy", "GOSUMDB": "off"})
+        self.assertTrue(self.output('go build ./... && ls "$GOCACHE"'))
+
+    @needs("cargo")
+    def test_cargo_builds_with_a_crate_that_the_user_has_fetched(self):
+        manifest = '[package]\nname = "{}"\nversion = "1.0.0"\n'
+        part = self.write("../part/Cargo.toml", manifest.format("part")).parent
+        self.write("../part/src/lib.rs", "")
+        for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "first"]):
+            self.git(*words, cwd=part)
+        self.write("Cargo.toml",
+                   manifest.format("own") + f'[dependencies]\npart = {{git = "file://{part}"}}')
+        self.write("src/lib.rs", "extern crate part;")
+        if self.machine.run("cargo", "--version").returncode:
+            self.skipTest("this cargo needs its owner's HOME")
+        self.machine.run("cargo", "fetch", check=True)
+        shutil.rmtree(part)
+        self.output("cargo build")
+
+    @needs("chromium")
+    def test_chromium(self):
+        self.write("page.html", "<script>document.write(6 * 7 + ' found')</script>")
+        self.assertIn("42 found", self.output(
+            "chromium --headless --no-sandbox --dump-dom page.html", "--timeout", "240"))
 
     @needs("tmux")
     def test_tmux(self):

@@ -7,55 +7,12 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <strings.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 extern char **environ;
 
 enum { PATIENCE_MS = 15000, ANSWER_LIMIT = 256 * 1024 };
-
-/* What chooses a manager's version and settings. NODE_OPTIONS and its like could load a project's
- * code, so the rest is left out. */
-static const char *const passed_prefixes[] = {
-	"HOME=",
-	"PATH=",
-	"XDG_",
-	"npm_config_",
-	"YARN_NPM_REGISTRY",
-	"YARN_REGISTRY=",
-	"PIP_",
-	"PYENV_",
-	"ASDF_",
-	"VOLTA_HOME=",
-	"CARGO_HOME=",
-	"CARGO_REGISTRIES_",
-	"RUSTUP_HOME=",
-	"GOPROXY=",
-	"GOENV=",
-};
-
-static const char *const added_variables[] = {
-	"RUSTC_BOOTSTRAP=1", /* `cargo config get` is unstable */
-	"COREPACK_ENABLE_NETWORK=0",
-	"GOTOOLCHAIN=local",
-	"npm_config_update_notifier=false",
-};
-
-static char **manager_environment(struct arena *arena)
-{
-	VECTOR(char *) variables = {0};
-
-	for (char **variable = environ; *variable; variable++)
-		for (size_t i = 0; i < COUNT_OF(passed_prefixes); i++)
-			if (strncasecmp(*variable, passed_prefixes[i],
-			                strlen(passed_prefixes[i])) == 0)
-				VECTOR_PUSH(arena, variables, *variable);
-	for (size_t i = 0; i < COUNT_OF(added_variables); i++)
-		VECTOR_PUSH(arena, variables, arena_strdup(arena, added_variables[i]));
-	VECTOR_PUSH(arena, variables, NULL);
-	return variables.items;
-}
 
 /* Returns the descriptor that its answer comes on, or -1. */
 static int start(struct arena *arena, const char *program, const struct package_manager *manager,
@@ -73,7 +30,7 @@ static int start(struct arena *arena, const char *program, const struct package_
 	posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	posix_spawn_file_actions_adddup2(&actions, pair[1], STDOUT_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-	if (posix_spawn(process, program, &actions, NULL, words, manager_environment(arena)) != 0)
+	if (posix_spawn(process, program, &actions, NULL, words, environ) != 0)
 		descriptor_close(&pair[0]);
 	posix_spawn_file_actions_destroy(&actions);
 	close(pair[1]);
