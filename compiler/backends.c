@@ -117,8 +117,9 @@ static void finish_group(struct rule_reader *reader, struct ruleset *ruleset)
 static bool read_ruleset(const struct job *job, enum architecture architecture,
                          enum filter_kind kind, struct ruleset *ruleset)
 {
-	struct rule_reader reader = {
-		.arena = job->arena, .architecture = architecture, .messages = job->messages};
+	struct rule_reader reader = {.arena = job->arena,
+	                             .architecture = architecture,
+	                             .report.messages = job->messages};
 
 	*ruleset = (struct ruleset){.architecture = architecture};
 	if (kind == FILTER_MAIN && job->profile) {
@@ -129,12 +130,12 @@ static bool read_ruleset(const struct job *job, enum architecture architecture,
 	}
 	finish_group(&reader, ruleset);
 	if (kind != FILTER_MAIN)
-		return !reader.errors;
+		return !reader.report.errors;
 	VECTOR_EACH(layer, job->policy->syscalls) {
 		read_syscall_settings(&reader, layer->node);
 		finish_group(&reader, ruleset);
 	}
-	return !reader.errors;
+	return !reader.report.errors;
 }
 
 /* The proof's diagrams are large and short-lived, so they get an arena of their own. */
@@ -203,12 +204,20 @@ static bool has_syscall_rules(const struct job *job)
 	return job->profile;
 }
 
+static bool is_same_gap(const struct sbpl_gap *left, const struct sbpl_gap *right)
+{
+	return left->origin.file == right->origin.file && left->origin.line == right->origin.line &&
+	       text_equal(left->key, right->key) && text_equal(left->text, right->text);
+}
+
 static void report_gaps(const struct job *job)
 {
 	const sbpl_gaps gaps =
 		sbpl_find_gaps(job->arena, &job->policy->sandbox, has_syscall_rules(job));
 
 	VECTOR_EACH(gap, gaps) {
+		if (gap > gaps.items && is_same_gap(gap, gap - 1))
+			continue;
 		struct origin origin =
 			gap->origin.file ? gap->origin : policy_origin(job->policy, gap->key);
 		if (text_equal(gap->key, "sandbox.syscalls") && job->policy->syscalls.count)
@@ -333,7 +342,7 @@ enum syscall_answer backend_why_syscall(struct arena *arena, const struct policy
 		                  architectures[architecture].name, text_visible(arena, name),
 		                  syscall_exists(name)
 		                          ? ""
-		                          : reader_hint(&hinter, name, syscall_names(arena))));
+		                          : reader_hint(&hinter, name, syscall_names)));
 		return SYSCALL_ERROR;
 	}
 	const enum syscall_answer answer = explain_call(&ruleset, number, out);

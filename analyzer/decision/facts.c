@@ -145,21 +145,6 @@ bool is_named(const struct invocation *invocation, const char *name)
 	return invocation && invocation->name && text_equal(invocation->name, name);
 }
 
-bool is_launcher(const char *name)
-{
-	static const char *const launchers[] = {
-		"ash",     "bash",     "builtin",  "busybox", "caffeinate", "chronic", "chroot",
-		"chrt",    "command",  "coproc",   "csh",     "dash",       "doas",    "env",
-		"eval",    "exec",     "fakeroot", "fish",    "flock",      "ionice",  "ksh",
-		"ltrace",  "nice",     "nohup",    "nsenter", "parallel",   "pkexec",  "prlimit",
-		"runuser", "script",   "setarch",  "setpriv", "setsid",     "sh",      "stdbuf",
-		"strace",  "su",       "sudo",     "taskset", "tcsh",       "time",    "timeout",
-		"toybox",  "unbuffer", "unshare",  "watch",   "xargs",      "zsh",
-	};
-
-	return name && TEXT_IN(name, launchers);
-}
-
 size_t git_subcommand_index(const struct invocation *invocation)
 {
 	static const char *const with_value[] = {

@@ -61,8 +61,6 @@ bool effect_is_approved(const struct effect *effect, enum approval level);
 /* The text of an argument; "" if it is unknown or there is none. */
 const char *word_at(const struct invocation *invocation, size_t index);
 bool is_named(const struct invocation *invocation, const char *name);
-/* Whether the program only starts the command that follows it: env, sudo, sh, xargs. */
-bool is_launcher(const char *name);
 /* Where git's subcommand stands, after its own options; 0 if it isn't git or that is unknown. */
 size_t git_subcommand_index(const struct invocation *invocation);
 const char *git_subcommand(const struct invocation *invocation);

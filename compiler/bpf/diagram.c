@@ -1,11 +1,13 @@
 #include "compiler/bpf/diagram.h"
 
 /* The words of a node. A leaf has the variable LEAF, and its value in place of the low branch. */
-enum { VARIABLE, LOW, HIGH };
+enum { VARIABLE, LOW, HIGH, FIRST_PARENT };
 /* The order of variables: the architecture, the number, the instruction pointer, the arguments. */
 enum { FIRST_OF_ARGUMENTS = 128, LEAF = 512 };
 /* One more operation beside those of enum combination. */
 enum { CHOOSE = COMBINE_LOOSENS + 1 };
+
+enum { FIRST_MEMO_COUNT = 256, NODES_PER_MEMO = 16 };
 
 /* A result that is remembered until another takes its place. */
 struct memo {
@@ -26,12 +28,27 @@ struct field field_of_argument(unsigned argument)
 
 static const uint32_t *node_of(const struct diagrams *store, uint32_t diagram)
 {
-	return store->nodes.entries.items[diagram].words;
+	return store->nodes.items[diagram].words;
+}
+
+static uint32_t add_node(struct diagrams *store, struct entry node)
+{
+	VECTOR_PUSH(store->arena, store->nodes, node);
+	return (uint32_t)store->nodes.count - 1;
+}
+
+static uint32_t listed_node(struct diagrams *store, struct entry node)
+{
+	const uint32_t place = table_intern(&store->listed, node);
+
+	if (place == store->listed_nodes.count)
+		VECTOR_PUSH(store->arena, store->listed_nodes, add_node(store, node));
+	return store->listed_nodes.items[place];
 }
 
 uint32_t diagram_leaf(struct diagrams *store, uint32_t value)
 {
-	return table_intern(&store->nodes, (struct entry){{LEAF, value}});
+	return listed_node(store, (struct entry){{LEAF, value}});
 }
 
 bool diagram_is_leaf(const struct diagrams *store, uint32_t diagram)
@@ -41,17 +58,31 @@ bool diagram_is_leaf(const struct diagrams *store, uint32_t diagram)
 
 void diagrams_start(struct diagrams *store, struct arena *arena)
 {
-	*store = (struct diagrams){.nodes.arena = arena};
+	*store = (struct diagrams){.arena = arena, .listed.arena = arena};
 	diagram_leaf(store, false);
 	diagram_leaf(store, true);
 }
 
+/*
+ * Most nodes are the only parent of their younger child, and are found from it. A hash table for
+ * all of them would miss the processor's cache more often the more rules there are.
+ */
 static uint32_t make_node(struct diagrams *store, uint32_t variable, uint32_t low, uint32_t high)
 {
-	store->exhausted |= store->nodes.entries.count > DIAGRAM_NODE_LIMIT;
+	const struct entry node = {{variable, low, high}};
+	const uint32_t younger = low > high ? low : high;
+	uint32_t parent = node_of(store, younger)[FIRST_PARENT];
+
+	store->exhausted |= store->nodes.count > DIAGRAM_NODE_LIMIT;
 	if (low == high || store->exhausted)
 		return low;
-	return table_intern(&store->nodes, (struct entry){{variable, low, high}});
+	if (!parent) {
+		parent = add_node(store, node);
+		store->nodes.items[younger].words[FIRST_PARENT] = parent;
+	}
+	return memcmp(node_of(store, parent), node.words, FIRST_PARENT * sizeof *node.words) == 0
+	               ? parent
+	               : listed_node(store, node);
 }
 
 uint32_t diagram_compare(struct diagrams *store, struct field field, uint64_t mask, unsigned when,
@@ -113,9 +144,9 @@ static bool settle(struct diagrams *store, struct entry question, uint32_t *answ
 
 static struct memo *memo_for(struct diagrams *store, struct entry question)
 {
-	if (store->memo_count < store->nodes.slot_count / 8) {
-		store->memo_count = store->nodes.slot_count / 8;
-		store->memos = ARENA_ARRAY(store->nodes.arena, struct memo, store->memo_count);
+	if (store->memo_count < store->nodes.capacity / NODES_PER_MEMO + 1) {
+		store->memo_count = store->memo_count ? 4 * store->memo_count : FIRST_MEMO_COUNT;
+		store->memos = ARENA_ARRAY(store->arena, struct memo, store->memo_count);
 	}
 	return &store->memos[entry_hash(question) & (store->memo_count - 1)];
 }

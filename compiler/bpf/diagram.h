@@ -13,7 +13,10 @@ enum { DIAGRAM_FALSE, DIAGRAM_TRUE };
 enum { DIAGRAM_NODE_LIMIT = 4 << 20, DIAGRAM_STEP_LIMIT = 16 * DIAGRAM_NODE_LIMIT };
 
 struct diagrams {
-	struct table nodes;
+	struct arena *arena;
+	VECTOR(struct entry) nodes;
+	struct table listed; /* the nodes that can't be found from a child */
+	VECTOR(uint32_t) listed_nodes;
 	struct memo *memos;
 	size_t memo_count, steps;
 	bool exhausted; /* a limit was passed: no result since then means anything */

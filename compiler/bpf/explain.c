@@ -2,6 +2,7 @@
 
 #include "compiler/bpf/meaning.h"
 #include "compiler/bpf/names.h"
+#include "compiler/policy/report.h"
 
 static struct call_data example_call(const struct diagrams *store, const struct ruleset *ruleset,
                                      uint32_t number, uint32_t truth)
@@ -15,16 +16,17 @@ static struct call_data example_call(const struct diagrams *store, const struct 
 
 /* `meaning` is that of the rule's call. */
 static void check_rule(struct diagrams *store, const struct ruleset *ruleset,
-                       const struct syscall_rule *rule, uint32_t meaning, struct buffer *messages)
+                       const struct syscall_rule *rule, uint32_t meaning, struct report *report)
 {
-	struct arena *arena = messages->arena;
+	struct arena *arena = report->messages->arena;
 	const uint32_t matches = meaning_of_conditions(store, rule);
 
 	if (matches == DIAGRAM_FALSE) {
 		if (!store->exhausted)
-			node_warning(messages, rule->name,
-			             "this can never match: no arguments of %s meet its conditions",
-			             rule->name->text);
+			report_warning(
+				report, rule->name,
+				"this can never match: no arguments of %s meet its conditions",
+				rule->name->text);
 		return;
 	}
 	const struct call_data call = example_call(store, ruleset, rule->number, matches);
@@ -36,12 +38,13 @@ static void check_rule(struct diagrams *store, const struct ruleset *ruleset,
 	    store->exhausted)
 		return;
 	const struct ruling ruling = ruleset_decide(ruleset, &call);
-	node_warning(messages, rule->name, "this is overridden: %s gets %s (%s)", rule->name->text,
-	             action_text(arena, ruling.action), ruling_place(arena, ruling));
+	report_warning(report, rule->name, "this is overridden: %s gets %s (%s)", rule->name->text,
+	               action_text(arena, ruling.action), ruling_place(arena, ruling));
 }
 
 void explain_idle_rules(struct arena *arena, const struct ruleset *ruleset, struct buffer *messages)
 {
+	struct report report = {.messages = messages};
 	struct diagrams store;
 
 	diagrams_start(&store, arena);
@@ -52,7 +55,7 @@ void explain_idle_rules(struct arena *arena, const struct ruleset *ruleset, stru
 		VECTOR_EACH(rule, group->rules) {
 			if (rule == group->rules.items || rule[-1].number != rule->number)
 				meaning = meaning_of_call(&store, ruleset, rule->number);
-			check_rule(&store, ruleset, rule, meaning, messages);
+			check_rule(&store, ruleset, rule, meaning, &report);
 		}
 	}
 }
@@ -131,7 +134,7 @@ static struct syscall_change compare_call(struct comparer *comparer, uint32_t nu
                                           const char *subject)
 {
 	struct diagrams *store = &comparer->store;
-	struct arena *arena = store->nodes.arena;
+	struct arena *arena = store->arena;
 	const uint32_t was = meaning_of_call(store, comparer->before, number);
 	const uint32_t is = meaning_of_call(store, comparer->after, number);
 

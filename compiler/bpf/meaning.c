@@ -11,7 +11,7 @@ static uint32_t meaning_of_condition(struct diagrams *store, const struct condit
 		[COMPARE_GT] = WHEN_GREATER, [COMPARE_GE] = WHEN_GREATER | WHEN_EQUAL,
 	};
 	const size_t count = condition->values.count;
-	uint32_t *truths = ARENA_ARRAY(store->nodes.arena, uint32_t, count);
+	uint32_t *truths = ARENA_ARRAY(store->arena, uint32_t, count);
 
 	for (size_t i = 0; i < count; i++)
 		truths[i] = diagram_compare(store, field_of_argument(condition->argument),
@@ -37,8 +37,8 @@ static uint32_t meaning_of_group(struct diagrams *store, struct rule_slice rules
 {
 	if (!rules.count)
 		return diagram_leaf(store, fallback);
-	uint32_t *matches = ARENA_ARRAY(store->nodes.arena, uint32_t, rules.count);
-	uint32_t *answers = ARENA_ARRAY(store->nodes.arena, uint32_t, rules.count);
+	uint32_t *matches = ARENA_ARRAY(store->arena, uint32_t, rules.count);
+	uint32_t *answers = ARENA_ARRAY(store->arena, uint32_t, rules.count);
 	const uint32_t allow = diagram_leaf(store, ACTION_ALLOW);
 
 	for (size_t i = 0; i < rules.count; i++) {

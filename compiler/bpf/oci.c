@@ -4,6 +4,7 @@
  */
 #include "compiler/bpf/names.h"
 #include "compiler/bpf/reading.h"
+#include "compiler/policy/suggest.h"
 
 struct spelling {
 	const char *word;
@@ -44,17 +45,16 @@ typedef VECTOR(struct comparison_entry) comparison_list;
 static uint32_t read_word(struct rule_reader *reader, const struct node *node, const char *what,
                           const struct spelling *spellings)
 {
-	string_list known = {0};
-
 	if (!node || !reader_scalar(reader, node, what))
 		return 0;
+	struct suggestion guess = {.written = node->text};
 	for (; spellings->word; spellings++) {
 		if (text_equal(spellings->word, node->text))
 			return spellings->meaning;
-		VECTOR_PUSH(reader->arena, known, spellings->word);
+		suggest_closest(&guess, spellings->word);
 	}
-	reader_error(reader, node, "'%s' is not %s%s", node->text, what,
-	             reader_hint(reader, node->text, known));
+	report_error(&reader->report, node, "'%s' is not %s%s", node->text, what,
+	             did_you_mean(reader->arena, &guess));
 	return 0;
 }
 
@@ -88,8 +88,8 @@ static uint32_t read_action(struct rule_reader *reader, const struct node *mappi
 		reader, mapping, keys[1], action == ACTION_ERRNO ? LINUX_MAX_ERRNO : ACTION_DATA,
 		LINUX_EPERM);
 	if (name && reader_scalar(reader, name, keys[2]) && !errno_value(name->text, &data))
-		reader_error(reader, name, "unknown error '%s'%s", name->text,
-		             reader_hint(reader, name->text, errno_names(reader->arena)));
+		report_error(&reader->report, name, "unknown error '%s'%s", name->text,
+		             reader_hint(reader, name->text, errno_names));
 	return action | data;
 }
 
@@ -151,8 +151,8 @@ static struct condition fit_to_call(struct rule_reader *reader, struct compariso
 	if (value_fits(&entry.value, width))
 		condition.mask &= width;
 	else
-		node_warning(
-			reader->messages, entry.node,
+		report_warning(
+			&reader->report, entry.node,
 			"the kernel reads only %d bits of this argument of %s; all 64 are compared",
 			__builtin_popcountll(width), call);
 	VECTOR_PUSH(reader->arena, condition.values, entry.value);
@@ -175,14 +175,14 @@ static bool repeats_an_argument(const comparison_list *entries)
 static void report_unknown(struct rule_reader *reader, const struct syscall_rule *rule)
 {
 	const char *call = rule->name->text;
-	const char *hint = reader_hint(reader, call, syscall_names(reader->arena));
+	const char *hint = reader_hint(reader, call, syscall_names);
 
 	if (action_is_stricter(rule->action, reader->group.fallback))
-		reader_error(reader, rule->name, "unknown system call '%s'%s", call, hint);
+		report_error(&reader->report, rule->name, "unknown system call '%s'%s", call, hint);
 	else
-		node_warning(reader->messages, rule->name,
-		             "unknown system call '%s' is left to the default action%s", call,
-		             hint);
+		report_warning(&reader->report, rule->name,
+		               "unknown system call '%s' is left to the default action%s", call,
+		               hint);
 }
 
 static void add_call(struct rule_reader *reader, struct syscall_rule rule,
@@ -254,16 +254,16 @@ void read_oci_profile(struct rule_reader *reader, const struct node *profile)
 	static const char *const for_runtimes[] = {"flags", "listenerPath"};
 	const struct node *rules = node_find(profile, "syscalls");
 
-	if (!reader_mapping(reader, profile, "a seccomp profile", keys) && reader->errors)
+	if (!reader_mapping(reader, profile, "a seccomp profile", keys) && reader->report.errors)
 		return;
 	reader->group.fallback = read_action(reader, profile, keys);
 	reader->group.fallback_node = node_find(profile, "defaultAction");
 	for (size_t i = 0; i < COUNT_OF(for_runtimes); i++) {
 		const struct node *node = find_given(profile, for_runtimes[i]);
 		if (node && (node->kind == NODE_SCALAR || node->items.count))
-			node_warning(reader->messages, node->key,
-			             "'%s' is no part of a filter, and has no effect here",
-			             for_runtimes[i]);
+			report_warning(&reader->report, node->key,
+			               "'%s' is no part of a filter, and has no effect here",
+			               for_runtimes[i]);
 	}
 	if (reader_sequence(reader, rules, "'syscalls'"))
 		VECTOR_EACH(rule, rules->items)

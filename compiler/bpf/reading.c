@@ -7,22 +7,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-void reader_error(struct rule_reader *reader, const struct node *node, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	const char *text = arena_vprintf(reader->arena, format, values);
-	va_end(values);
-	node_error(reader->messages, node, "%s", text);
-	reader->errors++;
-}
-
-const char *reader_hint(struct rule_reader *reader, const char *written, string_list known)
+const char *reader_hint(struct rule_reader *reader, const char *written,
+                        string_list (*known)(struct arena *arena))
 {
 	struct suggestion guess = {.written = written};
 
-	VECTOR_EACH(word, known)
+	if (reader->report.errors + reader->report.warnings >= 2 * (size_t)REPORT_MAX_SHOWN)
+		return "";
+	const string_list words = known(reader->arena);
+	VECTOR_EACH(word, words)
 		suggest_closest(&guess, *word);
 	return did_you_mean(reader->arena, &guess);
 }
@@ -42,7 +35,7 @@ static bool has_kind(struct rule_reader *reader, const struct node *node, const 
 	};
 
 	if (node->kind != kind)
-		reader_error(reader, node, "%s must be %s", what, shapes[kind]);
+		report_error(&reader->report, node, "%s must be %s", what, shapes[kind]);
 	return node->kind == kind;
 }
 
@@ -72,7 +65,7 @@ bool reader_mapping(struct rule_reader *reader, const struct node *node, const c
 			continue;
 		for (size_t i = 0; i < count; i++)
 			suggest_closest(&guess, keys[i]);
-		reader_error(reader, key, "unknown key '%s' in %s%s", key->text, what,
+		report_error(&reader->report, key, "unknown key '%s' in %s%s", key->text, what,
 		             did_you_mean(reader->arena, &guess));
 	}
 	return true;
@@ -85,7 +78,7 @@ const struct node *reader_require(struct rule_reader *reader, const struct node 
 
 	if (!is_absent(value))
 		return value;
-	reader_error(reader, mapping, "'%s' is missing here", key);
+	report_error(&reader->report, mapping, "'%s' is missing here", key);
 	return NULL;
 }
 
@@ -109,7 +102,7 @@ bool reader_number(struct rule_reader *reader, const struct node *node, const ch
 {
 	if (node->kind == NODE_SCALAR && number_from_text(node->text, number) && *number <= most)
 		return true;
-	reader_error(reader, node, "%s must be a number from 0 to %" PRIu64, what, most);
+	report_error(&reader->report, node, "%s must be a number from 0 to %" PRIu64, what, most);
 	return false;
 }
 
@@ -127,7 +120,7 @@ void reader_add(struct rule_reader *reader, struct syscall_rule rule)
 	if (reader->group.weight <= RULESET_LIMIT &&
 	    syscall_number(reader->architecture, rule.name->text, &rule.number) &&
 	    !group_add(reader->arena, &reader->group, rule))
-		reader_error(reader, rule.name,
+		report_error(&reader->report, rule.name,
 		             "a file's syscall rules and their values are limited to %d in all",
 		             RULESET_LIMIT);
 }

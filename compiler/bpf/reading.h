@@ -2,12 +2,12 @@
 #pragma once
 
 #include "compiler/bpf/rules.h"
+#include "compiler/policy/report.h"
 
 struct rule_reader {
 	struct arena *arena;
 	enum architecture architecture;
-	struct buffer *messages;
-	size_t errors;
+	struct report report;
 	struct rule_group group;
 };
 
@@ -16,10 +16,9 @@ void read_syscall_settings(struct rule_reader *reader, const struct node *settin
 void read_oci_profile(struct rule_reader *reader, const struct node *profile);
 
 /* What the two share. */
-void reader_error(struct rule_reader *reader, const struct node *node, const char *format, ...)
-	PRINTF_LIKE(3, 4);
 /* "; did you mean 'word'?", or "". */
-const char *reader_hint(struct rule_reader *reader, const char *written, string_list known);
+const char *reader_hint(struct rule_reader *reader, const char *written,
+                        string_list (*known)(struct arena *arena));
 /* Each reports a node of another kind. For the last two, NULL and an empty node are just absent. */
 bool reader_scalar(struct rule_reader *reader, const struct node *node, const char *what);
 bool reader_sequence(struct rule_reader *reader, const struct node *node, const char *what);

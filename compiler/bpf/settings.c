@@ -33,16 +33,18 @@ static void read_action_data(struct rule_reader *reader, const struct node *node
 	uint64_t number;
 
 	if (*action != ACTION_ERRNO && *action != ACTION_TRAP && *action != ACTION_TRACE)
-		reader_error(reader, node, "only errno, trap and trace take a value");
+		report_error(&reader->report, node, "only errno, trap and trace take a value");
 	else if (*action == ACTION_ERRNO && errno_value(data, &named))
 		*action |= named;
 	else if (number_from_text(data, &number) && number <= most)
 		*action |= (uint32_t)number;
 	else if (*action == ACTION_ERRNO)
-		reader_error(reader, node, "'%s' is no error's name, nor a number up to %u%s", data,
-		             most, reader_hint(reader, data, errno_names(reader->arena)));
+		report_error(&reader->report, node,
+		             "'%s' is no error's name, nor a number up to %u%s", data, most,
+		             reader_hint(reader, data, errno_names));
 	else
-		reader_error(reader, node, "'%s' is not a number from 0 to %u", data, most);
+		report_error(&reader->report, node, "'%s' is not a number from 0 to %u", data,
+		             most);
 }
 
 /* "word" or "word(data)". */
@@ -59,8 +61,8 @@ static uint32_t read_action(struct rule_reader *reader, const struct node *node)
 		*data++ = '\0';
 	}
 	if (!action_from_word(word, &action)) {
-		const char *hint = reader_hint(reader, word, action_words(reader->arena));
-		reader_error(reader, node, "unknown action '%s'%s", word,
+		const char *hint = reader_hint(reader, word, action_words);
+		report_error(&reader->report, node, "unknown action '%s'%s", word,
 		             *hint ? hint
 		                   : "; use allow, log, trace, notify, errno(NAME), trap, "
 		                     "kill-thread or kill");
@@ -89,9 +91,9 @@ static uint64_t read_value(struct rule_reader *reader, const struct node *node)
 		const char *word = arena_strndup(reader->arena, at, (size_t)(end - at));
 		if (!number_from_text(word, &part) &&
 		    !constant_value(reader->architecture, word, &part))
-			reader_error(reader, node,
+			report_error(&reader->report, node,
 			             "'%s' is neither a 64-bit number nor a known constant%s", word,
-			             reader_hint(reader, word, constant_names(reader->arena)));
+			             reader_hint(reader, word, constant_names));
 		value |= part;
 		at = bar ? bar + 1 : NULL;
 	}
@@ -107,7 +109,7 @@ static void read_values(struct rule_reader *reader, const struct node *node, boo
 		return;
 	}
 	if (node->kind != NODE_SEQUENCE || !node->items.count) {
-		reader_error(reader, node, "'%s' takes a list of one or more values",
+		report_error(&reader->report, node, "'%s' takes a list of one or more values",
 		             node->key->text);
 		return;
 	}
@@ -126,7 +128,7 @@ static uint64_t read_width(struct rule_reader *reader, const struct node *node)
 		return 0;
 	if (node->kind != NODE_SCALAR || !number_from_text(node->text, &bits) ||
 	    (bits != 16 && bits != 32 && bits != 64)) {
-		reader_error(reader, node, "'bits' must be 16, 32 or 64");
+		report_error(&reader->report, node, "'bits' must be 16, 32 or 64");
 		return 0;
 	}
 	return UINT64_MAX >> (64 - bits);
@@ -135,10 +137,11 @@ static uint64_t read_width(struct rule_reader *reader, const struct node *node)
 /* A mapping with several comparisons, such as ge and le, makes a condition of each. */
 static void read_condition(struct rule_reader *reader, const struct node *node, draft_list *drafts)
 {
-	const size_t errors = reader->errors, before = drafts->count;
+	const size_t errors = reader->report.errors, before = drafts->count;
 	uint64_t argument = 0;
 
-	if (!reader_mapping(reader, node, "a condition", condition_keys) && reader->errors > errors)
+	if (!reader_mapping(reader, node, "a condition", condition_keys) &&
+	    reader->report.errors > errors)
 		return;
 	const struct node *index = reader_require(reader, node, "index");
 	const struct node *mask = node_find(node, "mask");
@@ -166,8 +169,8 @@ static void read_condition(struct rule_reader *reader, const struct node *node, 
 		draft.condition.text = buffer_text(&text);
 		VECTOR_PUSH(reader->arena, *drafts, draft);
 	}
-	if (drafts->count == before && reader->errors == errors)
-		reader_error(reader, node,
+	if (drafts->count == before && reader->report.errors == errors)
+		report_error(&reader->report, node,
 		             "a condition needs one of eq, ne, lt, le, gt, ge, in and notIn");
 }
 
@@ -186,7 +189,7 @@ static struct condition settle_width(struct rule_reader *reader, const struct dr
 		fits &= value_fits(&condition.values.items[i], width);
 	}
 	if (!fits)
-		reader_error(reader, draft->node,
+		report_error(&reader->report, draft->node,
 		             "argument %u of %s has %d bits, and this condition needs more",
 		             condition.argument, call, __builtin_popcountll(width));
 	condition_sort(&condition);
@@ -206,22 +209,22 @@ static void add_call(struct rule_reader *reader, struct syscall_rule rule, const
 			            settle_width(reader, draft, call));
 		reader_add(reader, rule);
 	} else if (syscall_exists_elsewhere(call)) {
-		node_warning(reader->messages, rule.name,
-		             "this can never match: neither x86_64 nor aarch64 has %s", call);
+		report_warning(&reader->report, rule.name,
+		               "this can never match: neither x86_64 nor aarch64 has %s", call);
 	} else {
-		reader_error(reader, rule.name, "unknown system call '%s'%s", call,
-		             reader_hint(reader, call, syscall_names(reader->arena)));
+		report_error(&reader->report, rule.name, "unknown system call '%s'%s", call,
+		             reader_hint(reader, call, syscall_names));
 	}
 }
 
 static void read_rule(struct rule_reader *reader, const struct node *node)
 {
 	static const char *const keys[] = {"names", "action", "args", "reason", NULL};
-	const size_t errors = reader->errors;
+	const size_t errors = reader->report.errors;
 	struct syscall_rule rule = {0};
 	draft_list drafts = {0};
 
-	if (!reader_mapping(reader, node, "a syscall rule", keys) && reader->errors > errors)
+	if (!reader_mapping(reader, node, "a syscall rule", keys) && reader->report.errors > errors)
 		return;
 	const struct node *names = reader_require(reader, node, "names");
 	const struct node *arguments = node_find(node, "args"), *reason = node_find(node, "reason");
@@ -237,8 +240,8 @@ static void read_rule(struct rule_reader *reader, const struct node *node)
 		add_call(reader, rule, &drafts);
 	} else if (names) {
 		if (!names->items.count)
-			node_warning(reader->messages, names,
-			             "this can never match: it names no call");
+			report_warning(&reader->report, names,
+			               "this can never match: it names no call");
 		VECTOR_EACH(name, names->items) {
 			rule.name = *name;
 			add_call(reader, rule, &drafts);

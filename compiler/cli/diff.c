@@ -39,38 +39,61 @@ static uint64_t rank(const struct setting *setting, enum key_id key)
 	return setting ? setting->number * 2 : 1;
 }
 
-static void compare_values(struct comparison *comparison, enum key_id key)
+static enum direction direction_of(const struct comparison *comparison, enum key_id key,
+                                   uint64_t from, uint64_t to)
+{
+	const struct network_rules *network = &comparison->new.policy->sandbox.network;
+
+	if (policy_keys[key].direction == NEITHER)
+		return NEITHER;
+	/* plan starts what is read-only, for which manual asks. */
+	if (key == KEY_MODE && from == MODE_MANUAL)
+		return LOOSENS;
+	/* With none listed, the package managers name the registries, in this mode alone. */
+	if (key == KEY_NETWORK_MODE && from == NETWORK_ALLOWLIST && to == NETWORK_REGISTRIES &&
+	    !network->registries.count && !network->managed_domains_only)
+		return LOOSENS;
+	return key_loosens(key, from, to) ? LOOSENS : TIGHTENS;
+}
+
+/* Returns whether it loosens. */
+static bool compare_values(struct comparison *comparison, enum key_id key, const char *label,
+                           const struct setting *old, const struct setting *new)
 {
 	struct arena *arena = comparison->arena;
-	const struct setting *old = merged_value(comparison->old.merged, key);
-	const struct setting *new = merged_value(comparison->new.merged, key);
 	const char *from = old ? setting_text(arena, old) : "unset";
 	const char *to = new ? setting_text(arena, new) : "unset";
 
 	if (text_equal(from, to))
-		return;
-	enum direction direction = NEITHER;
-	if (policy_keys[key].direction != NEITHER)
-		direction = key_loosens(key, rank(old, key), rank(new, key)) ? LOOSENS : TIGHTENS;
-	add_change(comparison, direction, key, arena_printf(arena, "%s -> %s", from, to),
-	           new &&new->origin.file ? new : old);
+		return false;
+	const enum direction direction =
+		direction_of(comparison, key, rank(old, key), rank(new, key));
+	add_change(comparison, direction, key, arena_printf(arena, "%s%s -> %s", label, from, to),
+	           (new &&new->origin.file) ? new : old);
+	return direction == LOOSENS;
 }
 
-static bool can_be_loosened(const struct setting *setting)
+/* Dropping or raising a managed value frees the lower layers, even where the value stays. */
+static void compare_single(struct comparison *comparison, enum key_id key)
 {
-	const struct key *key = &policy_keys[setting->key];
+	const struct merged *before = comparison->old.merged, *after = comparison->new.merged;
+	const struct setting *old = merged_value(before, key), *new = merged_value(after, key);
+	const struct setting *old_hold = merged_hold(before, key);
+	const struct setting *new_hold = merged_managed_value(after, key);
+	const bool loosens = compare_values(comparison, key, "", old, new);
 
-	if (key->flags & FORCED)
-		return true;
-	if (key->type == TYPE_CHOICE)
-		return key->choices[setting->number + 1].word;
-	if (key->type == TYPE_BOOLEAN)
-		return key_loosens(setting->key, setting->number, !setting->number);
-	return setting->number != NO_LIMIT;
+	if (!new_hold && merged_lock(after, key, TIER_USER))
+		return;
+	if (old_hold && !new_hold && !merged_lock(before, key, TIER_USER))
+		add_change(comparison, LOOSENS, key, "no longer held by a managed layer", old_hold);
+	else if (old_hold && new_hold && !loosens && (old_hold != old || new_hold != new))
+		compare_values(comparison, key, "the managed value, ", old_hold, new_hold);
+	else if (merged_hold(after, key) && !merged_managed_value(before, key) && old &&
+	         new->number == old->number && !merged_lock(after, key, TIER_USER))
+		add_change(comparison, TIGHTENS, key, "now held by a managed layer", new_hold);
 }
 
-/* Dropping a lock or a managed value frees the lower layers, even where the value stays. */
-static void compare_holds(struct comparison *comparison, enum key_id key)
+static void compare_locks(struct comparison *comparison, enum key_id key)
 {
 	const struct setting *old = merged_lock(comparison->old.merged, key, TIER_USER);
 	const struct setting *new = merged_lock(comparison->new.merged, key, TIER_USER);
@@ -79,11 +102,6 @@ static void compare_holds(struct comparison *comparison, enum key_id key)
 		add_change(comparison, LOOSENS, key, "no longer locked", old);
 	else if (new && !old)
 		add_change(comparison, TIGHTENS, key, "now locked", new);
-	if (old || key_shape(key) != SHAPE_SINGLE)
-		return;
-	old = merged_managed_value(comparison->old.merged, key);
-	if (old && can_be_loosened(old) && !merged_managed_value(comparison->new.merged, key))
-		add_change(comparison, LOOSENS, key, "no longer held by a managed layer", old);
 }
 
 static bool has_read_grants(const struct side *side)
@@ -91,16 +109,47 @@ static bool has_read_grants(const struct side *side)
 	return side->policy->sandbox.filesystem.allow_read.count;
 }
 
+/* `timeout *` doesn't allow what timeout starts, nor `make *` a whole line; narrower rules can. */
+static bool may_reach_past_its_program(struct arena *arena, const char *command,
+                                       const struct side *side)
+{
+	static const char *const other_wrappers[] = {"fd", "fdfind", "find", "gtimeout"};
+	const char *first = arena_strndup(arena, command, strcspn(command, " \t"));
+	const char *name = path_last_name(first);
+
+	VECTOR_EACH(program, side->policy->proofs.programs)
+		if (text_equal(program->name, name))
+			return true;
+	return is_launcher(name) || TEXT_IN(name, other_wrappers) || strpbrk(first, "='\"\\") ||
+	       (!strchr(command, '*') && strpbrk(command, ";&|<>(`\n"));
+}
+
 /* Whether the other side's list already says all that this entry does. */
 static bool is_implied(const struct setting *entry, const struct side *other)
 {
-	if (entry->also_in_workspace)
-		return false;
 	/* Among reads the deepest entry decides, so a wider one is no stand-in. */
 	if (list_reached(entry) == KEY_ALLOW_READ ||
 	    (entry->key == KEY_DENY_READ && has_read_grants(other)))
 		return false;
 	return coverage_find(other->coverage, entry->key, entry);
+}
+
+static bool is_idle(const struct comparison *comparison, const struct setting *entry,
+                    const struct side *other)
+{
+	const bool added = other == &comparison->old;
+	const enum key_id list = list_reached(entry);
+	const bool grants_command =
+		entry->rule.command && policy_keys[entry->key].direction == LOOSENS;
+
+	if (is_implied(entry, other) &&
+	    !(added && grants_command &&
+	      may_reach_past_its_program(comparison->arena, entry->rule.command, other)))
+		return true;
+	/* A grant that a denial beats may still open something: reading, or a secret inside it. */
+	if (added && (list == KEY_ALLOW_WRITE || list == KEY_ALLOW_READ))
+		return false;
+	return coverage_defeater(comparison->new.coverage, entry);
 }
 
 /* The entries that `side` has and `other` lacks, each of which goes in this direction. */
@@ -110,10 +159,11 @@ static void compare_entries(struct comparison *comparison, enum key_id key, cons
 	const char *verb = side == &comparison->new ? "added" : "removed";
 
 	VECTOR_EACH(entry, side->coverage->lists[key]) {
-		if (spelt_find(&other->coverage->lists[key], entry->text))
+		const struct setting *same = spelt_find(&other->coverage->lists[key], entry->text);
+		if (same && (setting_has_read_authority(same) ||
+		             !setting_has_read_authority(entry->setting)))
 			continue;
-		const bool idle = is_implied(entry->setting, other) ||
-		                  coverage_defeater(comparison->new.coverage, entry->setting);
+		const bool idle = is_idle(comparison, entry->setting, other);
 		add_change(comparison, idle ? NEITHER : direction, key,
 		           arena_printf(comparison->arena, "%s %s%s", verb, entry->text,
 		                        idle ? ", which another rule decides" : ""),
@@ -135,8 +185,12 @@ static void compare_lists(struct comparison *comparison, enum key_id key)
 		           merged_value((narrows ? new : old)->merged, key));
 		return;
 	}
-	/* A variable may have been a safeguard; with no registries, the user's own count. */
-	if (key == KEY_ENV_SET || (key == KEY_REGISTRIES && !new->merged->settings[key].count))
+	if (key == KEY_REGISTRIES && old->merged->settings[key].count &&
+	    !new->merged->settings[key].count)
+		add_change(comparison, LOOSENS, key, "those listed -> the package managers' own",
+		           merged_value(old->merged, key));
+	/* A variable may have been a safeguard; a description shows rules what a program does. */
+	if (key_shape(key) == SHAPE_NAMED)
 		removing = LOOSENS;
 	compare_entries(comparison, key, old, new, removing);
 	compare_entries(comparison, key, new, old, adding);
@@ -150,10 +204,10 @@ static bool compare(struct job *job, struct comparison *comparison)
 		if (policy_keys[key].flags & INERT || key == KEY_LOCKED)
 			continue;
 		if (key_shape(key) == SHAPE_SINGLE)
-			compare_values(comparison, key);
+			compare_single(comparison, key);
 		else if (key_shape(key) != SHAPE_OPAQUE)
 			compare_lists(comparison, key);
-		compare_holds(comparison, key);
+		compare_locks(comparison, key);
 	}
 	if (!backend_diff_syscalls(job->arena, comparison->old.policy, comparison->new.policy,
 	                           &calls, &job->messages))
@@ -174,15 +228,16 @@ static string_list *files_of_kind(struct policy_request *layers, const char *kin
 }
 
 /* The two files are versions of one, so the relative paths of both start from NEW's folder. */
-static bool load_side(struct job *job, const char *file, struct side *side)
+static bool load_side(struct job *job, const char *kind, const struct document *version,
+                      struct side *side)
 {
 	struct policy_request layers = job->layers;
-	string_list *files = files_of_kind(&layers, job->layer_kind);
+	string_list *files = files_of_kind(&layers, kind);
 
 	layers.flags_only = layers.portable = true;
-	layers.compared = file;
+	layers.compared = version;
 	layers.compared_place = job->operands.items[1];
-	VECTOR_PUSH(job->arena, *files, file);
+	VECTOR_PUSH(job->arena, *files, version->file);
 	side->policy = job_load(job, &layers);
 	if (!side->policy)
 		return false;
@@ -191,18 +246,49 @@ static bool load_side(struct job *job, const char *file, struct side *side)
 	return true;
 }
 
+static bool compare_as(struct job *job, const char *kind, const struct document versions[2],
+                       struct comparison *comparison)
+{
+	*comparison = (struct comparison){.arena = job->arena};
+	const bool old_loads = load_side(job, kind, &versions[0], &comparison->old);
+
+	return load_side(job, kind, &versions[1], &comparison->new) && old_loads &&
+	       compare(job, comparison);
+}
+
+static bool anything_loosens(const struct comparison *comparison)
+{
+	VECTOR_EACH(change, comparison->changes)
+		if (change->direction == LOOSENS)
+			return true;
+	return false;
+}
+
+/* Nothing in a file need show that it will be shipped as a managed layer. */
+static void try_as_managed(struct job *job, const struct document versions[2])
+{
+	const size_t said = job->messages.length;
+	struct comparison comparison;
+	const bool loosens =
+		compare_as(job, "managed", versions, &comparison) && anything_loosens(&comparison);
+
+	job->messages.length = said;
+	if (loosens)
+		buffer_add_text(&job->messages, "polc: warning: compared as user layers; in a "
+		                                "managed layer this loosens: see --as managed\n");
+}
+
 static int print_changes(struct job *job, const struct comparison *comparison)
 {
 	static const char *const words[] = {
 		[NEITHER] = "changes", [LOOSENS] = "loosens", [TIGHTENS] = "tightens"};
 	struct arena *arena = job->arena;
 	json_t *list = job->json ? json_array() : NULL;
-	bool loosens = false;
+	const bool loosens = anything_loosens(comparison);
 
 	VECTOR_EACH(change, comparison->changes) {
 		const char *source =
 			change->origin.file ? origin_text(arena, change->origin) : NULL;
-		loosens |= change->direction == LOOSENS;
 		if (job->json) {
 			json_array_append_new(
 				list,
@@ -228,18 +314,22 @@ static int print_changes(struct job *job, const struct comparison *comparison)
 
 int polc_diff(struct job *job)
 {
-	const char *old = job->operands.items[0], *new = job->operands.items[1];
-	struct comparison comparison = {.arena = job->arena};
+	struct document versions[2];
+	struct comparison comparison;
+	const char *kind = job->layer_kind;
 
-	if (!job->layer_kind)
-		job->layer_kind = job_file_is_managed(job, old) || job_file_is_managed(job, new)
-		                          ? "managed"
-		                          : "user";
-	if (!files_of_kind(&job->layers, job->layer_kind))
+	if (kind && !files_of_kind(&job->layers, kind))
 		return job_fail(job, EXIT_USAGE, "--as is managed, user or project, not '%s'",
-		                job->layer_kind);
-	const bool old_loads = load_side(job, old, &comparison.old);
-	if (!load_side(job, new, &comparison.new) || !old_loads || !compare(job, &comparison))
+		                kind);
+	for (size_t i = 0; i < COUNT_OF(versions); i++) {
+		if (!job_read(job, job->operands.items[i], &versions[i]))
+			return EXIT_BAD_POLICY;
+		if (!kind && document_is_managed(job->arena, &versions[i]))
+			kind = "managed";
+	}
+	if (!compare_as(job, kind ? kind : "user", versions, &comparison))
 		return EXIT_BAD_POLICY;
+	if (!kind && !anything_loosens(&comparison))
+		try_as_managed(job, versions);
 	return print_changes(job, &comparison);
 }

@@ -2,7 +2,6 @@
  * polc import: Claude Code or srt settings as a policy. Each value goes through the loader's own
  * checks, so the result loads; whatever is left behind is listed with the reason.
  */
-#include "base/file.h"
 #include "compiler/cli/polc.h"
 
 #include <limits.h>
@@ -11,6 +10,7 @@
 struct importer {
 	struct arena *arena;
 	struct layer_reader reader;
+	struct path_roots roots;
 	const char *file;
 	bool is_srt;
 	const char *source;            /* what a rule's "/x" starts from */
@@ -44,6 +44,8 @@ static const struct {
 	const char *name, *advice;
 } near_misses[] = {
 	{"env", "its values may be secret; sandbox.env.set takes those that commands need"},
+	{"allowManagedPermissionRulesOnly",
+         "a managed layer can say `locked: [permissions.allow]`"},
 	{"hooks", "hooks stay with the agent"},
 	{"permissions.disableBypassPermissionsMode", "a managed `mode: auto` rules out full"},
 	{"sandbox.failIfUnavailable", "under sandbox.enabled, commands ask where it can't start"},
@@ -229,10 +231,17 @@ static void find_places(struct importer *importer, const struct job *job)
 	char real[PATH_MAX];
 
 	importer->source = importer->here = "$WORKSPACE";
-	if (!text_equal(path_last_name(folder), ".claude"))
+	/* "../x" has a meaning only beside one project: the file's own, not the current one. */
+	importer->roots = job->roots;
+	importer->roots.workspace = NULL;
+	importer->reader.roots = &importer->roots;
+	if (!text_equal(path_last_name(folder), ".claude") ||
+	    !realpath(path_parent(arena, folder), real))
 		importer->source = pattern_text(arena, pattern_of_folder(arena, folder));
-	else if (realpath(path_parent(arena, folder), real) && text_equal(real, job->roots.home))
+	else if (text_equal(real, job->roots.home))
 		importer->source = importer->here = "~/.claude";
+	else
+		importer->roots.workspace = arena_strdup(arena, real);
 }
 
 static void print_policy(struct buffer *out, const struct importer *importer)
@@ -267,15 +276,11 @@ static void print_policy(struct buffer *out, const struct importer *importer)
 
 static json_t *read_settings(struct job *job, const char *file)
 {
-	struct buffer content = {.arena = job->arena};
-	const int error = file_read(file, DOCUMENT_MAX_BYTES, &content);
+	struct document document;
 	json_error_t fault;
 
-	if (error) {
-		job_fail(job, EXIT_BAD_POLICY, "%s: %s", file, strerror(error));
+	if (!job_read(job, file, &document))
 		return NULL;
-	}
-	const struct document document = {file, buffer_text(&content), content.length};
 	const uint32_t mark = text_starts_with(document.text, "\xEF\xBB\xBF") ? 3 : 0;
 	json_t *root = json_loadb(document.text + mark, document.length - mark,
 	                          JSON_REJECT_DUPLICATES, &fault);
@@ -295,7 +300,7 @@ int polc_import(struct job *job)
 	struct report report = {.messages = &unheard};
 	struct layer layer = {.tier = TIER_USER, .place = {ANCHOR_WORKSPACE, ""}};
 	struct importer importer = {.arena = job->arena,
-	                            .reader = {job->arena, &job->roots, &layer, &report},
+	                            .reader = {job->arena, NULL, &layer, &report},
 	                            .file = job->operands.items[0],
 	                            .chosen = {[KEY_VERSION] = "1"}};
 	json_t *root = read_settings(job, importer.file);

@@ -34,22 +34,54 @@ const struct policy *job_load(struct job *job, const struct policy_request *laye
 	return errors ? NULL : policy;
 }
 
-bool job_file_is_managed(struct job *job, const char *file)
+/* A pipe is taken only as the shell hands it over: opening a named one could wait for ever. */
+static int read_file_or_stream(const char *file, struct buffer *content)
 {
-	struct buffer content = {.arena = job->arena}, unheard = {.arena = job->arena};
+	static const char streams[] = "/dev/fd/";
+
+	if (text_equal(file, "-") || text_equal(file, "/dev/stdin"))
+		return file_read_descriptor(STDIN_FILENO, DOCUMENT_MAX_BYTES, content);
+	const size_t digits = text_starts_with(file, streams) ? strlen(file) - strlen(streams) : 0;
+	if (digits && digits < 5 && strspn(file + strlen(streams), "0123456789") == digits)
+		return file_read_descriptor((int)strtol(file + strlen(streams), NULL, 10),
+		                            DOCUMENT_MAX_BYTES, content);
+	return file_read(file, DOCUMENT_MAX_BYTES, content);
+}
+
+bool job_read(struct job *job, const char *file, struct document *document)
+{
+	struct buffer content = {.arena = job->arena};
+	const int error = read_file_or_stream(file, &content);
+
+	if (error)
+		report_file_error(&(struct report){.messages = &job->messages}, file,
+		                  document_read_problem(job->arena, error));
+	*document = document_of(file, &content);
+	return !error;
+}
+
+bool document_is_managed(struct arena *arena, const struct document *document)
+{
+	struct buffer unheard = {.arena = arena};
 	size_t errors = 0;
 	bool managed_domains = false;
+	const struct node *root = document_parse_on(arena, document, &unheard, &errors);
+	const struct node *locked = node_find(root, "locked");
+	const struct node *only = node_find(node_find(node_find(root, "sandbox"), "network"),
+	                                    "allowManagedDomainsOnly");
+	return path_is_within(document->file, MANAGED_FOLDER) || (locked && locked->items.count) ||
+	       (only && node_boolean(only, &managed_domains) && managed_domains);
+}
+
+bool job_file_is_managed(struct job *job, const char *file)
+{
+	struct buffer content = {.arena = job->arena};
 
 	/* Loading it will say what is wrong with it. */
 	if (file_read(file, DOCUMENT_MAX_BYTES, &content))
 		return false;
-	const struct document document = {file, buffer_text(&content), content.length};
-	const struct node *root = document_parse_on(job->arena, &document, &unheard, &errors);
-	const struct node *locked = node_find(root, "locked");
-	const struct node *only = node_find(node_find(node_find(root, "sandbox"), "network"),
-	                                    "allowManagedDomainsOnly");
-	return path_is_within(file, MANAGED_FOLDER) || (locked && locked->items.count) ||
-	       (only && node_boolean(only, &managed_domains) && managed_domains);
+	const struct document document = document_of(file, &content);
+	return document_is_managed(job->arena, &document);
 }
 
 /* A pipe or a device, /dev/stdout among them, can only be written as it is. */

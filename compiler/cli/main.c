@@ -23,8 +23,8 @@ static const char help[] =
 	"      --seccomp-json FILE         an OCI profile in place of the built-in syscall rules\n"
 	"  check [FILE]...  report every error and warning; --strict fails on a warning too\n"
 	"  show [FILE]...   the merged policy, who set each value, and its hash; --json\n"
-	"  why QUERY        the rule that decides: write PATH, read PATH, connect HOST[:PORT]\n"
-	"                   or syscall NAME; --json\n"
+	"  why QUERY [FILE]...  the rule that decides: write PATH, read PATH,\n"
+	"                   connect HOST[:PORT] or syscall NAME; --json\n"
 	"  diff OLD NEW     what becomes allowed or denied; --json; --as managed|user|project\n"
 	"  test [FILE]...   run the policy's own tests through cmdcheck\n"
 	"  import FILE      turn Claude Code or srt settings into a policy; -o OUT\n"
@@ -66,24 +66,24 @@ static const struct option options[] = {
 };
 
 #define LAYER_FLAGS "MUPw"
-enum { LAYER_FILES = -1 };
 
 static const struct subcommand {
 	const char *name;
 	int (*run)(struct job *job);
 	const char *flags; /* the letters in `options` */
-	int operands;      /* how many, or LAYER_FILES */
+	size_t operands;
+	bool takes_layers; /* as more operands */
 	const char *synopsis;
 } subcommands[] = {
-	{"build", polc_build, LAYER_FLAGS "oeaS", LAYER_FILES, NULL},
-	{"check", polc_check, LAYER_FLAGS "s", LAYER_FILES, NULL},
-	{"show", polc_show, LAYER_FLAGS "j", LAYER_FILES, NULL},
-	{"why", polc_why, LAYER_FLAGS "ja", 2,
+	{"build", polc_build, LAYER_FLAGS "oeaS", 0, true, NULL},
+	{"check", polc_check, LAYER_FLAGS "s", 0, true, NULL},
+	{"show", polc_show, LAYER_FLAGS "j", 0, true, NULL},
+	{"why", polc_why, LAYER_FLAGS "ja", 2, true,
          "write PATH, read PATH, connect HOST or syscall NAME"},
-	{"diff", polc_diff, LAYER_FLAGS "jA", 2, "two files, OLD and NEW"},
-	{"test", polc_test, LAYER_FLAGS, LAYER_FILES, NULL},
-	{"import", polc_import, "o", 1, "one settings file"},
-	{"schema", polc_schema, "m", 0, "no operand"},
+	{"diff", polc_diff, LAYER_FLAGS "jA", 2, false, "two files, OLD and NEW"},
+	{"test", polc_test, LAYER_FLAGS, 0, true, NULL},
+	{"import", polc_import, "o", 1, false, "one settings file"},
+	{"schema", polc_schema, "m", 0, false, "no operand"},
 };
 
 static int set_emit(struct job *job, const char *word)
@@ -154,19 +154,18 @@ static int find_subcommand(struct job *job, const char *name, const struct subco
 static int take_operands(struct job *job, const struct subcommand *subcommand, char **words)
 {
 	/* A query may come as one word: polc why 'write out'. */
-	if (subcommand->run == polc_why && *words && !words[1] && strchr(*words, ' ')) {
+	if (subcommand->run == polc_why && *words && strchr(*words, ' ')) {
 		const size_t length = strcspn(*words, " ");
 		VECTOR_PUSH(job->arena, job->operands, arena_strndup(job->arena, *words, length));
 		*words += length + 1;
 	}
 	for (; *words; words++) {
-		if (subcommand->operands == LAYER_FILES)
+		if (subcommand->takes_layers && job->operands.count == subcommand->operands)
 			set_option(job, job_file_is_managed(job, *words) ? 'M' : 'U', *words);
 		else
 			VECTOR_PUSH(job->arena, job->operands, *words);
 	}
-	if (subcommand->operands == LAYER_FILES ||
-	    job->operands.count == (size_t)subcommand->operands)
+	if (job->operands.count == subcommand->operands)
 		return 0;
 	return job_fail(job, EXIT_USAGE, "%s takes %s", subcommand->name, subcommand->synopsis);
 }

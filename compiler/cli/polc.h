@@ -40,7 +40,10 @@ int polc_schema(struct job *job);
 int job_fail(struct job *job, int status, const char *format, ...) PRINTF_LIKE(3, 4);
 /* The policy, or NULL after every error has been reported, those in sandbox.syscalls too. */
 const struct policy *job_load(struct job *job, const struct policy_request *layers);
+/* Reads a file, "-" or the shell's <(…), or says why not. */
+bool job_read(struct job *job, const char *file, struct document *document);
 /* Whether a file uses what only a managed layer can. */
+bool document_is_managed(struct arena *arena, const struct document *document);
 bool job_file_is_managed(struct job *job, const char *file);
 /* Moves job->out to the file of -o, which is replaced whole or not at all. */
 int job_save(struct job *job, const char *path, unsigned permissions);

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40 };
+enum { MAX_LINKS = 40, HTTPS_PORT = 443 };
 
 struct explanation {
 	const char *answer; /* allowed, denied, ask or depends */
@@ -135,15 +135,70 @@ static void explain_granted(struct inquiry *inquiry, bool writes)
 		add_note(inquiry, "in the sandbox only: a command that reads it is not proven");
 }
 
+/* What the walls open or close on top of the lists. Returns whether that decides. */
+static bool explain_walls(struct inquiry *inquiry, struct access access, bool writes)
+{
+	static const char *const for_commits[] = {".git/index", ".git/objects", ".git/refs"};
+	const struct filesystem_rules *rules = &inquiry->policy->sandbox.filesystem;
+	const struct path_roots *roots = &inquiry->job->roots;
+	const char *path = inquiry->found.subject;
+	const bool in_home = path_is_within(path, roots->home);
+
+	if (access.outcome == ACCESS_PROTECTED && rules->git_commits &&
+	    !rules->workspace_read_only && path_is_within(path, roots->workspace))
+		for (size_t i = 0; i < COUNT_OF(for_commits); i++)
+			if (path_is_within(path, path_join(inquiry->job->arena, roots->workspace,
+			                                   for_commits[i]))) {
+				inquiry->found.answer = "allowed";
+				by_setting(inquiry, KEY_GIT);
+				return true;
+			}
+	if (!writes && access.outcome == ACCESS_GRANTED && !access.rule && !rules->shared_temp &&
+	    !rules->disabled && !in_home && path_is_within(path, roots->temp) &&
+	    !path_is_within(path, roots->workspace)) {
+		inquiry->found.answer = "denied";
+		by_setting(inquiry, KEY_SHARED_TEMP);
+		return true;
+	}
+	if (writes && access.outcome == ACCESS_OUTSIDE && in_home && rules->caches == CACHES_SHARED)
+		add_note(inquiry, "under caches: shared, the sandbox opens the package caches");
+	return false;
+}
+
+static bool is_always_open(const char *path)
+{
+	static const char *const devices[] = {"/dev/null",   "/dev/zero",    "/dev/full",
+	                                      "/dev/random", "/dev/urandom", "/dev/stdin",
+	                                      "/dev/stdout", "/dev/stderr"};
+
+	return TEXT_IN(path, devices);
+}
+
+/* A query may start as a policy's paths do. */
+static const char *without_anchor(struct job *job, const char *given)
+{
+	for (enum path_anchor anchor = ANCHOR_HOME; anchor < ANCHOR_ANYWHERE; anchor++) {
+		const struct path_pattern start = {anchor, ""};
+		const char *name = pattern_text(job->arena, start);
+		const char *folder = path_pattern_base(job->arena, start, &job->roots);
+		if (folder && text_starts_with(given, name) && strchr("/", given[strlen(name)]))
+			return arena_printf(job->arena, "%s%s", folder, given + strlen(name));
+	}
+	return given;
+}
+
 static int why_path(struct inquiry *inquiry, bool writes)
 {
 	struct job *job = inquiry->job;
 	const struct filesystem_rules *rules = &inquiry->policy->sandbox.filesystem;
-	const char *given = inquiry->operand;
+	const char *given = without_anchor(job, inquiry->operand);
 	int links = 0;
 
-	if (text_equal(given, "~") || text_starts_with(given, "~/"))
-		given = arena_printf(job->arena, "%s%s", job->roots.home, given + 1);
+	if (is_always_open(given)) {
+		inquiry->found =
+			(struct explanation){"allowed", given, .rule = "a harmless device"};
+		return 0;
+	}
 	const char *path = inquiry->found.subject = resolve(job->arena, job->cwd, given, &links);
 	if (!path)
 		return job_fail(job, EXIT_BAD_POLICY, "%s: too many levels of links", given);
@@ -153,6 +208,8 @@ static int why_path(struct inquiry *inquiry, bool writes)
 	const struct access access =
 		(writes ? access_to_write : access_to_read)(rules, &job->roots, path);
 	explain_access(inquiry, access, writes);
+	if (explain_walls(inquiry, access, writes))
+		return 0;
 	if (access.outcome == ACCESS_GRANTED)
 		explain_granted(inquiry, writes);
 	else if (rules->disabled)
@@ -187,14 +244,24 @@ static bool explain_host_port(struct inquiry *inquiry, const struct endpoint *en
 	return false;
 }
 
+static bool read_endpoint(const char *given, struct endpoint *endpoint)
+{
+	if (endpoint_from_url(given, endpoint) ||
+	    endpoint_from_authority(given, strlen(given), HTTPS_PORT, endpoint))
+		return true;
+	if (strchr(given, '@'))
+		return endpoint_from_scp(given, endpoint);
+	endpoint->port = HTTPS_PORT;
+	return domain_normalize(given, strlen(given), endpoint->host);
+}
+
 static int why_connect(struct inquiry *inquiry)
 {
 	const struct network_rules *rules = &inquiry->policy->sandbox.network;
 	const char *given = inquiry->operand;
 	struct endpoint endpoint;
 
-	if (!endpoint_from_url(given, &endpoint) &&
-	    !endpoint_from_authority(given, strlen(given), 443, &endpoint))
+	if (!read_endpoint(given, &endpoint))
 		return job_fail(inquiry->job, EXIT_USAGE, "'%s' is not HOST, HOST:PORT or a URL",
 		                given);
 	const struct domain_verdict verdict = domain_judge(rules, rules->mode, &endpoint);
@@ -205,8 +272,10 @@ static int why_connect(struct inquiry *inquiry)
 		return 0;
 	if (kind && network_is_confined(rules, rules->mode) && verdict.outcome != DOMAIN_DENIED) {
 		inquiry->found.answer = "denied";
-		inquiry->found.rule = arena_printf(inquiry->job->arena,
-		                                   "it is %s, which only hostPorts can open", kind);
+		inquiry->found.rule =
+			arena_printf(inquiry->job->arena, "it is %s, which %s", kind,
+		                     address_is_loopback(endpoint.host) ? "only hostPorts can open"
+		                                                        : "no list can open");
 		return 0;
 	}
 	inquiry->found.answer = verdict.outcome == DOMAIN_ALLOWED ? "allowed"

@@ -62,7 +62,9 @@ static void try_first_words(struct search *search, const char *command)
 		if (command[end] && command[end] != ' ')
 			continue;
 		try_spelling(search, "", command, end, " *");
-		try_spelling(search, "", command, end, "*");
+		/* A denial of /bin/rm holds for rm too; one with a star in that word doesn't. */
+		if (!memchr(command, '/', end))
+			try_spelling(search, "", command, end, "*");
 	}
 }
 
@@ -128,8 +130,10 @@ const struct setting *coverage_find(const struct coverage *coverage, enum key_id
 static const struct setting *closed_to(const struct coverage *coverage, const struct setting *grant)
 {
 	const struct setting *denial = coverage_find(coverage, KEY_DENY_READ, grant);
+	const struct setting *reopened = coverage_find(coverage, KEY_ALLOW_READ, grant);
 
-	if (denial && denial->origin.managed && !grant->origin.managed)
+	if (denial && denial->origin.managed && !grant->origin.managed &&
+	    !(reopened && reopened->origin.managed))
 		return denial;
 	return spelt_find(&coverage->lists[KEY_DENY_READ],
 	                  pattern_text(coverage->arena, grant->rule.path));

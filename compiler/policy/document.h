@@ -29,6 +29,10 @@ struct node {
 	VECTOR(const struct node *) items; /* a sequence's elements, or a mapping's values */
 };
 
+struct document document_of(const char *file, struct buffer *content);
+/* Why a file wasn't read, from file_read()'s error. */
+const char *document_read_problem(struct arena *arena, int error);
+
 /*
  * NULL, with errors added to `messages`, for bad syntax, a duplicate key or a passed limit.
  * A file without content is a NODE_NULL. The tree points to `document`, which must outlive it.
@@ -47,8 +51,6 @@ const struct node *node_find(const struct node *mapping, const char *key);
 bool node_boolean(const struct node *node, bool *value);
 /* Adds "file:line:column: error: …" and the line with a caret. */
 void node_error(struct buffer *messages, const struct node *node, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-void node_warning(struct buffer *messages, const struct node *node, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 /* The same with another word for "error". Control characters in `text` are shown escaped. */
 void node_report(struct buffer *messages, const struct node *node, const char *severity,

@@ -228,6 +228,15 @@ bool key_loosens(enum key_id key, uint64_t from, uint64_t to)
 	return (direction == LOOSENS && to > from) || (direction == TIGHTENS && to < from);
 }
 
+bool key_can_be_loosened(enum key_id key, uint64_t number)
+{
+	if (policy_keys[key].flags & FORCED)
+		return true;
+	if (policy_keys[key].type == TYPE_CHOICE)
+		return policy_keys[key].choices[number + 1].word;
+	return key_loosens(key, number, policy_keys[key].type == TYPE_BOOLEAN ? !number : NO_LIMIT);
+}
+
 const char *key_value_text(struct arena *arena, enum key_id key, uint64_t number)
 {
 	if (policy_keys[key].type == TYPE_BOOLEAN)

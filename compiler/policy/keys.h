@@ -133,5 +133,7 @@ bool key_is_section(const char *name);
 enum value_shape key_shape(enum key_id key);
 /* Whether going from one single value to another allows more. */
 bool key_loosens(enum key_id key, uint64_t from, uint64_t to);
+/* Whether a managed layer that sets a single value to this keeps others from anything. */
+bool key_can_be_loosened(enum key_id key, uint64_t number);
 /* A single value as a policy spells it. */
 const char *key_value_text(struct arena *arena, enum key_id key, uint64_t number);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/policy/keys.h"
+#include "compiler/policy/report.h"
 
 /* From the highest authority down. */
 enum tier { TIER_MACHINE, TIER_MANAGED_FLAG, TIER_USER, TIER_PROJECT, TIER_SAVED, TIER_DEFAULT };
@@ -18,7 +19,6 @@ struct setting {
 	const char *text;        /* in its one spelling; NULL where the number says it all */
 	const char *name;        /* of an entry in a mapping */
 	struct permission_rule rule; /* a rule or a command; for a path, only rule.path */
-	bool also_in_workspace;      /* a relative denial that starts with ** */
 };
 
 typedef VECTOR(const struct setting *) setting_list;
@@ -31,21 +31,6 @@ struct layer {
 };
 
 typedef VECTOR(const struct layer *) layer_list;
-
-/* Counts messages, and stops showing them when there are too many to read. */
-struct report {
-	struct buffer *messages;
-	size_t errors, warnings;
-};
-
-void report_error(struct report *report, const struct node *node, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-void report_warning(struct report *report, const struct node *node, const char *format, ...)
-	PRINTF_LIKE(3, 4);
-/* Whether the next error would only be counted. */
-bool report_is_full(const struct report *report);
-/* An error about a whole file. */
-void report_file_error(struct report *report, const char *file, const char *problem);
 
 struct layer_reader {
 	struct arena *arena;
@@ -66,6 +51,8 @@ const char *rule_parse(const struct layer_reader *reader, const char *written,
                        struct permission_rule *rule);
 /* Whether a rule is for one of an agent's other tools, such as WebFetch(…). */
 bool rule_is_for_other_tool(const char *written);
+/* How a path starts, in an entry of a list of paths or inside its Read() or Edit(). */
+const char *setting_written_path(const struct setting *setting);
 /* "git log:*" becomes "git log *". */
 const char *command_pattern(struct arena *arena, const char *written);
 

@@ -1,5 +1,6 @@
 /* Warnings about settings that are valid, and do nothing or not what they seem to. */
-#include "base/layers.h"
+#include "base/address.h"
+#include "base/domain.h"
 #include "compiler/policy/coverage.h"
 
 struct linter {
@@ -40,7 +41,9 @@ static const char *compound_command(const struct linter *linter, const struct se
 	/* find's `;` and quoted text are arguments. */
 	if (!command || strpbrk(command, "'\"\\") || strstr(command, "-exec"))
 		return NULL;
-	for (size_t i = 0; i < COUNT_OF(operators); i++)
+	const bool may_be_whole_line =
+		policy_keys[setting->key].direction == LOOSENS && !strchr(command, '*');
+	for (size_t i = 0; i < COUNT_OF(operators) && !may_be_whole_line; i++)
 		if (strstr(command, operators[i]))
 			return arena_printf(
 				linter->arena,
@@ -78,15 +81,49 @@ static const char *misleading_path(const struct linter *linter, const struct set
 	if (strchr(written, '{') && strchr(written, ','))
 		return "braces aren't expanded in a path; write one entry for each";
 	const char *text = pattern_text(linter->arena, pattern);
-	const bool beside_policy = path_is_within(text, MANAGED_FOLDER) ||
-	                           path_is_within(text, "$XDG_CONFIG_HOME/cmdcheck");
-	if (beside_policy && !strstr(written, "cmdcheck") && !setting->also_in_workspace)
+	const char *start = setting_written_path(setting);
+	const bool in_workspace_too =
+		text_starts_with(start, "**/") && policy_keys[setting->key].direction == TIGHTENS;
+	if (strchr("/~$", *start) || in_workspace_too)
+		return NULL;
+	/* A managed file's draft often lies in a project, where such a rule seems to work. */
+	if (setting->tier < TIER_USER || path_is_within(text, "$XDG_CONFIG_HOME/cmdcheck"))
 		return arena_printf(
 			linter->arena,
 			"a relative path starts from this file's folder, so this is %s; for "
 			"each project's, start with $WORKSPACE/",
 			text);
 	return NULL;
+}
+
+static const char *unreachable(const struct linter *linter, const struct setting *setting)
+{
+	struct endpoint endpoint;
+
+	if (!(policy_keys[setting->key].flags & MANAGED_DOMAINS) ||
+	    !endpoint_from_authority(setting->text, strlen(setting->text), 0, &endpoint))
+		return NULL;
+	const char *kind = address_refusal_of_host(endpoint.host);
+	if (!kind)
+		return NULL;
+	return arena_printf(linter->arena, "this can never match: it is %s%s", kind,
+	                    address_is_loopback(endpoint.host) ? "; use hostPorts" : "");
+}
+
+static const char *too_little_memory(const struct linter *linter, const struct setting *setting)
+{
+	if (setting->key != KEY_MEMORY || setting->number >= 1 << 20)
+		return NULL;
+	return arena_printf(linter->arena, "no program starts in %s bytes; add a unit, as in 512M",
+	                    setting_text(linter->arena, setting));
+}
+
+static const char *sandbox_left_optional(const struct linter *linter, const struct setting *setting)
+{
+	if (setting->key != KEY_ALLOW_UNSANDBOXED || setting->number || !setting->origin.managed ||
+	    merged_managed_value(linter->policy->merged, KEY_SANDBOX_ENABLED))
+		return NULL;
+	return "without a managed sandbox.enabled: true, a user can still switch the sandbox off";
 }
 
 static const char *unwritable(const struct linter *linter, const struct setting *setting)
@@ -132,8 +169,9 @@ static const char *switched_off(const struct linter *linter, const struct settin
 
 void policy_lint(struct arena *arena, const struct policy *policy, struct buffer *messages)
 {
-	static lint *const lints[] = {defeated,        compound_command, look_alike,
-	                              misleading_path, unwritable,       switched_off};
+	static lint *const lints[] = {defeated,        compound_command,  look_alike,
+	                              misleading_path, unwritable,        switched_off,
+	                              unreachable,     too_little_memory, sandbox_left_optional};
 	const struct linter linter = {arena, policy, coverage_index(arena, policy->merged)};
 	struct report report = {.messages = messages};
 

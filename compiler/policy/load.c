@@ -11,57 +11,58 @@
 
 struct loader {
 	struct arena *arena;
+	const struct policy_request *request;
 	struct merged *merged;
 	struct report report;
 };
 
-static const char *read_problem(struct arena *arena, int error)
-{
-	if (error == EFBIG)
-		return arena_printf(arena, "larger than the size limit of %d MiB",
-		                    DOCUMENT_MAX_BYTES >> 20);
-	return arena_printf(arena, "can't be read: %s",
-	                    error == EINVAL ? "not a regular file" : strerror(error));
-}
-
-static void add_layer(struct loader *loader, enum tier tier, const char *file,
-                      struct path_pattern place, struct buffer *content)
+static void add_layer(struct loader *loader, enum tier tier, struct path_pattern place,
+                      struct document text)
 {
 	struct layer *layer = ARENA_NEW(loader->arena, struct layer);
 	struct document *document = ARENA_NEW(loader->arena, struct document);
 	const struct layer_reader reader = {loader->arena, loader->merged->roots, layer,
 	                                    &loader->report};
 
-	*layer = (struct layer){tier, file, place, {0}};
-	*document = (struct document){file, buffer_text(content), content->length};
+	*layer = (struct layer){tier, text.file, place, {0}};
+	*document = text;
 	layer_read(&reader, document);
 	VECTOR_PUSH(loader->arena, loader->merged->layers, layer);
+}
+
+static bool is_compared(const struct loader *loader, const char *file)
+{
+	return loader->request->compared && loader->request->compared->file == file;
 }
 
 static void add_file(struct loader *loader, enum tier tier, const char *file,
                      struct path_pattern place)
 {
 	struct buffer content = {.arena = loader->arena};
-	const int error = file_read(file, DOCUMENT_MAX_BYTES, &content);
 
+	if (is_compared(loader, file)) {
+		add_layer(loader, tier, place, *loader->request->compared);
+		return;
+	}
+	const int error = file_read(file, DOCUMENT_MAX_BYTES, &content);
 	if (error)
-		report_file_error(&loader->report, file, read_problem(loader->arena, error));
+		report_file_error(&loader->report, file,
+		                  document_read_problem(loader->arena, error));
 	else
-		add_layer(loader, tier, file, place, &content);
+		add_layer(loader, tier, place, document_of(file, &content));
 }
 
 /* A file whose relative paths start from the folder that it is in. */
-static void add_placed_file(struct loader *loader, enum tier tier, const char *file,
-                            const struct policy_request *request)
+static void add_placed_file(struct loader *loader, enum tier tier, const char *file)
 {
 	struct arena *arena = loader->arena;
-	const char *placed = file == request->compared ? request->compared_place : file;
+	const char *placed = is_compared(loader, file) ? loader->request->compared_place : file;
 	char folder[PATH_MAX];
 
 	if (realpath(strchr(placed, '/') ? path_parent(arena, placed) : ".", folder))
 		add_file(loader, tier, file, pattern_of_folder(arena, folder));
 	else
-		report_file_error(&loader->report, placed, read_problem(arena, errno));
+		report_file_error(&loader->report, placed, document_read_problem(arena, errno));
 }
 
 /*
@@ -148,8 +149,8 @@ static struct folder_trust add_project_layer(struct loader *loader, const string
 	if (!exists || is_named(flagged, file))
 		return trust;
 	if (trust.level != TRUST_NONE)
-		add_layer(loader, TIER_PROJECT, file, (struct path_pattern){ANCHOR_WORKSPACE, ""},
-		          &content);
+		add_layer(loader, TIER_PROJECT, (struct path_pattern){ANCHOR_WORKSPACE, ""},
+		          document_of(file, &content));
 	else
 		buffer_printf(loader->report.messages, "%s: warning: not used, as %s\n",
 		              text_visible(arena, file),
@@ -161,7 +162,8 @@ static struct folder_trust add_project_layer(struct loader *loader, const string
 const struct policy *policy_load_on(struct arena *arena, const struct policy_request *request,
                                     struct buffer *messages, size_t *errors)
 {
-	struct loader loader = {arena, ARENA_NEW(arena, struct merged), {.messages = messages}};
+	struct loader loader = {
+		arena, request, ARENA_NEW(arena, struct merged), {.messages = messages}};
 	const char *user_file = layer_user_file(arena, request->roots);
 	struct folder_trust trust = {0};
 
@@ -170,12 +172,12 @@ const struct policy *policy_load_on(struct arena *arena, const struct policy_req
 	if (!request->flags_only)
 		add_machine_layers(&loader);
 	VECTOR_EACH(file, request->managed_files)
-		add_placed_file(&loader, TIER_MANAGED_FLAG, *file, request);
+		add_placed_file(&loader, TIER_MANAGED_FLAG, *file);
 	if (!request->flags_only && layer_file_exists(user_file))
 		add_file(&loader, TIER_USER, user_file,
 		         (struct path_pattern){ANCHOR_CONFIG, "cmdcheck"});
 	VECTOR_EACH(file, request->user_files)
-		add_placed_file(&loader, TIER_USER, *file, request);
+		add_placed_file(&loader, TIER_USER, *file);
 	if (!request->flags_only)
 		trust = add_project_layer(&loader, &request->project_files);
 	VECTOR_EACH(file, request->project_files)

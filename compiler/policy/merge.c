@@ -35,11 +35,26 @@ const struct setting *merged_managed_value(const struct merged *merged, enum key
 	return !managed && merged->locks[key] ? merged_value(merged, key) : managed;
 }
 
+const struct setting *merged_hold(const struct merged *merged, enum key_id key)
+{
+	const struct setting *held = merged_managed_value(merged, key);
+
+	return held && key_can_be_loosened(key, held->number) ? held : NULL;
+}
+
 static const struct setting *forced_sandbox(const struct merged *merged)
 {
 	const struct setting *enabled = latest(merged, KEY_SANDBOX_ENABLED, TIER_MANAGED_FLAG);
 
 	return enabled && enabled->number ? enabled : NULL;
+}
+
+/* Lifting all file walls would remove the managed ones too. */
+static const struct setting *file_wall(const struct merged *merged)
+{
+	const struct setting *lifted = latest(merged, KEY_FILESYSTEM_DISABLED, TIER_MANAGED_FLAG);
+
+	return lifted && lifted->number ? NULL : merged->file_wall;
 }
 
 const struct setting *merged_lock(const struct merged *merged, enum key_id key, enum tier tier)
@@ -50,6 +65,9 @@ const struct setting *merged_lock(const struct merged *merged, enum key_id key, 
 	if (lock && lock->tier < tier)
 		return lock;
 	lock = flags & LEAVES_SANDBOX ? forced_sandbox(merged) : NULL;
+	if (lock && lock->tier < tier)
+		return lock;
+	lock = key == KEY_FILESYSTEM_DISABLED ? file_wall(merged) : NULL;
 	if (lock && lock->tier < tier)
 		return lock;
 	lock = flags & MANAGED_DOMAINS ? merged_value(merged, KEY_MANAGED_DOMAINS_ONLY) : NULL;
@@ -77,6 +95,12 @@ enum key_id list_reached(const struct setting *setting)
 	if (setting->key != KEY_ALLOW || setting->rule.tool == TOOL_BASH)
 		return setting->key;
 	return setting->rule.tool == TOOL_EDIT ? KEY_ALLOW_WRITE : KEY_ALLOW_READ;
+}
+
+bool setting_has_read_authority(const struct setting *setting)
+{
+	return setting->origin.managed &&
+	       (setting->key == KEY_DENY_READ || list_reached(setting) == KEY_ALLOW_READ);
 }
 
 static bool same_value(const struct setting *left, const struct setting *right)
@@ -187,6 +211,21 @@ static const struct setting *without_authority(const struct merger *merger,
 	return copy;
 }
 
+static bool is_file_wall(const struct setting *setting)
+{
+	static const char section[] = "sandbox.filesystem";
+	const enum key_id key = setting->key;
+
+	if (key == KEY_LOCKED)
+		return key_is_within(setting->text, section);
+	if (key == KEY_DENY)
+		return setting->rule.tool != TOOL_BASH;
+	if (!key_is_within(policy_keys[key].name, section) || key == KEY_FILESYSTEM_DISABLED)
+		return false;
+	return key_shape(key) == SHAPE_SINGLE ? key_can_be_loosened(key, setting->number)
+	                                      : policy_keys[key].direction == TIGHTENS;
+}
+
 static void merge_layer(const struct merger *merger, const struct layer *layer)
 {
 	struct merged *merged = merger->merged;
@@ -198,6 +237,8 @@ static void merge_layer(const struct merger *merger, const struct layer *layer)
 			continue;
 		if (setting->key == KEY_LOCKED)
 			add_lock(merged, setting);
+		if (layer->tier < TIER_USER && !merged->file_wall && is_file_wall(setting))
+			merged->file_wall = setting;
 		if (setting->key == KEY_MODE && setting->number == MODE_MANUAL)
 			merged->manual_beside_plan = setting;
 		else if (setting->key == KEY_MODE && merged->manual_beside_plan &&

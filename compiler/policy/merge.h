@@ -10,6 +10,7 @@ struct merged {
 	/* A list's entries; for a single value each one that was taken, the last being in force. */
 	setting_list settings[KEY_COUNT];
 	const struct setting *locks[KEY_COUNT]; /* what keeps lower layers from the key */
+	const struct setting *file_wall;        /* the first that a managed layer puts up */
 	bool only_is_set;                       /* proofs.only may have come down to nothing */
 	/* `manual` asks for what `plan` allows, so where both are set, both hold. */
 	const struct setting *manual_beside_plan;
@@ -21,11 +22,15 @@ void merge_layers(struct arena *arena, struct merged *merged, struct report *rep
 const struct setting *merged_value(const struct merged *merged, enum key_id key);
 /* The single value that a managed layer set, or locked at its default; else NULL. */
 const struct setting *merged_managed_value(const struct merged *merged, enum key_id key);
+/* The same, if a lower layer would otherwise be able to loosen it. */
+const struct setting *merged_hold(const struct merged *merged, enum key_id key);
 /* What keeps a layer of this tier from a key, or NULL. */
 const struct setting *merged_lock(const struct merged *merged, enum key_id key, enum tier tier);
 
 /* Allowing Edit() or Read() adds to one of the sandbox's lists; any other setting, to its own. */
 enum key_id list_reached(const struct setting *setting);
+/* Whether it is a managed denyRead or grant of reading: who says those decides what reopens. */
+bool setting_has_read_authority(const struct setting *setting);
 
 /* Fills the structure that the other parts read. */
 struct policy *policy_settle(struct arena *arena, const struct merged *merged,

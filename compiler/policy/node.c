@@ -2,7 +2,22 @@
 #include "compiler/policy/document.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <strings.h>
+
+struct document document_of(const char *file, struct buffer *content)
+{
+	return (struct document){file, buffer_text(content), content->length};
+}
+
+const char *document_read_problem(struct arena *arena, int error)
+{
+	if (error == EFBIG)
+		return arena_printf(arena, "larger than the size limit of %d MiB",
+		                    DOCUMENT_MAX_BYTES >> 20);
+	return arena_printf(arena, "can't be read: %s",
+	                    error == EINVAL ? "not a regular file" : strerror(error));
+}
 
 struct node *node_from_text(struct arena *arena, const char *text, struct origin origin)
 {
@@ -72,16 +87,6 @@ void node_error(struct buffer *messages, const struct node *node, const char *fo
 	const char *text = arena_vprintf(messages->arena, format, values);
 	va_end(values);
 	node_report(messages, node, "error", text);
-}
-
-void node_warning(struct buffer *messages, const struct node *node, const char *format, ...)
-{
-	va_list values;
-
-	va_start(values, format);
-	const char *text = arena_vprintf(messages->arena, format, values);
-	va_end(values);
-	node_report(messages, node, "warning", text);
 }
 
 const char *node_kind_name(const struct node *node)

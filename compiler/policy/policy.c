@@ -182,9 +182,7 @@ static void add_hashed_key(struct buffer *out, const struct merged *merged, enum
 		const spelt_list sorted = settings_sorted(out->arena, settings);
 		VECTOR_EACH(entry, sorted) {
 			add_hashed(out, entry->text);
-			/* Who says it decides what is reopened. */
-			if ((key == KEY_DENY_READ || key == KEY_ALLOW_READ) &&
-			    entry->setting->origin.managed)
+			if (setting_has_read_authority(entry->setting))
 				add_hashed(out, "managed");
 		}
 	}
@@ -202,8 +200,16 @@ const char *policy_hash(struct arena *arena, const struct policy *policy)
 		const bool is_default = !last || (key_shape(key) == SHAPE_SINGLE &&
 		                                  !(policy_keys[key].flags & OPTIONAL) &&
 		                                  last->number == policy_keys[key].initial);
-		if (!is_default && !(policy_keys[key].flags & INERT))
+		if (policy_keys[key].flags & INERT)
+			continue;
+		if (!is_default)
 			add_hashed_key(&out, merged, key);
+		const struct setting *held =
+			key_shape(key) == SHAPE_SINGLE ? merged_hold(merged, key) : NULL;
+		if (held && held->tier != TIER_DEFAULT)
+			add_hashed(&out,
+			           arena_printf(arena, "managed %s: %s", policy_keys[key].name,
+			                        setting_text(arena, held)));
 	}
 	buffer_printf(&out, "%d %d %d %d", merged->only_is_set, !!merged->manual_beside_plan,
 	              policy->trust.read_only, policy->sandbox.network.ceiling);

@@ -89,10 +89,11 @@ struct policy {
 struct policy_request {
 	const struct path_roots *roots;
 	string_list managed_files, user_files, project_files;
-	const char *compared,
-		*compared_place; /* one of those files, read as if it lay at another */
-	bool portable;           /* for a bundle: denials don't follow this machine's links */
-	bool flags_only;         /* to compare or vet files; never for a policy that is enforced */
+	/* One of those files, already read; its relative paths start beside another. */
+	const struct document *compared;
+	const char *compared_place;
+	bool portable;   /* for a bundle: denials don't follow this machine's links */
+	bool flags_only; /* to compare or vet files; never for a policy that is enforced */
 };
 
 /*
@@ -130,3 +131,5 @@ const struct policy *policy_with_saved(struct arena *arena, const struct policy 
 /* Reads one rule, such as Bash(git log:*); a relative path is the workspace's. NULL, or why not. */
 const char *permission_rule_parse(struct arena *arena, const char *written,
                                   struct permission_rule *rule);
+/* Whether a program is there to start others, so that a rule for it says nothing of them. */
+bool is_launcher(const char *name);

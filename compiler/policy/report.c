@@ -1,16 +1,13 @@
-/* Errors and warnings of one load. */
-#include "compiler/policy/layer.h"
-
-enum { MAX_SHOWN = 200 };
+#include "compiler/policy/report.h"
 
 static void show(struct report *report, size_t count, const char *severity, const struct node *node,
                  const char *text)
 {
-	if (count <= MAX_SHOWN)
+	if (count <= REPORT_MAX_SHOWN)
 		node_report(report->messages, node, severity, text);
-	else if (count == MAX_SHOWN + 1)
+	else if (count == REPORT_MAX_SHOWN + 1)
 		buffer_printf(report->messages, "note: only the first %d %ss are shown\n",
-		              MAX_SHOWN, severity);
+		              REPORT_MAX_SHOWN, severity);
 }
 
 void report_error(struct report *report, const struct node *node, const char *format, ...)
@@ -30,6 +27,10 @@ void report_warning(struct report *report, const struct node *node, const char *
 	va_start(values, format);
 	const char *text = arena_vprintf(report->messages->arena, format, values);
 	va_end(values);
+	if (node == report->last_warned && text_equal(text, report->last_warning))
+		return;
+	report->last_warned = node;
+	report->last_warning = text;
 	show(report, ++report->warnings, "warning", node, text);
 }
 
@@ -44,5 +45,5 @@ void report_file_error(struct report *report, const char *file, const char *prob
 
 bool report_is_full(const struct report *report)
 {
-	return report->errors >= MAX_SHOWN;
+	return report->errors >= REPORT_MAX_SHOWN;
 }

@@ -4,6 +4,8 @@
 
 #include <limits.h>
 
+static const char blanks[] = " \t\r\n";
+
 static const char *const tool_names[] = {
 	[TOOL_BASH] = "Bash", [TOOL_READ] = "Read", [TOOL_EDIT] = "Edit"};
 
@@ -99,8 +101,6 @@ const char *pattern_text(struct arena *arena, struct path_pattern pattern)
 
 static const char *trimmed(struct arena *arena, const char *text, size_t length)
 {
-	static const char blanks[] = " \t\r\n";
-
 	for (; length && strchr(blanks, *text); length--)
 		text++;
 	/* An escaped blank belongs to the name. */
@@ -118,6 +118,21 @@ const char *command_pattern(struct arena *arena, const char *written)
 		return pattern;
 	const char *prefix = trimmed(arena, pattern, strlen(pattern) - 2);
 	return *prefix ? arena_printf(arena, "%s *", prefix) : "";
+}
+
+bool is_launcher(const char *name)
+{
+	static const char *const launchers[] = {
+		"ash",     "bash",     "builtin",  "busybox", "caffeinate", "chronic", "chroot",
+		"chrt",    "command",  "coproc",   "csh",     "dash",       "doas",    "env",
+		"eval",    "exec",     "fakeroot", "fish",    "flock",      "ionice",  "ksh",
+		"ltrace",  "nice",     "nohup",    "nsenter", "parallel",   "pkexec",  "prlimit",
+		"runuser", "script",   "setarch",  "setpriv", "setsid",     "sh",      "stdbuf",
+		"strace",  "su",       "sudo",     "taskset", "tcsh",       "time",    "timeout",
+		"toybox",  "unbuffer", "unshare",  "watch",   "xargs",      "zsh",
+	};
+
+	return name && TEXT_IN(name, launchers);
 }
 
 bool rule_is_for_other_tool(const char *written)
@@ -169,6 +184,14 @@ const char *rule_parse(const struct layer_reader *reader, const char *written,
 		return pattern_parse(reader, inside, &rule->path);
 	rule->command = command_pattern(arena, inside);
 	return *rule->command ? NULL : "this rule names no command; Bash(*) matches every one";
+}
+
+const char *setting_written_path(const struct setting *setting)
+{
+	if (!setting->rule.written)
+		return setting->node->text;
+	const char *inside = strchr(setting->rule.written, '(') + 1;
+	return inside + strspn(inside, blanks);
 }
 
 const char *rule_text(struct arena *arena, const struct permission_rule *rule)

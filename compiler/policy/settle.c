@@ -51,11 +51,6 @@ static pattern_list patterns_of(const struct settler *settler, const struct sett
 	struct path_pattern other = setting->rule.path;
 
 	VECTOR_PUSH(settler->arena, patterns, other);
-	if (setting->also_in_workspace && other.anchor != ANCHOR_WORKSPACE) {
-		other = (struct path_pattern){ANCHOR_WORKSPACE, strstr(other.text, "**")};
-		if (other.text)
-			VECTOR_PUSH(settler->arena, patterns, other);
-	}
 	if (policy_keys[setting->key].direction == TIGHTENS && !settler->merged->portable &&
 	    through_links(settler, setting->rule.path, &other))
 		VECTOR_PUSH(settler->arena, patterns, other);

@@ -124,8 +124,6 @@ static const char *read_path(const struct layer_reader *reader, struct setting *
 	if (problem)
 		return problem;
 	setting->text = pattern_text(reader->arena, setting->rule.path);
-	setting->also_in_workspace = policy_keys[setting->key].direction == TIGHTENS &&
-	                             text_starts_with(setting->node->text, "**/");
 	return NULL;
 }
 
@@ -189,8 +187,6 @@ static const char *read_rule(const struct layer_reader *reader, struct setting *
 	if (problem)
 		return problem;
 	setting->text = rule_text(reader->arena, &setting->rule);
-	setting->also_in_workspace = setting->key != KEY_ALLOW && setting->rule.tool != TOOL_BASH &&
-	                             text_starts_with(strchr(written, '('), "(**/");
 	return NULL;
 }
 
@@ -335,6 +331,25 @@ static const char *wrong_kind(struct arena *arena, enum key_id key, const struct
 	                    stray_colon ? "; put text that holds ': ' in quotes" : "");
 }
 
+/* A denial that starts with ** is meant for the projects, wherever its file lies. */
+static void repeat_in_workspace(const struct layer_reader *reader, const struct setting *setting)
+{
+	const struct path_pattern path = setting->rule.path;
+	const char *stars = path.text ? strstr(path.text, "**") : NULL;
+
+	if (!stars || path.anchor == ANCHOR_WORKSPACE ||
+	    policy_keys[setting->key].direction != TIGHTENS ||
+	    !text_starts_with(setting_written_path(setting), "**/"))
+		return;
+	struct setting *copy = ARENA_NEW(reader->arena, struct setting);
+	*copy = *setting;
+	copy->rule.path = (struct path_pattern){ANCHOR_WORKSPACE, stars};
+	copy->text = policy_keys[copy->key].type == TYPE_RULES
+	                     ? rule_text(reader->arena, &copy->rule)
+	                     : pattern_text(reader->arena, copy->rule.path);
+	VECTOR_PUSH(reader->arena, reader->layer->settings, copy);
+}
+
 const char *layer_add(const struct layer_reader *reader, enum key_id key, const struct node *node)
 {
 	struct layer *layer = reader->layer;
@@ -348,9 +363,11 @@ const char *layer_add(const struct layer_reader *reader, enum key_id key, const 
 	const char *problem = wrong_kind(reader->arena, key, node);
 	if (!problem && read)
 		problem = read(reader, setting);
-	if (!problem)
+	if (!problem) {
 		VECTOR_PUSH(reader->arena, layer->settings, setting);
-	else if (problem != skipped)
+		repeat_in_workspace(reader, setting);
+	} else if (problem != skipped) {
 		report_error(reader->report, setting->node, "%s", problem);
+	}
 	return problem == skipped ? NULL : problem;
 }

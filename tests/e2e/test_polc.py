@@ -9,7 +9,7 @@ from tests.support.harness import BIN, SOURCE
 from tests.support.polc import PolcTest
 
 FIXTURE = SOURCE / "tests/fixtures/v1/policy.yaml"
-FIXTURE_HASH = "cdae49467f7638b70205d1b9fe4c0b1a071896472700f9b6e46ee2a808e7cd5f"
+FIXTURE_HASH = "7066b02243052abe6e66fcefe49e9f636bc4e3533e14292b0dd5733528078d28"
 
 
 class CommandLine(PolcTest):
@@ -51,6 +51,20 @@ class Check(PolcTest):
         self.machine.write("../.config/cmdcheck/policy.yaml", "permissions: {deny: [Read(./key)]}")
         self.assertIn("start with $WORKSPACE/", self.polc("check").stderr)
         self.polc("check", "--strict", status=1)
+
+    def test_messages_about_syscalls_are_capped_too(self):
+        for name, status in (("ptrase", 65), ("socketcall", 0)):
+            rules = [{"names": [name] * 5000, "action": "deny"}]
+            self.machine.write("p.json", json.dumps({"sandbox": {"syscalls": {"rules": rules}}}))
+            said = self.polc("check", "p.json", status=status).stderr
+            self.assertEqual(said.count(" ^~"), 200)
+            self.assertIn("only the first 200", said)
+
+    def test_one_entry_draws_one_warning(self):
+        self.machine.write("org.yaml", "locked: [permissions]")
+        self.machine.write("me.yaml", "permissions: {deny: [Read(**/a)]}")
+        for files in (["org.yaml", "me.yaml"], ["me.yaml"]):
+            self.assertEqual(self.polc("check", *files).stderr.count("warning"), 1)
 
     def test_a_bad_program_description_is_found(self):
         self.machine.write("p.yaml", "proofs:\n  programs:\n    tool: {optoins: {}}\n")
@@ -147,6 +161,8 @@ sandbox:
         self.expect(self.POLICY, [
             ("write src/a", "allowed", "workspace: writable (built-in)"),
             ("write ~/out/a", "allowed", "allowWrite: ~/out (p.yaml:4)"),
+            ("write $WORKSPACE/.git/a", "denied", "protected path"),
+            ("write /dev/null", "allowed", "device"),
             ("write /tmp/a", "allowed", "sharedTemp"),
             ("write /srv/a", "denied", "outside the workspace"),
             ("write .git/config", "denied", "protected path"),
@@ -164,13 +180,15 @@ sandbox:
             ("connect WWW.example.org.", "allowed", "p.yaml:9"),
             ("connect https://bad.example.org/x", "denied", "p.yaml:10"),
             ("connect example.org:22", "ask", "no list names it"),
+            ("connect git@bad.example.org:a/b", "denied", "bad.example.org:22"),
+            ("connect ::1", "denied", "loopback"),
             ("syscall read", "allowed", "no rule denies it"),
             ("syscall io_uring_setup", "denied", "built-in"),
             ("syscall ioctl", "depends", "built-in"),
         ])
         self.polc("why", "read", "loop", status=65)
         self.assertIn("'ptrace'", self.polc("why", "syscall", "ptrase", status=65).stderr)
-        answer = json.loads(self.polc("why", "--json", "read", "~/notes", "--policy=p.yaml").stdout)
+        answer = json.loads(self.polc("why", "--json", "read", "~/notes", "p.yaml").stdout)
         self.assertEqual((answer["answer"], answer["source"]), ("denied", "p.yaml:6"))
 
     def test_addresses_are_judged_as_the_proxy_does(self):
@@ -186,8 +204,13 @@ sandbox:
                     "sandbox: {filesystem: {home: hidden, git: commits}}",
                     [("read ~/a", "denied", "home: hidden (p.yaml:2)"),
                      ("read ~/.nvm/a", "allowed", "toolchain"),
-                     ("write .git/index", "denied", "git: commits"),
+                     ("write .git/index", "allowed", "git: commits (p.yaml:2)"),
+                     ("write .git/config", "denied", "protected path"),
                      ("connect a.example", "denied", "offline: true (p.yaml:1)")])
+        self.expect("sandbox: {filesystem: {sharedTemp: no, caches: shared, allowRead: [/tmp/b]}}",
+                    [("read /tmp/a", "denied", "sharedTemp: false (p.yaml:1)"),
+                     ("read /tmp/b", "allowed", "allowRead"),
+                     ("write ~/.npm/a", "denied", "caches: shared")])
         self.expect("sandbox: {filesystem: {disabled: true}, network: {mode: registries}}",
                     [("write /srv/a", "denied", "only proofs"),
                      ("connect a.example", "ask", "package managers")])

@@ -1,8 +1,9 @@
 """polc diff and polc import."""
 
 import json
+import random
 
-from tests.support.harness import MachineTest
+from tests.support.harness import MachineTest, descriptions
 from tests.support.random_paths import LISTS, Drawn, policy_answers
 
 
@@ -46,6 +47,13 @@ class Diff(MachineTest):
             ("sandbox: {syscalls: {rules: [{names: [chmod], action: kill}]}}", ""),
             ("locked: [sandbox]", "locked: [sandbox.network]"),
             ("{locked: [audit], mode: smart}", "locked: [audit]"),
+            (files("denyRead: ['**/key']"), files("denyRead: ['./**/key']")),
+            ("permissions: {deny: ['Read( **/key)']}", "permissions: {deny: [Read(./**/key)]}"),
+            (files("denyWrite: [~/]"), files("denyWrite: [~/], allowWrite: [~/a]")),
+            ("permissions: {allow: [Bash(make *)]}",
+             "permissions: {allow: [Bash(make *), Bash(make && rm -r a)]}"),
+            ("permissions: {allow: [Bash(find *)]}",
+             "permissions: {allow: [Bash(find *), Bash(find . -exec tool *)]}"),
         ]:
             with self.subTest(strict=strict, loose=loose):
                 done = self.diff(strict, loose)
@@ -66,6 +74,104 @@ class Diff(MachineTest):
         for old in (network("mode: off"), "sandbox: {allowDegraded: false}"):
             self.assertEqual(self.diff(old, "").returncode, 0)
             self.assertEqual(self.diff(old, "", "--as", "managed").returncode, 1)
+
+    def test_what_only_looks_stricter_loosens(self):
+        for old, new in [
+            ("{mode: manual, proofs: {approve: none}}", "{mode: plan, proofs: {approve: none}}"),
+            (network("mode: allowlist"), network("mode: registries")),
+            (network("registries: [a.example], deniedDomains: [a.example]"),
+             network("deniedDomains: [a.example]")),
+            ("proofs: {programs: {wrap: {operands: [command]}}}", ""),
+            ("permissions: {deny: [Bash(/bin/rm a), Bash(/bin/rm*)]}",
+             "permissions: {deny: [Bash(/bin/rm*)]}"),
+        ]:
+            self.assertEqual(self.diff(old, new).returncode, 1, (old, new))
+        listed = "registries: [a.example], mode: "
+        self.assertEqual(self.diff(network(listed + "allowlist"),
+                                   network(listed + "registries")).returncode, 0)
+
+    def test_a_users_layer_hides_no_managed_change(self):
+        self.machine.write("me.yaml", "{mode: plan, sandbox: {filesystem: "
+                           "{denyRead: [/a], allowRead: [/a/b], denyWrite: [/c]}}}")
+        for strict, loose in [("mode: smart", "mode: full"),
+                              (files("denyRead: [/a], denyWrite: [/d]"), files("denyWrite: [/d]")),
+                              (files("denyRead: [/a]"),
+                               files("denyRead: [/a], allowRead: [/a/b]"))]:
+            for old, new, status in ((strict, loose, 1), (loose, strict, 0)):
+                done = self.diff(old, new, "--as", "managed", "--policy", "me.yaml")
+                self.assertEqual(done.returncode, status, (old, new, done.stdout))
+
+    def test_a_guess_at_the_kind_of_layer_is_owned_up_to(self):
+        self.assertIn("see --as managed", self.diff(network("mode: off"), "").stderr)
+        self.assertEqual(self.diff(network("mode: off"), "", "--as", "user").stderr, "")
+        self.assertEqual(self.diff("", network("mode: off")).stderr, "")
+        self.assertIn("tightens sandbox.network.mode: now held",
+                      self.diff("", network("mode: off"), "--as", "managed").stdout)
+
+    def test_the_old_version_may_come_from_a_pipe(self):
+        self.machine.write("p.yaml", "locked: [audit]")
+        for line in ("polc diff <(echo 'locked: [audit, mode]') p.yaml",
+                     "echo 'locked: [audit, mode]' | polc diff - p.yaml"):
+            done = self.machine.run("bash", "-c", line)
+            self.assertEqual(done.returncode, 1, done.stderr)
+            self.assertIn("loosens  mode: no longer locked", done.stdout)
+        for name in ("gone", "/dev/fd/99", "/dev/fd/x"):
+            self.assertEqual(self.machine.run("polc", "diff", name, "p.yaml").returncode, 65)
+
+    def decisions(self, file, commands):
+        order = ["allow", "sandbox", "ask", "deny"]
+        return [order.index(answer["decision"])
+                for answer in self.machine.answers(commands, "--policy", file)]
+
+    def test_a_narrower_rule_that_reaches_into_a_wrapper_loosens(self):
+        names = [name for each in descriptions() for name in (each["name"], *each["aliases"])]
+        lines = [f"{name} {words}" for name in names for words in
+                 ("tool", "5 tool", "-c tool", "-x tool", "run tool", "exec tool",
+                  ". -exec tool {} +")]
+        wide = [f"Bash({name} *)" for name in names]
+        texts = [json.dumps({"sandbox": {"enabled": False}, "permissions": {"allow": rules}})
+                 for rules in (wide, wide + [f"Bash({line})" for line in lines])]
+        changes = json.loads(self.diff(*texts, "--json").stdout)["changes"]
+        flagged = {each["change"] for each in changes if each["effect"] == "loosens"}
+        opened = [line for line, was, now in zip(lines, self.decisions("old/p.yaml", lines),
+                                                 self.decisions("new/p.yaml", lines)) if now < was]
+        self.assertIn("timeout 5 tool", opened)
+        self.assertEqual([line for line in opened if f"added Bash({line})" not in flagged], [])
+
+    def test_no_random_edit_lets_a_command_start_unnoticed(self):
+        lines = ["ls", "cat a", "touch b", "rm a", "make", "make test", "make && rm a", "echo >d/e",
+                 "timeout 5 make", "git push", "git push -f", "cat d/e", "CI=1 make", "A=1 make"]
+        rules = ["Bash", "Bash(make *)", "Bash(make test)", "Bash(make && rm a)", "Bash(rm *)",
+                 "Bash(timeout *)", "Bash(timeout 5 make)", "Bash(git *)", "Bash(git push *)",
+                 "Bash(ls)", "Bash(A=1 *)", "Bash(A=1 make)", "Read($WORKSPACE/d)",
+                 "Edit($WORKSPACE/d)", "Edit($WORKSPACE/d/e)", "Edit($WORKSPACE)"]
+        singles = {"mode": ["plan", "manual", "smart", "auto", "full"],
+                   "commands": [{"automatic": True}, {"automatic": False}],
+                   "proofs": [{}, {"approve": "none"}, {"approve": "confined"}, {"only": ["ls"]},
+                              {"syntax": "simple"}, {"paths": "relative"}]}
+        self.machine.write("a", "")
+        self.machine.write("d/e", "")
+        quiet = 0
+        for seed in range(200):
+            dice = random.Random(seed)
+            policy = {key: dice.choice(words) for key, words in singles.items()}
+            policy["sandbox"] = {"enabled": False}
+            policy["permissions"] = {key: dice.sample(rules[key != "allow":], dice.randrange(most))
+                                     for key, most in (("allow", 8), ("ask", 3), ("deny", 3))}
+            old = json.dumps(policy)
+            key = dice.choice([*singles, "allow", "allow", "ask", "deny"])
+            if key in singles:
+                policy[key] = dice.choice(singles[key])
+            else:
+                policy["permissions"][key][:dice.randrange(2)] = [dice.choice(rules)]
+            done = self.diff(old, json.dumps(policy))
+            self.assertIn(done.returncode, (0, 1), done.stderr)
+            if done.returncode == 0:
+                quiet += 1
+                was, now = (self.decisions(f"{age}/p.yaml", lines) for age in ("old", "new"))
+                self.assertEqual([lines[i] for i in range(len(lines)) if now[i] < was[i]], [],
+                                 (old, done.stdout))
+        self.assertGreater(quiet, 60)
 
     def test_other_layers_count(self):
         self.machine.write("org.yaml", "mode: smart")
@@ -151,6 +257,15 @@ class Import(MachineTest):
             self.assertEqual(policy["permissions"]["deny"], [f"Read({place}/a)"])
             self.assertEqual(policy["mode"], "plan")
         self.assertIn("dontAsk", self.imported("s", {"permissions": {"defaultMode": "dontAsk"}})[1])
+
+    def test_a_path_beside_the_project_starts_from_the_files_own(self):
+        settings = {"permissions": {"additionalDirectories": ["../docs"]}}
+        policy, _ = self.imported("apps/web/.claude/settings.json", settings)
+        self.assertEqual(policy["sandbox"]["filesystem"]["allowWrite"],
+                         [f"{self.machine.workspace}/apps/docs"])
+        policy, left = self.imported("managed.json", settings)
+        self.assertEqual(policy["sandbox"]["filesystem"]["allowWrite"], [])
+        self.assertIn("../docs: this path leads out", left)
 
     def test_srt_opens_only_what_it_lists(self):
         policy, left = self.imported("srt.json", {

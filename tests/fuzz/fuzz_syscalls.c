@@ -16,7 +16,7 @@ static void read_and_prove(void *data)
 	struct buffer messages = {.arena = arena};
 	struct rule_reader reader = {.arena = arena,
 	                             .architecture = input->document.length % ARCH_COUNT,
-	                             .messages = &messages};
+	                             .report.messages = &messages};
 	struct ruleset ruleset = {.architecture = reader.architecture};
 	const struct node *root = document_parse(arena, &input->document, &messages);
 	struct filter filter;
@@ -27,7 +27,7 @@ static void read_and_prove(void *data)
 	                                                                              root);
 	FUZZ_REQUIRE(!strchr(buffer_text(&messages), '\033'));
 	ruleset_add(arena, &ruleset, reader.group);
-	if (reader.errors || filter_compile(arena, &ruleset, &filter))
+	if (reader.report.errors || filter_compile(arena, &ruleset, &filter))
 		return;
 	const char *problem = filter_prove(arena, &ruleset, filter);
 	FUZZ_REQUIRE(!problem || text_equal(problem, MEANING_TOO_COMPLEX));

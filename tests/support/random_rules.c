@@ -101,7 +101,7 @@ struct ruleset ruleset_of_layers(const struct dice *dice, const struct drawn_lay
 		struct document *document = ARENA_NEW(dice->arena, struct document);
 		struct rule_reader reader = {.arena = dice->arena,
 		                             .architecture = dice->architecture,
-		                             .messages = &messages};
+		                             .report.messages = &messages};
 		buffer_printf(&text, "default: %s\nrules:\n", word_of(layer->fallback));
 		VECTOR_EACH(rule, layer->rules) {
 			buffer_printf(&text, "- {names: %s, action: %s, args: [", rule->name,

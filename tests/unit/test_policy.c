@@ -257,6 +257,71 @@ static void test_layer_rules(void **state)
 	assert_string_equal(policy->sandbox.environment.set.items[0], "A=1");
 }
 
+static void test_a_managed_file_wall_cant_be_lifted(void **state)
+{
+	static const struct {
+		const char *managed;
+		bool lifted;
+	} cases[] = {
+		{FILES("denyRead: [/a]"), false},
+		{FILES("denyWrite: [/a], disabled: false"), false},
+		{FILES("home: hidden"), false},
+		{"permissions: {deny: [Edit(/a)]}", false},
+		{"locked: [sandbox.filesystem.allowWrite]", false},
+		{FILES("allowWrite: [/a], home: readable"), true},
+		{FILES("denyRead: [/a], disabled: true"), true},
+		{"{locked: [mode], permissions: {deny: [Bash(rm *)]}}", true},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct policy *policy = LOAD(cases[i].managed, NULL, FILES("disabled: true"));
+		assert_int_equal(policy->sandbox.filesystem.disabled, cases[i].lifted);
+		assert_says(cases[i].managed, cases[i].lifted ? "" : "disabled is locked by");
+	}
+}
+
+static void test_the_hash_tells_who_holds_a_value(void **state)
+{
+	static const char *const stacks[][TIER_SAVED] = {
+		{""},
+		{"mode: smart"},
+		{"sandbox: {allowDegraded: false}"},
+		{"mode: smart", NULL, "mode: plan"},
+		{"mode: auto", NULL, "mode: plan"},
+		{"sandbox: {enabled: true}"},
+		{[TIER_USER] = "sandbox: {enabled: true}"},
+		{"permissions: {allow: [Read(/a)]}"},
+		{[TIER_USER] = "permissions: {allow: [Read(/a)]}"},
+		{FILES("denyRead: ['**/a']")},
+		{FILES("denyRead: ['./**/a']")},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(stacks); i++)
+		for (size_t j = 0; j < i; j++)
+			assert_string_not_equal(policy_hash(&arena, load(stacks[i])),
+			                        policy_hash(&arena, load(stacks[j])));
+}
+
+static void test_warnings_for_managed_layers(void **state)
+{
+	static const char *const cases[][3] = {
+		{FILES("denyRead: [/a]"), FILES("allowRead: [/a/b]"), "(machine:1)"},
+		{FILES("denyRead: [/a], allowRead: [/a/b]"), FILES("allowRead: [/a/b/.env]"), ""},
+		{"permissions: {deny: [Read(./secrets)]}", "", "start with $WORKSPACE/"},
+		{FILES("allowWrite: ['**/a']"), "", "start with $WORKSPACE/"},
+		{"permissions: {deny: [Read(**/a), Edit(/etc/cmdcheck)]}", "", ""},
+		{"sandbox: {allowUnsandboxedCommands: no}", "", "switch the sandbox off"},
+		{"sandbox: {allowUnsandboxedCommands: no, enabled: yes}", "", ""},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		policy_lint(&arena, LOAD(cases[i][0], NULL, cases[i][1]), &messages);
+		assert_says(cases[i][0], cases[i][2]);
+		if (!*cases[i][2])
+			assert_string_equal(buffer_text(&messages), "");
+	}
+}
+
 static void test_saved_answers(void **state)
 {
 	const struct saved_setting saved[] = {
@@ -305,6 +370,11 @@ static void test_warnings(void **state)
 		{NETWORK("allowedDomains: ['b.a.example:80'], deniedDomains: ['*.example']"),
 	         "never"},
 		{NETWORK("allowedDomains: [a.example], mode: off"), "mode is off"},
+		{NETWORK("allowedDomains: ['localhost:80']"), "use hostPorts"},
+		{NETWORK("registries: [10.0.0.5]"), "a private address"},
+		{LIMITS("memory: 2048"), "add a unit"},
+		{"permissions: {allow: [Bash(make && make test)]}", ""},
+		{"permissions: {allow: [Bash(make && make *)]}", "one simple command"},
 		{"sandbox: {env: {pass: [AWS_KEY], drop: [AWS_*]}}", "by AWS_*"},
 		{"{mode: auto, commands: {automatic: no}}", "automatic is false"},
 		{"commands: {offline: yes, packageInstalls: yes}", "offline is true"},
@@ -323,9 +393,6 @@ static void test_warnings(void **state)
 		if (!*cases[i][1])
 			assert_string_equal(buffer_text(&messages), "");
 	}
-	policy_lint(&arena, LOAD(FILES("denyRead: [/a]"), NULL, FILES("allowRead: [/a/b]")),
-	            &messages);
-	assert_says("managed denyRead", "(machine:1)");
 }
 
 static void test_written_scalars_read_back(void **state)
@@ -356,6 +423,9 @@ int main(void)
 		cmocka_unit_test(test_values_reach_their_fields),
 		cmocka_unit_test(test_modes),
 		cmocka_unit_test(test_layer_rules),
+		cmocka_unit_test(test_a_managed_file_wall_cant_be_lifted),
+		cmocka_unit_test(test_the_hash_tells_who_holds_a_value),
+		cmocka_unit_test(test_warnings_for_managed_layers),
 		cmocka_unit_test(test_saved_answers),
 		cmocka_unit_test(test_warnings),
 		cmocka_unit_test(test_written_scalars_read_back),

@@ -195,6 +195,9 @@ static void check_paths(struct round *round)
 	const struct path_roots *roots = &policy_test_roots;
 	const bool no_new_writes = policy_is_locked(round->alone, "sandbox.filesystem.allowWrite");
 
+	if (before->deny_read.count || before->deny_write.count || before->home_hidden ||
+	    before->workspace_read_only || no_new_writes)
+		require(round, before->disabled || !after->disabled, "lifted", "the file walls");
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
 		const char *path = paths[i];
 		if (access_to_read(before, roots, path).outcome == ACCESS_DENIED)
