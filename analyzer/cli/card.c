@@ -157,7 +157,7 @@ const char *card_for_retry(const struct run *run, const struct answer *answer, c
 	add_command(&card, answer);
 	buffer_printf(&card.text, "\nThe sign: %s\nIt would run again, from the start, with: %s\n",
 	              text_visible(run->arena, why), profile_text(run->arena, &answer->profile));
-	if (!text_equal(answer->row, "ask-rule"))
+	if (!text_equal(answer->row, "ask-rule") && !text_equal(answer->row, "install"))
 		offer_exact(&card, answer);
 	return card_show(&card, -1);
 }

@@ -6,6 +6,8 @@
 #include <malloc.h>
 #endif
 
+enum { MEMORY_LIMIT = 512 << 20 };
+
 static const struct subcommand {
 	const char *name;
 	cli_main *run;
@@ -44,7 +46,7 @@ static void dispatch(void *data)
 
 int main(int argc, char **argv)
 {
-	struct program_run run = {.argc = argc, .argv = argv};
+	struct program_run run = {.arena.limit = MEMORY_LIMIT, .argc = argc, .argv = argv};
 
 #ifdef __GLIBC__
 	/* Or each request would give its pages back, and fault them in again. */

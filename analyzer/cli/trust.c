@@ -1,6 +1,7 @@
 /* cmdcheck trust: trusts this folder, and pins its project policy by content. */
 #include "analyzer/cli/cli.h"
 #include "analyzer/cli/terminal.h"
+#include "analyzer/decision/consent.h"
 #include "base/file.h"
 #include "base/json_text.h"
 #include "base/layers.h"
@@ -110,12 +111,16 @@ int cli_trust_main(struct arena *arena, int argc, char **argv)
 		cli_fail(EXIT_USAGE, "give one of --read-only, --revoke and --list");
 	if (options.operands.count)
 		options.checker.workspace = options.operands.items[0];
-	const struct path_roots *roots = &cli_locate_checker(arena, &options)->roots;
+	const struct checker *checker = cli_locate_checker(arena, &options);
+	const struct path_roots *roots = &checker->roots;
 	if (!listing && !roots->workspace)
 		cli_fail(EXIT_BAD_INPUT,
 		         "HOME and the folders above it can't be trusted: go to a project");
 	if (revoke) {
 		insist(trust_revoke(arena, roots));
+		insist(consent_remove(
+			arena, checker, STORE_PROJECT,
+			&(struct grant){.kind = GRANT_PROJECT, .text = "", .folder = ""}));
 		if (!options.json)
 			buffer_printf(&out, "Not trusted: %s\n",
 			              text_visible(arena, roots->workspace));

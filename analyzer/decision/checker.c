@@ -187,9 +187,9 @@ const struct answer *answer_with_more(struct arena *arena, const struct checker 
 	const struct policy *policy = checker->policy;
 	struct answer *wider = ARENA_NEW(arena, struct answer);
 
-	/* The walls are what makes an install or a † case harmless; they aren't in its way. */
-	if (text_equal(answer->row, "install") || text_equal(answer->row, "masked") ||
-	    answer->proof->verdict != VERDICT_UNPROVEN || answer->mode == MODE_PLAN)
+	/* The walls are what makes a † case harmless; they aren't in its way. */
+	if (text_equal(answer->row, "masked") || answer->proof->verdict != VERDICT_UNPROVEN ||
+	    answer->mode == MODE_PLAN)
 		return NULL;
 	*wider = *answer;
 	wider->decision = DECISION_ASK;
@@ -203,6 +203,9 @@ const struct answer *answer_with_more(struct arena *arena, const struct checker 
 		wider->profile.network = network_ceiling(policy);
 		return wider->profile.network > answer->profile.network ? wider : NULL;
 	}
+	/* An install keeps its scripts off. */
 	wider->profile = profile_without_walls();
+	wider->profile.environment = answer->profile.environment;
+	wider->profile.command = answer->profile.command;
 	return policy->allow_unsandboxed_commands && !walls_are_required(policy) ? wider : NULL;
 }

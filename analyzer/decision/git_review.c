@@ -166,8 +166,9 @@ static struct intake intake_of(const struct repository *repository, bool adds)
 		} else if (text_equal(text, "--")) {
 			options = false;
 		} else if (adds) {
-			intake.ignored |=
-				has_letter(text, "f", "") || text_starts_with(text, "--f");
+			intake.ignored |= has_letter(text, "f", "") ||
+			                  text_starts_with(text, "--f") ||
+			                  text_equal(text, "--add");
 			intake.untracked &=
 				!text_equal(text, "-u") && !text_equal(text, "--update");
 		} else {
@@ -223,7 +224,7 @@ static bool review_new_files(const struct repository *repository, const string_l
 	struct stat status;
 
 	VECTOR_EACH(name, *names) {
-		const char *path = path_join(arena, repository->folder, *name);
+		const char *path = path_clean(arena, repository->folder, *name);
 		content.length = 0;
 		if (is_secret_file(repository, *name)) {
 			report(repository, *name, NULL);
@@ -231,7 +232,8 @@ static bool review_new_files(const struct repository *repository, const string_l
 		}
 		if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
-		if (file_read(path, left, &content) == EFBIG)
+		const int error = file_read(path, left, &content);
+		if (error && error != EACCES)
 			return false;
 		left -= content.length;
 		const char *what = key_text_find(buffer_text(&content), content.length);
@@ -312,8 +314,29 @@ static bool review(struct trial *trial, const struct invocation *command, bool a
 
 static bool is_add(const struct invocation *command)
 {
-	return text_equal(git_subcommand(command), "add") ||
-	       text_equal(git_subcommand(command), "stage");
+	static const char *const adders[] = {"add", "stage", "update-index"};
+
+	return TEXT_IN(git_subcommand(command), adders);
+}
+
+/* `cp key new && git add new`: the new file isn't there yet, but what it is made from is. */
+static bool review_sources(struct trial *trial, const struct invocation *git)
+{
+	string_list sources = {0};
+	bool writes = false;
+
+	VECTOR_EACH(effect, trial->proof->effects) {
+		if (is_named(effect->by, "git") || effect->span.start > git->span.start ||
+		    !effect->path)
+			continue;
+		writes |= effect_changes(effect) &&
+		          path_is_within(effect->path, trial->checker->roots.workspace);
+		const bool moved = is_named(effect->by, "mv") && effect_changes(effect);
+		if (effect->kind == EFFECT_READ || moved)
+			VECTOR_PUSH(trial->arena, sources, effect->path);
+	}
+	return !writes ||
+	       review_new_files(&(struct repository){trial, git, NULL, "/", 0}, &sources);
 }
 
 const ground_list *git_secrets_taken_in(struct trial *trial)
@@ -328,7 +351,8 @@ const ground_list *git_secrets_taken_in(struct trial *trial)
 		if (!is_add(*each) && !text_equal(git_subcommand(*each), "commit"))
 			continue;
 		last = *each;
-		if (++reviewed > MOST_COMMANDS || !review(trial, last, is_add(last)))
+		if (++reviewed > MOST_COMMANDS || !review(trial, last, is_add(last)) ||
+		    !review_sources(trial, last))
 			VECTOR_PUSH(
 				trial->arena, *trial->git_secrets,
 				ground_new(

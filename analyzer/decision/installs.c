@@ -10,6 +10,9 @@
 static bool runs_fetched_package(struct trial *trial, const struct invocation *command)
 {
 	static const char *const managers[] = {"npm", "pnpm", "yarn", "bun"};
+	static const char *const plain_options[] = {"--",           "-y",       "--yes",   "--no",
+	                                            "--no-install", "-q",       "--quiet", "--bun",
+	                                            "-v",           "--version"};
 	const char *second = word_at(command, 1);
 	size_t at = 1;
 
@@ -27,8 +30,9 @@ static bool runs_fetched_package(struct trial *trial, const struct invocation *c
 	} else if (!is_named(command, "npx") && !is_named(command, "bunx")) {
 		return false;
 	}
-	while (*word_at(command, at) == '-')
-		at++;
+	for (; *word_at(command, at) == '-'; at++)
+		if (!TEXT_IN(word_at(command, at), plain_options))
+			return true;
 	if (at == command->arguments.count)
 		return false;
 	const char *local =

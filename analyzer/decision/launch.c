@@ -142,14 +142,22 @@ static bool add_polrun(struct arena *arena, const struct checker *checker,
 	return true;
 }
 
-static string_list environment_in(struct arena *arena, const char *cwd)
+static string_list environment_for(struct arena *arena, const struct answer *answer)
 {
 	string_list environment = {0};
 
-	for (const char *const *variable = process_environment(); *variable; variable++)
-		if (!text_starts_with(*variable, "PWD="))
+	VECTOR_PUSH(arena, environment, arena_printf(arena, "PWD=%s", answer->cwd));
+	VECTOR_EACH(variable, answer->profile.environment)
+		VECTOR_PUSH(arena, environment, *variable);
+	const size_t own = environment.count;
+	for (const char *const *variable = process_environment(); *variable; variable++) {
+		bool replaced = false;
+		for (size_t i = 0; i < own; i++)
+			replaced |= strncmp(*variable, environment.items[i],
+			                    strcspn(environment.items[i], "=") + 1) == 0;
+		if (!replaced)
 			VECTOR_PUSH(arena, environment, *variable);
-	VECTOR_PUSH(arena, environment, arena_printf(arena, "PWD=%s", cwd));
+	}
 	VECTOR_PUSH(arena, environment, NULL);
 	return environment;
 }
@@ -201,7 +209,7 @@ const struct launch *launch_prepare(struct arena *arena, const struct checker *c
 	            options->prelude ? arena_printf(arena, "%s%s", options->prelude, command)
 	                             : command);
 	VECTOR_PUSH(arena, launch->arguments, NULL);
-	launch->environment = environment_in(arena, answer->cwd);
+	launch->environment = environment_for(arena, answer);
 	launch->timeout_seconds = launch->sandboxed ? 0 : options->timeout_seconds;
 	return launch;
 }

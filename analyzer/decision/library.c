@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { ANSWER_MEMORY = 512 << 20, JSON_ROOM = 2048 };
+enum { MEMORY_LIMIT = 512 << 20, JSON_ROOM = 2048 };
 
 struct cmdcheck {
 	struct arena settings_arena, policy_arena;
@@ -87,6 +87,7 @@ struct cmdcheck *cmdcheck_open(const char *const *settings)
 	if (!checker)
 		return NULL;
 	checker->settings = settings;
+	checker->policy_arena.limit = MEMORY_LIMIT;
 	if (!arena_try(&checker->settings_arena, take_settings, checker)) {
 		cmdcheck_close(checker);
 		return NULL;
@@ -130,7 +131,7 @@ struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const cha
 	if (!answer)
 		return NULL;
 	*answer = (struct cmdcheck_answer){
-		.arena.limit = ANSWER_MEMORY,
+		.arena.limit = MEMORY_LIMIT,
 		.checker = checker->checker,
 		.question = {.command = command, .length = length, .cwd = cwd}};
 	if (arena_try(&answer->arena, judge, answer))

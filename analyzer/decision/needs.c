@@ -111,6 +111,7 @@ static void weigh_change(struct trial *trial, const struct effect *effect)
 	    !path_is_within(effect->path, roots->workspace) &&
 	    !path_is_within(effect->path, roots->home))
 		return;
+	trial->needs->path = true;
 	need(trial, &trial->needs->outside, refusal(trial, effect, access));
 }
 
@@ -120,9 +121,11 @@ static void weigh_read(struct trial *trial, const struct effect *effect)
 		return;
 	const struct access access = access_to_read(&trial->policy->sandbox.filesystem,
 	                                            &trial->checker->roots, effect->path);
-	if (access.outcome != ACCESS_GRANTED &&
-	    !(reasons_of(trial, effect->by) & REASON_BIT(UNNAMED_SECRET) && effect->recursive))
-		need(trial, &trial->needs->outside, refusal(trial, effect, access));
+	if (access.outcome == ACCESS_GRANTED ||
+	    (reasons_of(trial, effect->by) & REASON_BIT(UNNAMED_SECRET) && effect->recursive))
+		return;
+	trial->needs->path = true;
+	need(trial, &trial->needs->outside, refusal(trial, effect, access));
 }
 
 static void weigh_mount(struct trial *trial, const struct effect *effect)

@@ -1,13 +1,33 @@
 #include "analyzer/decision/pattern.h"
 
+#include <stdlib.h>
+
 static bool ends_with(const symbols *text, uint16_t symbol)
 {
 	return text->count && text->items[text->count - 1] == symbol;
 }
 
-symbols pattern_read(struct arena *arena, const char *text)
+/* The length of a ~ or $HOME at the start of the text; 0 if there is none. */
+static size_t home_length(const char *text, char quote, bool starts_word)
 {
-	symbols pattern = {ARENA_ARRAY(arena, uint16_t, strlen(text) + 1), 0, strlen(text) + 1};
+	static const char *const spellings[] = {"~", "$HOME", "${HOME}"};
+
+	for (size_t i = quote || !starts_word; quote != '\'' && i < COUNT_OF(spellings); i++)
+		if (*text == *spellings[i] && text_starts_with(text, spellings[i]) &&
+		    strchr("/ \t\"*", text[strlen(spellings[i])]))
+			return strlen(spellings[i]);
+	return 0;
+}
+
+static void add_text(struct arena *arena, symbols *out, const char *text)
+{
+	for (; *text; text++)
+		VECTOR_PUSH(arena, *out, (unsigned char)*text);
+}
+
+static symbols read_words(struct arena *arena, const char *text, uint16_t star)
+{
+	symbols words = {ARENA_ARRAY(arena, uint16_t, strlen(text) + 1), 0, strlen(text) + 1};
 	bool pending_break = false, started = false;
 
 	for (char quote = 0; *text; text++) {
@@ -16,10 +36,17 @@ symbols pattern_read(struct arena *arena, const char *text)
 			pending_break = started;
 			continue;
 		}
+		const size_t home = home_length(text, quote, pending_break || !started);
 		if (pending_break)
-			pattern.items[pattern.count++] = SYMBOL_BREAK;
+			VECTOR_PUSH(arena, words, SYMBOL_BREAK);
 		pending_break = false;
 		started = true;
+		const char *folder = home ? getenv("HOME") : NULL;
+		if (folder) {
+			add_text(arena, &words, folder);
+			text += home - 1;
+			continue;
+		}
 		if (quote ? *text == quote
 		          : (*text == '\'' || *text == '"') && strchr(text + 1, *text)) {
 			quote = (char)(quote ? 0 : *text);
@@ -29,10 +56,71 @@ symbols pattern_read(struct arena *arena, const char *text)
 		    (!quote || strchr("\"\\$`*", text[1])))
 			symbol = (unsigned char)*++text;
 		else if (*text == '*' && quote != '\'')
-			symbol = SYMBOL_STAR;
-		pattern.items[pattern.count++] = symbol;
+			symbol = star;
+		VECTOR_PUSH(arena, words, symbol);
 	}
-	return pattern;
+	return words;
+}
+
+symbols pattern_read(struct arena *arena, const char *text)
+{
+	return read_words(arena, text, SYMBOL_STAR);
+}
+
+symbols subject_read(struct arena *arena, const char *text)
+{
+	return read_words(arena, text, '*');
+}
+
+bool pattern_may_start_with(const symbols *pattern, const char *name)
+{
+	VECTOR_EACH(symbol, *pattern) {
+		if (*symbol >= SYMBOL_BREAK)
+			return *symbol == SYMBOL_STAR || !*name || *name == ' ';
+		if (*symbol != (unsigned char)*name++)
+			return false;
+	}
+	return !*name;
+}
+
+bool pattern_has_operator(const symbols *pattern)
+{
+	VECTOR_EACH(symbol, *pattern)
+		if (*symbol < SYMBOL_BREAK && strchr("|&;<>", *symbol))
+			return true;
+	return false;
+}
+
+static bool holds(const symbols *text, const uint16_t *part, size_t length)
+{
+	for (size_t i = 0; i + length <= text->count; i++)
+		if (memcmp(text->items + i, part, length * sizeof *part) == 0)
+			return true;
+	return false;
+}
+
+bool pattern_has_star_in_folder(const symbols *pattern)
+{
+	return holds(pattern, (const uint16_t[]){'/', SYMBOL_STAR}, 2);
+}
+
+bool symbols_hold_parent_folder(const symbols *text)
+{
+	return holds(text, (const uint16_t[]){'/', '.', '.'}, 3);
+}
+
+symbols symbols_joined(struct arena *arena, symbols text, bool between_stars)
+{
+	symbols joined = {0};
+
+	if (between_stars)
+		VECTOR_PUSH(arena, joined, SYMBOL_STAR);
+	VECTOR_EACH(symbol, text)
+		if (*symbol != SYMBOL_BREAK && *symbol != ' ')
+			VECTOR_PUSH(arena, joined, *symbol);
+	if (between_stars)
+		VECTOR_PUSH(arena, joined, SYMBOL_STAR);
+	return joined;
 }
 
 size_t pattern_fixed_words(const symbols *pattern)
@@ -64,10 +152,10 @@ void subject_add(struct arena *arena, symbols *subject, const char *word)
 {
 	if (subject->count)
 		VECTOR_PUSH(arena, *subject, SYMBOL_BREAK);
-	if (!word)
+	if (word)
+		add_text(arena, subject, word);
+	else
 		VECTOR_PUSH(arena, *subject, SYMBOL_UNKNOWN);
-	for (; word && *word; word++)
-		VECTOR_PUSH(arena, *subject, (unsigned char)*word);
 }
 
 /* Unknown text may be no word at all, so the breaks beside it are left for it to stand for. */

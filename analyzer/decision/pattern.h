@@ -21,7 +21,18 @@ enum reading {
 	READ_FEARFULLY, /* the same, and unknown text may be anything */
 };
 
+/* ~ and $HOME stand for the home folder, as they would in a command. */
 symbols pattern_read(struct arena *arena, const char *text);
+/* A command's text, read in the same way; but a star is only a star. */
+symbols subject_read(struct arena *arena, const char *text);
+/* False only if no command of this name can match. */
+bool pattern_may_start_with(const symbols *pattern, const char *name);
+bool pattern_has_operator(const symbols *pattern);
+/* Whether a star follows a slash, and so stands for names in one folder. */
+bool pattern_has_star_in_folder(const symbols *pattern);
+bool symbols_hold_parent_folder(const symbols *text);
+/* Without the breaks between words; perhaps between two stars. */
+symbols symbols_joined(struct arena *arena, symbols text, bool between_stars);
 /* How many whole words stand before the first star; SIZE_MAX if there is none. */
 size_t pattern_fixed_words(const symbols *pattern);
 /* The same pattern with its program named without a folder. */

@@ -2,6 +2,8 @@
 #include "analyzer/decision/pattern.h"
 #include "analyzer/decision/trial.h"
 
+enum { MOST_CHOICES = 4096 };
+
 struct covering {
 	struct trial *trial;
 	struct coverage *coverage;
@@ -42,21 +44,55 @@ static bool is_harmless(const char *assignment)
 	return false;
 }
 
-static symbols subject_of(struct arena *arena, const struct invocation *command,
-                          bool with_assignments, const char *program)
+/* One way to spell a command for a rule. */
+struct form {
+	const struct invocation *command;
+	const char *program;
+	bool with_assignments;
+	size_t fixed_words; /* that the rule must spell out */
+};
+
+/* `glob` is read as `choice`, and any other word that isn't known stays so. */
+static bool matches_as(struct arena *arena, const symbols *pattern, struct form form,
+                       const struct argument *glob, const char *choice)
 {
+	const struct invocation *command = form.command;
 	symbols subject = {0};
 
-	for (size_t i = 0; with_assignments && i < command->assigned.count; i++)
+	/* The latest assignment is the first in the list. */
+	for (size_t i = command->assigned.count; form.with_assignments && i-- > 0;)
 		subject_add(arena, &subject, command->assigned.items[i]);
-	subject_add(arena, &subject, program);
-	for (size_t i = 1; i < command->arguments.count; i++)
-		subject_add(arena, &subject, command->arguments.items[i].text);
-	return subject;
+	subject_add(arena, &subject, form.program);
+	for (size_t i = 1; i < command->arguments.count; i++) {
+		const struct argument *word = &command->arguments.items[i];
+		subject_add(arena, &subject, word == glob ? choice : word->text);
+	}
+	/* A rule for the names in ./scripts is none for ./scripts/../anything. */
+	if (pattern_has_star_in_folder(pattern) && symbols_hold_parent_folder(&subject) &&
+	    !symbols_hold_parent_folder(pattern))
+		return false;
+	return pattern_matches(arena, pattern, &subject, READ_STRICTLY);
 }
 
-static const struct permission_rule *first_match(const struct covering *covering, symbols subject,
-                                                 size_t fixed_words)
+/* `rm *.o` covers a glob each of whose matches it covers. */
+static bool matches(struct arena *arena, const symbols *pattern, struct form form)
+{
+	const struct argument *glob = NULL;
+
+	VECTOR_EACH(word, form.command->arguments)
+		if (!word->text && word->choices.count && word->choices.count <= MOST_CHOICES)
+			glob = word;
+	if (matches_as(arena, pattern, form, NULL, NULL))
+		return true;
+	if (!glob || pattern_fixed_words(pattern) == SIZE_MAX)
+		return false;
+	VECTOR_EACH(choice, glob->choices)
+		if (!matches_as(arena, pattern, form, glob, *choice))
+			return false;
+	return true;
+}
+
+static const struct permission_rule *first_match(const struct covering *covering, struct form form)
 {
 	const permission_rules *rules = covering->coverage->rules;
 
@@ -64,8 +100,9 @@ static const struct permission_rule *first_match(const struct covering *covering
 		const symbols *pattern = &covering->patterns[i];
 		const bool everything = pattern->count == 1 && pattern->items[0] == SYMBOL_STAR;
 		if (rules->items[i].tool == TOOL_BASH &&
-		    (everything || pattern_fixed_words(pattern) >= fixed_words) &&
-		    pattern_matches(covering->trial->arena, pattern, &subject, READ_STRICTLY))
+		    (form.with_assignments || pattern_may_start_with(pattern, form.program)) &&
+		    (everything || pattern_fixed_words(pattern) >= form.fixed_words) &&
+		    matches(covering->trial->arena, pattern, form))
 			return &rules->items[i];
 	}
 	return NULL;
@@ -75,7 +112,6 @@ static const struct permission_rule *first_match(const struct covering *covering
 static const struct permission_rule *own_rule(const struct covering *covering,
                                               const struct invocation *command, size_t fixed_words)
 {
-	struct arena *arena = covering->trial->arena;
 	const char *program = word_at(command, 0);
 	const bool by_path = strchr(program, '/') != NULL;
 	const struct permission_rule *rule = NULL;
@@ -86,14 +122,17 @@ static const struct permission_rule *own_rule(const struct covering *covering,
 	VECTOR_EACH(assignment, command->assigned)
 		harmless &= is_harmless(*assignment);
 	if (harmless)
-		rule = first_match(covering, subject_of(arena, command, false, program),
-		                   fixed_words);
+		rule = first_match(covering, (struct form){command, program, false, fixed_words});
 	if (!rule && harmless && *program == '/' && !command->foreign)
-		rule = first_match(covering, subject_of(arena, command, false, command->name),
-		                   fixed_words);
-	if (!rule && command->assigned.count)
-		rule = first_match(covering, subject_of(arena, command, true, program),
-		                   command->assigned.count + (fixed_words ? fixed_words : 1));
+		rule = first_match(covering,
+		                   (struct form){command, command->name, false, fixed_words});
+	if (!rule && command->assigned.count) {
+		const size_t more = command->assigned.count + !fixed_words;
+		rule = first_match(
+			covering,
+			(struct form){command, program, true,
+		                      fixed_words == SIZE_MAX ? SIZE_MAX : fixed_words + more});
+	}
 	return rule;
 }
 
@@ -174,6 +213,15 @@ static bool cover_verbatim(struct covering *covering)
 	return false;
 }
 
+bool has_impostor(struct trial *trial)
+{
+	VECTOR_EACH(each, trial->proof->invocations)
+		if ((*each)->foreign && !strchr(word_at(*each, 0), '/') &&
+		    reasons_of(trial, *each) & REASON_BIT(RUNS_CODE))
+			return true;
+	return false;
+}
+
 bool commands_are_known(const struct trial *trial)
 {
 	VECTOR_EACH(each, trial->proof->invocations)
@@ -191,7 +239,7 @@ bool rules_cover(struct trial *trial, struct coverage *coverage)
 	if (rules->count == 0 || !commands_are_known(trial) ||
 	    (trial->policy->proofs.simple_syntax && !proof->simple))
 		return false;
-	if (cover_verbatim(&covering))
+	if ((coverage->sandboxed || !has_impostor(trial)) && cover_verbatim(&covering))
 		return true;
 	covering.patterns = ARENA_ARRAY(trial->arena, symbols, rules->count);
 	for (size_t i = 0; i < rules->count; i++)

@@ -4,13 +4,26 @@
 
 typedef VECTOR(const struct grant *) grant_references;
 
+/* A prefix was saved for this project, and doesn't follow a cd out of it. */
+static bool stays_in_project(struct trial *trial)
+{
+	VECTOR_EACH(each, trial->proof->invocations)
+		if (reasons_of(trial, *each) &&
+		    !((*each)->cwd &&
+		      path_is_within((*each)->cwd, trial->checker->roots.workspace)))
+			return false;
+	return true;
+}
+
 static void add_prefixes(struct trial *trial, permission_rules *rules, grant_references *grants)
 {
 	const struct consent *consent = trial->checker->consent;
 
+	if (!consent->counts || !consent->project.count || !stays_in_project(trial))
+		return;
 	VECTOR_EACH(grant, consent->project) {
 		struct permission_rule rule = {0};
-		if (!consent->counts || grant->kind != GRANT_PREFIX ||
+		if (grant->kind != GRANT_PREFIX ||
 		    permission_rule_parse(trial->arena, grant->text, &rule) ||
 		    rule.tool != TOOL_BASH)
 			continue;
@@ -57,10 +70,26 @@ static const struct grant *exact_answer(struct trial *trial, struct profile *pro
 		*profile = grant->profile;
 		if (grant->kind == GRANT_EXACT && strlen(grant->text) == question->length &&
 		    memcmp(grant->text, question->command, question->length) == 0 &&
-		    text_equal(grant->folder, trial->cwd) && still_serves(trial, profile))
+		    text_equal(grant->folder, trial->cwd) &&
+		    (profile->filesystem != PROFILE_NONE || !has_impostor(trial)) &&
+		    still_serves(trial, profile))
 			return grant;
 	}
 	return NULL;
+}
+
+bool prefix_may_leave(struct trial *trial)
+{
+	const unsigned plain_git = REASON_BIT(NETWORK) | REASON_BIT(GIT_COMMITS) |
+	                           REASON_BIT(PROTECTED) | REASON_BIT(AFTER_CODE) | MASKED_REASONS;
+	struct ground sign;
+
+	/* git takes commands as options, so `git fetch *` could be any command. */
+	VECTOR_EACH(each, trial->proof->invocations)
+		if (is_named(*each, "git") && reasons_of(trial, *each) & ~plain_git)
+			return false;
+	return !trial_needs(trial)->path && !names_secret(trial, &sign) &&
+	       !shows_deleting(trial, &sign);
 }
 
 /* Several prefixes on one line get only what all of them were given. */
@@ -84,6 +113,8 @@ static const struct grant *prefix_answer(struct trial *trial, enum approval leve
 			profile->network = own->network;
 		profile->git_commits &= own->git_commits || own->filesystem == PROFILE_NONE;
 	}
+	if (profile->filesystem == PROFILE_NONE && !prefix_may_leave(trial))
+		return NULL;
 	if (profile->filesystem == PROFILE_NONE)
 		*profile = profile_without_walls();
 	return still_serves(trial, profile) ? grants.items[coverage.used.items[0] - rules.items]

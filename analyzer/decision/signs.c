@@ -13,43 +13,56 @@ static bool found(struct ground *ground, struct ground sign)
 	return true;
 }
 
-static bool any_word(struct trial *trial,
-                     bool (*is_sign)(struct trial *, const char *cwd, const char *word),
-                     struct argument *word)
+static bool find_in_text(struct trial *trial, word_test *test, const void *data,
+                         struct argument *word)
 {
 	static const char separators[] = " \t\r\n;&|()<>{}`'\"\\=";
-	const char *text =
-		arena_strndup(trial->arena, trial->question->command, trial->question->length);
+	const char *text = trial->request->command;
 
 	for (size_t at = strspn(text, separators); text[at]; at += strspn(text + at, separators)) {
 		const size_t length = strcspn(text + at, separators);
 		*word = (struct argument){.text = arena_strndup(trial->arena, text + at, length),
 		                          .span = {(uint32_t)at, (uint32_t)(at + length)}};
-		if (is_sign(trial, trial->cwd, word->text))
+		if (test(trial, trial->cwd, word->text, data))
 			return true;
 		at += length;
 	}
 	return false;
 }
 
-static bool is_deleter(struct trial *trial, const char *cwd, const char *word)
+static bool is_deleter(struct trial *trial, const char *cwd, const char *word, const void *data)
 {
 	(void)trial;
 	(void)cwd;
-	return TEXT_IN(path_last_name(word), deleters);
+	(void)data;
+	return word && TEXT_IN(path_last_name(word), deleters);
 }
 
-/* Also `sudo rm` and `some-wrapper rm`, where the prover didn't follow. */
-static const struct argument *deleting_word(struct trial *trial, const struct invocation *command)
+/* Also `su -c 'rm x'` and `some-wrapper rm`, where the prover didn't follow. */
+static bool has_deleting_word(struct trial *trial, const struct invocation *const *at,
+                              struct argument *word)
 {
+	const struct invocation *command = *at;
 	const unsigned reasons = reasons_of(trial, command);
-	const bool may_wrap =
-		reasons && (is_launcher(command->name) || reasons & REASON_BIT(PROGRAM));
+	const bool launches = hiding_of(trial, at) == HIDES_A_COMMAND;
+	const bool may_wrap = launches || reasons & REASON_BIT(PROGRAM);
 
-	for (size_t i = 0; reasons && i < command->arguments.count && (i == 0 || may_wrap); i++)
-		if (is_deleter(trial, NULL, word_at(command, i)))
-			return &command->arguments.items[i];
-	return NULL;
+	for (size_t i = 0; reasons && i < command->arguments.count && (i == 0 || may_wrap); i++) {
+		*word = command->arguments.items[i];
+		if (is_deleter(trial, NULL, word->text, NULL))
+			return true;
+		const piece_list pieces =
+			launches || i == 0 ? pieces_of(trial->arena, word_at(command, i), true)
+					   : (piece_list){0};
+		VECTOR_EACH(piece, pieces) {
+			VECTOR_EACH(part, *piece) {
+				word->text = part->text;
+				if (is_deleter(trial, NULL, part->text, NULL))
+					return true;
+			}
+		}
+	}
+	return false;
 }
 
 bool shows_deleting(struct trial *trial, struct ground *ground)
@@ -61,72 +74,93 @@ bool shows_deleting(struct trial *trial, struct ground *ground)
 			return found(ground,
 			             ground_new(trial, "deletes", effect->span, "it deletes %s",
 			                        shown_path(trial, effect->path)));
-	VECTOR_EACH(each, trial->proof->invocations) {
-		const struct argument *deleter = deleting_word(trial, *each);
-		if (deleter)
-			return found(ground, ground_new(trial, "deletes", deleter->span,
-			                                "%s deletes files", deleter->text));
-	}
-	return !trial->proof->complete && any_word(trial, is_deleter, &word) &&
+	VECTOR_EACH(each, trial->proof->invocations)
+		if (has_deleting_word(trial, each, &word))
+			return found(ground, ground_new(trial, "deletes", word.span,
+			                                "%s deletes files", word.text));
+	return !trial->proof->complete && find_in_text(trial, is_deleter, NULL, &word) &&
 	       found(ground,
 	             ground_new(trial, "deletes", word.span, "%s may delete files", word.text));
 }
 
-static bool is_secret_path(struct trial *trial, const char *cwd, const char *word)
+const char *path_named_by(struct trial *trial, const char *cwd, const char *word)
 {
-	const struct path_roots *roots = &trial->checker->roots;
 	const char *value = strrchr(word, '=');
 
 	word = value ? value + 1 : word;
 	word += *word == '@';
 	if (!*word || strchr(word, '\n'))
-		return false;
+		return NULL;
 	if (text_starts_with(word, "~/") || text_starts_with(word, "$HOME/"))
-		word = path_join(trial->arena, roots->home, strchr(word, '/') + 1);
-	const enum access_outcome outcome =
-		access_to_read(&trial->policy->sandbox.filesystem, roots,
-	                       path_clean(trial->arena, cwd ? cwd : trial->cwd, word))
-			.outcome;
-	return outcome == ACCESS_SECRET || outcome == ACCESS_DENIED;
+		word = path_join(trial->arena, trial->checker->roots.home, strchr(word, '/') + 1);
+	return path_clean(trial->arena, cwd ? cwd : trial->cwd, word);
 }
 
-static const char *secret_in(struct trial *trial, const char *cwd, const struct argument *argument)
+/* The word itself, a glob's matches, and short strings in a script such as "open('.env')". */
+static string_list texts_of(struct arena *arena, const struct argument *argument)
 {
-	if (argument->text)
-		return is_secret_path(trial, cwd, argument->text) ? argument->text : NULL;
-	VECTOR_EACH(choice, argument->choices)
-		if (is_secret_path(trial, cwd, *choice))
-			return *choice;
-	return NULL;
+	string_list texts = {0};
+
+	if (!argument->text)
+		return argument->choices;
+	VECTOR_PUSH(arena, texts, argument->text);
+	for (const char *at = argument->text; (at = strpbrk(at, "'\""));) {
+		const char quote = *at++;
+		const size_t length = strcspn(at, "'\" \t\n");
+		if (at[length] != quote)
+			continue;
+		if (memchr(at, '.', length) || memchr(at, '/', length))
+			VECTOR_PUSH(arena, texts, arena_strndup(arena, at, length));
+		at += length + 1;
+	}
+	return texts;
 }
 
-static struct ground secret_ground(struct trial *trial, struct span span, const char *name)
-{
-	return ground_new(trial, "secret", span, "it names %s, which the sandbox keeps secret",
-	                  name);
-}
-
-bool names_secret(struct trial *trial, struct ground *ground)
+bool find_undescribed_word(struct trial *trial, word_test *test, const void *data,
+                           struct argument *word)
 {
 	const unsigned undescribed = REASON_BIT(PROGRAM) | REASON_BIT(OPTION) |
 	                             REASON_BIT(RUNS_CODE) | REASON_BIT(NETWORK) |
 	                             REASON_BIT(CONTAINER) | REASON_BIT(POLICY);
+
+	VECTOR_EACH(each, trial->proof->invocations) {
+		if (!(reasons_of(trial, *each) & undescribed))
+			continue;
+		VECTOR_EACH(argument, (*each)->arguments) {
+			const string_list texts = texts_of(trial->arena, argument);
+			VECTOR_EACH(text, texts) {
+				*word = (struct argument){.text = *text, .span = argument->span};
+				if (test(trial, (*each)->cwd, *text, data))
+					return true;
+			}
+		}
+	}
+	return !trial->proof->complete && find_in_text(trial, test, data, word);
+}
+
+static bool is_secret_path(struct trial *trial, const char *cwd, const char *word, const void *data)
+{
+	const char *path = path_named_by(trial, cwd, word);
+
+	(void)data;
+	if (!path)
+		return false;
+	const enum access_outcome outcome =
+		access_to_read(&trial->policy->sandbox.filesystem, &trial->checker->roots, path)
+			.outcome;
+	return outcome == ACCESS_SECRET || outcome == ACCESS_DENIED;
+}
+
+bool names_secret(struct trial *trial, struct ground *ground)
+{
 	struct argument word;
 
 	VECTOR_EACH(reason, trial->proof->reasons)
 		if (reason->code == REASON_SECRET)
 			return found(ground, ground_of_reason(reason));
-	VECTOR_EACH(each, trial->proof->invocations) {
-		if (!(reasons_of(trial, *each) & undescribed))
-			continue;
-		VECTOR_EACH(argument, (*each)->arguments) {
-			const char *name = secret_in(trial, (*each)->cwd, argument);
-			if (name)
-				return found(ground, secret_ground(trial, argument->span, name));
-		}
-	}
-	return !trial->proof->complete && any_word(trial, is_secret_path, &word) &&
-	       found(ground, secret_ground(trial, word.span, word.text));
+	return find_undescribed_word(trial, is_secret_path, NULL, &word) &&
+	       found(ground, ground_new(trial, "secret", word.span,
+	                                "it names %s, which the sandbox keeps secret", word.text));
 }
 
 static bool is_scratch(const struct path_roots *roots, const char *path)

@@ -94,10 +94,20 @@ static size_t prefix_length(struct arena *arena, const struct invocation *comman
 	buffer_add_text(&pair, second);
 	if (TEXT_IN(buffer_text(&pair), open_ended))
 		return 0;
-	if (!TEXT_IN(second, runners) && !text_equal(name, "gh") && !text_equal(second, "git"))
+	if (!TEXT_IN(second, runners) && !text_equal(name, "gh") && !text_equal(second, "git") &&
+	    !text_equal(second, "pip"))
 		return 2;
 	return is_subcommand(third) && !TEXT_IN(third, runners) && !text_equal(third, "git") ? 3
 	                                                                                     : 0;
+}
+
+/* What `uv run` or npx starts is covered by their rule. */
+static const struct invocation *ruled_by(struct trial *trial, const struct invocation *command)
+{
+	while (command && command->wrapper && !is_launcher(command->wrapper->name) &&
+	       reasons_of(trial, command->wrapper) & REASON_BIT(RUNS_CODE))
+		command = command->wrapper;
+	return command;
 }
 
 /* The one command that stands in the way; for a proven line, its only command. */
@@ -107,16 +117,16 @@ static const struct invocation *culprit(struct trial *trial, enum approval level
 	const struct invocation *found = NULL;
 
 	VECTOR_EACH(reason, proof->reasons) {
-		if (!reason->by || (found && found != reason->by))
+		if (!reason->by || (found && found != ruled_by(trial, reason->by)))
 			return NULL;
-		found = reason->by;
+		found = ruled_by(trial, reason->by);
 	}
 	VECTOR_EACH(effect, proof->effects) {
 		if (effect_is_approved(effect, level))
 			continue;
-		if (!effect->by || (found && found != effect->by))
+		if (!effect->by || (found && found != ruled_by(trial, effect->by)))
 			return NULL;
-		found = effect->by;
+		found = ruled_by(trial, effect->by);
 	}
 	return found || proof->invocations.count != 1 ? found : proof->invocations.items[0];
 }
@@ -150,7 +160,7 @@ void suggest_rules(struct trial *trial, enum approval level, struct answer *answ
 	const size_t length =
 		command && !command->assigned.count ? prefix_length(trial->arena, command) : 0;
 	struct buffer rule = {.arena = trial->arena};
-	if (length == 0)
+	if (length == 0 || (answer->profile.filesystem == PROFILE_NONE && !prefix_may_leave(trial)))
 		return;
 	buffer_add_text(&rule, "Bash(");
 	for (size_t i = 0; i < length; i++) {

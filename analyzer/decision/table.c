@@ -109,14 +109,27 @@ static bool caught(struct hearing *hearing, bool by_deny_rule, enum match least)
 	struct trial *trial = hearing->trial;
 	const struct host_limits *host = trial->question->host;
 	const char *kind = by_deny_rule ? "deny" : "ask";
+	const struct policy *policy = hearing->policy;
+	const enum backing backing =
+		policy->sandbox.filesystem.disabled ? WITHOUT_WALLS : BACKED_BY_WALLS;
 
-	if (rules_catch(trial,
-	                by_deny_rule ? &hearing->policy->permissions.deny
-	                             : &hearing->policy->permissions.ask,
-	                kind, &hearing->ground) >= least)
+	if (rules_catch(trial, by_deny_rule ? &policy->permissions.deny : &policy->permissions.ask,
+	                kind, by_deny_rule ? backing : BACKED_BY_MASKS, &hearing->ground) >= least)
 		return true;
 	return host && rules_catch(trial, by_deny_rule ? &host->deny : &host->ask, kind,
-	                           &hearing->ground) >= least;
+	                           BACKED_BY_MASKS, &hearing->ground) >= least;
+}
+
+/* Inside the walls a denied path stays closed, however it is reached. Outside, a doubt counts. */
+static bool may_reach_denied_path(struct hearing *hearing)
+{
+	struct span span;
+
+	VECTOR_EACH(rule, hearing->policy->permissions.deny)
+		if (rule->tool != TOOL_BASH &&
+		    path_rule_catch(hearing->trial, rule, WITHOUT_WALLS, &span))
+			return true;
+	return false;
 }
 
 static bool deny_rule_matches(struct hearing *hearing)
@@ -210,7 +223,7 @@ static bool covered_outside_sandbox(struct hearing *hearing)
 	if (walls_are_required(hearing->policy) ||
 	    !covered(hearing, &hearing->policy->permissions.allow, false) ||
 	    !(is_excluded(hearing) || checker_walls(hearing->trial->checker) == WALLS_NONE) ||
-	    is_guarded(hearing))
+	    may_reach_denied_path(hearing) || is_guarded(hearing))
 		return false;
 	hearing->profile = profile_without_walls();
 	return true;
@@ -223,7 +236,9 @@ static bool saved_answer_covers(struct hearing *hearing)
 		takes_rules(hearing) ? saved_answer_for(trial, hearing->level, &hearing->profile)
 				     : NULL;
 
-	if (!grant || is_guarded(hearing))
+	if (!grant || is_guarded(hearing) ||
+	    (hearing->profile.filesystem == PROFILE_NONE && grant->kind == GRANT_PREFIX &&
+	     may_reach_denied_path(hearing)))
 		return false;
 	if (hearing->profile.filesystem == PROFILE_NONE)
 		hearing->decision = DECISION_ALLOW;
@@ -268,7 +283,7 @@ static bool full_mode(struct hearing *hearing)
 {
 	if (hearing->mode != MODE_FULL || hearing->policy->sandbox_enabled == SWITCH_ON)
 		return false;
-	if (!walls_are_required(hearing->policy))
+	if (!walls_are_required(hearing->policy) && !may_reach_denied_path(hearing))
 		hearing->profile = profile_without_walls();
 	else if (has_sandbox(hearing))
 		hearing->decision = DECISION_SANDBOX;
@@ -404,9 +419,11 @@ static void add_ground(struct trial *trial, ground_list *grounds, struct ground 
 static void add_concerns(struct hearing *hearing, ground_list *grounds)
 {
 	struct trial *trial = hearing->trial;
+	ground_list pushes = {0};
 	struct ground sign;
 
-	if (trial->git_secrets || trial->question->for_card)
+	git_describe_pushes(trial, &pushes);
+	if (trial->git_secrets || trial->question->for_card || pushes.count)
 		VECTOR_EACH(secret, *git_secrets_taken_in(trial))
 			add_ground(trial, grounds, *secret);
 	if (shows_deleting(trial, &sign))
@@ -415,7 +432,8 @@ static void add_concerns(struct hearing *hearing, ground_list *grounds)
 		add_ground(trial, grounds, sign);
 	if (is_doubtful_install(hearing) && !trial->install->plain)
 		add_ground(trial, grounds, trial->install->ground);
-	git_describe_pushes(trial, grounds);
+	VECTOR_EACH(push, pushes)
+		add_ground(trial, grounds, *push);
 	VECTOR_EACH(need, trial_needs(trial)->grounds)
 		add_ground(trial, grounds, *need);
 	if (grounds->count > 1 || trial->proof->verdict != VERDICT_CONFINED)
@@ -472,8 +490,12 @@ void decide(struct trial *trial, struct answer *answer)
 	VECTOR_PUSH(trial->arena, answer->grounds, hearing.ground);
 	if (hearing.decision == DECISION_ASK)
 		settle_question(&hearing, &answer->grounds);
-	VECTOR_EACH(reason, trial->proof->reasons)
-		add_ground(trial, &answer->grounds, ground_of_reason(reason));
+	VECTOR_EACH(reason, trial->proof->reasons) {
+		struct ground ground = ground_of_reason(reason);
+		if (reason->code == REASON_NETWORK)
+			ground.message = address_without_login(trial->arena, ground.message);
+		add_ground(trial, &answer->grounds, ground);
+	}
 
 	answer->decision = hearing.decision;
 	answer->mode = hearing.mode;

@@ -8,7 +8,7 @@ struct needs {
 	ground_list grounds;
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
-	bool mount;
+	bool mount, path;
 	string_list hosts; /* those that a yes may let through */
 };
 
@@ -71,13 +71,39 @@ bool shows_deleting(struct trial *trial, struct ground *ground);
 bool names_secret(struct trial *trial, struct ground *ground);
 bool shows_editing(struct trial *trial, struct ground *ground);
 
-/* rules_catch.c and rules_cover.c */
+typedef bool word_test(struct trial *trial, const char *cwd, const char *word, const void *data);
+/* Looks through the words whose meaning the proof doesn't give, and the strings quoted in them. */
+bool find_undescribed_word(struct trial *trial, word_test *test, const void *data,
+                           struct argument *word);
+/* The clean path that a word such as --file=~/x may mean; or NULL. */
+const char *path_named_by(struct trial *trial, const char *cwd, const char *word);
+
+/* hidden.c */
+
+enum hiding { HIDES_NOTHING, MAY_HIDE_A_COMMAND, HIDES_A_COMMAND };
+typedef VECTOR(argument_list) piece_list;
+
+/* `at` points into the proof's invocations. */
+enum hiding hiding_of(struct trial *trial, const struct invocation *const *at);
+/* What look like commands in one word of shell, or of some other language. None is empty. */
+piece_list pieces_of(struct arena *arena, const char *text, bool is_shell);
+
+/* rules_catch.c, rules_paths.c and rules_cover.c */
 
 enum match { MATCH_NONE, MATCH_POSSIBLE, MATCH_CERTAIN };
 
+/* What stops a command that reaches a path of a rule in a way that the proof doesn't show. */
+enum backing {
+	BACKED_BY_WALLS, /* the sandbox enforces these very rules */
+	BACKED_BY_MASKS, /* it only keeps the policy's secrets */
+	WITHOUT_WALLS,
+};
+
 /* Holds deny or ask rules against all commands and paths; fills `ground` for the best match. */
 enum match rules_catch(struct trial *trial, const permission_rules *rules, const char *kind,
-                       struct ground *ground);
+                       enum backing backing, struct ground *ground);
+enum match path_rule_catch(struct trial *trial, const struct permission_rule *rule,
+                           enum backing backing, struct span *span);
 
 struct coverage {
 	const permission_rules *rules;
@@ -92,6 +118,9 @@ struct coverage {
 bool rules_cover(struct trial *trial, struct coverage *coverage);
 /* Whether every command that may start is known by name, as any approval by rule demands. */
 bool commands_are_known(const struct trial *trial);
+
+/* Whether PATH finds one of its programs where commands can write. */
+bool has_impostor(struct trial *trial);
 
 /* needs.c */
 
@@ -112,6 +141,8 @@ enum network_mode network_ceiling(const struct policy *policy);
 /* The saved answer that covers the command, with the profile that it keeps; or NULL. */
 const struct grant *saved_answer_for(struct trial *trial, enum approval level,
                                      struct profile *profile);
+/* Whether a prefix, whose other words nobody has seen, may take this command out of the sandbox. */
+bool prefix_may_leave(struct trial *trial);
 /* The policy's allow rules, then the saved prefixes. */
 permission_rules allow_rules_with_saved(struct trial *trial);
 

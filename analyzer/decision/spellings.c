@@ -1,0 +1,242 @@
+#include "analyzer/decision/spellings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MOST_CHOICES = 64, MOST_GUESSES = 256 };
+
+/* Stand for a glob: all of its matches in a row, or unknown text. Other numbers pick one match. */
+enum { ALL_CHOICES = -1, NO_CHOICE = -2 };
+
+struct speller {
+	struct trial *trial;
+	struct arena *arena;
+	const pattern_list *patterns;
+	const struct invocation *command;
+	spelling_list all;
+	size_t guesses;
+};
+
+/* A program's name, then `count` words. */
+struct cut {
+	struct argument program;
+	const struct argument *words;
+	size_t count;
+	enum match weight;
+};
+
+static struct cut cut_at(const argument_list *words, size_t first, enum match weight)
+{
+	return (struct cut){words->items[first], words->items + first + 1, words->count - first - 1,
+	                    weight};
+}
+
+static void add_word(struct arena *arena, struct spelling *spelling, const struct argument *word,
+                     int choice, bool is_program)
+{
+	const size_t count = word->text || choice == NO_CHOICE ? 0 : word->choices.count;
+
+	spelling->has_unknown |= !word->text && count == 0;
+	if (count == 0)
+		subject_add(arena, &spelling->subject,
+		            word->text && is_program ? path_last_name(word->text) : word->text);
+	for (size_t k = 0; k < count; k++)
+		if (choice == ALL_CHOICES || k == (size_t)choice % count)
+			subject_add(arena, &spelling->subject,
+			            is_program ? path_last_name(word->choices.items[k])
+			                       : word->choices.items[k]);
+}
+
+static void add_spelling(struct speller *speller, struct cut cut, int choice)
+{
+	struct spelling spelling = {.weight = cut.weight, .span = speller->command->span};
+
+	add_word(speller->arena, &spelling, &cut.program, choice, true);
+	for (size_t i = 0; i < cut.count; i++)
+		add_word(speller->arena, &spelling, &cut.words[i], choice, false);
+	VECTOR_PUSH(speller->arena, speller->all, spelling);
+}
+
+static void add_cut(struct speller *speller, struct cut cut)
+{
+	size_t most = 0, globs = 0;
+
+	for (size_t i = 0; i <= cut.count; i++) {
+		const struct argument *word = i < cut.count ? &cut.words[i] : &cut.program;
+		const size_t count = word->text ? 0 : word->choices.count;
+		globs += count > 1;
+		most = count > most ? count : most;
+	}
+	add_spelling(speller, cut, ALL_CHOICES);
+	if (most > MOST_CHOICES || globs > 1)
+		add_spelling(speller, cut, NO_CHOICE);
+	for (size_t k = 0; most > 1 && most <= MOST_CHOICES && k < most; k++)
+		add_spelling(speller, cut, (int)k);
+}
+
+static bool starts_some_pattern(const struct speller *speller, const char *word)
+{
+	VECTOR_EACH(pattern, *speller->patterns)
+		if (pattern_may_start_with(pattern, path_last_name(word)))
+			return true;
+	return false;
+}
+
+/* Past the limit, anything at all may run here. */
+static void add_guess(struct speller *speller, struct cut cut)
+{
+	if (cut.program.text && !starts_some_pattern(speller, cut.program.text))
+		return;
+	if (++speller->guesses <= MOST_GUESSES)
+		add_cut(speller, cut);
+	else if (speller->guesses == MOST_GUESSES + 1)
+		add_cut(speller, (struct cut){0});
+}
+
+static void add_under_name(struct speller *speller, const char *name, enum match weight)
+{
+	struct cut cut = cut_at(&speller->command->arguments, 0, weight);
+
+	cut.program.text = name;
+	add_guess(speller, cut);
+}
+
+/* A link's target; the name in lower case, which some volumes take; git for git-push. */
+static void add_other_names(struct speller *speller)
+{
+	const struct invocation *command = speller->command;
+	const char *written = word_at(command, 0);
+	char *lower = arena_strdup(speller->arena, path_last_name(written));
+	char real[PATH_MAX];
+
+	if (strchr(written, '/') && command->cwd &&
+	    realpath(path_clean(speller->arena, command->cwd, written), real))
+		add_under_name(speller, arena_strdup(speller->arena, real), MATCH_CERTAIN);
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	if (!text_equal(lower, path_last_name(written)))
+		add_under_name(speller, lower, MATCH_POSSIBLE);
+	if (text_starts_with(lower, "git-"))
+		add_under_name(speller, arena_printf(speller->arena, "git %s", lower + 4),
+		               MATCH_CERTAIN);
+}
+
+/* With its variables and redirections, for rules such as `FOO=1 make` and `echo $TOKEN`. */
+static void add_as_written(struct speller *speller)
+{
+	const struct span span = speller->command->span;
+	const char *text =
+		arena_strndup(speller->arena, speller->trial->request->command + span.start,
+	                      span.end - span.start);
+
+	VECTOR_PUSH(
+		speller->arena, speller->all,
+		(struct spelling){subject_read(speller->arena, text), MATCH_CERTAIN, false, span});
+}
+
+static void add_with_variable(struct speller *speller, const char *assignment)
+{
+	struct spelling spelling = {.weight = MATCH_CERTAIN, .span = speller->command->span};
+
+	subject_add(speller->arena, &spelling.subject, assignment);
+	VECTOR_EACH(word, speller->command->arguments)
+		subject_add(speller->arena, &spelling.subject, word->text);
+	VECTOR_PUSH(speller->arena, speller->all, spelling);
+}
+
+/* The clean path that a word seems to be, or NULL. */
+static const char *path_in(const struct speller *speller, const char *word, bool is_program)
+{
+	struct stat status;
+
+	if (!word || !*word || *word == '-' || !speller->command->cwd || strstr(word, "://"))
+		return NULL;
+	const char *path = path_clean(speller->arena, speller->command->cwd, word);
+	return strchr(word, '/') || (!is_program && lstat(path, &status) == 0) ? path : NULL;
+}
+
+/* Paths as a rule would name them: from the workspace, with and without "./"; else from the root.
+ */
+static void add_with_clean_paths(struct speller *speller)
+{
+	const struct invocation *command = speller->command;
+	struct spelling bare = {.weight = MATCH_CERTAIN, .span = command->span}, dotted = bare;
+
+	VECTOR_EACH(word, command->arguments) {
+		const char *path = path_in(speller, word->text, word == command->arguments.items);
+		const char *shown = path ? shown_path(speller->trial, path) : word->text;
+		if (path && *shown == '/' &&
+		    path_is_within(path, speller->trial->checker->roots.workspace))
+			shown = ".";
+		subject_add(speller->arena, &bare.subject, shown);
+		subject_add(speller->arena, &dotted.subject,
+		            path && *shown != '/' ? path_join(speller->arena, ".", shown) : shown);
+	}
+	VECTOR_PUSH(speller->arena, speller->all, bare);
+	VECTOR_PUSH(speller->arena, speller->all, dotted);
+}
+
+/* `npm --prefix x publish` is `npm publish`. Only of git is it known which options take a value. */
+static void add_without_leading_options(struct speller *speller)
+{
+	const struct invocation *command = speller->command;
+	const size_t subcommand = git_subcommand_index(command), count = command->arguments.count;
+	struct cut cut =
+		cut_at(&command->arguments, 0, subcommand ? MATCH_CERTAIN : MATCH_POSSIBLE);
+
+	for (size_t i = 2; i < count; i++) {
+		const bool follows_option = *word_at(command, i - 1) == '-';
+		if (!follows_option && (i == 2 || *word_at(command, i - 2) != '-'))
+			return;
+		cut.words = command->arguments.items + i;
+		cut.count = count - i;
+		if (subcommand ? i == subcommand : reasons_of(speller->trial, command) != 0)
+			add_guess(speller, cut);
+		if (i <= subcommand && strstr(word_at(command, i), "alias."))
+			add_guess(speller,
+			          (struct cut){cut.program, &(struct argument){0}, 1, cut.weight});
+	}
+}
+
+/* A program that the prover couldn't follow may start any tail of its words, or a line in one. */
+static void add_hidden_commands(struct speller *speller, bool launches)
+{
+	const argument_list *words = &speller->command->arguments;
+	const enum match weight = launches ? MATCH_CERTAIN : MATCH_POSSIBLE;
+
+	for (size_t i = 0; i < words->count; i++) {
+		const char *text = word_at(speller->command, i);
+		if (i > 0 && (launches || (*text && (*text == '/' || !strchr(text, '/')))))
+			add_guess(speller, cut_at(words, i, weight));
+		const piece_list pieces = pieces_of(speller->arena, text, launches);
+		VECTOR_EACH(piece, pieces)
+			for (size_t k = 0; k < (launches ? piece->count : 1); k++)
+				add_guess(speller, cut_at(piece, k, k ? MATCH_POSSIBLE : weight));
+	}
+}
+
+spelling_list spellings_of(struct trial *trial, const pattern_list *patterns)
+{
+	struct speller speller = {.trial = trial, .arena = trial->arena, .patterns = patterns};
+
+	VECTOR_EACH(each, trial->proof->invocations) {
+		const struct invocation *command = speller.command = *each;
+		const enum hiding hiding = hiding_of(trial, each);
+		add_cut(&speller, cut_at(&command->arguments, 0, MATCH_CERTAIN));
+		add_other_names(&speller);
+		if (!command->wrapper)
+			add_as_written(&speller);
+		VECTOR_EACH(assignment, command->assigned)
+			if (starts_some_pattern(&speller, *assignment))
+				add_with_variable(&speller, *assignment);
+		if (strchr(word_at(command, 0), '/') ||
+		    starts_some_pattern(&speller, word_at(command, 0)))
+			add_with_clean_paths(&speller);
+		add_without_leading_options(&speller);
+		if (hiding != HIDES_NOTHING)
+			add_hidden_commands(&speller, hiding == HIDES_A_COMMAND);
+	}
+	return speller.all;
+}

@@ -1,0 +1,18 @@
+/* The ways to read a line's commands, for deny and ask rules: every spelling counts. */
+#pragma once
+
+#include "analyzer/decision/pattern.h"
+#include "analyzer/decision/trial.h"
+
+struct spelling {
+	symbols subject;
+	enum match weight; /* the most that a match on it shows */
+	bool has_unknown;
+	struct span span;
+};
+
+typedef VECTOR(struct spelling) spelling_list;
+typedef VECTOR(symbols) pattern_list;
+
+/* Spellings that none of the patterns could match may be left out. */
+spelling_list spellings_of(struct trial *trial, const pattern_list *patterns);
