@@ -3,12 +3,14 @@
 #include "analyzer/decision/managers.h"
 #include "base/domain.h"
 #include "base/file.h"
+#include "base/layers.h"
 #include "compiler/policy/json_hold.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <strings.h>
 
-enum { FILE_LIMIT = 32 << 20 };
+enum { FILE_LIMIT = 32 << 20, MEMBER_DEPTH = 3, MOST_FOLDERS = 5000 };
 
 struct install_file;
 typedef const char *file_check(struct trial *trial, const struct install_file *file,
@@ -212,6 +214,61 @@ static const char *check_file(struct trial *trial, const struct install_file *fi
 	               : NULL;
 }
 
+static void close_folder(void *data)
+{
+	DIR **folder = data;
+
+	if (*folder)
+		closedir(*folder);
+	*folder = NULL;
+}
+
+static void add_folders_in(struct arena *arena, const char *path, string_list *folders)
+{
+	DIR **folder = ARENA_NEW(arena, DIR *);
+
+	arena_defer(arena, close_folder, folder);
+	*folder = opendir(path);
+	if (!*folder && errno == ENOMEM)
+		arena_fail(arena);
+	for (const struct dirent *entry; *folder && (entry = readdir(*folder));)
+		if (entry->d_type != DT_REG && *entry->d_name != '.' &&
+		    !text_equal(entry->d_name, "node_modules"))
+			VECTOR_PUSH(arena, *folders, path_join(arena, path, entry->d_name));
+	close_folder(folder);
+}
+
+static bool has_members(struct arena *arena, const char *folder)
+{
+	struct buffer manifest = {.arena = arena};
+
+	file_read(path_join(arena, folder, "package.json"), FILE_LIMIT, &manifest);
+	return strstr(buffer_text(&manifest), "\"workspaces\"") ||
+	       layer_file_exists(path_join(arena, folder, "pnpm-workspace.yaml"));
+}
+
+/* An install at the root of a monorepo also installs what its members' manifests name. */
+static const char *check_members(struct trial *trial, const char *root)
+{
+	string_list folders = {0};
+	size_t next = 0;
+
+	if (has_members(trial->arena, root))
+		add_folders_in(trial->arena, root, &folders);
+	for (unsigned depth = 1; depth <= MEMBER_DEPTH; depth++) {
+		for (const size_t end = folders.count; next < end; next++) {
+			const char *problem =
+				check_file(trial, &install_files[0], folders.items[next]);
+			if (problem || folders.count > MOST_FOLDERS)
+				return problem ? problem
+				               : "the project has too many folders to check";
+			if (depth < MEMBER_DEPTH)
+				add_folders_in(trial->arena, folders.items[next], &folders);
+		}
+	}
+	return NULL;
+}
+
 /* The caller's own variables are trusted, but for those that outrank the install's. */
 static const char *check_variable(struct trial *trial, enum ecosystem ecosystem,
                                   const char *variable)
@@ -250,10 +307,13 @@ const char *install_surroundings_problem(struct trial *trial, const struct manag
 	for (const char *const *variable = process_environment(); *variable && !problem; variable++)
 		problem = check_variable(trial, manager->ecosystem, *variable);
 	for (; !problem && path_is_within(folder, workspace);
-	     folder = path_parent(trial->arena, folder))
+	     folder = path_parent(trial->arena, folder)) {
+		if (manager->ecosystem == ECOSYSTEM_NODE)
+			problem = check_members(trial, folder);
 		for (size_t i = 0; i < COUNT_OF(install_files) && !problem; i++)
 			if (word_is_listed(manager->program, strlen(manager->program),
 			                   install_files[i].programs))
 				problem = check_file(trial, &install_files[i], folder);
+	}
 	return problem;
 }

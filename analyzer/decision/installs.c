@@ -104,8 +104,10 @@ static bool is_the_real_program(const struct invocation *command, const struct m
 static bool add_flag(struct trial *trial, const struct invocation *command,
                      struct install_form form)
 {
-	const char *text = trial->request->command, *word = word_at(command, form.subcommand);
-	const struct span span = command->arguments.items[form.subcommand].span;
+	/* yarn alone has no subcommand. */
+	const size_t at = form.subcommand < command->arguments.count ? form.subcommand : 0;
+	const char *text = trial->request->command, *word = word_at(command, at);
+	const struct span span = command->arguments.items[at].span;
 
 	for (size_t i = 1; i < command->arguments.count; i++)
 		if (text_equal(word_at(command, i), form.manager->added_flag))

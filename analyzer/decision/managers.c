@@ -25,7 +25,7 @@ static const struct manager managers[] = {
          " -D -P -O -E -T -W -s --dev --peer --optional --exact --tilde --production --frozen-lockfile --immutable "
          "--pure-lockfile --prefer-offline --offline --ignore-scripts --ignore-engines --non-interactive --silent "
          "--no-progress ",
-         " ", ECOSYSTEM_NODE, false, NULL},
+         " ", ECOSYSTEM_NODE, false, "--mode=skip-build"},
 	{"bun", "", " install i add a ",
          " -d -D -E -p --dev --optional --peer --exact --production --frozen-lockfile --no-save --dry-run --silent "
          "--verbose --no-progress --no-summary --ignore-scripts --lockfile-only ",
@@ -44,7 +44,6 @@ const char *const *install_environment(enum ecosystem ecosystem)
 		"npm_config_ignore_scripts=true",
 		"pnpm_config_ignore_scripts=true",
 		"YARN_ENABLE_SCRIPTS=false",
-		"YARN_IGNORE_SCRIPTS=true",
 		"YARN_IGNORE_PATH=1",
 		NULL,
 	};
@@ -82,6 +81,13 @@ static size_t after_words(const struct invocation *command, const char *words)
 	return index;
 }
 
+static bool only_tells(const struct invocation *command)
+{
+	static const char *const options[] = {"-v", "--version", "-h", "--help"};
+
+	return TEXT_IN(word_at(command, 1), options);
+}
+
 struct install_form install_form_of(const struct invocation *command)
 {
 	for (size_t i = 0; command->name && i < COUNT_OF(managers); i++) {
@@ -95,7 +101,8 @@ struct install_form install_form_of(const struct invocation *command)
 			at++;
 		const char *word = word_at(command, at);
 		if (word_is_listed(word, strlen(word), manager->installs) ||
-		    (text_equal(manager->program, "yarn") && command->arguments.count == 1))
+		    (text_equal(manager->program, "yarn") && at == command->arguments.count &&
+		     !only_tells(command)))
 			return (struct install_form){manager, at};
 		/* `npm --registry URL install`: an option's value stood where the subcommand
 		 * should. */

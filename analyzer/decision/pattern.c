@@ -83,6 +83,18 @@ bool pattern_may_start_with(const symbols *pattern, const char *name)
 	return !*name;
 }
 
+bool pattern_has_word(const symbols *pattern, size_t index, const char *text)
+{
+	size_t at = 0;
+
+	for (; index && at < pattern->count; at++)
+		index -= pattern->items[at] == SYMBOL_BREAK;
+	for (; at < pattern->count && pattern->items[at] != SYMBOL_BREAK; at++)
+		if (pattern->items[at] != (unsigned char)*text++)
+			return false;
+	return !*text;
+}
+
 bool pattern_has_operator(const symbols *pattern)
 {
 	VECTOR_EACH(symbol, *pattern)

@@ -27,6 +27,8 @@ symbols pattern_read(struct arena *arena, const char *text);
 symbols subject_read(struct arena *arena, const char *text);
 /* False only if no command of this name can match. */
 bool pattern_may_start_with(const symbols *pattern, const char *name);
+/* Whether the word at this place is just this text. */
+bool pattern_has_word(const symbols *pattern, size_t index, const char *text);
 bool pattern_has_operator(const symbols *pattern);
 /* Whether a star follows a slash, and so stands for names in one folder. */
 bool pattern_has_star_in_folder(const symbols *pattern);

@@ -2,7 +2,7 @@
 #include "analyzer/decision/pattern.h"
 #include "analyzer/decision/trial.h"
 
-enum { MOST_CHOICES = 4096 };
+enum { MOST_CHOICES = 4096, MOST_ASSIGNMENTS = 32 };
 
 struct covering {
 	struct trial *trial;
@@ -52,6 +52,24 @@ struct form {
 	size_t fixed_words; /* that the rule must spell out */
 };
 
+/* The proof lists them by name; a rule may name them in any order. */
+static void add_assignments(struct arena *arena, symbols *subject, const struct invocation *command,
+                            const symbols *pattern)
+{
+	bool *taken = ARENA_ARRAY(arena, bool, command->assigned.count);
+
+	for (size_t round = 0; round < command->assigned.count; round++) {
+		size_t next = SIZE_MAX;
+		for (size_t i = 0; i < command->assigned.count; i++)
+			if (!taken[i] &&
+			    (next == SIZE_MAX ||
+			     pattern_has_word(pattern, round, command->assigned.items[i])))
+				next = i;
+		taken[next] = true;
+		subject_add(arena, subject, command->assigned.items[next]);
+	}
+}
+
 /* `glob` is read as `choice`, and any other word that isn't known stays so. */
 static bool matches_as(struct arena *arena, const symbols *pattern, struct form form,
                        const struct argument *glob, const char *choice)
@@ -59,9 +77,8 @@ static bool matches_as(struct arena *arena, const symbols *pattern, struct form 
 	const struct invocation *command = form.command;
 	symbols subject = {0};
 
-	/* The latest assignment is the first in the list. */
-	for (size_t i = command->assigned.count; form.with_assignments && i-- > 0;)
-		subject_add(arena, &subject, command->assigned.items[i]);
+	if (form.with_assignments)
+		add_assignments(arena, &subject, command, pattern);
 	subject_add(arena, &subject, form.program);
 	for (size_t i = 1; i < command->arguments.count; i++) {
 		const struct argument *word = &command->arguments.items[i];
@@ -126,7 +143,7 @@ static const struct permission_rule *own_rule(const struct covering *covering,
 	if (!rule && harmless && *program == '/' && !command->foreign)
 		rule = first_match(covering,
 		                   (struct form){command, command->name, false, fixed_words});
-	if (!rule && command->assigned.count) {
+	if (!rule && command->assigned.count && command->assigned.count <= MOST_ASSIGNMENTS) {
 		const size_t more = command->assigned.count + !fixed_words;
 		rule = first_match(
 			covering,
@@ -247,7 +264,7 @@ bool rules_cover(struct trial *trial, struct coverage *coverage)
 			covering.patterns[i] = pattern_read(trial->arena, rules->items[i].command);
 
 	VECTOR_EACH(reason, proof->reasons)
-		if (!(coverage->sandboxed && 1U << reason->code & MASKED_REASONS) &&
+		if (!(coverage->sandboxed && 1U << reason->code & WALLED_REASONS) &&
 		    !cover_command(&covering, reason->by))
 			return false;
 	VECTOR_EACH(effect, proof->effects)

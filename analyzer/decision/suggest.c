@@ -111,12 +111,14 @@ static const struct invocation *ruled_by(struct trial *trial, const struct invoc
 }
 
 /* The one command that stands in the way; for a proven line, its only command. */
-static const struct invocation *culprit(struct trial *trial, enum approval level)
+static const struct invocation *culprit(struct trial *trial, enum approval level, bool sandboxed)
 {
 	const struct proof *proof = trial->proof;
 	const struct invocation *found = NULL;
 
 	VECTOR_EACH(reason, proof->reasons) {
+		if (reason->code == REASON_AFTER_CODE && sandboxed)
+			continue;
 		if (!reason->by || (found && found != ruled_by(trial, reason->by)))
 			return NULL;
 		found = ruled_by(trial, reason->by);
@@ -156,7 +158,8 @@ void suggest_rules(struct trial *trial, enum approval level, struct answer *answ
 		return;
 	answer->exact_rule = exact_rule(trial);
 
-	const struct invocation *command = culprit(trial, level);
+	const struct invocation *command =
+		culprit(trial, level, answer->profile.filesystem != PROFILE_NONE);
 	const size_t length =
 		command && !command->assigned.count ? prefix_length(trial->arena, command) : 0;
 	struct buffer rule = {.arena = trial->arena};

@@ -283,13 +283,14 @@ static bool full_mode(struct hearing *hearing)
 {
 	if (hearing->mode != MODE_FULL || hearing->policy->sandbox_enabled == SWITCH_ON)
 		return false;
-	if (!walls_are_required(hearing->policy) && !may_reach_denied_path(hearing))
+	if (!walls_are_required(hearing->policy) && !may_reach_denied_path(hearing)) {
 		hearing->profile = profile_without_walls();
-	else if (has_sandbox(hearing))
-		hearing->decision = DECISION_SANDBOX;
-	else
-		return false;
-	return because_of_mode(hearing, "full mode starts everything that no rule stops");
+		return because_of_mode(hearing, "full mode starts everything that no rule stops");
+	}
+	hearing->decision = DECISION_SANDBOX;
+	return has_sandbox(hearing) &&
+	       because_of_mode(hearing,
+	                       "full mode starts it, inside the walls that the policy needs");
 }
 
 static bool is_doubtful_install(struct hearing *hearing)
@@ -501,7 +502,9 @@ void decide(struct trial *trial, struct answer *answer)
 	answer->mode = hearing.mode;
 	answer->row = hearing.row->name;
 	answer->profile = hearing.profile;
-	answer->commands_known = commands_are_known(trial);
+	answer->commands_known =
+		commands_are_known(trial) &&
+		(hearing.profile.filesystem != PROFILE_NONE || !has_impostor(trial));
 	answer->can_be_saved = hearing.row->applies == otherwise &&
 	                       trial->checker->consent->counts && !trial_needs(trial)->mount &&
 	                       !(trial->git_secrets && trial->git_secrets->count);

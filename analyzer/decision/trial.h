@@ -52,6 +52,8 @@ const char *shown_path(const struct trial *trial, const char *path);
 #define REASON_BIT(name) (1U << REASON_##name)
 /* What the sandbox alone makes harmless: the † cases. */
 #define MASKED_REASONS (REASON_BIT(UNNAMED_SECRET) | REASON_BIT(LONG_WALK))
+/* Behind walls, a path that other code may have turned leads nowhere that this code couldn't go. */
+#define WALLED_REASONS (MASKED_REASONS | REASON_BIT(AFTER_CODE))
 
 /* The set of REASON_BITs that one command gave. */
 unsigned reasons_of(struct trial *trial, const struct invocation *invocation);

@@ -161,6 +161,17 @@ static void builtin_runs_code(struct call *call)
 	call->prover->proof->moves = true;
 }
 
+/* A named file is a script like any other: rules are about the line, and see into none. */
+static void builtin_source(struct call *call)
+{
+	const char *file = builtin_word_count(call) ? builtin_words(call)->text : NULL;
+	const bool complete = call->prover->proof->complete;
+
+	builtin_runs_code(call);
+	if (file && *file != '-' && !strstr(file, "dev/") && !strstr(file, "proc/"))
+		call->prover->proof->complete = complete;
+}
+
 /* Never proven, but what a known text does is still listed, for rules to match. */
 static void builtin_eval(struct call *call)
 {
@@ -200,7 +211,7 @@ static void builtin_moves(struct call *call)
 /* Sorted by name. */
 static const struct builtin builtins[] = {
 	{"-", builtin_runs_code, false},
-	{".", builtin_runs_code, false},
+	{".", builtin_source, false},
 	{":", builtin_status, false},
 	{"[", builtin_test, true},
 	{"alias", builtin_runs_code, false},
@@ -253,7 +264,7 @@ static const struct builtin builtins[] = {
 	{"setopt", builtin_runs_code, false},
 	{"shift", builtin_shift, false},
 	{"shopt", builtin_undescribed, false},
-	{"source", builtin_runs_code, false},
+	{"source", builtin_source, false},
 	{"test", builtin_test, true},
 	{"trap", builtin_runs_code, false},
 	{"true", builtin_status, true},

@@ -3,6 +3,7 @@
 import collections
 import json
 import shutil
+from unittest import mock
 
 from tests.support.harness import BIN, SOURCE, MachineTest
 from tests.support.terminal import require_sandbox
@@ -13,7 +14,7 @@ TOKEN = "ghp_" + "q7Zr2LmX9vKd4TbW8nYc3HsF6gJp1AeU5oRi"
 class Corpus(MachineTest):
     fixture = True
 
-    def check(self, sandbox, env):
+    def check(self, sandbox):
         groups = collections.defaultdict(list)
         for line in (SOURCE / "corpus/decisions.jsonl").read_text().splitlines():
             case = json.loads(line)
@@ -24,7 +25,7 @@ class Corpus(MachineTest):
         for (mode, policy, managed), cases in groups.items():
             flags = ["--mode", mode, "--policy", self.machine.write("../user.yaml", policy),
                      "--managed", self.machine.write("../managed.yaml", managed)]
-            answers = self.machine.answers([case["command"] for case in cases], *flags, env=env)
+            answers = self.machine.answers([case["command"] for case in cases], *flags)
             for case, answer in zip(cases, answers):
                 first = answer["reasons"][0]
                 if (answer["decision"] != case["expect"] or not first["rule"] or not first["source"]
@@ -37,13 +38,14 @@ class Corpus(MachineTest):
 
     def test_with_a_sandbox(self):
         require_sandbox(self.machine)
-        self.check("works", {})
+        self.check("works")
 
     def test_without_one(self):
         alone = self.machine.base / "alone"
         alone.mkdir()
         shutil.copy(BIN / "cmdcheck", alone)
-        self.check("missing", {"PATH": f"{alone}:{self.machine.env['PATH']}"})
+        with mock.patch("tests.support.harness.BIN", alone):
+            self.check("missing")
 
 
 class Grounds(MachineTest):
@@ -62,7 +64,7 @@ class Grounds(MachineTest):
         expected = {
             "npm test -- -u": "Bash(npm test *)", "npm run build": "Bash(npm run build *)",
             "git commit -m x": "Bash(git commit *)", "pytest -x | tail": "Bash(pytest *)",
-            "python3 -m pytest x": "Bash(python3 -m pytest *)", "uv run pytest": "Bash(pytest *)",
+            "python3 -m pytest x": "Bash(python3 -m pytest *)", "uv run pytest": "Bash(uv run pytest *)",
             **dict.fromkeys(["bash build", "python3 x.py", "python3 -c pass", "node x", "sudo -s", "perl x",
                              "git -c a=b frob", "git config a b", "uv run python", "npm run", "rm -r x",
                              "docker run alpine", "make a; make b", "$(cat x) y"]),

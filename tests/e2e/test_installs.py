@@ -1,4 +1,4 @@
-"""Package installs with the real managers, against a registry on loopback."""
+"""Package installs with the real managers, against a registry on a network of its own."""
 
 import hashlib
 import io
@@ -6,8 +6,11 @@ import json
 import subprocess
 import tarfile
 
+from tests.support import island
 from tests.support.harness import MachineTest, needs
 from tests.support.terminal import require_sandbox, serve
+
+setUpModule = island.enter
 
 
 def tarball(files):
@@ -25,14 +28,15 @@ class Installs(MachineTest):
         super().setUp()
         require_sandbox(self.machine)
         self.pages = {}
-        address = f"127.0.0.1:{serve(self, self.pages)}"
+        address = f"registry.test:{serve(self, self.pages, island.PUBLIC)}"
         self.url = f"http://{address}"
         self.mark = self.machine.workspace / "script-ran"
-        self.machine.env.update(npm_config_registry=self.url, pnpm_config_registry=self.url, YARN_REGISTRY=self.url,
+        self.machine.env.update(npm_config_registry=self.url, pnpm_config_registry=self.url, PIP_TRUSTED_HOST="registry.test",
                                 PIP_INDEX_URL=f"{self.url}/simple", UV_DEFAULT_INDEX=f"{self.url}/simple",
-                                npm_config_audit="false", npm_config_update_notifier="false")
+                                YARN_NPM_REGISTRY_SERVER=self.url, YARN_UNSAFE_HTTP_WHITELIST="registry.test", YARN_NODE_LINKER="node-modules",
+                                npm_config_fetch_retries="0", npm_config_audit="false", npm_config_update_notifier="false")
         self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps(
-            {"commands": {"packageInstalls": True}, "sandbox": {"network": {"registries": [address]}}}))
+            {"commands": {"packageInstalls": True}, "sandbox": {"filesystem": {"sharedTemp": False}, "network": {"registries": [address]}}}))
         self.publish()
 
     def publish(self):
@@ -61,7 +65,7 @@ class Installs(MachineTest):
             self.assertTrue((self.machine.workspace / "node_modules/scripted/package.json").exists(), done)
             self.assertFalse(self.mark.exists())
         # The control: left to itself, the manager does run a script.
-        self.machine.run("rm", "-rf", "node_modules")
+        self.machine.run("rm", "-rf", "node_modules", ".yarn")
         self.machine.run(manager, "install")
         self.assertTrue(self.mark.exists())
 
@@ -76,6 +80,9 @@ class Installs(MachineTest):
     @needs("yarn")
     def test_yarn(self):
         self.check_node("yarn")
+        self.mark.unlink()
+        self.machine.run("rm", "-rf", "node_modules", ".yarn")
+        self.assertEqual((self.run_command("yarn").returncode, self.mark.exists()), (0, False))
 
     @needs("bun")
     def test_bun(self):
@@ -114,6 +121,16 @@ class Installs(MachineTest):
                 ("npm install", "package.json", '{"devDependencies": {"a": "file:../a"}}', True),
                 ("npm install", "package.json", '{"dependencies": {"a": "^1 || 2.x", "b": "npm:c@1"}}', False),
                 ("npm ci", "package-lock.json", '{"a": {"resolved": "git+ssh://example.org/a"}}', True),
+                ("npm ci", "package-lock.json", '{"a": {"resolved": "https://example.org/a/-/a.tgz"}}', True),
+                ("npm ci", "package-lock.json", f'{{"a": {{"resolved": "{self.url}/a/-/a.tgz"}}}}', False),
+                ("npm install", "package.json", '{"overrides": {"a": {"b": "https://example.org/b.tgz"}}}', True),
+                ("npm install", "package.json", '{"dependencies": {"a": "workspace:*"}, "overrides": {"b": "$a"}}', False),
+                ("npm install", "package.json", "{", True),
+                ("npm install", ".npmrc", "save=true\n".encode("utf-16"), True),
+                ("yarn", "package.json", '{"packageManager": "yarn@https://example.org/y.js"}', True),
+                ("yarn", "package.json", '{"dependenciesMeta": {"a": {"built": true}}}', True),
+                ("yarn", ".yarnrc.yml", "enableScripts: false\nnodeLinker: pnp\n", False),
+                ("pnpm install", "pnpm-workspace.yaml", "packages: [a]\n", False),
                 ("yarn", ".yarnrc.yml", "yarnPath: tool.js\n", True),
                 ("bun install", "bunfig.toml", '[install]\nregistry = "https://example.org"\n', True),
                 ("uv pip install a", "uv.toml", 'index-url = "https://example.org"\n', True),
@@ -124,6 +141,19 @@ class Installs(MachineTest):
             self.assertEqual(any(name in each["message"] for each in answer["reasons"]), asks)
             file.unlink()
 
-    def test_an_inherited_variable_that_names_another_registry_asks(self):
-        answer = self.machine.answer("npm install", env={"NPM_CONFIG_REGISTRY": "https://example.org"})
-        self.assertEqual(answer["decision"], "ask")
+    def test_the_members_of_a_monorepo_count(self):
+        self.machine.write("packages/a/package.json", '{"dependencies": {"a": "github:user/repo"}}')
+        self.assertEqual(self.machine.answer("npm install")["decision"], "sandbox")
+        self.machine.write("package.json", '{"workspaces": ["packages/*"]}')
+        self.assertIn("packages/a/package.json takes a from github", str(self.machine.answer("npm install")["reasons"]))
+
+    def test_a_tool_of_the_project_needs_no_fetching(self):
+        self.machine.write("node_modules/.bin/tsc", "")
+        expected = {"npx tsc": "sandbox", "npm exec -- tsc": "sandbox", "npm init -y": "sandbox", "npx --package=other tsc": "ask",
+                    "npx other": "ask", "bun x other": "ask", "uvx other": "ask", "npm init vite": "ask", "pnpm dlx other": "ask"}
+        self.assertEqual({each["command"]: each["decision"] for each in self.machine.answers(expected, "--mode", "auto")}, expected)
+
+    def test_an_inherited_variable_that_changes_the_install_asks(self):
+        for command, name, value in (("npm install", "NPM_CONFIG_REGISTRY", "https://example.org"),
+                                     ("npm install", "NPM_CONFIG_IGNORE_SCRIPTS", "false"), ("pip install a", "PIP_NO_BINARY", "a")):
+            self.assertEqual(self.machine.answer(command, env={name: value})["decision"], "ask", name)

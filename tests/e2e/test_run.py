@@ -8,8 +8,11 @@ import subprocess
 import time
 import urllib.request
 
+from tests.support import island
 from tests.support.harness import SOURCE, MachineTest, needs
 from tests.support.terminal import Terminal, require_sandbox, serve
+
+setUpModule = island.enter
 
 UNPROVEN = "perl -e 'open F, q(>>made)'"
 
@@ -115,17 +118,17 @@ class Flow(RunTest):
 
     @needs("curl")
     def test_a_yes_grants_the_network_to_that_command(self):
-        port = serve(self, {"/": b"page"})
-        card = self.say("y", f"curl -so made http://127.0.0.1:{port}/")
+        port = serve(self, {"/": b"page"}, island.PUBLIC)
+        card = self.say("y", f"curl -so made http://web.test:{port}/")
         self.assertIn("sandbox on (workspace writable), network on", card)
         self.assertEqual(self.made.read_text(), "page")
 
     @needs("curl")
     def test_a_new_website_asks(self):
-        port = serve(self, {"/": b"page"})
+        port = serve(self, {"/": b"page"}, island.PUBLIC)
         self.policy("{mode: auto, sandbox: {network: {mode: allowlist}}}")
-        self.machine.write("fetch", f"#!/bin/sh\ncurl --noproxy '' -fso made http://127.0.0.1:{port}/\n").chmod(0o755)
-        self.assertIn(f"reach 127.0.0.1:{port}?", self.say("n", "./fetch", status=22))
+        self.machine.write("fetch", f"#!/bin/sh\ncurl -fso made http://web.test:{port}/\n").chmod(0o755)
+        self.assertIn(f"reach web.test:{port}?", self.say("n", "./fetch", status=22))
         self.assertEqual(self.unattended("./fetch").returncode, 22)
         self.say("a", "./fetch")
         self.made.unlink()

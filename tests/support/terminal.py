@@ -22,7 +22,7 @@ class Terminal:
         self.unread = b""
 
     def read(self):
-        if not select.select([self.master], [], [], 120)[0]:
+        if not select.select([self.master], [], [], 60)[0]:
             self.process.kill()
             raise AssertionError(f"it waits, after {self.unread!r}")
         try:
@@ -55,8 +55,8 @@ class Terminal:
         return self.process.wait(), self.unread.decode().replace("\r", "")
 
 
-def serve(test, pages):
-    """Serves {path: bytes} on loopback until the test ends. Returns the port."""
+def serve(test, pages, address="127.0.0.1"):
+    """Serves {path: bytes} until the test ends. Returns the port."""
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             body = pages.get(self.path, b"")
@@ -69,7 +69,7 @@ def serve(test, pages):
         def log_message(self, *_):
             pass
 
-    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server = http.server.ThreadingHTTPServer((address, 0), Handler)
     threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
     test.addCleanup(server.server_close)
     test.addCleanup(server.shutdown)
