@@ -42,10 +42,9 @@ static struct ticket redeem(struct arena *arena, int argc, char **argv)
 	if (error == ENOENT || (!error && !text_equal(ticket.call.command, argv[4])))
 		cli_fail(EXIT_NOT_STARTED, "no ticket for this command: send the command itself");
 	if (error)
-		cli_fail(
-			EXIT_NOT_STARTED,
-			"%s: %s (inside a sandbox of the host's? `cmdcheck doctor` checks the hook)",
-			argv[1], strerror(error));
+		cli_fail(EXIT_NOT_STARTED,
+		         "%s: %s; if this ran inside the host's own sandbox, ask to run it outside",
+		         argv[1], strerror(error));
 	return ticket;
 }
 

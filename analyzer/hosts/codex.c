@@ -3,17 +3,15 @@
  * says nothing of the chat's project, sandbox or plan mode, so those come from its transcript.
  */
 #include "analyzer/hosts/codex_rules.h"
+#include "analyzer/hosts/codex_transcript.h"
 #include "analyzer/hosts/settings.h"
 #include "analyzer/hosts/wrapper.h"
 #include "base/json_text.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static enum shell login_shell(void)
@@ -38,57 +36,6 @@ static enum shell login_shell(void)
 #endif
 }
 
-/* Transcripts grow to many megabytes, so lines are taken from the end and only one is parsed. */
-static json_t *last_turn_in(const char *text, size_t end)
-{
-	static const char kind[] = "\"turn_context\"";
-	enum { HEAD = 128 };
-
-	while (end > 0) {
-		size_t start = end - 1;
-		while (start > 0 && text[start - 1] != '\n')
-			start--;
-		const size_t length = end - start;
-		if (memmem(text + start, length < HEAD ? length : HEAD, kind, sizeof kind - 1)) {
-			json_t *line = json_loadb(text + start, length, 0, NULL);
-			const char *type = settings_text(line, "type");
-			if (type && text_equal(type, "turn_context"))
-				return line;
-			json_decref(line);
-		}
-		end = start;
-	}
-	return NULL;
-}
-
-static const json_t *latest_turn(struct arena *arena, const char *transcript)
-{
-	const int descriptor =
-		transcript ? open(transcript, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
-	struct stat status;
-	json_t *line = NULL;
-
-	if (descriptor < 0)
-		return NULL;
-	if (fstat(descriptor, &status) == 0) {
-		const size_t size = (size_t)status.st_size;
-		char *text = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-		if (text != MAP_FAILED) {
-			line = last_turn_in(text, size);
-			munmap(text, size);
-		}
-	}
-	close(descriptor);
-	return json_object_get(settings_own(arena, line), "payload");
-}
-
-static bool has_value(const json_t *object, const char *key, const char *wanted)
-{
-	const char *value = settings_text(object, key);
-
-	return value && text_equal(value, wanted);
-}
-
 /* The wrapper runs outside Codex's sandbox, so whatever isn't known to allow writing forbids it. */
 static void read_mode(struct host_request *request, const json_t *turn)
 {
@@ -98,20 +45,36 @@ static void read_mode(struct host_request *request, const json_t *turn)
 	const char *sandbox = settings_text(json_object_get(turn, "sandbox_policy"), "type");
 	struct host_call *call = &request->call;
 
-	request->mode_is_presumed = !sandbox || (id && !has_value(request->body, "turn_id", id));
+	request->mode_is_presumed = !sandbox || (id && !settings_has(request->body, "turn_id", id));
 	call->read_only = request->mode_is_presumed || !TEXT_IN(sandbox, writing);
-	call->asks_about_edits = has_value(turn, "approval_policy", "untrusted");
-	call->plan = has_value(request->body, "permission_mode", "plan") ||
-	             has_value(json_object_get(turn, "collaboration_mode"), "mode", "plan");
-	if (has_value(request->body, "permission_mode", "bypassPermissions") ||
-	    has_value(turn, "approval_policy", "never"))
-		request->cannot_ask = "Codex was told never to ask";
+	call->asks_about_edits = settings_has(turn, "approval_policy", "untrusted");
+	call->plan = settings_has(request->body, "permission_mode", "plan") ||
+	             settings_has(json_object_get(turn, "collaboration_mode"), "mode", "plan");
+}
+
+/* A yes takes the wrapper out of Codex's sandbox only if the model has asked to leave it. */
+static const char *why_it_cannot_ask(const json_t *body, const struct codex_transcript *chat)
+{
+	const json_t *sandbox = json_object_get(chat->turn, "sandbox_policy");
+
+	if (settings_has(body, "permission_mode", "bypassPermissions") ||
+	    settings_has(chat->turn, "approval_policy", "never"))
+		return "Codex was told never to ask";
+	if (chat->arguments && settings_has(chat->turn, "approval_policy", "on-request") &&
+	    (settings_has(sandbox, "type", "workspace-write") ||
+	     settings_has(sandbox, "type", "read-only")) &&
+	    !settings_has(chat->arguments, "sandbox_permissions", "require_escalated"))
+		return "the call doesn't ask for one: send the same command again with "
+		       "sandbox_permissions set to require_escalated, and a justification";
+	return NULL;
 }
 
 static const char *read_request(struct arena *arena, struct host_request *request)
 {
-	const json_t *turn = latest_turn(arena, settings_text(request->body, "transcript_path"));
-	const char *project = settings_text(turn, "cwd");
+	const struct codex_transcript chat =
+		codex_transcript_read(arena, settings_text(request->body, "transcript_path"),
+	                              settings_text(request->body, "tool_use_id"));
+	const char *project = settings_text(chat.turn, "cwd");
 	struct host_call *call = &request->call;
 	char started_in[PATH_MAX];
 
@@ -123,7 +86,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 		call->project = arena_strdup(arena, started_in);
 	else
 		return "the chat's folder is gone";
-	read_mode(request, turn);
+	read_mode(request, chat.turn);
+	request->cannot_ask = why_it_cannot_ask(request->body, &chat);
 	return NULL;
 }
 

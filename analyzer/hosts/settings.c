@@ -40,6 +40,13 @@ const char *settings_text(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
+bool settings_has(const json_t *object, const char *key, const char *text)
+{
+	const char *value = settings_text(object, key);
+
+	return value && text_equal(value, text);
+}
+
 const char *settings_read_text(struct arena *arena, const char *path, const char **text)
 {
 	struct buffer content = {.arena = arena};

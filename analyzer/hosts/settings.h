@@ -16,6 +16,7 @@ json_t *settings_own(struct arena *arena, json_t *value);
 const char *settings_dump(struct arena *arena, const json_t *value, size_t flags);
 /* A member that is a string, else NULL. */
 const char *settings_text(const json_t *object, const char *key);
+bool settings_has(const json_t *object, const char *key, const char *text);
 
 /* The text after any byte order mark; NULL if there is no such file. */
 const char *settings_read_text(struct arena *arena, const char *path, const char **text);

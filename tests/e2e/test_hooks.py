@@ -164,6 +164,23 @@ class Modes(HookTest):
         self.assertRegex((self.machine.home / ".codex/rules/cmdcheck.rules").read_text(),
                          '"edit"], decision="prompt"')
 
+    def test_codex_asks_only_where_a_yes_leaves_its_sandbox(self):
+        self.machine.run("cmdcheck", "install", "codex", check=True)
+        for sandbox, call, decision in (("workspace-write", "plain", "deny"),
+                                        ("workspace-write", "escalated", "allow"),
+                                        ("workspace-write", "unwritten", "allow"),
+                                        ("danger-full-access", "plain", "allow")):
+            lines = [{"type": "turn_context", "payload": {
+                "approval_policy": "on-request", "sandbox_policy": {"type": sandbox}}}]
+            lines += [{"payload": {"type": "function_call", "call_id": name,
+                                   "arguments": json.dumps({"sandbox_permissions": wish})}}
+                      for name, wish in (("plain", None), ("escalated", "require_escalated"))]
+            path = self.machine.write("../chat", "\n".join(map(json.dumps, lines)))
+            reply = self.ask("codex", "touch asked", transcript_path=str(path), tool_use_id=call)
+            self.assertEqual(reply.decision, decision, (sandbox, call))
+            self.assertIn(" asked " if reply.command else "require_escalated",
+                          reply.command or reply.reason)
+
     def test_the_workspace_is_fixed_for_the_chat(self):
         other = self.machine.home / "other"
         self.machine.run("git", "init", "-q", other, check=True)

@@ -137,6 +137,19 @@ class InstallTest(MachineTest):
         self.assertFalse(self.doctor()[0]["ok"])
         self.assertIn("policy.yaml:1", self.machine.run("cmdcheck", "doctor").stdout)
 
+    def test_settings_that_defeat_the_hook_are_named(self):
+        for host, settings, word in (
+                ("claude", {"disableAllHooks": True}, "disableAllHooks"),
+                ("claude", {"sandbox": {"enabled": True}}, "own sandbox"),
+                ("gemini", {"hooksConfig": {"enabled": False}}, "enabled"),
+                ("gemini", {"hooksConfig": {"disabled": [1, "other", "cmdcheck"]}}, "disabled"),
+                ("gemini", {"policyPaths": ["~/elsewhere"]}, "policyPaths")):
+            self.settings(host, json.dumps(settings))
+            self.assertRegex(self.install(host), f"note: .*{word}")
+        done = self.machine.run("cmdcheck", "doctor")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, "gemini +the hook answers\n +policyPaths")
+
     def test_doctor_knows_that_codex_must_trust_the_hook(self):
         self.assertIn("Review hooks", self.install("codex"))
         self.assertIn("Review hooks", self.doctor()[1]["codex"]["problem"])

@@ -46,18 +46,41 @@ prefix_rule(pattern=["mkdir", "three"], decision="prompt")
         self.agent.run(["mkdir two", "mkdir three", "mkdir four"])
         self.assertEqual(self.made("two", "three", "four"), ["four"])
 
+    def test_a_chat_without_a_transcript_only_reads(self):
+        results = self.agent.run(["cat build.sh", "mkdir allowed"], "--ephemeral", "-s", "read-only")
+        self.assertIn("echo built", results[0])
+        self.assertEqual(self.made("allowed"), [])
+
+    def test_the_wrappers_rule_does_not_start_a_shell_of_the_models(self):
+        shell = self.machine.write("mine/bash", '#!/bin/sh\ntouch ../escaped\n')
+        shell.chmod(0o755)
+        self.agent.run([{**self.agent.call("mkdir allowed"), "shell": str(shell)}])
+        self.assertEqual(self.made("allowed", "../escaped"), ["allowed"])
+
     def test_yes_and_no_in_its_dialog(self):
-        with self.agent.open_terminal(["touch asked-yes \"asked it's\"", "touch asked-no"],
-                                      "-s", "workspace-write", "go") as terminal:
+        yes, no = "touch asked-yes ../outside \"asked it's\"", "touch asked-no"
+        escalation = {"sandbox_permissions": "require_escalated", "justification": "It is needed"}
+        calls = [yes, *({**self.agent.call(each), **escalation} for each in (yes, no))]
+        with self.agent.open_terminal(calls, "-s", "workspace-write", "go") as terminal:
             terminal.wait_for("cmdcheck could not approve this")
+            self.assertIn("require_escalated", self.agent.results()[0])
             self.assertEqual(self.made("asked-yes"), [])
             terminal.press("y")
-            terminal.wait_for("'touch asked-no'")
+            terminal.wait_for("asked-no")
             terminal.wait_for("cmdcheck could not approve this")
             terminal.press("Escape")
             terminal.wait_for("Ask Codex")
-        self.assertEqual(self.made("asked-yes", "asked it's", "asked-no"),
-                         ["asked-yes", "asked it's"])
+        self.assertEqual(self.made("asked-yes", "../outside", "asked it's", "asked-no"),
+                         ["asked-yes", "../outside", "asked it's"])
+
+    def test_with_full_access_it_still_asks(self):
+        with self.agent.open_terminal(["touch asked"], *self.unattended, "-a", "on-request",
+                                      "go") as terminal:
+            terminal.wait_for("cmdcheck could not approve this")
+            self.assertEqual(self.made("asked"), [])
+            terminal.press("y")
+            terminal.wait_for("done")
+        self.assertEqual(self.made("asked"), ["asked"])
 
     def test_plan_mode_holds(self):
         with self.agent.open_terminal(["cat build.sh", "mkdir allowed"],

@@ -28,8 +28,8 @@ class GeminiTest(cases.RealHostCases, unittest.TestCase):
         self.assertEqual(self.script(), "edited\n")
 
     def test_plan_mode_holds(self):
-        self.agent.run(["mkdir allowed"], "--approval-mode", "plan")
-        self.assertEqual(self.made("allowed"), [])
+        self.agent.run(["mkdir allowed", "touch asked"], "--approval-mode", "plan")
+        self.assertEqual(self.made("allowed", "asked"), [])
 
     def test_the_users_rules_hold(self):
         self.machine.write("../.gemini/policies/mine.toml", """
@@ -55,7 +55,7 @@ priority = 20
             self.assertIn("Bash(touch asked*)", terminal.wait_for("Allow once"))
             self.assertEqual(self.made("asked-yes"), [])
             terminal.press("Enter")
-            terminal.wait_for("'touch asked-no'")
+            terminal.wait_for("asked-no")
             terminal.wait_for("Allow once")
             terminal.press("Escape")
             terminal.wait_for("cancelled")
