@@ -165,7 +165,7 @@ static void add_sandbox(struct buffer *out, const json_t *sandbox)
 	add_row(out, "", settings_text(sandbox, "reason"));
 	add_row(out, "", settings_text(sandbox, "fix"));
 	SETTINGS_EACH(limit, json_object_get(sandbox, "limits"))
-		add_row(out, "", json_string_value(limit));
+		add_row(out, "  limit", json_string_value(limit));
 }
 
 static void add_report(struct buffer *out, const json_t *report)

@@ -86,9 +86,11 @@ static const char *cause_of(struct arena *arena, const struct answer *answer)
 
 	if (first->rule && first->origin.file && text_ends_with(first->rule, ")"))
 		detail = first->rule;
-	return detail && !text_equal(detail, first->code)
-	               ? arena_printf(arena, "%s: %s", first->code, detail)
-	               : first->code;
+	if (!detail || text_equal(detail, first->code))
+		return first->code;
+	return text_equal(first->code, "otherwise")
+	               ? detail
+	               : arena_printf(arena, "%s: %s", first->code, detail);
 }
 
 static void count_answer(struct arena *arena, struct replay *replay, const struct answer *answer,
@@ -217,7 +219,7 @@ static void add_text_report(struct buffer *out, const struct replay *replay)
 	if (replay->causes.entries.count)
 		buffer_add_text(out, "\nWhat still asks\n");
 	VECTOR_EACH(entry, replay->causes.entries)
-		buffer_printf(out, "%7zu  %-32s  %s\n", entry->count,
+		buffer_printf(out, "%7zu  %-20s  %s\n", entry->count,
 		              text_visible(out->arena, entry->key),
 		              shortened(out->arena, entry->example));
 	if (replay->rules.entries.count)
