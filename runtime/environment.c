@@ -135,6 +135,8 @@ string_list environment_for(const struct launch *launch, const char *temp)
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPDIR=%s", temp));
 	/* zsh keeps here-documents there, not in TMPDIR. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPPREFIX=%s/zsh", temp));
+	/* Chromium won't start without a folder for its profile, and the user's is a secret. */
+	VECTOR_PUSH(arena, own, arena_printf(arena, "CHROME_CONFIG_HOME=%s/chromium", temp));
 	if (launch->plan.caches_in_temp)
 		caches_point_at(arena, path_join(arena, temp, "caches"), &own);
 
