@@ -22,10 +22,12 @@ enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
 		                                         : "sandbox.filesystem.allowRead";
 		return VIEW_EMPTY;
 	}
+	if (plan->read_only)
+		return VIEW_READ_ONLY;
 	struct access write = access_to_write(&plan->rules, plan->roots, path);
 	if (write.outcome == ACCESS_SECRET)
 		write = access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, path));
-	return write.outcome == ACCESS_GRANTED && !plan->read_only ? VIEW_WRITABLE : VIEW_READ_ONLY;
+	return write.outcome == ACCESS_GRANTED ? VIEW_WRITABLE : VIEW_READ_ONLY;
 }
 
 /* A slash sorts first, so that everything inside a folder follows it directly. */
@@ -106,12 +108,22 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 
 static struct step innermost_step(const struct plan *plan, const char *path)
 {
-	struct step found = {.path = "/", .view = plan->root};
+	size_t low = 0, high = plan->steps.count;
 
-	VECTOR_EACH(step, plan->steps)
+	/* Those around a path sort before it, the innermost last. */
+	while (low < high) {
+		const size_t middle = (low + high) / 2;
+		if (compare_paths(plan->steps.items[middle].path, path) <= 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (low--) {
+		const struct step *step = &plan->steps.items[low];
 		if (step->kind != PLACE_LINK && path_is_within(path, step->path))
-			found = *step;
-	return found;
+			return *step;
+	}
+	return (struct step){.path = "/", .view = plan->root};
 }
 
 enum view plan_view(const struct plan *plan, const char *path)

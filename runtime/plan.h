@@ -43,6 +43,24 @@ struct sighting {
 	int error;
 };
 
+enum { LISTING_LIMIT = 512, HASH_COUNT = 1021 };
+
+struct listed_name {
+	const char *text;
+	unsigned char type; /* a DT_ value */
+};
+
+struct listing {
+	VECTOR(struct listed_name) names;
+	int error; /* EFBIG if there are more */
+};
+
+struct listed_root {
+	const char *path;
+	struct listing listing;
+	bool *has_hash;
+};
+
 struct plan {
 	struct arena *arena;
 	const struct path_roots *roots;
@@ -52,7 +70,8 @@ struct plan {
 	step_list marks;
 	string_list absent;        /* guarded names that don't exist */
 	struct sighting seen[128]; /* by a hash of the path */
-	const char *index_top;     /* the work tree whose index was read last */
+	VECTOR(struct listed_root) listed;
+	const char *index_top; /* the work tree whose index was read last */
 	struct git_index *index;
 	string_list repositories; /* the work trees that are marked */
 	size_t submodules;
@@ -106,10 +125,15 @@ void plan_hide_closed_folder(struct plan *plan, const char *folder);
 void plan_mark_policy(struct plan *plan);
 /* plan_walk.c: marks what only a search can find. */
 void plan_walk(struct plan *plan);
+void plan_hide_socket(struct plan *plan, const char *folder, const char *name);
+/* plan_listing.c */
+struct listing plan_read_folder(struct plan *plan, const char *folder, size_t limit);
 /* Calls found() for the names in a folder that have the type DT_LNK or DT_SOCK. */
 void plan_list(struct plan *plan, const char *folder, unsigned char type,
                void (*found)(struct plan *, const char *folder, const char *name));
-void plan_hide_socket(struct plan *plan, const char *folder, const char *name);
+/* Keeps the listing of a folder, if it is a short one, for plan_knows_absent(). */
+void plan_list_root(struct plan *plan, const char *folder);
+bool plan_knows_absent(const struct plan *plan, const char *path);
 /* plan_git.c */
 void plan_mark_repository(struct plan *plan, const char *folder);
 bool plan_is_tracked(struct plan *plan, const char *path);

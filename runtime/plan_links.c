@@ -36,6 +36,8 @@ static struct sighting look_at(struct plan *plan, const char *path)
 	size_t hash = 0;
 	struct stat status;
 
+	if (plan_knows_absent(plan, path))
+		return (struct sighting){arena_strdup(plan->arena, path), 0, ENOENT};
 	for (const char *at = path; *at; at++)
 		hash = hash * 31 + (unsigned char)*at;
 	struct sighting *seen = &plan->seen[hash % COUNT_OF(plan->seen)];
@@ -50,6 +52,7 @@ static struct sighting look_at(struct plan *plan, const char *path)
 bool plan_make_folders(struct plan *plan, const char *path)
 {
 	memset(plan->seen, 0, sizeof plan->seen);
+	plan->listed.count = 0;
 	return file_make_folders(path, 0700) == 0;
 }
 

@@ -120,7 +120,7 @@ static void mark_builtin_places(struct plan *plan)
 {
 	static const char *const variables[] = {"HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"};
 
-	for (size_t i = 0; i < protected_places.count; i++) {
+	for (size_t i = 0; i < protected_places.count && !plan->read_only; i++) {
 		const struct path_pattern *place = &protected_places.items[i];
 		const char *folder = anchor_folder(plan, place->anchor);
 		if (is_own(place))
@@ -150,6 +150,7 @@ static const struct {
 	const char *variable, *below;
 } moved_secrets[] = {
 	{NULL, "run/secrets"},
+	{NULL, "mnt/wslg/distro"}, /* WSL mounts the whole disk there again */
 	{"XDG_RUNTIME_DIR", "containers/auth.json"},
 	{"XDG_DATA_HOME", "keyrings"},
 	{"GNUPGHOME", ""},
@@ -248,6 +249,12 @@ void plan_mark_policy(struct plan *plan)
 		mark_builtin_places(plan);
 		return;
 	}
+	const char *const roots[] = {plan->roots->home, plan->roots->config,
+	                             plan->read_only ? NULL : plan->roots->workspace,
+	                             plan->read_only ? NULL : plan->roots->temp};
+	for (size_t i = 0; i < COUNT_OF(roots); i++)
+		if (roots[i])
+			plan_list_root(plan, roots[i]);
 	mark_roots(plan);
 	mark_rules(plan, &rules->allow_write, true);
 	mark_rules(plan, &rules->allow_read, true);

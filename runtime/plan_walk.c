@@ -10,13 +10,10 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* In units of one name read. A policy that has globs has asked for a search, and gets more. */
-enum { FOLDER_COST = 12, BUDGET = 3000, BUDGET_WITH_GLOBS = 400000, LISTING_LIMIT = 512 };
+enum { FOLDER_COST = 12, BUDGET = 3000, BUDGET_WITH_GLOBS = 400000 };
 
 enum reach {
 	REACH_ALL,
@@ -44,30 +41,6 @@ struct walk {
 	bool may_be_notable[UCHAR_MAX + 1]; /* by a name's first byte */
 	size_t spent, budget;
 };
-
-static unsigned char type_of(DIR *folder, const struct dirent *entry)
-{
-	struct stat status;
-
-	if (entry->d_type != DT_UNKNOWN ||
-	    fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
-		return entry->d_type;
-	return (unsigned char)IFTODT(status.st_mode);
-}
-
-void plan_list(struct plan *plan, const char *folder, unsigned char type,
-               void (*found)(struct plan *, const char *, const char *))
-{
-	DIR *listing = opendir(folder);
-	const struct dirent *entry;
-
-	if (!listing)
-		return;
-	for (int i = 0; i < LISTING_LIMIT && (entry = readdir(listing)); i++)
-		if (type_of(listing, entry) == type)
-			found(plan, folder, entry->d_name);
-	closedir(listing);
-}
 
 void plan_hide_socket(struct plan *plan, const char *folder, const char *name)
 {
@@ -154,35 +127,25 @@ static void visit_name(struct walk *walk, const struct stop *stop, const char *n
 		queue_folder(walk, stop, name);
 }
 
-/* HOME and the temp folder get a glance: they are not the command's to search. */
+/*
+ * HOME and the temp folder get a glance, which is free: what others leave there must not change
+ * how far the workspace is searched.
+ */
 static void visit_folder(struct walk *walk, struct stop stop)
 {
-	DIR *listing = opendir(stop.path);
-	const size_t before = walk->spent;
-	const size_t most = before + (stop.reach == REACH_TOP ? LISTING_LIMIT : walk->budget);
+	const bool glance = stop.reach == REACH_TOP && !walk->globs.count;
+	const struct listing listing =
+		plan_read_folder(walk->plan, stop.path, glance ? LISTING_LIMIT : walk->budget);
 
-	walk->spent += FOLDER_COST;
-	if (!listing) {
-		if (errno == EACCES)
-			plan_hide_closed_folder(walk->plan, stop.path);
-		else if (errno != ENOENT && errno != ENOTDIR)
-			walk->plan->walk_stopped_early = true;
-		return;
-	}
-	for (const struct dirent *entry; (entry = readdir(listing));) {
-		if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
-			continue;
-		if (++walk->spent > most && (stop.reach != REACH_TOP || !walk->globs.count)) {
-			walk->plan->walk_stopped_early |= stop.reach != REACH_TOP;
-			break;
-		}
-		walk->plan->walked++;
-		visit_name(walk, &stop, entry->d_name, type_of(listing, entry));
-	}
-	closedir(listing);
-	/* What others leave in those must not change how far the workspace is searched. */
-	if (stop.reach == REACH_TOP)
-		walk->spent = before;
+	if (listing.error == EACCES)
+		plan_hide_closed_folder(walk->plan, stop.path);
+	else if (listing.error && listing.error != ENOENT && listing.error != ENOTDIR)
+		walk->plan->walk_stopped_early |= !glance;
+	if (!glance)
+		walk->spent += FOLDER_COST + listing.names.count;
+	walk->plan->walked += listing.names.count;
+	VECTOR_EACH(name, listing.names)
+		visit_name(walk, &stop, name->text, name->type);
 }
 
 static void start_at(struct walk *walk, const char *path, enum reach reach)

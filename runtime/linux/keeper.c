@@ -8,8 +8,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/signalfd.h>
@@ -23,8 +25,9 @@
 #include <linux/close_range.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
 
-enum { SNMP_LIMIT = 1 << 16 };
+enum { SNMP_LIMIT = 1 << 16, MAKER_STACK_SIZE = 1 << 14 };
 
 /* Shared with the command's process until that executes. */
 struct start {
@@ -65,11 +68,44 @@ static bool write_setting(const char *path, const char *text)
 	return file >= 0 && write(file, text, strlen(text)) >= 0 && close(file) == 0;
 }
 
+/*
+ * A network namespace takes as long to make as all the mounts, so a second process makes it
+ * meanwhile. That one shares the keeper's memory and descriptors, and leaves a socket of the new
+ * namespace among them.
+ */
+__attribute__((no_sanitize("address"))) static int make_network(void *handle)
+{
+	if (syscall(SYS_unshare, CLONE_NEWNET) == 0)
+		*(int *)handle = (int)syscall(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	return *(int *)handle < 0 ? errno : 0;
+}
+
+static void join_network(struct walls *walls, pid_t maker, const int *handle)
+{
+	int status = 0;
+
+	if (waitpid(maker, &status, __WALL) == maker && *handle < 0) {
+		errno = WEXITSTATUS(status);
+		give_up_if(walls, errno == ENOMEM ? NOTICE_FAILED : NOTICE_NO_NAMESPACES,
+		           walls_failure(walls, "make one for the network", NULL));
+	}
+	if (setns(ioctl(*handle, SIOCGSKNS), CLONE_NEWNET) != 0)
+		give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "enter the network", NULL));
+	give_up_if(walls, NOTICE_FAILED, network_enter(walls->launch->network));
+}
+
 static void enter_namespaces(struct walls *walls, uid_t user, gid_t group)
 {
 	struct launch *launch = walls->launch;
 	struct mounts *mounts;
+	static max_align_t stack[MAKER_STACK_SIZE / sizeof(max_align_t)];
+	int handle = -1;
+	const pid_t maker = walls->own_network ? clone(make_network, stack + COUNT_OF(stack),
+	                                               CLONE_VM | CLONE_FILES, &handle)
+	                                       : 0;
 
+	if (maker < 0)
+		give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "start a process", NULL));
 	/* The command is the same user inside; every other user looks like nobody. */
 	if (!write_setting("/proc/self/uid_map",
 	                   arena_printf(launch->arena, "%u %u 1", user, user)) ||
@@ -83,8 +119,9 @@ static void enter_namespaces(struct walls *walls, uid_t user, gid_t group)
 		if (!launch->bundle.rules.allow_degraded)
 			_exit(EXIT_OWN_FAILURE);
 	}
-	give_up_if(walls, NOTICE_FAILED, network_enter(launch->network));
 	give_up_if(walls, NOTICE_FAILED, mounts_follow_plan(mounts));
+	if (walls->own_network)
+		join_network(walls, maker, &handle);
 	/* The working folder is still on the mount that it was on, beneath all the new ones. */
 	if (chdir(launch->options.action == ACTION_RUN ? launch->folder : "/") != 0)
 		give_up_if(walls, NOTICE_FAILED,
@@ -117,7 +154,9 @@ static bool load_filter(struct filter filter)
 	const struct sock_fprog program = {(unsigned short)filter.count,
 	                                   (void *)filter.instructions};
 
-	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) == 0;
+	/* Older kernels would else slow the command down, to shield it from its own code. */
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+	               &program) == 0;
 }
 
 /* Returns NULL, or what failed. */

@@ -216,8 +216,6 @@ static const char *start_keeper(struct walls *walls, struct sandbox *sandbox)
 
 	if (walls->namespaces)
 		flags |= CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC;
-	if (walls->own_network)
-		flags |= CLONE_NEWNET;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) != 0 ||
 	    setsockopt(channel[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) != 0)
 		return walls_failure(walls, "make a socket pair", NULL);

@@ -205,6 +205,15 @@ class Protected(PolrunTest):
                      "ln .mcp.json hard", "chmod 777 .mcp.json", "mv ../proj ../gone")
         self.assertEqual(self.output("cat .mcp.json .vscode/*"), "keptkept")
 
+    def test_also_in_folders_too_long_to_be_listed(self):
+        for number in range(4000):
+            os.mknod(self.workspace / str(number))
+            os.mknod(self.home / str(number))
+        self.write(".mcp.json", "kept")
+        self.write("../.netrc", "hunter2")
+        self.refused("echo x > .mcp.json", "touch .git/new")
+        self.assertEqual(self.output("cat ~/.netrc .mcp.json"), "kept")
+
     def test_nested_repositories(self):
         self.git("init", "-q", "vendor/lib")
         self.refused("touch vendor/lib/.git/new", "mv vendor/lib vendor/gone", "mv vendor gone")

@@ -3,6 +3,7 @@
 import os
 import socket
 import tempfile
+from pathlib import Path
 
 from tests.e2e import test_sandbox_files as files
 from tests.support import island
@@ -134,7 +135,10 @@ class NoLandlock(PolrunTest):
 @needs("bwrap")
 class CoveredProc(PolrunTest):
     def test_a_fresh_proc_is_a_capability_of_its_own(self):
-        self.around = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", "/dev/null", "/proc/uptime"]
+        self.around = ["bwrap", "--dev-bind", "/", "/"]
+        for _, path, kind, *_ in map(str.split, Path("/proc/mounts").read_text().splitlines()):
+            if kind == "proc" and os.path.exists(f"{path}/uptime"):
+                self.around += ["--ro-bind", "/dev/null", f"{path}/uptime"]
         probe = self.probe()
         self.assertEqual((probe["usable"], probe["capabilities"]["userNamespaces"],
                           probe["capabilities"]["freshProc"]), (False, True, False))
@@ -203,6 +207,16 @@ class NoNamespaces(PolrunTest):
         self.policy(allowDegraded=True, network={"allowedDomains": ["web.test"]})
         self.assertEqual(self.output("curl -fsS http://web.test/"), "hello")
         self.refused(direct, datagram)
+
+
+class NoNetworkNamespace(PolrunTest):
+    lacks = ("no-network-namespace",)
+
+    def test_the_command_never_gets_the_hosts_network_instead(self):
+        self.assertEqual(self.inside("touch ran").returncode, 125)
+        self.assertEqual(os.listdir(self.workspace), [".git"])
+        self.policy(allowDegraded=True)
+        self.refused(python("import socket; socket.socket()"))
 
 
 class StockUbuntu(NoNamespaces):

@@ -162,6 +162,7 @@ class Ending(PolrunTest):
         host.wait()
         self.write("go", "")
         self.assertEqual(host.stdout.read(), "on\n")
+        wait_until(lambda: not leftovers(self.machine))
 
     def test_it_does_outlive_the_hosts_thread(self):
         if self.abi is not None:

@@ -53,7 +53,9 @@ class Tools(PolrunTest):
     def test_npm_test(self):
         self.write("test.js", NODE_TEST)
         self.write("package.json", json.dumps({"scripts": {"test": "node test.js"}}))
-        self.assertIn("served", self.output("npm test"))
+        said = self.output("npm test 2>&1")
+        self.assertIn("served", said)
+        self.assertNotIn("warn", said)
 
     @needs("go")
     def test_go_builds_with_a_module_that_the_user_has_downloaded(self):

@@ -1,5 +1,5 @@
 /*
- * older_kernel [abi=N] [no-namespaces] [no-mounts] -- PROGRAM...
+ * older_kernel [abi=N] [no-namespaces] [no-network-namespace] [no-mounts] -- PROGRAM...
  *
  * Runs a program on what looks like a lesser kernel: Landlock gives N as its ABI (0: there is no
  * Landlock), user namespaces are refused as in a container, or they give no right to mount, as
@@ -74,6 +74,8 @@ int main(int count, char **words)
 			answer_version(strtol(*words + 4, NULL, 10));
 		else if (strcmp(*words, "no-namespaces") == 0)
 			intercept(SYS_clone, 0, CLONE_NEWUSER, SECCOMP_RET_ERRNO | EPERM);
+		else if (strcmp(*words, "no-network-namespace") == 0)
+			intercept(SYS_unshare, 0, CLONE_NEWNET, SECCOMP_RET_ERRNO | ENOSPC);
 		else if (strcmp(*words, "no-mounts") == 0)
 			intercept(SYS_mount_setattr, 4, ~0u, SECCOMP_RET_ERRNO | EPERM);
 		else
