@@ -201,6 +201,18 @@ static unsigned kinds_at(const struct transfer *transfer, const char *path, bool
 	return found.problem ? 0 : kinds;
 }
 
+/* A walk of such a source would meet its own copies, without end. */
+static bool holds_target(const struct transfer *transfer, const struct place *source)
+{
+	const struct resolution found = resolve_quietly(transfer, transfer->target.text, true);
+
+	VECTOR_EACH(place, found.places)
+		if ((source->entry.kinds & KIND_FOLDER) &&
+		    path_is_within(place->path, source->path))
+			return true;
+	return false;
+}
+
 static void copy(struct transfer *transfer)
 {
 	const bool recursive = has(transfer, "-r") || has(transfer, "-a");
@@ -224,7 +236,11 @@ static void copy(struct transfer *transfer)
 		struct place top = *source;
 		top.entry.kinds |= top.entry.kinds == KIND_ABSENT ? KIND_FILE : 0;
 		copy_entry(transfer, &top, &transfer->target);
-		carry_below(transfer, &top, transfer->target.text, false);
+		if (holds_target(transfer, source))
+			call_unproven(transfer->call, transfer->target.span, REASON_VALUE,
+			              "this copies a folder into itself");
+		else
+			carry_below(transfer, &top, transfer->target.text, false);
 	}
 }
 

@@ -18,6 +18,7 @@ examples:
     - cp -t docs README.md
   unproven:
     - cp outfile made
+    - cp -r src/. src/lib
     - cp README.md outfile
     - cp README.md hard.txt
     - cp README.md outlink

@@ -137,6 +137,8 @@ bool prover_step(struct prover *prover, struct span span)
 {
 	if (++prover->steps > MAX_STEPS)
 		prover_give_up(prover, span, "steps in one proof", MAX_STEPS);
+	if (prover->tree.bytes_traced > MAX_TRACED)
+		prover_give_up(prover, span, "bytes of paths traced through changes", MAX_TRACED);
 	return !prover->exhausted;
 }
 

@@ -115,6 +115,7 @@ struct descent {
 
 static struct descent descend(struct tree *tree, const char *path)
 {
+	tree->bytes_traced += strlen(path);
 	return (struct descent){path_folded(tree->arena, path), path + 1, 0};
 }
 
@@ -156,7 +157,8 @@ static bool find_sources(struct tree *tree, const char *path, source_list *sourc
 		struct descent descent = descend(tree, at.path);
 		for (const struct change *change; (change = next_change(tree, &descent));) {
 			VECTOR_EACH(graft, change->grafts) {
-				if (sources->count > MAX_GRAFT_LOOKUPS)
+				if (sources->count > MAX_GRAFT_LOOKUPS ||
+				    tree->bytes_traced > MAX_TRACED)
 					return false;
 				add_source(
 					tree, sources,

@@ -37,7 +37,7 @@ struct tree {
 	struct arena *arena;
 	struct table disk, changes;
 	size_t revision; /* grows with every change that is new */
-	size_t entries_seen;
+	size_t entries_seen, bytes_traced;
 	bool has_moves;
 };
 

@@ -4,6 +4,7 @@
  */
 #include "compiler/cli/polc.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -274,6 +275,19 @@ static void print_policy(struct buffer *out, const struct importer *importer)
 	}
 }
 
+static const char *likely_cause(const char *text, size_t at)
+{
+	size_t before = at;
+
+	while (before && isspace((unsigned char)text[before - 1]))
+		before--;
+	if (before && text[before - 1] == ',' && (text[at] == '}' || text[at] == ']'))
+		return "; remove the comma before it";
+	if (text[at] == '`')
+		return "; remove the Markdown fence";
+	return text[at] == '/' ? "; JSON has no comments" : "";
+}
+
 static json_t *read_settings(struct job *job, const char *file)
 {
 	struct document document;
@@ -289,8 +303,8 @@ static json_t *read_settings(struct job *job, const char *file)
 		return root;
 	const uint32_t at = mark + (root || fault.position < 1 ? 0 : (uint32_t)fault.position - 1);
 	node_error(&job->messages, &(struct node){.document = &document, .span = {at, at}},
-	           "settings are a JSON object in UTF-8%s%s", root ? "" : ": ",
-	           root ? "" : fault.text);
+	           "settings are a JSON object in UTF-8%s%s%s", root ? "" : ": ",
+	           root ? "" : fault.text, likely_cause(document.text, at));
 	return NULL;
 }
 

@@ -68,6 +68,10 @@ static const char *look_alike(const struct linter *linter, const struct setting 
 			return arena_printf(linter->arena,
 			                    "this holds %s, which matches only itself",
 			                    characters[i][1]);
+	/* U+0300 to U+033F, the usual combining accents, all start with this byte. */
+	if (strchr(setting->node->text, '\xCC'))
+		return "this holds an accent as a character of its own, as macOS writes names; on "
+		       "Linux it doesn't match the accented letter";
 	return NULL;
 }
 

@@ -283,7 +283,8 @@ class Import(MachineTest):
 
     def test_bad_settings(self):
         for text, cause in (('{\n "a": 1,\n}', "s:3:1"), ("[]", "JSON object"), ("", "s:1:1"),
-                            ('{"a": 1, "a": 2}', "duplicate")):
+                            ('{"a": 1, "a": 2}', "duplicate"), ('{"a": [1, ]}', "remove the comma"),
+                            ("// a\n{}", "no comments"), ("```json\n{}", "Markdown fence")):
             self.machine.write("s", text)
             done = self.machine.run("polc", "import", "s")
             self.assertEqual((done.returncode, done.stdout), (65, ""))

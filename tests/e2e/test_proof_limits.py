@@ -39,6 +39,7 @@ class Limits(MachineTest):
                 ("env " * 5000 + "ls", "inside one another"),
                 ("".join(f"v{n}=1; " for n in range(1000)), "variables"),
                 ("mkdir d; while true; do cp -r d e; cp -r e d/x; done; cat " + "d/x/" * 300, "can't be"),
+                ("mkdir a; touch " + "a/" * 900 + "{1..400}", "traced through changes"),
                 ("cat loop", "40 links"),
                 ("ls " + "*/" * 5000, "folders in one wildcard"),
                 ("find " + "! " * 50000 + "-true", "find's expression")):

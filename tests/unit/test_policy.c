@@ -372,6 +372,7 @@ static void test_warnings(void **state)
 		{NETWORK("allowedDomains: [a.example], mode: off"), "mode is off"},
 		{NETWORK("allowedDomains: ['localhost:80']"), "use hostPorts"},
 		{NETWORK("registries: [10.0.0.5]"), "a private address"},
+		{FILES("denyRead: [/cafe\xcc\x81]"), "accent"},
 		{LIMITS("memory: 2048"), "add a unit"},
 		{"permissions: {allow: [Bash(make && make test)]}", ""},
 		{"permissions: {allow: [Bash(make && make *)]}", "one simple command"},
