@@ -8,6 +8,7 @@
 #include "compiler/bpf/names.h"
 #include "compiler/bpf/reading.h"
 #include "compiler/bundle/writer.h"
+#include "compiler/policy/merge.h"
 #include "compiler/sbpl/profile.h"
 
 #include <errno.h>
@@ -244,14 +245,33 @@ static bool make_filters(const struct job *job, struct bundle *bundle)
 	return true;
 }
 
+static unsigned managed_holds(const struct policy *policy)
+{
+	static const struct {
+		enum key_id key;
+		uint64_t value;
+		enum hold hold;
+	} holds[] = {{KEY_SANDBOX_ENABLED, true, HELD_SANDBOX},
+	             {KEY_GIT, 0, HELD_GIT},
+	             {KEY_LOCAL_BINDING, false, HELD_PORTS},
+	             {KEY_STRICT_ALLOWLIST, true, HELD_DOMAINS}};
+	unsigned held = 0;
+
+	for (size_t i = 0; i < COUNT_OF(holds); i++) {
+		const struct setting *setting = merged_managed_value(policy->merged, holds[i].key);
+		if (setting && setting->number == holds[i].value)
+			held |= holds[i].hold;
+	}
+	return policy->merged->locks[KEY_ALLOWED_DOMAINS] ? held : held & ~(unsigned)HELD_DOMAINS;
+}
+
 static bool emit_bundle(const struct job *job, const struct build_request *request,
                         struct buffer *out)
 {
 	const struct policy *policy = job->policy;
 	struct bundle bundle = {
 		.policy_hash = policy_hash(job->arena, policy),
-		.sandbox_forced = policy->sandbox_enabled == SWITCH_ON &&
-	                          policy_origin(policy, "sandbox.enabled").managed,
+		.held = managed_holds(policy),
 		.has_syscall_rules = has_syscall_rules(job),
 		.rules = policy->sandbox,
 		.sbpl = sbpl_profile(job->arena, &policy->sandbox),

@@ -177,7 +177,7 @@ static void read_sources(struct reader *reader, bundle_sources *sources)
 static void read_body(struct reader *reader, struct bundle *bundle)
 {
 	bundle->policy_hash = read_text(reader);
-	bundle->sandbox_forced = read_flag(reader);
+	bundle->held = read_choice(reader, HELD_ALL);
 	bundle->has_syscall_rules = read_flag(reader);
 	read_rules(reader, &bundle->rules);
 	const unsigned kinds = read_choice(reader, FILTER_KIND_COUNT);

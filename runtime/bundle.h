@@ -65,9 +65,18 @@ struct bundle_source {
 
 typedef VECTOR(struct bundle_source) bundle_sources;
 
+/* What a managed layer insists on, so that no flag may go past it. */
+enum hold {
+	HELD_SANDBOX = 1 << 0, /* sandbox.enabled: true */
+	HELD_GIT = 1 << 1,     /* git: read-only */
+	HELD_PORTS = 1 << 2,   /* allowLocalBinding: false */
+	HELD_DOMAINS = 1 << 3, /* a locked allowedDomains, and strictAllowlist */
+	HELD_ALL = (1 << 4) - 1,
+};
+
 struct bundle {
 	const char *policy_hash;
-	bool sandbox_forced;    /* a managed layer sets sandbox.enabled: true */
+	unsigned held;          /* enum hold */
 	bool has_syscall_rules; /* of the policy's own, which macOS can't enforce */
 	struct sandbox_rules rules;
 	struct filter filters[ARCH_COUNT][FILTER_KIND_COUNT];

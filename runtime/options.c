@@ -230,6 +230,12 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 	struct filesystem_rules *files = &bundle->rules.filesystem;
 	uint64_t *timeout = &bundle->rules.limits.timeout_seconds;
 
+	if (options->git_commits && bundle->held & HELD_GIT)
+		return "--git-commits: the managed policy keeps git read-only";
+	if (options->publish.count && bundle->held & HELD_PORTS)
+		return "--publish: the managed policy sets allowLocalBinding to false";
+	if (options->domains.count && bundle->held & HELD_DOMAINS)
+		return "--allow-domain: the managed policy allows only the domains that it lists";
 	files->git_commits |= options->git_commits;
 	if (options->read_only)
 		files->disabled = false;

@@ -119,12 +119,13 @@ static struct descent descend(struct tree *tree, const char *path)
 	return (struct descent){path_folded(tree->arena, path), path + 1, 0};
 }
 
-static const struct change *next_change(const struct tree *tree, struct descent *descent)
+static const struct change *next_change(struct tree *tree, struct descent *descent)
 {
 	while (*descent->rest) {
 		descent->rest += strcspn(descent->rest, "/");
 		descent->rest += *descent->rest == '/';
 		descent->key_length += 1 + strcspn(descent->key + descent->key_length + 1, "/");
+		tree->bytes_traced += descent->key_length / sizeof(uint64_t);
 		const struct change *change =
 			table_get(&tree->changes, descent->key, descent->key_length);
 		if (change)

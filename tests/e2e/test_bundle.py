@@ -71,3 +71,21 @@ class Bundles(PolcTest):
         current = self.machine.home / ".local/state/cmdcheck/current.bundle"
         self.assertEqual([path.stat().st_mode & 0o777 for path in (current, current.parent)],
                          [0o600, 0o700])
+
+
+class Holds(PolcTest):
+    def test_no_flag_of_polrun_goes_past_a_managed_layer(self):
+        strict = "sandbox: {network: {mode: allowlist, strictAllowlist: true}}"
+        for flag, held, free in (
+                ("--git-commits", "sandbox: {filesystem: {git: read-only}}",
+                 "sandbox: {filesystem: {git: commits}}"),
+                ("--git-commits", "locked: [sandbox.filesystem]", "locked: [sandbox.network]"),
+                ("--publish=5173", "sandbox: {network: {allowLocalBinding: false}}", None),
+                ("--allow-domain=a.example", f"locked: [sandbox.network]\n{strict}", strict)):
+            for text in filter(None, (held, free)):
+                self.polc("build", "--managed", self.machine.write("org.yaml", text), "-o", "b")
+                done = self.machine.run("polrun", "-p", "b", flag, "--", "true")
+                self.assertEqual("the managed policy" in done.stderr, text == held,
+                                 (text, done.stderr))
+                if text == held:
+                    self.assertEqual(done.returncode, 125)

@@ -43,7 +43,7 @@ static void test_version_1_keeps_its_meaning(void **state)
 	const struct resource_limits limits = {600, 4ull << 30, 300, 512, 1 << 30};
 
 	version_1(&bundle);
-	assert_true(bundle.sandbox_forced && bundle.has_syscall_rules && bundle.rules.exec);
+	assert_true((bundle.held & HELD_SANDBOX) && bundle.has_syscall_rules && bundle.rules.exec);
 	assert_false(bundle.rules.allow_degraded);
 	assert_rule(&files->allow_write, 1, ANCHOR_ROOT, "srv/build");
 	assert_rule(&files->deny_write, 0, ANCHOR_WORKSPACE, "deploy");
