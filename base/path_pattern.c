@@ -39,7 +39,10 @@ static struct slice fold_to_ascii(struct slice name, char *room)
 
 	while (name.at < name.end) {
 		uint32_t character;
-		const size_t size = utf8_decode(name.at, (size_t)(name.end - name.at), &character);
+		const size_t size =
+			*name.at & 0x80
+				? utf8_decode(name.at, (size_t)(name.end - name.at), &character)
+				: 1;
 		const char *ascii = size > 1 ? ascii_folding(character) : NULL;
 		if (!ascii) {
 			*out++ = *name.at++;

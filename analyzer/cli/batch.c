@@ -20,6 +20,7 @@ struct batch {
 	struct batch_line line;
 	const char *text;
 	size_t length;
+	bool has_waited; /* on a read or a write, since the last line was judged */
 };
 
 static const char *id_text(struct arena *arena, const json_t *id)
@@ -85,7 +86,8 @@ static void handle(void *data)
 	if (out.length == 0)
 		return;
 	buffer_add_char(&out, '\n');
-	if (out.length >= batch->output.capacity - batch->output.length)
+	batch->has_waited = out.length >= batch->output.capacity - batch->output.length;
+	if (batch->has_waited)
 		cli_print(&batch->output);
 	if (out.length >= batch->output.capacity)
 		cli_print(&out);
@@ -96,8 +98,9 @@ static void handle(void *data)
 static void answer(struct batch *batch, size_t end, const char *error)
 {
 	const struct batch_line blank = {.number = batch->line.number + 1,
-	                                 .fresh = batch->line.fresh};
+	                                 .fresh = batch->has_waited};
 
+	batch->has_waited = false;
 	batch->text = batch->bytes + batch->start;
 	batch->length = end - batch->start;
 	batch->line = blank;
@@ -110,7 +113,6 @@ static void answer(struct batch *batch, size_t end, const char *error)
 			cli_fail(EXIT_BAD_INPUT, "out of memory");
 	}
 	arena_free(&batch->line_arena);
-	batch->line.fresh = false;
 }
 
 /* False at the end of the input. */
@@ -127,7 +129,7 @@ static bool refill(struct batch *batch)
 		if (errno != EINTR)
 			cli_fail(EXIT_BAD_INPUT, "can't read the input: %s", strerror(errno));
 	batch->end += (size_t)got;
-	batch->line.fresh = true;
+	batch->has_waited = true;
 	return got > 0;
 }
 

@@ -13,7 +13,8 @@ struct batch_line {
 	const char *cwd;      /* or NULL */
 	const char *id;       /* as JSON text, or NULL */
 	const json_t *object; /* the whole line; NULL if it isn't a JSON object */
-	bool fresh; /* input was read since the line before: the world may have moved on */
+	bool fresh; /* input was read or output written since the line before, which may take long
+	             */
 };
 
 /* Adds the line's answer to `out`, without a newline; or nothing. `arena` is the line's own. */

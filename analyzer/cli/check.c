@@ -1,7 +1,7 @@
 /* cmdcheck without a subcommand: -c, -f and --batch, as a client of the library. */
 #include "analyzer/cli/batch.h"
 #include "analyzer/cli/cli.h"
-#include "analyzer/cmdcheck.h"
+#include "analyzer/decision/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +30,11 @@ static const char help[] =
 	"  cmdcheck --mode auto --json -c 'npm test'\n"
 	"  echo '{\"command\": \"ls\", \"id\": 1}' | cmdcheck --batch\n";
 
+struct service {
+	struct cmdcheck *checker;
+	struct path_lookups lookups; /* of the lines that arrived together */
+};
+
 static void close_checker(void *checker)
 {
 	cmdcheck_close(checker);
@@ -43,18 +48,25 @@ static void free_answer(void *answer)
 static void answer_line(struct arena *arena, const struct batch_line *line, struct buffer *out,
                         void *data)
 {
-	struct cmdcheck *checker = data;
+	struct service *service = data;
+	struct cmdcheck *checker = service->checker;
 
-	/* A host keeps one process for hours; a policy changed meanwhile must count. */
-	if (line->fresh)
+	/* A host keeps one process for hours; whatever changed meanwhile must count. */
+	if (line->fresh) {
 		cmdcheck_reload(checker);
+		arena_free(&service->lookups.arena);
+		service->lookups.found = (struct table){0};
+	}
 	if (line->error || !cmdcheck_is_ready(checker)) {
 		error_add_json(out, line->error ? line->error : cmdcheck_messages(checker),
 		               line->number, line->id);
 		return;
 	}
 	struct cmdcheck_answer *answer =
-		cmdcheck_check(checker, line->command, line->length, line->cwd);
+		library_check(checker, (struct question){.command = line->command,
+	                                                 .length = line->length,
+	                                                 .cwd = line->cwd,
+	                                                 .lookups = &service->lookups});
 	arena_defer(arena, free_answer, answer);
 	const char *json = cmdcheck_answer_json(answer, line->id);
 	if (json)
@@ -80,7 +92,9 @@ int cli_check_main(struct arena *arena, int argc, char **argv)
 	if (!cmdcheck_is_ready(checker))
 		return EXIT_BAD_INPUT;
 	if (options.batch) {
-		batch_serve(STDIN_FILENO, answer_line, checker);
+		struct service service = {.checker = checker};
+		batch_serve(STDIN_FILENO, answer_line, &service);
+		arena_free(&service.lookups.arena);
 		return EXIT_SUCCESS;
 	}
 

@@ -168,6 +168,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.policy = checker->policy,
 		.catalogue = checker->catalogue,
 		.environment = process_environment(),
+		.lookups = question->lookups,
 	};
 	answer->proof = prove(arena, request);
 	decide(&(struct trial){.arena = arena,

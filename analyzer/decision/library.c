@@ -1,7 +1,6 @@
 /* The public interface: arenas and unwinding stay behind it. */
-#include "analyzer/cmdcheck.h"
+#include "analyzer/decision/library.h"
 
-#include "analyzer/decision/checker.h"
 #include "base/version.h"
 
 #include <stdatomic.h>
@@ -122,22 +121,26 @@ static void judge(void *data)
 	self->answer = checker_answer(&self->arena, self->checker, &self->question);
 }
 
-struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const char *command,
-                                       size_t length, const char *cwd)
+struct cmdcheck_answer *library_check(const struct cmdcheck *checker, struct question question)
 {
 	struct cmdcheck_answer *answer =
-		cmdcheck_is_ready(checker) && command ? malloc(sizeof *answer) : NULL;
+		cmdcheck_is_ready(checker) && question.command ? malloc(sizeof *answer) : NULL;
 
 	if (!answer)
 		return NULL;
 	*answer = (struct cmdcheck_answer){
-		.arena.limit = MEMORY_LIMIT,
-		.checker = checker->checker,
-		.question = {.command = command, .length = length, .cwd = cwd}};
+		.arena.limit = MEMORY_LIMIT, .checker = checker->checker, .question = question};
 	if (arena_try(&answer->arena, judge, answer))
 		return answer;
 	cmdcheck_answer_free(answer);
 	return NULL;
+}
+
+struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const char *command,
+                                       size_t length, const char *cwd)
+{
+	return library_check(checker,
+	                     (struct question){.command = command, .length = length, .cwd = cwd});
 }
 
 enum cmdcheck_decision cmdcheck_answer_decision(const struct cmdcheck_answer *answer)

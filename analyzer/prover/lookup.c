@@ -92,15 +92,37 @@ static const char *inherited_path(const struct prover *prover)
 	return path ? path : "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:.";
 }
 
+struct sharing {
+	struct path_lookups *lookups;
+	const char *name;
+	const struct search *search;
+};
+
+static void share(void *data)
+{
+	const struct sharing *sharing = data;
+	struct arena *arena = &sharing->lookups->arena;
+	struct search *copy = ARENA_NEW(arena, struct search);
+
+	*copy = *sharing->search;
+	copy->path = arena_strdup(arena, copy->path);
+	*table_slot(arena, &sharing->lookups->found, sharing->name, strlen(sharing->name)) = copy;
+}
+
 static const struct search *find_program(struct prover *prover, const char *cwd, const char *name)
 {
-	struct search *search = table_get(&prover->programs, name, strlen(name));
+	struct path_lookups *shared = prover->tree.revision ? NULL : prover->request->lookups;
+	struct search *search =
+		table_get(shared ? &shared->found : &prover->programs, name, strlen(name));
 
 	if (search && search->revision == prover->tree.revision && !search->depends_on_folder)
 		return search;
 	search = ARENA_NEW(prover->arena, struct search);
 	*search = search_path(prover, cwd, inherited_path(prover), name);
-	*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
+	if (!shared)
+		*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
+	else if (!search->depends_on_folder)
+		(void)arena_try(&shared->arena, share, &(struct sharing){shared, name, search});
 	return search;
 }
 

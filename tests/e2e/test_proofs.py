@@ -1,6 +1,8 @@
 """Verdicts, effects and reasons of the prover."""
 
+import json
 import os
+import subprocess
 import unittest
 
 from tests.support.harness import Machine, MachineTest, corpus
@@ -90,6 +92,18 @@ class Proofs(MachineTest):
                 self.assertEqual(self.verdicts([command, f"cp bin/tool build/{helper}; {command}"], env=env),
                                  ["read-only", "unproven"])
 
+    def test_path_is_searched_again_for_a_line_that_arrives_later(self):
+        own = self.machine.base / "own"
+        own.mkdir()
+        env = {**self.machine.env, "PATH": f"{own}:{self.machine.env['PATH']}"}
+        with subprocess.Popen(["cmdcheck", "--batch"], cwd=self.machine.workspace, env=env, text=True,
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
+            for expected in ("read-only", "unproven"):
+                print('{"command": "ls"}\n' * 2, end="", file=host.stdin, flush=True)
+                self.assertEqual([json.loads(host.stdout.readline())["verdict"] for _ in range(2)], [expected] * 2)
+                if expected == "read-only":
+                    os.symlink(self.machine.workspace / "bin/tool", own / "ls")
+
     def test_inherited_variables_that_change_the_shell(self):
         for name, value, command in (("CDPATH", "..", "cd src"), ("BASH_ENV", "x", "bash -c ls"),
                                      ("TMPDIR", "/var", "mktemp"), ("WILD", "/*", "echo $WILD"),
@@ -103,6 +117,17 @@ class Proofs(MachineTest):
         os.symlink(self.machine.workspace / "docs/guide.md", self.machine.home / ".netrc")
         os.symlink(self.machine.workspace / "data.csv", self.machine.home / ".zshrc")
         self.assertEqual(self.verdicts(["cat docs/guide.md", "echo > data.csv"]), ["unproven", "unproven"])
+
+    def test_such_a_link_is_found_in_a_folder_of_any_size_and_at_any_depth(self):
+        self.machine.write(self.machine.home / ".config/gh/config.yml", "")
+        for link, target in ((".config/gh/hosts.yml", "docs/guide.md"), (".kube", "build"), ("proj/.idea", "dashes")):
+            os.symlink(self.machine.workspace / target, self.machine.home / link)
+        commands = ["cat docs/guide.md", "cat build/out.o", "touch dashes/new", "touch src/new"]
+        for crowd in (0, 2000):
+            for name in range(crowd):
+                for folder in ("", ".config", "proj"):
+                    os.mknod(self.machine.home / folder / f"one-of-a-crowd-{name}")
+            self.assertEqual(self.verdicts(commands), ["unproven"] * 3 + ["confined"])
 
     def test_the_policy_narrows_proofs(self):
         for text, proven, unproven in (
