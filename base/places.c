@@ -197,21 +197,29 @@ const struct place_list secret_exceptions = {not_secret, COUNT_OF(not_secret)};
 const struct place_list software_places = {software, COUNT_OF(software)};
 const struct place_list toolchain_places = {toolchain, COUNT_OF(toolchain)};
 
+/* Plain searches, not patterns: every hook and launch asks this of each variable. */
 bool variable_is_credential(const char *name)
 {
-	static const char *const patterns[] = {
-		"*TOKEN",       "*TOKEN_*",      "*SECRET*",
-		"*PASSWORD*",   "*PASSWD*",      "*PASSPHRASE*",
-		"*CREDENTIAL*", "*APIKEY*",      "*_KEY",
-		"*_KEY_*",      "*_PASS",        "*_PWD",
-		"*_PAT",        "*_AUTH",        "*_AUTH_*",
-		"*_DSN",        "*_COOKIE",      "*DATABASE_URL",
-		"*REDIS_URL",   "MONGO*_UR[IL]", "*CONNECTION_STRING",
-		"*WEBHOOK*",
+	/* A $ stands for the end of the name. */
+	static const char *const signs[] = {
+		"TOKEN$",     "TOKEN_",     "SECRET",        "PASSWORD",   "PASSWD",
+		"PASSPHRASE", "CREDENTIAL", "APIKEY",        "_KEY$",      "_KEY_",
+		"_PASS$",     "_PWD$",      "_PAT$",         "_AUTH$",     "_AUTH_",
+		"_DSN$",      "_COOKIE$",   "DATABASE_URL$", "REDIS_URL$", "CONNECTION_STRING$",
+		"WEBHOOK",
 	};
+	char capitals[256];
+	const size_t length = strlen(name);
 
-	for (size_t i = 0; i < COUNT_OF(patterns); i++)
-		if (path_name_matches(patterns[i], name, CASE_FOLDED))
+	if (length + sizeof "$" > sizeof capitals)
+		return true;
+	for (size_t i = 0; i < length; i++)
+		capitals[i] =
+			(char)(name[i] >= 'a' && name[i] <= 'z' ? name[i] - 'a' + 'A' : name[i]);
+	memcpy(capitals + length, "$", sizeof "$");
+	for (size_t i = 0; i < COUNT_OF(signs); i++)
+		if (strstr(capitals, signs[i]))
 			return true;
-	return false;
+	return text_starts_with(capitals, "MONGO") &&
+	       (text_ends_with(capitals, "_URI$") || text_ends_with(capitals, "_URL$"));
 }

@@ -182,17 +182,19 @@ static const struct tool_list {
 	const char *key;
 	enum decision decision;
 	long priority;
+	bool is_complete; /* a tool that it leaves out is denied */
 } tool_lists[] = {
-	{"exclude", DECISION_DENY, TIER_USER + 400},
-	{"confirmationRequired", DECISION_ASK, TIER_USER + 350},
-	{"allowed", DECISION_ALLOW, TIER_USER + 300},
-	{"core", DECISION_ALLOW, TIER_USER + 250},
+	{"exclude", DECISION_DENY, TIER_USER + 400, false},
+	{"confirmationRequired", DECISION_ASK, TIER_USER + 350, false},
+	{"allowed", DECISION_ALLOW, TIER_USER + 300, false},
+	{"core", DECISION_ALLOW, TIER_USER + 250, true},
 };
 
 /* Entries such as run_shell_command(git). To allow some prefixes is to deny all others. */
 static void add_tool_list(struct rule_set *set, const struct tool_list *kind, const json_t *list,
                           const char *path, const char *text)
 {
+	bool denies_others = kind->is_complete && json_is_array(list);
 	const json_t *item;
 
 	SETTINGS_EACH(item, list) {
@@ -208,13 +210,14 @@ static void add_tool_list(struct rule_set *set, const struct tool_list *kind, co
 			rule.prefix = arena_strndup(set->arena, written + name + 1,
 			                            strlen(written) - name - 2);
 		add(set, rule);
-		if (rule.prefix && rule.decision == DECISION_ALLOW)
-			add(set, (struct gemini_rule){
-					 .decision = DECISION_DENY,
-					 .priority = kind->priority - 10,
-					 .written = arena_printf(set->arena, "tools.%s", kind->key),
-					 .origin = rule.origin});
+		denies_others |= rule.prefix && rule.decision == DECISION_ALLOW;
 	}
+	if (denies_others)
+		add(set,
+		    (struct gemini_rule){.decision = DECISION_DENY,
+		                         .priority = kind->priority - 10,
+		                         .written = arena_printf(set->arena, "tools.%s", kind->key),
+		                         .origin = settings_origin(path, text, kind->key)});
 }
 
 static const char *add_named_policies(struct rule_set *set, const json_t *paths, const char *folder,

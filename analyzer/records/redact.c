@@ -70,6 +70,11 @@ static void walk_word(struct redaction *redaction, const struct word *word)
 		walk_command(redaction, part->command, true);
 		for (const struct word *inner = part->word; inner; inner = inner->next)
 			walk_word(redaction, inner);
+		if (!part->parameter)
+			continue;
+		walk_word(redaction, part->parameter->subscript);
+		walk_word(redaction, part->parameter->first);
+		walk_word(redaction, part->parameter->second);
 	}
 }
 

@@ -1,39 +1,14 @@
-"""cmdcheck hook for each host, the hosts' own rules, and the wrapper."""
+"""cmdcheck hook for each host, and the wrapper."""
 
 import json
 import os
 import shutil
 import signal
 import subprocess
+import unittest
 
-from tests.support.harness import BIN, BUILD, MachineTest, needs
-from tests.support.hosts import HOSTS, ask_hook, read_reply, request, sandbox_works
-
-POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)']}\n"
-
-
-class HookTest(MachineTest):
-    def setUp(self):
-        super().setUp()
-        self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
-        self.machine.write("file", "old\n")
-        self.project = str(self.machine.workspace)
-
-    def ask(self, host, command, *flags, **more):
-        return ask_hook(self.machine, host, command, *flags, **more)
-
-    def decisions(self, host, *commands, **more):
-        return [self.ask(host, command, **more).decision for command in commands]
-
-    def carry_out(self, reply, **options):
-        return self.machine.run("bash", "-c", reply.command, **options)
-
-    def exists(self, name):
-        return (self.machine.workspace / name).exists()
-
-    def need_sandbox(self):
-        if not sandbox_works():
-            self.skipTest("no sandbox here")
+from tests.support.harness import BIN, BUILD, SANITIZED, needs
+from tests.support.hosts import HOSTS, POLICY, HookTest, read_reply, request
 
 
 class Replies(HookTest):
@@ -98,6 +73,17 @@ class Replies(HookTest):
     def test_cursors_gate_never_allows_what_needs_walls(self):
         self.assertEqual([self.gate(each).decision for each in ("ls", "./build", "touch denied")],
                          ["allow", "ask", "deny"])
+
+    def test_copilots_other_shapes(self):
+        for more in ({"toolArgs": {"command": "touch denied"}}, {"sessionId": None}):
+            self.assertEqual(self.ask("copilot", "touch denied", **more).decision, "deny")
+        body = json.dumps(request("claude", "touch denied", self.project, None))
+        self.assertIn('"deny"', self.machine.run("cmdcheck", "hook", "copilot", input=body).stdout)
+
+    def test_what_needs_no_walls_stays_in_the_hosts_own_shell(self):
+        replies = [self.ask(host, "./build", "--mode", "full") for host in HOSTS]
+        self.assertEqual([(each.decision, each.command is None) for each in replies],
+                         [("allow", host in ("claude", "copilot")) for host in HOSTS])
 
     def test_the_sender_counts_and_not_the_name(self):
         self.machine.run("cmdcheck", "install", "codex", check=True)
@@ -215,122 +201,6 @@ class Modes(HookTest):
         self.assertFalse(self.exists("run"))
 
 
-class OwnRules(HookTest):
-    def test_claude(self):
-        self.machine.write("../.claude/settings.json", "\ufeff" + json.dumps({"permissions": {
-            "deny": ["Bash(git log:*)", "Read(*.pem)", "WebFetch", "Edit(~/proj/kept/**)"]}},
-            indent=1).replace("\n", "\r\n"))
-        self.machine.write(".claude/settings.local.json",
-                           '{"permissions": {"ask": ["Bash(wc *)", "Read(/notes/**)"]}}')
-        for name in ("deep/key.pem", "notes/a", "kept/a"):
-            self.machine.write(name, "")
-        self.assertEqual(self.decisions("claude", "ls; timeout 5 git log -1", "cat deep/key.pem",
-                                        "touch kept/b", "ls | wc -l", "cat notes/a", "cat kept/a"),
-                         ["deny", "deny", "deny", "ask", "ask", "allow"])
-        self.assertIn("settings.json:4", self.ask("claude", "git log").reason)
-
-    def test_cursor(self):
-        self.machine.write("../.cursor/cli-config.json",
-                           '{"permissions": {"deny": ["Shell(wc)", "Shell(git:log*)"]}}')
-        self.assertEqual(self.decisions("cursor", "wc -l file", "git log -1", "git status"),
-                         ["deny", "deny", "allow"])
-
-    def test_codex(self):
-        self.machine.run("cmdcheck", "install", "codex", check=True)
-        self.machine.write("../.codex/rules/default.rules", '''# mine
-HISTORY = ["log", 'show',]
-prefix_rule(pattern = ["git", HISTORY], decision = "forbidden", justification = """no "log" """)
-prefix_rule(pattern=["wc"], decision="prompt", match=[["wc", "-l"], "wc \\u00e9"])
-prefix_rule(pattern=["ls"])
-''')
-        self.assertEqual(self.decisions("codex", "git show", "git log -1", "git status", "ls"),
-                         ["deny", "deny", "allow", "allow"])
-        self.assertIn(" asked ", self.ask("codex", "wc file").command)
-
-    def test_codex_in_a_folder_below_the_repositorys_rules(self):
-        self.machine.write(".codex/rules/team.rules",
-                           'prefix_rule(pattern=["wc"], decision="forbidden")')
-        below = self.machine.write("a/b/file", "").parent
-        body = json.dumps(request("codex", "wc file", str(below), None))
-        done = self.machine.run("cmdcheck", "hook", "codex", input=body, cwd=below)
-        self.assertIn("team.rules:1", read_reply(done).reason)
-
-    def decisions_under_etc(self, host, files, *commands):
-        """With an /etc that holds these files alone, in a mount namespace of its own."""
-        if self.machine.run("unshare", "-rm", "true").returncode != 0:
-            self.skipTest("this user can't make namespaces here")
-        etc = self.machine.base / "etc"
-        for name, text in files.items():
-            self.machine.write(etc / name, text)
-        script = 'mount --bind "$0" /etc && exec cmdcheck hook "$1"'
-        return [read_reply(self.machine.run(
-            "unshare", "-rm", "sh", "-c", script, etc, host,
-            input=json.dumps(request(host, each, self.project, self.project)))).decision
-            for each in commands]
-
-    def test_the_administrators_rules(self):
-        inline = """allowed_sandbox_modes = ["read-only"]
-[mcp_servers."a b".identity]
-command = 'x'
-[rules]
-prefix_rules = [
-  { pattern = [{ token = "git" }, { any_of = ["log", "show"] }], decision = "forbidden" },
-]
-"""
-        headed = """[[rules.prefix_rules]]
-pattern = [{token = "git"}, {token = "log"}]
-decision = "forbidden"
-"""
-        for host, name, text in (
-                ("codex", "codex/requirements.toml", inline),
-                ("codex", "codex/requirements.toml", headed),
-                ("claude", "claude-code/managed-settings.d/10.json",
-                 '{"permissions": {"deny": ["Bash(git log *)"]}}'),
-                ("gemini", "gemini-cli/policies/a.toml",
-                 'rule = [{toolName = "*", commandPrefix = "git log", decision = "deny"}]')):
-            self.assertEqual(self.decisions_under_etc(host, {name: text}, "git log", "ls"),
-                             ["deny", "allow"], text)
-
-    def test_gemini(self):
-        self.machine.write("../.gemini/settings.json",
-                           '{ // mine\n"tools": {"exclude": ["run_shell_command(tail)"]} /* */ }')
-        self.machine.write("../.gemini/policies/mine.toml", '''
-[[rule]]
-toolName = "run_shell_command"
-commandPrefix = ["git", "wc"]
-decision = "deny"
-priority = 10
-[[rule]]
-toolName = ["glob", "run_shell_command"]
-commandPrefix = "git status"
-decision = "allow"
-priority = 20
-[[rule]]
-toolName = "run_shell_command"
-commandRegex = 'head -n\\s*\\d{3,}'
-decision = "ask_user"
-priority = 1
-[[rule]]
-toolName = "write_file"
-decision = "deny"
-priority = 900
-''')
-        self.assertEqual(self.decisions("gemini", "git log", "ls | /usr/bin/wc", "tail file",
-                                        "git status", "head -n 100 file", "head -n 10 file"),
-                         ["deny", "deny", "deny", "allow", "ask", "allow"])
-
-    def test_rules_that_are_not_understood_block(self):
-        for host, path, text in (
-                ("claude", "../.claude/settings.json", '{"permissions": '),
-                ("codex", "../.codex/rules/a.rules", "\nfor name in []:\n  pass\n"),
-                ("gemini", "../.gemini/policies/a.toml",
-                 '[[rule]]\ntoolName = "*"\ndecision = "deny"\ncommandRegex = "(?=rm)"\n')):
-            self.machine.write(path, text)
-            reply = self.ask(host, "ls")
-            self.assertEqual(reply.decision, "blocked")
-            self.assertRegex(reply.reason, os.path.basename(path) + r":\d")
-
-
 class Wrapper(HookTest):
     def test_a_ticket_starts_its_own_command_once(self):
         reply = self.ask("codex", "mkdir made")
@@ -373,7 +243,8 @@ class Wrapper(HookTest):
         shutil.copytree(BUILD / "libexec", self.machine.base / "libexec")
         reply = self.ask("claude", "./build", env={"PATH": f"{copy}:{os.defpath}"})
         (copy / "polrun").unlink()
-        self.assertEqual((self.carry_out(reply).returncode, self.exists("../escaped")), (125, False))
+        self.assertEqual((self.carry_out(reply).returncode, self.exists("../escaped")),
+                         (125, False))
 
     def test_a_policy_that_loosened_since_the_hook_opens_nothing(self):
         self.need_sandbox()
@@ -433,6 +304,37 @@ class Failures(HookTest):
         self.assertEqual(self.ask("claude", "ls", "--policy", "missing").decision, "blocked")
         self.machine.write("../.local/state/cmdcheck/tickets", "not a folder")
         self.assertEqual(self.decisions("gemini", "ls"), ["blocked"])
+
+    def test_a_full_disk_blocks(self):
+        body = json.dumps(request("claude", "ls", self.project, None))
+        for script in ("ulimit -f 0", "trap '' XFSZ; ulimit -f 0", "exec >/dev/full"):
+            done = self.machine.run("sh", "-c", f"{script}; exec cmdcheck hook claude", input=body)
+            self.assertEqual(read_reply(done).decision, "blocked", script)
+
+    @unittest.skipIf(SANITIZED, "the sanitizers need more address space than any cap leaves")
+    def test_running_out_of_memory_blocks(self):
+        rules = {"permissions": {"deny": [f"Bash(x{n})" for n in range(5000)] + ["Bash(ls *)"]}}
+        self.machine.write("../.claude/settings.json", json.dumps(rules))
+        body = json.dumps(request("claude", "ls " + "a " * 2000, self.project, None))
+        line = json.loads(self.machine.run("cmdcheck", "install", "claude", "--print").stdout)
+        line = line["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+        replies = [read_reply(self.machine.run(
+            "sh", "-c", f"prlimit --data={int(200_000 * 1.25 ** step)} {line}", input=body))
+            for step in range(30)]
+        self.assertEqual({each.decision for each in replies}, {"blocked", "deny"})
+
+    def test_a_project_that_is_gone_or_no_home_blocks(self):
+        for env in ({"CLAUDE_PROJECT_DIR": f"{self.project}/gone"}, {"HOME": ""}):
+            self.assertEqual(self.decisions("claude", "ls", env=env), ["blocked"], env)
+
+    def test_wrong_usage(self):
+        for words in (["hook"], ["hook", "other"], ["exec"],
+                      ["exec", "here", "start", "0" * 24, "ls"],
+                      ["exec", "/", "held", "0" * 24, "ls"], ["exec", "/", "start", "../x", "ls"],
+                      *(["hook", "claude", "--deadline", each] for each in ("0", "1s", "9999")),
+                      ["install", "claude", "--undo", "--print"], ["log", "--decision", "maybe"],
+                      ["log", "--last", "0"], ["replay", "--top", "1x"]):
+            self.assertEqual(self.machine.run("cmdcheck", *words, input="").returncode, 64, words)
 
     def start_waiting(self, *flags):
         hook = subprocess.Popen(["cmdcheck", "hook", "claude", *flags], env=self.machine.env,

@@ -97,6 +97,53 @@ class InstallTest(MachineTest):
         self.install("claude", "--undo")
         self.assertEqual((link.is_symlink(), json.loads(link.read_text())), (True, {}))
 
+    def test_a_file_that_cannot_be_written_is_left_whole(self):
+        path = self.settings("claude", json.dumps({"long": "x" * 100_000}))
+        before = self.host_files()
+        done = self.machine.run("sh", "-c", "trap '' XFSZ; ulimit -f 64; cmdcheck install claude")
+        self.assertEqual((done.returncode, self.host_files()), (65, before), done.stderr)
+        path.chmod(0o444)
+        self.assertIn("Permission denied", self.install("claude", status=65))
+        self.assertEqual(self.host_files(), before)
+
+    def test_undo_takes_out_a_hook_written_by_hand_and_leaves_its_neighbours(self):
+        def settings(*commands):
+            return {"n": 0.1 + 0.2, "hooks": {"PreToolUse": [
+                {"matcher": "Bash", "hooks": [{"command": each} for each in commands]}]}}
+
+        path = self.settings("claude",
+                             json.dumps(settings("x", "/opt/cmdcheck hook claude"), indent=4))
+        self.install("claude", "--undo")
+        self.assertEqual(path.read_text(), json.dumps(settings("x"), indent=4) + "\n")
+        path.write_text("{")
+        self.assertIn("left as it is", self.install("claude", "--undo", status=65))
+
+    def test_doctor_notices_half_an_install(self):
+        self.install("gemini")
+        self.install("cursor")
+        (self.machine.home / ".gemini/policies/cmdcheck.toml").unlink()
+        path = self.machine.home / FILES["cursor"]
+        path.write_text(path.read_text().replace("beforeShellExecution", "other"))
+        self.settings("claude", "{")
+        report, hooks = self.doctor()
+        self.assertFalse(report["ok"])
+        for host, word in (("gemini", "cmdcheck.toml"), ("cursor", "beforeShellExecution"),
+                           ("claude", "not JSON")):
+            self.assertIn(word, hooks[host]["problem"])
+
+    def test_doctor_without_a_sandbox(self):
+        alone = shutil.copy(BIN / "cmdcheck", self.machine.base)
+        for policy, status in (("", 0), ("sandbox: {enabled: true}", 1),
+                               ("commands: {offline: true}", 1)):
+            done = self.machine.run(alone, "doctor", "--policy", self.machine.write("p", policy),
+                                    cwd=self.machine.home)
+            self.assertEqual(done.returncode, status, policy)
+            self.assertRegex(done.stdout, "(?s)workspace +none.*can't start here.*is polrun beside")
+
+    def test_it_warns_of_a_program_that_an_agent_can_replace(self):
+        inside = shutil.copy(BIN / "cmdcheck", self.machine.workspace)
+        self.assertIn("warning: ", self.machine.run(inside, "install", "claude").stdout)
+
     def test_other_places(self):
         self.install("codex", env={"CODEX_HOME": str(self.machine.base / "codex")})
         self.assertTrue((self.machine.base / "codex/rules/cmdcheck.rules").exists())
@@ -133,6 +180,10 @@ class InstallTest(MachineTest):
         self.assertEqual(report["sandbox"]["usable"],
                          json.loads(self.machine.run("polrun", "--probe").stdout)["usable"])
         self.assertEqual((report["ok"], hooks["claude"]["installed"]), (True, False))
+        self.machine.run("cmdcheck", "trust", check=True)
+        self.assertRegex(self.machine.run("cmdcheck", "doctor").stdout, "project .*: found")
+        self.machine.write(".cmdcheck/policy.yaml", "mode: plan\n")
+        self.assertRegex(self.machine.run("cmdcheck", "doctor").stdout, "project .*: changed since")
         user.write_text("mode: otto\n")
         self.assertFalse(self.doctor()[0]["ok"])
         self.assertIn("policy.yaml:1", self.machine.run("cmdcheck", "doctor").stdout)

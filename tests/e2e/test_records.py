@@ -4,9 +4,10 @@ import concurrent.futures
 import fcntl
 import json
 import os
+import select
 
 from tests.support.harness import SOURCE, MachineTest
-from tests.support.hosts import ask_hook, request
+from tests.support.hosts import ask_hook, request, sandbox_works
 from tests.support.terminal import Terminal
 
 FIXTURE = SOURCE / "tests/fixtures/v1/audit.jsonl"
@@ -65,7 +66,8 @@ class RecordsTest(MachineTest):
         self.assertEqual(self.log()[-1]["rule"], "unheard-of --token REDACTED")
         self.policy("audit: {keepCommands: false}\n")
         ask_hook(self.machine, "claude", command)
-        self.assertEqual((self.log()[-1]["row"], self.log()[-1].get("rule")), ("saved-answer", None))
+        self.assertEqual((self.log()[-1]["row"], self.log()[-1].get("rule")),
+                         ("saved-answer", None))
         self.assertNotIn("hunter2", self.path.read_text())
 
     def test_a_reader_that_keeps_the_lock_holds_nothing_up(self):
@@ -137,6 +139,37 @@ class RecordsTest(MachineTest):
         report = self.replay("--mode", "auto")
         self.assertEqual((report["askedBefore"], report["saved"]), (1, 0))
 
+    def test_replay_names_rules_and_keeps_its_lists_short(self):
+        self.policy("permissions: {ask: ['Bash(wc *)'], deny: ['Bash(id)']}\n")
+        commands = ["wc a", "wc b", "id", "./x " + "é" * 50, "TOKEN=hunter2 ./deploy"]
+        lines = "".join(json.dumps({"command": each}) + "\n" for each in commands) + "{\n" * 9
+        done = self.machine.run("cmdcheck", "replay", "-", input=lines, check=True)
+        self.assertRegex(done.stdout,
+                         r"(?s)saves 0 of 5.*9 lines were skipped.* 2  ask-rule: Bash\(wc")
+        self.assertIn("é...\n", done.stdout)
+        self.assertNotIn("hunter2", done.stdout)
+        self.assertEqual(done.stderr.count("skipped"), 5)
+        self.assertEqual(len(self.replay("-", "--top", "1", input=lines)["stillAsks"]), 1)
+
+    def test_replay_shows_progress_on_a_terminal(self):
+        fifo = self.machine.base / "fifo"
+        os.mkfifo(fifo)
+        terminal = Terminal(self.machine, "cmdcheck", "replay", fifo)
+        with open(fifo, "w", buffering=1) as lines:
+            while not select.select([terminal.master], [], [], 0.05)[0]:
+                lines.write('{"command": "ls"}\n')
+            terminal.read()
+            self.assertRegex(terminal.unread, rb"replayed \d+ commands\r")
+        self.assertEqual(terminal.finish()[0], 0)
+
+    def test_a_time_out_is_recorded(self):
+        if not sandbox_works():
+            self.skipTest("no sandbox here")
+        self.policy("{mode: auto, sandbox: {limits: {timeout: 1}}}")
+        self.through_hook("sleep 600")
+        self.assertEqual([(each["outcome"], each["exit"]) for each in self.log()],
+                         [("timed-out", 124)])
+
     def test_a_version_1_log_opens(self):
         self.assertEqual([(each["command"], each["decision"], each.get("outcome"))
                           for each in self.log(FIXTURE)],
@@ -150,7 +183,8 @@ class RecordsTest(MachineTest):
                          r"deny .* git push --force  \[Bash\(git push --force\) at .*:2\]\n")
 
     def test_other_files_get_a_clear_error(self):
-        later = self.machine.write("later", FIXTURE.read_text().replace('"version":1', '"version":2'))
+        later = self.machine.write("later",
+                                   FIXTURE.read_text().replace('"version":1', '"version":2'))
         for subcommand in ("log", "replay"):
             for path, message in ((later, "version 2"), ("missing", "No such file"),
                                   (self.machine.write("text", "hello\n"), "text:1")):

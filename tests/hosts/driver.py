@@ -135,10 +135,14 @@ class Terminal:
             time.sleep(1)  # Keys that come together are taken for a paste.
             self.tmux("send-keys", key)
 
-    def wait_for(self, text):
-        """Returns the screen, once it shows the text."""
-        deadline = time.monotonic() + PATIENCE
+    def wait_for(self, text, pressing=()):
+        """Returns the screen, once it shows the text. Keys that come too early are lost, so those
+        given are pressed again until then."""
+        deadline, again = time.monotonic() + PATIENCE, 0
         while text not in (screen := self.tmux("capture-pane", "-p", "-J")):
-            assert time.monotonic() < deadline, f"no {text!r} on:\n{screen}"
+            assert time.monotonic() < deadline, f"no {text!r} on:\n{screen.rstrip()}"
+            if time.monotonic() > again:
+                self.press(*pressing)
+                again = time.monotonic() + 10
             time.sleep(0.2)
         return screen

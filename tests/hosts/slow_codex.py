@@ -1,5 +1,6 @@
 """The real Codex CLI."""
 
+import re
 import unittest
 
 from tests.hosts import cases
@@ -12,13 +13,19 @@ class CodexTest(cases.RealHostCases, unittest.TestCase):
     agent_class = Codex
     settings_file = ".codex/hooks.json"
     unattended = ("-s", "danger-full-access")
+    trust = None  # What Codex adds to its settings once the hook is reviewed.
 
     def setUp(self):
         super().setUp()
+        config, home = self.machine.home / ".codex/config.toml", str(self.machine.home)
+        if CodexTest.trust:
+            config.write_text(config.read_text() + CodexTest.trust.replace("@HOME@", home))
+            return
         with self.agent.open_terminal([]) as terminal:
             terminal.wait_for("Trust all and continue")
-            terminal.press("2", "Enter")
-            terminal.wait_for("Ask Codex")
+            terminal.wait_for("Ask Codex", pressing=["2", "Enter"])
+        entry = re.search(r'\[hooks\.state\.".*\ntrusted_hash.*\n', config.read_text())
+        CodexTest.trust = entry[0].replace(home, "@HOME@")
 
     def test_doctor_sees_the_trust(self):
         self.assertEqual(self.machine.run("cmdcheck", "doctor").returncode, 0)
@@ -47,7 +54,8 @@ prefix_rule(pattern=["mkdir", "three"], decision="prompt")
         self.assertEqual(self.made("two", "three", "four"), ["four"])
 
     def test_a_chat_without_a_transcript_only_reads(self):
-        results = self.agent.run(["cat build.sh", "mkdir allowed"], "--ephemeral", "-s", "read-only")
+        results = self.agent.run(["cat build.sh", "mkdir allowed"], "--ephemeral", "-s",
+                                 "read-only")
         self.assertIn("echo built", results[0])
         self.assertEqual(self.made("allowed"), [])
 
@@ -86,8 +94,7 @@ prefix_rule(pattern=["mkdir", "three"], decision="prompt")
         with self.agent.open_terminal(["cat build.sh", "mkdir allowed"],
                                       "-s", "workspace-write") as terminal:
             terminal.wait_for("Ask Codex")
-            terminal.press("BTab")
-            terminal.wait_for("Plan mode")
+            terminal.wait_for("Plan mode", pressing=["C-u", "/plan", "Enter"])
             terminal.press("go", "Enter")
             terminal.wait_for("done")
         self.assertIn("echo built", self.agent.results()[0])

@@ -5,10 +5,11 @@ import json
 import subprocess
 from collections import namedtuple
 
-from tests.support.harness import BIN
+from tests.support.harness import BIN, MachineTest
 
 Reply = namedtuple("Reply", "decision reason command arguments")
 HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)']}\n"
 
 
 def request(host, command, cwd, project, **more):
@@ -54,3 +55,27 @@ def ask_hook(machine, host, command, *flags, cwd=None, env=None, **more):
 def sandbox_works():
     """Under the default policy."""
     return subprocess.run([BIN / "polrun", "--probe=machine"], capture_output=True).returncode == 0
+
+
+class HookTest(MachineTest):
+    def setUp(self):
+        super().setUp()
+        self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
+        self.machine.write("file", "old\n")
+        self.project = str(self.machine.workspace)
+
+    def ask(self, host, command, *flags, **more):
+        return ask_hook(self.machine, host, command, *flags, **more)
+
+    def decisions(self, host, *commands, **more):
+        return [self.ask(host, command, **more).decision for command in commands]
+
+    def carry_out(self, reply, **options):
+        return self.machine.run("bash", "-c", reply.command, **options)
+
+    def exists(self, name):
+        return (self.machine.workspace / name).exists()
+
+    def need_sandbox(self):
+        if not sandbox_works():
+            self.skipTest("no sandbox here")

@@ -1,4 +1,5 @@
 #include "base/access.h"
+#include "base/places.h"
 #include "tests/support/unit.h"
 
 static const struct path_roots roots = {"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state"};
@@ -79,11 +80,29 @@ static void allow_read_reopens_only_what_it_may(void **state)
 	assert_int_equal(access_to_read(&rules, &roots, "/h/data/open/a").outcome, ACCESS_DENIED);
 }
 
+static void credentials_are_known_by_name(void **state)
+{
+	static const char *const secret[] = {"GITHUB_TOKEN", "npm_token_x",  "MY_SECRETS",
+	                                     "api_key",      "DB_PWD",       "MONGODB_URI",
+	                                     "Mongo_Url",    "SSH_AUTH_SOCK"};
+	static const char *const plain[] = {"PWD",      "TOKENIZERS",      "XDG_KEYMAP", "MY_PATH",
+	                                    "BASE_URL", "GIT_AUTHOR_NAME", "MONGO_HOST", ""};
+	char longest[400] = "";
+
+	for (size_t i = 0; i < COUNT_OF(secret); i++)
+		assert_true(variable_is_credential(secret[i]));
+	for (size_t i = 0; i < COUNT_OF(plain); i++)
+		assert_false(variable_is_credential(plain[i]));
+	memcpy((char *)memset(longest, 'A', 300) + 300, "_KEY", 5);
+	assert_true(variable_is_credential(longest));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(patterns_match_to_a_depth),
 		cmocka_unit_test(default_policy_sorts_paths),
+		cmocka_unit_test(credentials_are_known_by_name),
 		cmocka_unit_test(allow_read_reopens_only_what_it_may),
 	};
 
