@@ -39,7 +39,7 @@ struct replay {
 	size_t commands, redacted, decisions[DECISION_SANDBOX + 1];
 	size_t asked_before; /* a line with no recorded decision counts as one that asked */
 	size_t saved, added;
-	struct tally causes, rules;
+	struct tally causes, rules, answers;
 	uint64_t last_shown;
 	bool on_terminal;
 };
@@ -93,9 +93,28 @@ static const char *cause_of(struct arena *arena, const struct answer *answer)
 	               : arena_printf(arena, "%s: %s", first->code, detail);
 }
 
-static void count_answer(struct arena *arena, struct replay *replay, const struct answer *answer,
-                         const char *before)
+/* An allow rule opens no walls, so it doesn't save what needs the network, say. */
+static bool starts_with_rule(struct arena *arena, struct checker checker,
+                             const struct question *question, const char *written)
 {
+	struct policy policy = *checker.policy;
+	struct permission_rule rule = {0};
+
+	if (permission_rule_parse(arena, written, &rule))
+		return false;
+	policy.permissions.allow = (permission_rules){0};
+	VECTOR_EACH(each, checker.policy->permissions.allow)
+		VECTOR_PUSH(arena, policy.permissions.allow, *each);
+	VECTOR_PUSH(arena, policy.permissions.allow, rule);
+	checker.policy = &policy;
+	const enum decision decision = checker_answer(arena, &checker, question)->decision;
+	return decision == DECISION_ALLOW || decision == DECISION_SANDBOX;
+}
+
+static void count_answer(struct arena *arena, struct replay *replay, const struct checker *checker,
+                         const struct question *question, const char *before)
+{
+	const struct answer *answer = checker_answer(arena, checker, question);
 	const bool asked = !before || text_equal(before, "ask");
 	const bool asks = answer->decision == DECISION_ASK;
 
@@ -109,8 +128,12 @@ static void count_answer(struct arena *arena, struct replay *replay, const struc
 	const char *example = redact_command(arena, answer->command);
 	const char *rule = answer->prefix_rule ? answer->prefix_rule : answer->exact_rule;
 	tally_add(replay->arena, &replay->causes, cause_of(arena, answer), example);
-	if (rule && !strstr(rule, REDACTED) && (answer->prefix_rule || example == answer->command))
+	if (!rule || strstr(rule, REDACTED) || (!answer->prefix_rule && example != answer->command))
+		return;
+	if (starts_with_rule(arena, *checker, question, rule))
 		tally_add(replay->arena, &replay->rules, rule, example);
+	else if (answer->can_be_saved && answer->mode != MODE_MANUAL)
+		tally_add(replay->arena, &replay->answers, rule, example);
 }
 
 static void show_progress(struct replay *replay, bool is_last)
@@ -149,7 +172,7 @@ static void take_line(struct arena *arena, const struct batch_line *line, struct
 	                                  .length = line->length,
 	                                  .cwd = folder_for(arena, checker, workspace, line->cwd)};
 	replay->redacted += json_is_true(json_object_get(line->object, "redacted"));
-	count_answer(arena, replay, checker_answer(arena, checker, &question),
+	count_answer(arena, replay, checker, &question,
 	             event ? settings_text(line->object, "decision") : NULL);
 	show_progress(replay, false);
 }
@@ -179,6 +202,7 @@ static void add_json_report(struct buffer *out, const struct replay *replay)
 	              replay->asked_before, replay->saved, replay->added);
 	add_json_list(out, "stillAsks", "reason", &replay->causes);
 	add_json_list(out, "rules", "rule", &replay->rules);
+	add_json_list(out, "answers", "rule", &replay->answers);
 	buffer_add_text(out, "}\n");
 }
 
@@ -191,6 +215,15 @@ static const char *shortened(struct arena *arena, const char *text)
 	while ((text[length] & 0xc0) == 0x80)
 		length--;
 	return text_visible(arena, arena_printf(arena, "%.*s...", (int)length, text));
+}
+
+static void add_rules(struct buffer *out, const char *heading, const struct tally *rules)
+{
+	if (rules->entries.count)
+		buffer_printf(out, "\n%s\n", heading);
+	VECTOR_EACH(entry, rules->entries)
+		buffer_printf(out, "%7zu  %s\n", entry->count,
+		              text_visible(out->arena, entry->key));
 }
 
 static void add_text_report(struct buffer *out, const struct replay *replay)
@@ -222,11 +255,9 @@ static void add_text_report(struct buffer *out, const struct replay *replay)
 		buffer_printf(out, "%7zu  %-20s  %s\n", entry->count,
 		              text_visible(out->arena, entry->key),
 		              shortened(out->arena, entry->example));
-	if (replay->rules.entries.count)
-		buffer_add_text(out, "\nAllow rules that would save most\n");
-	VECTOR_EACH(entry, replay->rules.entries)
-		buffer_printf(out, "%7zu  %s\n", entry->count,
-		              text_visible(out->arena, entry->key));
+	add_rules(out, "Allow rules that would save most", &replay->rules);
+	add_rules(out, "No allow rule saves these, but \"always\" in `cmdcheck run` does",
+	          &replay->answers);
 }
 
 int cli_replay_main(struct arena *arena, int argc, char **argv)
@@ -251,6 +282,7 @@ int cli_replay_main(struct arena *arena, int argc, char **argv)
 		cli_fail(EXIT_BAD_INPUT, "no line holds a command");
 	tally_keep_top(&replay.causes, most);
 	tally_keep_top(&replay.rules, most);
+	tally_keep_top(&replay.answers, most);
 	(options.json ? add_json_report : add_text_report)(&out, &replay);
 	cli_print(&out);
 	return EXIT_SUCCESS;

@@ -149,9 +149,9 @@ prefix_rule(pattern=["ls"], decision="allow")""")
             self.assertEqual(self.decisions("codex", "wc file", "ls"), ["deny", "allow"], word)
 
     def test_a_codex_rule_with_too_many_choices_covers_more(self):
-        choices = json.dumps([f"-{n}" for n in range(70)])
+        words = json.dumps([f"-{n}" for n in range(70)])
         self.machine.write("../.codex/rules/a.rules",
-                           f'prefix_rule(pattern=["ls", {choices}, {choices}], decision="forbidden")')
+                           f'prefix_rule(pattern=["ls", {words}, {words}], decision="forbidden")')
         self.assertEqual(self.decisions("codex", "ls -1 -1", "ls -1", "ls"),
                          ["deny", "deny", "allow"])
 

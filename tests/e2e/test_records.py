@@ -139,6 +139,19 @@ class RecordsTest(MachineTest):
         report = self.replay("--mode", "auto")
         self.assertEqual((report["askedBefore"], report["saved"]), (1, 0))
 
+    def test_each_rule_that_replay_names_saves_what_it_says(self):
+        if not sandbox_works():
+            self.skipTest("no sandbox here")
+        commands = ["gh pr view 1", "gh pr view 2", "make a", "make a; ./other", "npm test"]
+        lines = "".join(json.dumps({"command": each}) + "\n" for each in commands)
+        report = self.replay("-", input=lines)
+        self.assertIn(("Bash(gh pr view *)", 2),
+                      [(each["rule"], each["count"]) for each in report["answers"]])
+        self.assertTrue(report["rules"])
+        for each in report["rules"]:
+            self.policy(json.dumps({"permissions": {"allow": [each["rule"]]}}))
+            self.assertGreaterEqual(self.replay("-", input=lines)["saved"], each["count"], each)
+
     def test_replay_names_rules_and_keeps_its_lists_short(self):
         self.policy("permissions: {ask: ['Bash(wc *)'], deny: ['Bash(id)']}\n")
         commands = ["wc a", "wc b", "id", "./x " + "é" * 50, "TOKEN=hunter2 ./deploy"]
