@@ -44,6 +44,13 @@ static const char *next_text(struct spelling *spelling, const struct piece *piec
 	return piece->value.choices.items[index];
 }
 
+/* zsh splits what a substitution gives, but sees no wildcards in it. */
+static bool is_literal(const struct prover *prover, const struct piece *piece)
+{
+	return piece->kind == PIECE_QUOTED ||
+	       (piece->kind == PIECE_EXPANDED && prover->shell == SHELL_ZSH);
+}
+
 static void add_to_pattern(struct buffer *pattern, char byte, bool quoted)
 {
 	if (quoted && strchr("*?[]\\!^-", byte))
@@ -66,7 +73,7 @@ const char *pattern_of_pieces(struct prover *prover, const piece_list *pieces)
 
 	VECTOR_EACH(piece, *pieces) {
 		const char *text = piece->value.text;
-		const bool quoted = piece->kind == PIECE_QUOTED;
+		const bool quoted = is_literal(prover, piece);
 		if (!text || (!quoted && strpbrk(text, "(\\")))
 			return NULL;
 		for (; *text; text++)
@@ -174,7 +181,7 @@ static void split(struct expansion *expansion, struct spelling spelling, struct 
 				continue;
 			}
 			add_to_pattern(&splitter.pattern, *text,
-			               piece->kind == PIECE_QUOTED || *text == '\\');
+			               is_literal(prover, piece) || *text == '\\');
 			splitter.started = true;
 		}
 	}

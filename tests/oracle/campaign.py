@@ -54,6 +54,7 @@ def campaign(options, data):
         totals.setdefault(title, Counter()).update(
             key for result in results for key in ("command", "ran", "changed", "exact", "stopped",
                                                   "faults") if result.get(key))
+        print(f"{title}: {totals[title]['command']} so far", file=sys.stderr, flush=True)
     for title, total in totals.items():
         print(f"{title}: {total.pop('command')} tried, "
               + "".join(f"{total[key]} {key}, " for key in total if key != "faults")
