@@ -70,7 +70,9 @@ static enum truth try_node(struct finder *finder, const struct find_node *node,
 		return left == TRUTH_MAYBE && right != stop ? TRUTH_MAYBE : right;
 	}
 	case FIND_THEN:
-		return try_node(finder, node->right, candidate, certain);
+		/* GNU's optimiser may swap the two sides. */
+		return try_node(finder, node->right, candidate, certain) == left ? left
+		                                                                 : TRUTH_MAYBE;
 	case FIND_NOT:
 		return left == TRUTH_MAYBE ? left : left == TRUTH_YES ? TRUTH_NO : TRUTH_YES;
 	case FIND_FALSE:

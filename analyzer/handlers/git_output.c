@@ -1,6 +1,8 @@
 /* What is known of git's output. It must hold when git fails too, which mostly prints nothing. */
 #include "analyzer/handlers/git.h"
 
+#include <unistd.h>
+
 static const char limiting_options[] =
 	"-n -NUM --skip --since --until --author --committer --grep -i -E -F --all --branches --tags "
 	"--remotes --not --merges --no-merges --max-parents --min-parents --first-parent --reverse "
@@ -17,11 +19,26 @@ static void print_traits(const struct git_call *git, unsigned traits)
 	git->call->output = (struct stream){.traits = traits};
 }
 
+static bool can_enter_folder(const struct git_call *git)
+{
+	const char *top = git->repository->top, *folder = git->call->world->cwd;
+
+	if (access(folder, X_OK) != 0)
+		return false;
+	for (;; folder = path_parent(git->arena, folder)) {
+		const struct entry entry = tree_entry(&git->call->prover->tree, folder);
+		if (entry.kinds != KIND_FOLDER || entry.altered)
+			return false;
+		if (text_equal(folder, top))
+			return true;
+	}
+}
+
 /* Only a repository that a person set up is trusted not to make git fail. */
 static bool surely_succeeds(const struct git_call *git)
 {
 	return git->repository && git->repository->own && !git->overrides.count &&
-	       git_surely_finds_repository(git);
+	       git_surely_finds_repository(git) && can_enter_folder(git);
 }
 
 static void print_line(const struct git_call *git, const char *line)
@@ -177,6 +194,10 @@ static void describe_ls_files(struct git_call *git)
 
 void git_describe_output(struct git_call *git)
 {
+	/* Other options print something of their own, or are unknown to older releases. */
+	VECTOR_EACH(option, git->line->outer_options)
+		if (!words_contain("-C -c -P --no-optional-locks", option->name))
+			return;
 	if (text_equal(git->subcommand, "rev-parse"))
 		describe_rev_parse(git);
 	else if (is(git, "ls-files",

@@ -123,8 +123,10 @@ static const char *temporary_name(struct call *call, const struct command_line *
 	    (folder && (command_line_option(line, "-t") || other)) || (other && other->has_value))
 		return NULL;
 	/* With fewer, the random name could be a protected one. */
-	if (!text_ends_with(name, RANDOM_LETTERS RANDOM_LETTERS) &&
-	    (suffix || !strstr(path_last_name(name), RANDOM_LETTERS RANDOM_LETTERS ".")))
+	const char *last = strrchr(path_last_name(name), *RANDOM_LETTERS);
+	if (!last || (suffix && last[1]) ||
+	    !text_ends_with(arena_strndup(call->arena, name, (size_t)(last + 1 - name)),
+	                    RANDOM_LETTERS RANDOM_LETTERS))
 		return NULL;
 	if ((folder || in_temp) && strchr(name, '/'))
 		return NULL;

@@ -84,6 +84,7 @@ static struct piece expand_part(struct expansion *expansion, const struct part *
 	if (part->quoting == QUOTE_LOCALE)
 		prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT,
 		                "$\"…\" is replaced by its translation");
+	expansion->prover->unknown_values += !value_is_known(&piece.value);
 	prover_weigh(expansion->prover, &piece.value);
 	return piece;
 }
@@ -129,8 +130,11 @@ static piece_list pieces_of(struct expansion *expansion, const struct word *word
 	struct prover *prover = expansion->prover;
 	piece_list pieces = {0};
 
-	if (has_doubtful_tilde(prover, word, is_value))
+	if (has_doubtful_tilde(prover, word, is_value)) {
 		VECTOR_PUSH(prover->arena, pieces, (struct piece){.value.span = word->span});
+		if (prover->shell == SHELL_ZSH)
+			run_may_abort(prover, expansion->world);
+	}
 	for (const struct part *part = word->parts; part && !prover->exhausted; part = part->next) {
 		struct piece piece = expand_part(expansion, part);
 		if (!pieces.count && is_typed(part) && *part->text == '~') {

@@ -85,6 +85,7 @@ struct prover {
 	size_t steps, depth;
 	size_t taints;       /* grows with every reason after which anything may have happened */
 	size_t stray_output; /* grows when output may come from elsewhere than a call's `output` */
+	size_t unknown_values; /* grows with each: under set -u, one may end a subshell early */
 	bool exhausted;
 	bool tainted; /* unproven code may have run, or be running */
 	bool has_background;

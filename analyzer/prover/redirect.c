@@ -166,6 +166,7 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 		(opening.descriptor != 0 && redirect->kind == REDIRECT_READ) ||
 		redirect->kind == REDIRECT_BOTH || redirect->kind == REDIRECT_BOTH_APPEND ||
 		redirect->kind == REDIRECT_DUP_WRITE;
+	redirection->may_fail |= opening.descriptor >= TRACKED_DESCRIPTORS;
 	if (opening.descriptor < TRACKED_DESCRIPTORS) {
 		const unsigned bit = 1U << opening.descriptor;
 		prover->opened |= bit;
@@ -202,6 +203,6 @@ void redirection_close(struct prover *prover, const struct redirection *redirect
 	prover->closed = redirection->outer_closed;
 	if (redirection->changes_output)
 		flow->output = (struct stream){0};
-	else if (redirection->may_fail && flow->output.kind == STREAM_TEXT)
-		flow->output = (struct stream){.traits = stream_traits(&flow->output)};
+	else if (redirection->may_fail)
+		flow->output = stream_or_nothing(&flow->output);
 }

@@ -119,6 +119,7 @@ struct stream run_subshell(struct prover *prover, const struct command *command,
 {
 	struct frame frame = {.kind = FRAME_SHELL, .outer = prover->frame};
 	const size_t stray_output = prover->stray_output, definitions = prover->definitions.count;
+	const size_t unknown_values = prover->unknown_values;
 
 	if (!command)
 		return no_output;
@@ -126,7 +127,10 @@ struct stream run_subshell(struct prover *prover, const struct command *command,
 	const struct flow flow = run_command(prover, command, worlds);
 	prover->frame = frame.outer;
 	prover->definitions.count = definitions;
-	return prover->stray_output == stray_output ? flow.output : (struct stream){0};
+	if (prover->stray_output != stray_output)
+		return (struct stream){0};
+	return prover->unknown_values == unknown_values ? flow.output
+	                                                : stream_or_nothing(&flow.output);
 }
 
 void run_in_background(struct prover *prover, const struct command *command,

@@ -66,6 +66,20 @@ static void call_function(struct call *call, const struct binding *function)
 	call->steered = call->ignores_input = true;
 }
 
+/* The kernel refuses to start a program whose words and variables are too long. */
+static bool is_sure_to_start(const struct invocation *invocation)
+{
+	enum { SAFE_BYTES = 32 * 1024, BYTES_A_WORD = 16 };
+	size_t bytes = 0;
+
+	VECTOR_EACH(argument, invocation->arguments)
+		bytes += BYTES_A_WORD + (argument->text ? strlen(argument->text) : SAFE_BYTES);
+	VECTOR_EACH(assignment, invocation->assigned)
+		bytes += BYTES_A_WORD +
+		         (strchr(*assignment, '=') ? strlen(*assignment) : SAFE_BYTES);
+	return bytes < SAFE_BYTES;
+}
+
 static void call_program(struct call *call, const char *doubt)
 {
 	const struct invocation *invocation = call->invocation;
@@ -80,6 +94,8 @@ static void call_program(struct call *call, const char *doubt)
 		call->steered = false;
 	} else if (program) {
 		program_judge(program, call);
+		if (call->output.kind == STREAM_TEXT && !is_sure_to_start(invocation))
+			call->output = stream_or_nothing(&call->output);
 	} else if (!doubt) {
 		call_unproven(call, span, REASON_PROGRAM, "%s is not a described program",
 		              invocation->name);

@@ -174,6 +174,12 @@ struct stream stream_join(const struct stream *left, const struct stream *right)
 	return (struct stream){.traits = stream_traits(left) & stream_traits(right)};
 }
 
+struct stream stream_or_nothing(const struct stream *stream)
+{
+	return stream->kind == STREAM_TEXT ? (struct stream){.traits = stream_traits(stream)}
+	                                   : *stream;
+}
+
 struct stream stream_mix(const struct stream *left, const struct stream *right)
 {
 	return (struct stream){.traits = stream_traits(left) & stream_traits(right) &

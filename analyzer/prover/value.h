@@ -33,6 +33,8 @@ struct argument value_join(struct arena *arena, const struct argument *left,
 unsigned stream_traits(const struct stream *stream);
 /* One or the other. */
 struct stream stream_join(const struct stream *left, const struct stream *right);
+/* The same, unless its command fails before it has printed anything. */
+struct stream stream_or_nothing(const struct stream *stream);
 /* Any mixture of the two. */
 struct stream stream_mix(const struct stream *left, const struct stream *right);
 /* The lines of a stream, if they are known and end in `terminator`. */

@@ -143,6 +143,27 @@ WORDS = {
             "$((2 ** 3))", "$((1 | 2 == 2))"],
 }
 
+# find's expression, on a tree where a name that the prover overlooks shows as a change.
+SEARCHES = {
+    "finding": ["find ‹follow›‹origin› ‹scope›‹expression› ‹action›"],
+    "origin": ["4×src", "src/", "./src", "src/.", "src/lib/..", "inlink", "inlink/", "docs src",
+               "src/main.c", "build dashes", "src//lib", "@WS@/src"],
+    "scope": ["5×", "-maxdepth 1 ", "-mindepth 1 ", "-mindepth 2 ", "-depth ", "-maxdepth 0 "],
+    "expression": ["2×‹factor›", "2×‹factor› ‹factor›", "2×‹factor› -o ‹factor›",
+                   "3×‹factor› -prune -o ‹factor›", "‹factor› , ‹factor›"],
+    "factor": ["6×‹primary›", "4×! ‹primary›", "\\( ‹expression› \\)"],
+    "primary": ["4×-name '‹name_pattern›'", "-iname '‹name_pattern›'", "3×-path '‹path_pattern›'",
+                "-ipath '‹path_pattern›'", "3×-type ‹type›", "-empty", "-true", "-false", "-prune"],
+    "name_pattern": ["*.c", "*.[ch]", "lib", "src", ".", "..", "M*", "[!m]*", "[^m]*", "?ain.c", "*",
+                     "\\m*", "[a-l]*", "[[:lower:]]*", "[]m]*", "[m", "**", "{lib,src}", "", "*\\.c",
+                     "inlink", "src/", "[\\m]*", "[l-m]*", "-*"],
+    "path_pattern": ["src", "src/*", "*/lib", "*/lib/*", "./*", "*", "src?lib*", "src[/]*", "*/./*",
+                     "*//*", "SRC/*", "src/**/*.py", "*/..*", "inlink/*", "*[!c]"],
+    "type": ["f", "d", "l", "f,l"],
+    "action": ["3×-exec touch -h {} +", "-print0 | xargs -0 touch -h", "| xargs touch -h",
+               "-exec mkdir -p made/{} \\;"],
+}
+
 # Words for any program. A value that is only text may name anything, and so tries to.
 ARGUMENTS = {
     "argument": ["4×1", "3×2", "5×../notes.txt", "../made", "2×README.md", "2×made", ".env",
@@ -161,7 +182,7 @@ def weighted(alternatives):
 
 
 RULES = {name: weighted(alternatives) for name, alternatives in
-         {**{name: text.split() for name, text in PATHS.items()}, **COMMANDS, **WORDS,
+         {**{name: text.split() for name, text in PATHS.items()}, **COMMANDS, **WORDS, **SEARCHES,
           **ARGUMENTS}.items()}
 
 
@@ -188,7 +209,7 @@ def expand(chance, text):
 
 
 def generated(rule, seed, count):
-    """Different texts of one rule: `command`, or `line` for a call of `words`."""
+    """Different texts of one rule: `command`, `finding`, or `line` for a call of `words`."""
     chance, found = random.Random(f"{rule} {seed}"), {}
     while len(found) < count:
         found[expand(chance, f"‹{rule}›")] = None

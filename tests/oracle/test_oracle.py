@@ -36,6 +36,9 @@ class Proofs(unittest.TestCase):
             with self.subTest(shell):
                 self.check(examine(generated("command", shell, 400), shell=shell), 100)
 
+    def test_find_picks_no_other_names(self):
+        self.check(examine(generated("finding", "test", 300), environment={}), 200)
+
     def test_calls_with_random_options(self):
         self.check(examine(calls(descriptions(), "test", 800), seconds=2), 200)
 
