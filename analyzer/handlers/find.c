@@ -5,6 +5,7 @@
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/handlers/names.h"
 #include "analyzer/prover/match.h"
+#include "analyzer/prover/standing.h"
 #include "analyzer/prover/walk.h"
 
 #include <limits.h>
@@ -151,6 +152,11 @@ static bool walk_from(struct finder *finder, const char *start)
 			start, text_ends_with(start, "/") ? NULL : path_last_name(start), kinds,
 			false};
 		complete &= !(kinds & KIND_SPECIAL);
+		/* It is unproven already, and `find /` would walk to the limit for nothing. */
+		if (!finder->acts_on_names &&
+		    standing_of(finder->call->prover, place->path, &place->entry, EFFECT_LIST)
+		                    .outcome == ACCESS_OUTSIDE)
+			return false;
 		if (kinds != KIND_ABSENT && try_candidate(finder, top, 0) == WALK_ON &&
 		    (kinds & KIND_FOLDER))
 			complete &= walk(tree, place->path,

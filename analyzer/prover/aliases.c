@@ -27,6 +27,10 @@ static void add_alias(struct prover *prover, struct aliases *aliases, struct pat
 	if (!name)
 		return;
 	const struct resolution found = resolve(&prover->tree, "/", name, true);
+	/* Whoever replaces a link on the way decides where the name leads. */
+	VECTOR_EACH(link, found.links)
+		if (!path_is_within(name, link->path))
+			VECTOR_PUSH(prover->arena, aliases->list, (struct alias){name, link->path});
 	VECTOR_EACH(place, found.places)
 		if (!text_equal(place->path, name))
 			VECTOR_PUSH(prover->arena, aliases->list,

@@ -135,7 +135,18 @@ struct access standing_behind_link(struct prover *prover, const char *path)
 		    path_pattern_depth(*each, prover->request->roots, inner, CASE_FOLDED) >= 0)
 			place = each;
 	}
-	return place ? (struct access){ACCESS_PROTECTED, NULL, place} : granted;
+	if (place)
+		return (struct access){ACCESS_PROTECTED, NULL, place};
+	for (int writing = 0; writing <= 1; writing++)
+		VECTOR_EACH(alias, aliases_for(prover, writing)->list) {
+			const struct access refusal =
+				path_is_within(alias->target, path)
+					? refusal_by_alias(prover, alias->target, writing)
+					: granted;
+			if (refusal.outcome != ACCESS_GRANTED)
+				return refusal;
+		}
+	return granted;
 }
 
 const char *standing_text(struct prover *prover, struct access access, const char *path)

@@ -118,6 +118,14 @@ class Proofs(MachineTest):
         os.symlink(self.machine.workspace / "data.csv", self.machine.home / ".zshrc")
         self.assertEqual(self.verdicts(["cat docs/guide.md", "echo > data.csv"]), ["unproven", "unproven"])
 
+    def test_such_a_link_can_t_be_led_elsewhere(self):
+        commands = ["ln -sfn build step", "ln -s build absent", "ln -s build other"]
+        os.symlink("docs", self.machine.workspace / "step")
+        self.assertEqual(self.verdicts(commands), ["confined"] * 3)
+        os.symlink("step", self.machine.workspace / ".claude")
+        os.symlink("absent/editor", self.machine.workspace / ".vscode")
+        self.assertEqual(self.verdicts(commands), ["unproven", "unproven", "confined"])
+
     def test_such_a_link_is_found_in_a_folder_of_any_size_and_at_any_depth(self):
         self.machine.write(self.machine.home / ".config/gh/config.yml", "")
         for link, target in ((".config/gh/hosts.yml", "docs/guide.md"), (".kube", "build"), ("proj/.idea", "dashes")):

@@ -1,4 +1,5 @@
 #include "base/access.h"
+#include "base/path_sieve.h"
 #include "base/places.h"
 #include "tests/support/unit.h"
 
@@ -97,10 +98,58 @@ static void credentials_are_known_by_name(void **state)
 	assert_true(variable_is_credential(longest));
 }
 
+static void the_sieve_passes_whatever_matches(void **state)
+{
+	static const char *const names[] = {"",
+	                                    "a",
+	                                    "A",
+	                                    "ab",
+	                                    "aB",
+	                                    "b/a",
+	                                    "a/b",
+	                                    "*",
+	                                    "*b",
+	                                    "a*",
+	                                    "?b",
+	                                    "[ab]b",
+	                                    "\\ab",
+	                                    "**/b",
+	                                    ".ssh",
+	                                    ".SSH",
+	                                    ".\xc3\x9fh",
+	                                    "\xe2\x80\x8c.ssh",
+	                                    ".\xe2\x80\x8cssh",
+	                                    "a\xe2\x80\x8c",
+	                                    "\xc3\xa9"};
+	static const char *const folders[] = {"", "/h", "/H", "/h/p", "/h/.config", "/h/p/x"};
+	struct arena arena = {0};
+	int matched = 0, ruled_out = 0;
+
+	for (size_t n = 0; n < COUNT_OF(folders) * COUNT_OF(names); n++) {
+		const char *path =
+			path_clean(&arena, "/",
+		                   arena_printf(&arena, "%s/%s", folders[n / COUNT_OF(names)],
+		                                names[n % COUNT_OF(names)]));
+		const struct path_sieve sieve = path_sieve_of(&roots, path);
+		for (size_t i = 0; i < (ANCHOR_ANYWHERE + 1) * COUNT_OF(names); i++) {
+			const struct path_pattern pattern = {i / COUNT_OF(names),
+			                                     names[i % COUNT_OF(names)]};
+			const bool matches =
+				path_pattern_depth(pattern, &roots, path, CASE_FOLDED) >= 0;
+			assert_true(!matches || path_sieve_passes(&sieve, pattern));
+			matched += matches;
+			ruled_out += !path_sieve_passes(&sieve, pattern);
+		}
+	}
+	assert_true(matched > 500 && ruled_out > 500);
+	arena_free(&arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(patterns_match_to_a_depth),
+		cmocka_unit_test(the_sieve_passes_whatever_matches),
 		cmocka_unit_test(default_policy_sorts_paths),
 		cmocka_unit_test(credentials_are_known_by_name),
 		cmocka_unit_test(allow_read_reopens_only_what_it_may),
