@@ -4,6 +4,8 @@
 #include "analyzer/prover/touch.h"
 #include "analyzer/prover/walk.h"
 
+enum { MOST_PATTERNS = 100 };
+
 struct descent {
 	const struct touch *touch;
 	const char *folder;
@@ -32,6 +34,10 @@ bool touch_passes_over(const struct touch *touch, const struct visit *visit)
 		return false;
 	if (filter->max_depth && visit->depth > filter->max_depth)
 		return true;
+	/* Passing over nothing is safe, and quicker than so many matches for every name. */
+	if (filter->skip_folders.count + filter->skip_files.count + filter->only_files.count >
+	    MOST_PATTERNS)
+		return false;
 	if (kinds == KIND_FOLDER)
 		return any_matches(arena, &filter->skip_folders, visit->name, TRUTH_YES);
 	return kinds == KIND_FILE &&

@@ -3,6 +3,7 @@
 #include "analyzer/prover/value.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 static bool is_ascii(const char *text)
 {
@@ -99,6 +100,9 @@ static enum truth maybe_if(bool possible)
 enum truth wildcard_match(struct arena *arena, const char *pattern, const char *name,
                           enum path_case folding)
 {
+	/* A walk may match thousands of names. */
+	if (strnlen(pattern, PATH_MAX / 4) == PATH_MAX / 4)
+		return TRUTH_MAYBE;
 	const char *set = first_set(pattern);
 	const enum set_reading reading = set ? how_sets_read(set) : SETS_EXACT;
 	const bool plain = is_ascii(name) && is_ascii(pattern);

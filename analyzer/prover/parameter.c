@@ -201,7 +201,7 @@ static const char *trimmed(const struct reference *reference, const char *text, 
 
 	if (length > MAX_TRIMMED || strlen(pattern) > MAX_TRIMMED || strstr(text, RANDOM_LETTERS))
 		return NULL;
-	reference->expansion->prover->steps += length / 16;
+	reference->expansion->prover->steps += length * (length + strlen(pattern)) / 512;
 	for (size_t i = 0; i <= length; i++) {
 		const size_t cut = reference->parameter->doubled ? length - i : i;
 		const char *candidate =
