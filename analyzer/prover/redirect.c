@@ -118,12 +118,25 @@ static bool duplicate(struct opening *opening, const struct argument *source)
 	return true;
 }
 
+/* For its error message, bash expands the word again, with a substitution's own text in it. */
+static void check_expansion_on_error(struct prover *prover, const struct word *word)
+{
+	const char *typed = arena_strndup(prover->arena, prover->source + word->span.start,
+	                                  word->span.end - word->span.start);
+
+	if (strpbrk(typed, "*?[") && (strstr(typed, "$(") || strchr(typed, '`')))
+		prover_unproven(prover, word->span, REASON_CONSTRUCT,
+		                "if this can't be opened, bash takes its text for a wildcard");
+}
+
 static void open_word(struct opening *opening, struct expansion *expansion)
 {
 	const enum redirect_kind kind = opening->redirect->kind;
 	struct call shell = prover_as_shell(opening->prover, expansion->world);
 	argument_list targets = {0};
 
+	if (opening->is_first_world)
+		check_expansion_on_error(opening->prover, opening->redirect->target);
 	expand_target(expansion, opening->redirect->target, &targets);
 	VECTOR_EACH(target, targets) {
 		const bool is_discarded = target->text && text_equal(target->text, "/dev/null");

@@ -193,6 +193,8 @@ class Replay:
         self.note("write", path)
 
     def rename(self, old, new):
+        if self.error == "EXDEV" and self.process.program == "mv":
+            return self.copied.append(old)
         self.note("delete", old, ("write", "delete"))
         if self.model.node(new):
             self.note("delete", new, ("delete",) if self.process.program == "mv" else
@@ -200,7 +202,6 @@ class Replay:
         else:
             self.note("create", new)
         if self.error:
-            self.copied += [old] * (self.error == "EXDEV")
             return
         for path in self.model.move(old, new):
             self.note("write", path, missed=True)
