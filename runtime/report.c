@@ -114,6 +114,19 @@ static void add_masked_names(const struct launch *launch, struct buffer *out)
 		              i + 1 == settings.count ? ")" : "");
 }
 
+static bool may_have_needed_git(const struct launch *launch)
+{
+	const struct plan *plan = &launch->plan;
+
+	if (!plan->repositories.count || plan->rules.git_commits)
+		return false;
+	VECTOR_EACH(word, launch->options.command)
+		if (text_equal(*word, "git") || text_starts_with(*word, "git ") ||
+		    strstr(*word, " git "))
+			return true;
+	return false;
+}
+
 void report_hint(const struct launch *launch, const struct run *run)
 {
 	struct buffer out = {.arena = launch->arena};
@@ -125,6 +138,9 @@ void report_hint(const struct launch *launch, const struct run *run)
 		              launch->bundle.rules.limits.timeout_seconds);
 	} else if (run->outcome == OUTCOME_EXITED) {
 		add_masked_names(launch, &out);
+		if (may_have_needed_git(launch))
+			buffer_printf(&out, "%s.git is read-only (sandbox.filesystem.git)",
+			              out.length ? "; " : "");
 	}
 	if (!launch->roots.workspace && !launch->plan.rules.disabled && !launch->plan.read_only)
 		buffer_printf(&out,

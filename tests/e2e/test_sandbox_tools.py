@@ -149,6 +149,7 @@ class Saying(PolrunTest):
         self.assertEqual(self.inside("grep A .env").stderr,
                          "polrun: the sandbox masked .env (sandbox.filesystem.allowRead)\n")
         self.assertEqual(self.inside("grep A .env", "--quiet").stderr, "")
+        self.assertIn(".git is read-only (sandbox.filesystem.git)", self.inside("git add .").stderr)
 
     def test_home_is_no_workspace_and_the_line_says_so(self):
         self.assertRegex(self.inside("touch new", cwd=self.home).stderr,
