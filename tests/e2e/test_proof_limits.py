@@ -53,7 +53,7 @@ class Limits(MachineTest):
                 os.link(path / "0", path / str(name))
         for command, words in (("ls big/*/*", "10000 names"), ("ls big/*/*x", "50000 folder entries"),
                                ("grep -r x big", "50000 entries"),
-                               ("grep -r x big " + "--exclude=*x " * 50000, "50000 entries"),
+                               ("grep -r x big " + "--exclude=x " * 50000, "50000 entries"),
                                ("ls big/*/*" + "x" * 500000, "names"),
                                ("rm -r big", "50000 entries"),
                                ("find big -delete", "50000 entries"), ("mv big other", "50000 entries")):
