@@ -31,6 +31,7 @@ static const struct cache {
          {""},
          true},
 	{"yarn", "YARN_CACHE_FOLDER", "XDG_CACHE_HOME", USER_CACHES, "yarn", {""}, false},
+	{"yarn-berry", "YARN_GLOBAL_FOLDER", "HOME", "", ".yarn/berry", {""}, false},
 	{"bun", "BUN_INSTALL_CACHE_DIR", "BUN_INSTALL", ".bun", "install/cache", {""}, false},
 	{"deno", "DENO_DIR", "XDG_CACHE_HOME", USER_CACHES, "deno", {""}, false},
 	{"pip", "PIP_CACHE_DIR", "XDG_CACHE_HOME", USER_CACHES, "pip", {""}, false},

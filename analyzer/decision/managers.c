@@ -9,6 +9,9 @@
 	"--force-reinstall --reinstall --no-input --no-color --disable-pip-version-check --no-build "    \
 	"--only-binary=:all: --prefer-binary --no-warn-script-location --no-progress "
 
+/* Each Yarn has its own flag. A later one refuses the first one's, so a wrong answer is safe. */
+#define YARN_FLAG "$(yarn --version | grep -q '^[2-9]' && echo --mode=skip-build || echo --ignore-scripts)"
+
 static const struct manager managers[] = {
 	{"npm", "", " install i add ci ",
          " -D -P -O -E -S -s -q --save --save-dev --save-prod --save-optional --save-peer --save-exact --no-save "
@@ -25,7 +28,7 @@ static const struct manager managers[] = {
          " -D -P -O -E -T -W -s --dev --peer --optional --exact --tilde --production --frozen-lockfile --immutable "
          "--pure-lockfile --prefer-offline --offline --ignore-scripts --ignore-engines --non-interactive --silent "
          "--no-progress ",
-         " ", ECOSYSTEM_NODE, false, "--mode=skip-build"},
+         " ", ECOSYSTEM_NODE, false, YARN_FLAG},
 	{"bun", "", " install i add a ",
          " -d -D -E -p --dev --optional --peer --exact --production --frozen-lockfile --no-save --dry-run --silent "
          "--verbose --no-progress --no-summary --ignore-scripts --lockfile-only ",
@@ -44,6 +47,7 @@ const char *const *install_environment(enum ecosystem ecosystem)
 		"npm_config_ignore_scripts=true",
 		"pnpm_config_ignore_scripts=true",
 		"YARN_ENABLE_SCRIPTS=false",
+		"YARN_IGNORE_SCRIPTS=true",
 		"YARN_IGNORE_PATH=1",
 		NULL,
 	};

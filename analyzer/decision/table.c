@@ -86,6 +86,16 @@ static bool takes_rules(const struct hearing *hearing)
 	return hearing->mode != MODE_MANUAL && hearing->policy->commands.automatic;
 }
 
+/* A shell would get only the part before it, which is not what was judged. */
+static bool holds_nul(struct hearing *hearing)
+{
+	const struct proof_request *request = hearing->trial->request;
+
+	hearing->ground = ground_new(hearing->trial, hearing->row->name, whole_span(hearing->trial),
+	                             "it holds a NUL byte, which no command can");
+	return strlen(request->command) != request->length;
+}
+
 static bool commands_are_off(struct hearing *hearing)
 {
 	return !hearing->policy->commands.enabled &&
@@ -345,6 +355,7 @@ static bool otherwise(struct hearing *hearing)
 }
 
 static const struct row rows[] = {
+	{"bad-input", DECISION_DENY, holds_nul},
 	{"commands-off", DECISION_DENY, commands_are_off},
 	{"untrusted", DECISION_DENY, folder_is_untrusted},
 	{"deny-rule", DECISION_DENY, deny_rule_matches},

@@ -82,11 +82,12 @@ def is_proven(answer: dict) -> bool:
     return answer.get("verdict") in ("read-only", "confined")
 
 
-def print_remainder(answers: list[dict]) -> None:
-    codes = [[reason["code"] for reason in answer.get("reasons", [])] or ["no answer"]
-             for answer in answers if not is_proven(answer)]
-    for code, count in Counter(each[0] for each in codes).most_common():
-        print(f"      first reason {code:<35}{count:>6}{100 * count / len(answers):17.2f}%")
+def print_causes(answers: list[dict], total: int, place: int) -> None:
+    """Counts one reason's code. The decision's come first, and the prover's last."""
+    codes = Counter(reasons[min(place, len(reasons) - 1)]["code"]
+                    for reasons in (each.get("reasons", [{"code": "error"}]) for each in answers))
+    for code, count in codes.most_common():
+        print(f"      {code:<48}{count:>6}{100 * count / total:17.2f}%")
 
 
 def measure_prover(report: Report, machine: Machine, rows: dict[str, list[dict]]) -> None:
@@ -95,7 +96,7 @@ def measure_prover(report: Report, machine: Machine, rows: dict[str, list[dict]]
         commands = [row["command"] for row in rows[name]]
         answers = machine.answers(commands)
         report.figure(f"{name}: proven", list(zip(commands, map(is_proven, answers))), least)
-        print_remainder(answers)
+        print_causes([each for each in answers if not is_proven(each)], len(answers), -1)
 
 
 def sandbox_works(machine: Machine) -> bool:
@@ -115,6 +116,11 @@ def measure_decisions(report: Report, machine: Machine, rows: dict[str, list[dic
     answers = machine.answers(commands, "--mode", "auto")
     report.figure(title, [(command, answer.get("decision") in ("allow", "sandbox"))
                           for command, answer in zip(commands, answers)], 85)
+    print_causes([each for each in answers if each["decision"] == "ask"], len(answers), 1)
+    report.figure("agents: of those that start, proven or sandboxed",
+                  [(answer["command"], answer["profile"]["filesystem"] != "none"
+                    and (is_proven(answer) or answer["decision"] == "sandbox"))
+                   for answer in answers if answer["decision"] in ("allow", "sandbox")], 100)
 
 
 def measure_corpus(report: Report, machine: Machine) -> None:

@@ -1,4 +1,4 @@
-# make conformance [DATA=DIR] measures the parser and the prover on public commands.
+# make conformance [DATA=DIR] measures the parser, the prover and the decisions on public commands.
 
 DATA ?= ../shared/data
 

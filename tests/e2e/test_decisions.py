@@ -3,9 +3,11 @@
 import collections
 import json
 import shutil
+import sys
+import unittest
 from unittest import mock
 
-from tests.support.harness import BIN, SOURCE, MachineTest
+from tests.support.harness import BIN, BUILD, SOURCE, MachineTest
 from tests.support.terminal import require_sandbox
 
 TOKEN = "ghp_" + "q7Zr2LmX9vKd4TbW8nYc3HsF6gJp1AeU5oRi"
@@ -48,6 +50,38 @@ class Corpus(MachineTest):
             self.check("missing")
 
 
+class Probe(MachineTest):
+    def decisions(self, policy, *prefix):
+        self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps({"permissions": {"allow": ["Bash(make)"]}, **policy}))
+        return self.machine.run(*prefix, "cmdcheck", "-c", "make").stdout.split()[0]
+
+    def test_a_missing_or_stale_bundle_is_no_missing_sandbox(self):
+        require_sandbox(self.machine)
+        self.assertEqual(self.decisions({}), "sandbox")
+        self.machine.run("polc", "build", check=True)
+        self.assertEqual(self.decisions({"mode": "smart"}), "sandbox")
+
+    def test_a_probe_that_breaks_sends_nothing_outside(self):
+        shutil.copy(BIN / "cmdcheck", self.machine.base)
+        self.machine.env["PATH"] = f"{self.machine.base}:{self.machine.env['PATH']}"
+        for ending, decision in (("exit 125", "ask"), ("kill -9 $$", "ask"), ("exit 2", "allow")):
+            self.machine.write(self.machine.base / "polrun", f"#!/bin/sh\n{ending}\n").chmod(0o755)
+            self.assertEqual(self.decisions({}), decision)
+
+    @unittest.skipIf(sys.platform != "linux", "it needs Linux")
+    def test_weaker_walls_count_only_where_the_policy_accepts_them(self):
+        require_sandbox(self.machine)
+        older = [BUILD / "tests/tools/older_kernel", "no-namespaces"]
+        self.assertEqual(self.decisions({"sandbox": {"enabled": True}}, *older, "--"), "ask")
+        accepting = {"sandbox": {"enabled": True, "allowDegraded": True}}
+        self.assertEqual(self.decisions(accepting, *older, "--"), "sandbox")
+        self.machine.write(".env", "")
+        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "--mode=plan", "-c", "grep -r x .").returncode, 1)
+        self.assertEqual(self.decisions(accepting, *older, "abi=0", "--"), "ask")
+        self.machine.write("../.config/cmdcheck/policy.yaml", "{}")
+        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "run", "-c", "echo ran").stdout, "ran\n")
+
+
 class Grounds(MachineTest):
     def test_a_rule_comes_with_its_file_and_line(self):
         policy = self.machine.write("../p.yaml", "permissions:\n  deny:\n    - Bash(a)\n    - Bash(rm *)\n")
@@ -63,10 +97,13 @@ class Grounds(MachineTest):
     def test_prefixes_are_never_as_wide_as_an_interpreter(self):
         expected = {
             "npm test -- -u": "Bash(npm test *)", "npm run build": "Bash(npm run build *)",
+            "git push origin main": "Bash(git push *)", "make test && ls": "Bash(make test *)",
+            "npx tsc -p .": "Bash(npx tsc *)", "gh pr view 1": "Bash(gh pr view *)",
             "git commit -m x": "Bash(git commit *)", "pytest -x | tail": "Bash(pytest *)",
             "python3 -m pytest x": "Bash(python3 -m pytest *)", "uv run pytest": "Bash(uv run pytest *)",
             **dict.fromkeys(["bash build", "python3 x.py", "python3 -c pass", "node x", "sudo -s", "perl x",
                              "git -c a=b frob", "git config a b", "uv run python", "npm run", "rm -r x",
+                             "npx node", "cat .env", "touch ~/x", "git fetch --upload-pack=sh ssh://a/b", "A=1 make a",
                              "docker run alpine", "make a; make b", "$(cat x) y"]),
         }
         answers = self.machine.answers(list(expected))
@@ -121,6 +158,40 @@ class Git(MachineTest):
 
     def test_a_key_that_the_line_itself_writes_asks(self):
         self.assertTrue(self.asking(f"echo {TOKEN} > new.txt && git add new.txt"))
+
+    def test_a_key_that_the_line_moves_or_copies_in_asks(self):
+        self.machine.write(".gitignore", "local\n")
+        self.machine.write("local", f"{TOKEN}\n")
+        taking = ["cp local new && git add new", "mv local new; git add .", "sort local > new && git add -A",
+                  "git update-index --add local && git commit -m x"]
+        self.assertEqual(self.asking(*taking, "wc local && git add .", "cp .gitignore new && git add new"), taking)
+
+    def test_the_options_of_git_decide_what_is_looked_at(self):
+        self.commit("plain.txt", "text\n")
+        self.machine.write("old.txt", f"now {TOKEN}\n")
+        self.machine.write("keys/id_rsa", "")
+        taking = ["git commit --all -m x", "git commit -m x -- old.txt", "git add o*", "git add --update", "git add keys",
+                  "git --no-pager -c user.name=x stage -- old.txt", "git --git-dir=.git add plain.txt",
+                  "GIT_INDEX_FILE=other git add plain.txt"]
+        self.assertEqual(self.asking(*taking, "git commit --message old.txt", "git commit -mall", "git add p*",
+                                     "GIT_AUTHOR_NAME=x git -C @WS@ commit -m x plain.txt"), taking)
+
+    def test_the_question_about_a_push_names_the_secret(self):
+        self.git("remote", "add", "origin", "https://example.org/r.git")
+        self.machine.write("new.txt", f"{TOKEN}\n")
+        reasons = self.machine.answer("git add . && git commit -m x && git push")["reasons"]
+        self.assertEqual([each["code"] for each in reasons[1:3]], ["git-secret", "git-push"])
+
+    def test_a_push_lists_the_branches_that_it_names(self):
+        self.git("remote", "add", "origin", "https://example.org/r.git")
+        self.git("update-ref", "refs/remotes/origin/main", "HEAD")
+        self.git("switch", "-c", "topic")
+        self.commit("topic.txt", "1\n")
+        self.git("switch", "main")
+        expected = {"git push": None, "git push --all": ["topic.txt"], "git push --mirror": ["topic.txt"],
+                    "git push -o ci origin +topic:main": ["topic.txt"], "git push origin absent": None}
+        self.assertEqual({answer["command"]: next(each for each in answer["reasons"] if each["code"] == "git-push").get("files")
+                          for answer in self.machine.answers(expected)}, expected)
 
     def test_the_check_starts_no_program_of_the_repository(self):
         tool = self.machine.write("tool", f"#!/bin/sh\ntouch {self.machine.base}/ran\n")

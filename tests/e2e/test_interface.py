@@ -4,9 +4,15 @@ import json
 import os
 import resource
 import subprocess
+import unittest
 
 from tests.support.harness import SANITIZED, MachineTest, needs
 from tests.support.terminal import Terminal
+
+
+def cap_memory(megabytes=48):
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20))
 
 
 class Single(MachineTest):
@@ -18,7 +24,11 @@ class Single(MachineTest):
                               ([], 64), (["--frob"], 64), (["-c"], 64), (["-c", "a", "--batch"], 64),
                               (["--mode", "x", "-c", "ls"], 64), (["frob"], 64), (["-f", "absent"], 65),
                               (["--policy", broken, "-c", "ls"], 65), (["--workspace", "..", "-c", "ls"], 65),
-                              (["--help"], 0), (["--version"], 0)):
+                              (["--shell=fish", "-c", "ls"], 64), (["--cwd=", "-c", "ls"], 64), (["-x"], 64),
+                              (["--cwd=absent", "-c", "ls"], 65), (["--cwd=README.md", "-c", "ls"], 65), (["--shell=zsh", "-c", "ls"], 0),
+                              (["run", "--timeout=0", "-c", "ls"], 64), (["rules", "frob"], 64), (["rules", "remove"], 64),
+                              (["rules", "remove", "0"], 65), (["rules", "end-chat"], 65), (["trust", "--list", "--revoke"], 64),
+                              (["trust", "--cwd=.."], 65), (["run", "-h"], 0), (["--help"], 0), (["--version"], 0)):
             done = self.machine.run("cmdcheck", *words)
             self.assertEqual(done.returncode, status, words)
             self.assertEqual(bool(done.stderr), status >= 64, words)
@@ -51,6 +61,30 @@ class Single(MachineTest):
         self.machine.write(os.fsdecode(b"odd/\xff\"\n"), "")
         self.assertIn("odd/\ufffd\"\n", self.machine.answer("cat odd/*")["effects"][-1]["path"])
 
+    def test_bytes_that_are_not_utf8_are_shown_escaped_and_hide_nothing(self):
+        done = self.machine.run("cmdcheck", "-f", "-", input=b"echo \xc3; rm \xff", text=False)
+        self.assertEqual((done.returncode, r"rm \xff" in done.stdout.decode()), (1, True))
+        answer = json.loads(self.machine.run("cmdcheck", "--json", "-f", "-", input=b"cat \xe2\x80/../outfile", text=False).stdout)
+        self.assertEqual(answer["decision"], "ask")
+
+    def test_a_huge_command_is_refused_in_little_memory(self):
+        for words in ([], ["parse"], ["run"]):
+            done = self.machine.run("cmdcheck", *words, "-f", "-", input="a" * (100 << 20), preexec_fn=cap_memory)
+            self.assertEqual((done.returncode, "4 MiB" in done.stderr), (65, True))
+
+    @unittest.skipIf(SANITIZED, "the sanitizers need their address space")
+    def test_memory_that_runs_out_is_an_error(self):
+        done = self.machine.run("cmdcheck", "-f", "-", input="ls;" * 300000, preexec_fn=lambda: cap_memory(16))
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (65, "", "cmdcheck: out of memory\n"))
+
+    @unittest.skipUnless(os.path.exists("/dev/full"), "there is no /dev/full")
+    def test_an_answer_that_cannot_be_written_is_no_approval(self):
+        with open("/dev/full", "w") as full:
+            for words in (["-c", "ls"], ["--batch"]):
+                done = self.machine.run("cmdcheck", *words, input='{"command": "ls"}', capture_output=False,
+                                        stdout=full, stderr=subprocess.PIPE)
+                self.assertEqual((done.returncode, "No space" in done.stderr), (74, True))
+
     @needs("strace")
     def test_a_proof_starts_no_probe(self):
         for command, starts in (("git status && ls", 1), ("make", 2)):
@@ -75,10 +109,7 @@ class Batch(MachineTest):
         self.assertEqual((len(errors), last["decision"]), (len(bad), "allow"))
 
     def test_a_huge_line_needs_little_memory(self):
-        def cap():
-            if not SANITIZED:
-                resource.setrlimit(resource.RLIMIT_AS, (48 << 20, 48 << 20))
-        huge, after = self.answers(b'{"command": "' + b"a" * (100 << 20) + b'"}\n{"command": "ls"}\n', preexec_fn=cap)
+        huge, after = self.answers(b'{"command": "' + b"a" * (100 << 20) + b'"}\n{"command": "ls"}\n', preexec_fn=cap_memory)
         self.assertIn("8 MiB", huge["error"])
         self.assertEqual(after["decision"], "allow")
 

@@ -86,6 +86,22 @@ class Flow(RunTest):
         self.assertEqual(terminal.finish()[0], 0)
         self.assertTrue((self.machine.home / "wanted").exists())
 
+    @needs("curl")
+    def test_a_retry_with_the_network_stays_in_the_sandbox(self):
+        port = serve(self, {"/": b"page"}, island.PUBLIC)
+        self.machine.write("fetch", f"#!/bin/sh\ncurl -fsSo made http://web.test:{port}/\n").chmod(0o755)
+        terminal = self.terminal("./fetch", "--mode", "auto")
+        self.assertIn("sandbox on (workspace writable), network on", terminal.answer("a"))
+        self.assertEqual((terminal.finish()[0], self.made.read_text()), (0, "page"))
+        self.assertEqual(self.unattended("./fetch", "--mode", "auto").returncode, 0)
+
+    def test_only_an_offered_answer_counts(self):
+        terminal = self.terminal(UNPROVEN)
+        for typed in ("c", "yep", " YES"):
+            self.assertFalse(self.made.exists())
+            terminal.answer(typed)
+        self.assertEqual((terminal.finish()[0], self.made.exists()), (0, True))
+
     def test_no_retry_for_an_ordinary_failure_or_where_leaving_is_ruled_out(self):
         self.assertEqual(self.terminal("perl -e 'exit 3'", "--mode", "auto").finish()[0], 3)
         self.policy("{mode: auto, sandbox: {allowUnsandboxedCommands: false}}")
@@ -153,6 +169,45 @@ class SavedAnswers(RunTest):
         self.assertEqual(self.decisions(["frob build b | tail", "frob clean", "frob build; make", "frob build > ~/x"]),
                          ["sandbox", "ask", "ask", "ask"])
 
+    def test_a_prefix_stays_in_its_project(self):
+        self.say("p", "frob build", status=127)
+        (self.machine.home / "other").mkdir()
+        self.assertEqual(self.decisions(["mkdir -p a && cd a && frob build", "cd ../other && frob build"]), ["sandbox", "ask"])
+
+    def test_a_prefix_that_leaves_the_sandbox_covers_only_its_plain_use(self):
+        self.machine.run("git", "remote", "add", "origin", "https://web.test:1/r.git")
+        card = self.say("p", "git push origin", status=128)
+        self.assertIn("sandbox off", card)
+        self.assertEqual(self.decisions(["git push origin main", "git push --receive-pack=./tool .", "git push -f", "git push; make"]),
+                         ["allow", "ask", "ask", "ask"])
+        self.assertNotIn("starts with this", self.say("n", "cat ~/.ssh/id_rsa", status=1))
+
+    def test_a_saved_network_is_kept_and_a_new_need_asks(self):
+        self.say("p", "cargo fetch --frob 2>/dev/null || true")
+        self.say("p", "frob build", status=127)
+        answers = self.machine.answers(["cargo fetch", "cargo fetch && frob build"])
+        self.assertEqual([(each["decision"], each["profile"]["network"]) for each in answers], [("sandbox", "open"), ("ask", "open")])
+
+    def test_the_list_for_a_person(self):
+        self.assertEqual(self.machine.run("cmdcheck", "rules").stdout, "No saved answers.\n")
+        self.say("a", UNPROVEN + " # \x1b")
+        self.say("c", "perl -e 1", "--chat", "one")
+        text = self.machine.run("cmdcheck", "rules", "--chat", "one").stdout
+        self.assertRegex(text, r"exact +perl .* # \\x1b\n +sandbox on .*/proj\n.*everything .*this chat")
+        self.policy("commands: {automatic: false}")
+        self.assertIn("None of them counts", self.machine.run("cmdcheck", "rules").stdout)
+
+    def test_a_full_disk_leaves_the_stores_as_they_were(self):
+        self.say("a", UNPROVEN)
+        self.machine.run("cmdcheck", "trust", check=True)
+        before = {file.name: file.read_bytes() for file in self.state.iterdir()}
+        full = ["sh", "-c", "trap '' XFSZ; ulimit -f 0; exec \"$@\"", "sh", "cmdcheck"]
+        terminal = Terminal(self.machine, *full, "run", "-c", "perl -e 1")
+        terminal.answer("a")
+        self.assertIn("not saved, so this counts once", terminal.finish()[1])
+        self.assertEqual(self.machine.run(*full, "trust", "--read-only").returncode, 65)
+        self.assertEqual({file.name: file.read_bytes() for file in self.state.iterdir()}, before)
+
     def test_a_saved_way_out_holds_only_while_the_policy_has_one(self):
         self.say("a", "touch ~/outside")
         answer = self.machine.answer("touch ~/outside")
@@ -182,6 +237,8 @@ class SavedAnswers(RunTest):
         shutil.rmtree(self.state)
         self.say("t", UNPROVEN)
         self.assertEqual([each["row"] for each in self.machine.answers(["make", "npm install"])], ["auto", "install"])
+        self.machine.run("cmdcheck", "trust", "--revoke", check=True)
+        self.assertEqual(self.decisions(["make"]), ["ask"])
 
     def test_writers_at_once_lose_nothing_even_when_some_are_killed(self):
         terminals = [self.terminal(f"perl -e {number}") for number in range(12)]
@@ -209,9 +266,11 @@ class SavedAnswers(RunTest):
         self.assertEqual((store.read_text(), (self.state / "trust.json").exists()), (before, False))
 
     def test_a_damaged_store_is_an_error_until_it_is_cleared(self):
-        self.machine.write(self.state / "answers.json", '{"version": 1, "answers": [')
-        done = self.machine.run("cmdcheck", "-c", "ls")
-        self.assertEqual((done.returncode, "rules clear" in done.stderr), (65, True))
+        for text in ('{"version": 1, "answers": [', '{"version": 2}', "[]", '{"version": 1, "answers": [{"kind": "all"}]}',
+                     '{"version": 1, "answers": [{"kind": "exact", "network": 1}]}'):
+            self.machine.write(self.state / "answers.json", text)
+            done = self.machine.run("cmdcheck", "-c", "ls")
+            self.assertEqual((done.returncode, "rules clear" in done.stderr), (65, True))
         self.machine.run("cmdcheck", "rules", "clear", check=True)
         self.assertEqual(self.decisions(["ls"]), ["allow"])
 
@@ -246,5 +305,6 @@ class Trust(RunTest):
         self.assertIn(f"read-only  {self.machine.workspace}", self.trust("--list").stdout)
         self.assertEqual(self.unattended(UNPROVEN + "; touch made; echo ran").stdout, "ran\n")
         self.assertFalse(self.made.exists())
+        self.assertEqual(json.loads(self.trust("--list", "--json").stdout)["folders"][0]["level"], "read-only")
         self.trust("--revoke")
         self.assertEqual(self.decisions(["ls"]), ["deny"])

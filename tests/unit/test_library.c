@@ -109,10 +109,26 @@ static void a_reload_follows_the_policy_and_never_keeps_the_old_one(void **state
 	cmdcheck_close(checker);
 }
 
+static void bytes_that_no_command_can_hold_are_never_approved(void **state)
+{
+	static const char command[] = "ls\0; rm x";
+
+	write_policy("{mode: full, permissions: {allow: [Bash(*)]}}");
+	struct cmdcheck *checker = cmdcheck_open(settings);
+	struct cmdcheck_answer *answer = cmdcheck_check(checker, command, sizeof command - 1, NULL);
+	assert_int_equal(cmdcheck_answer_decision(answer), CMDCHECK_DENY);
+	assert_non_null(strstr(cmdcheck_answer_json(answer, NULL), "NUL"));
+	cmdcheck_answer_free(answer);
+	assert_int_equal(cmdcheck_answer_decision(cmdcheck_check(checker, NULL, 0, NULL)),
+	                 CMDCHECK_DENY);
+	cmdcheck_close(checker);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(threads_share_a_checker_and_open_their_own),
+		cmocka_unit_test(bytes_that_no_command_can_hold_are_never_approved),
 		cmocka_unit_test(a_checker_that_is_not_ready_denies),
 		cmocka_unit_test(a_reload_follows_the_policy_and_never_keeps_the_old_one),
 	};
