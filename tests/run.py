@@ -11,6 +11,7 @@ import os
 import pwd
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -53,6 +54,8 @@ def surroundings(test, source, build, scratch, sanitized):
     """The folder, variables and user that a file runs with, as options of subprocess.run()."""
     home = Path(tempfile.mkdtemp(dir=scratch))
     path = SYSTEM_PATH if os.geteuid() == 0 else os.environ["PATH"]
+    if os.environ.get("TEST_PROGRAMS"):
+        path += ":" + os.environ["TEST_PROGRAMS"]
     environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
                    "CMOCKA_MESSAGE_OUTPUT": "TAP", "TEST_BUILD": str(build),
                    "TEST_DATA": os.environ.get("TEST_DATA", ""),
@@ -128,6 +131,10 @@ def main():
     options = parser.parse_args()
     if options.module:
         return run_module(options.module)
+    # nohup and & start us with these ignored, and the programs under test would inherit that.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
     found = [*SOURCE.glob("tests/unit/test_*.c"), *SOURCE.glob("tests/*/test_*.py")]
     if options.bench:

@@ -118,8 +118,8 @@ static bool add_flag(struct trial *trial, const struct invocation *command,
 		return refuse(trial, span, "scripts can't be turned off for it as it is written");
 	/* Yarn 2 and later refuse to start with the variable that Yarn 1 obeys. */
 	const char *prelude = is_named(command, "yarn") ? "unset YARN_IGNORE_SCRIPTS; " : "";
-	trial->install->command = arena_printf(trial->arena, "%s%.*s %s%s", prelude, (int)span.end, text,
-	                                       form.manager->added_flag, text + span.end);
+	trial->install->command = arena_printf(trial->arena, "%s%.*s %s%s", prelude, (int)span.end,
+	                                       text, form.manager->added_flag, text + span.end);
 	return true;
 }
 

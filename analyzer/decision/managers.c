@@ -10,7 +10,8 @@
 	"--only-binary=:all: --prefer-binary --no-warn-script-location --no-progress "
 
 /* Each Yarn has its own flag. A later one refuses the first one's, so a wrong answer is safe. */
-#define YARN_FLAG "$(yarn --version | grep -q '^[2-9]' && echo --mode=skip-build || echo --ignore-scripts)"
+#define YARN_FLAG                                                                                  \
+	"$(yarn --version | grep -q '^[2-9]' && echo --mode=skip-build || echo --ignore-scripts)"
 
 static const struct manager managers[] = {
 	{"npm", "", " install i add ci ",

@@ -98,8 +98,7 @@ const struct host host_gemini = {
 	.settings_file = "settings.json",
 	.command_key = "command",
 	.events = {{"BeforeTool", GEMINI_SHELL_TOOL, false,
-                    "{\"matcher\":\"" GEMINI_SHELL_TOOL
-                    "\",\"hooks\":"
+                    "{\"matcher\":\"" GEMINI_SHELL_TOOL "\",\"hooks\":"
                     "[{\"name\":\"cmdcheck\",\"type\":\"command\",\"timeout\":30000}]}"}},
 	.environment = environment,
 	.read = read_request,

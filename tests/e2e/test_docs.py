@@ -72,3 +72,19 @@ class DocsTest(unittest.TestCase):
         for shown, count in (("1 /home/you", 0), ("1 ...u", 0), ("...", 0), ("0 /home/you", 1),
                              ("1", 1), ("1 /home/you\nmore", 1)):
             self.assertEqual(len(faults_of(page % shown)), count, shown)
+
+    def test_every_link_leads_somewhere(self):
+        for page in self.pages:
+            prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.DOTALL)
+            for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+                with self.subTest(f"{page.name}: {file}#{anchor}"):
+                    text = (page.parent / (file or page.name)).read_text()
+                    anchors = [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
+                               for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+                    self.assertIn(anchor, ["", *anchors])
+
+    def test_the_decision_table_has_the_rows_of_the_code(self):
+        code = (SOURCE / "analyzer/decision/table.c").read_text()
+        page = (SOURCE / "docs/decisions.md").read_text()
+        rows = [(row, decision.lower()) for row, decision in re.findall(r'\{"([a-z-]+)", DECISION_(\w+)', code)]
+        self.assertEqual(re.findall(r"^\| `([a-z-]+)` \| ([a-z]+) \|", page, re.MULTILINE), rows)
