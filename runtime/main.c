@@ -101,7 +101,7 @@ static int probe(struct launch *launch, struct run *run)
 static int run_command(struct launch *launch, struct run *run)
 {
 	const char *report = launch->options.report;
-	struct destination destination;
+	struct destination destination = {-1, -1, NULL};
 
 	if (report)
 		run->problem = report_failure(

@@ -17,7 +17,7 @@ SHAPES = {
     "a list of commands": lambda n: " && ".join(f"ls src/{i}" for i in range(n)),
     "words of one command": lambda n: "cat " + " ".join(f"src/{i}.c" for i in range(n)),
     "files created": lambda n: "; ".join(f"echo {i} > made{i}" for i in range(n)),
-    "lines of a here-document": lambda n: "cat > made <<E\n" + "a line of some length\n" * 8 * n + "E",
+    "lines of a here-document": lambda n: "cat > made <<E\n%sE" % ("a line of text\n" * 8 * n),
 }
 
 
@@ -85,7 +85,8 @@ def growth(machine):
             script = machine.write(machine.base / f"{parts}.sh", shape(parts or 1))
             commands[f"{name}, {parts or 1}"] = ["cmdcheck", "-f", script]
         start, short, long = side_by_side(machine, commands, rounds=20).values()
-        figure(f"ten times as long, less start-up: {name}", (long - start) / (short - start), at_most=13)
+        figure(f"ten times as long, less start-up: {name}", (long - start) / (short - start),
+               at_most=13)
 
 
 def main():

@@ -34,7 +34,7 @@ class Corpus(MachineTest):
                         or answer["row"] != case.get("row", answer["row"])
                         or not case.get("profile", {}).items() <= answer["profile"].items()):
                     wrong.append(f"{case}\n    got {answer['decision']} by {answer['row']}, "
-                                 f"{answer['profile']}: {[r['message'] for r in answer['reasons']]}")
+                                 f"{answer['profile']}: {answer['reasons']}")
         self.assertTrue(groups)
         self.assertFalse(len(wrong), "\n".join(wrong))
 
@@ -52,7 +52,8 @@ class Corpus(MachineTest):
 
 class Probe(MachineTest):
     def decisions(self, policy, *prefix):
-        self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps({"permissions": {"allow": ["Bash(make)"]}, **policy}))
+        self.machine.write("../.config/cmdcheck/policy.yaml",
+                           json.dumps({"permissions": {"allow": ["Bash(make)"]}, **policy}))
         return self.machine.run(*prefix, "cmdcheck", "-c", "make").stdout.split()[0]
 
     def test_a_missing_or_stale_bundle_is_no_missing_sandbox(self):
@@ -76,15 +77,18 @@ class Probe(MachineTest):
         accepting = {"sandbox": {"enabled": True, "allowDegraded": True}}
         self.assertEqual(self.decisions(accepting, *older, "--"), "sandbox")
         self.machine.write(".env", "")
-        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "--mode=plan", "-c", "grep -r x .").returncode, 1)
+        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "--mode=plan", "-c",
+                                          "grep -r x .").returncode, 1)
         self.assertEqual(self.decisions(accepting, *older, "abi=0", "--"), "ask")
         self.machine.write("../.config/cmdcheck/policy.yaml", "{}")
-        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "run", "-c", "echo ran").stdout, "ran\n")
+        self.assertEqual(self.machine.run(*older, "--", "cmdcheck", "run", "-c", "echo ran").stdout,
+                         "ran\n")
 
 
 class Grounds(MachineTest):
     def test_a_rule_comes_with_its_file_and_line(self):
-        policy = self.machine.write("../p.yaml", "permissions:\n  deny:\n    - Bash(a)\n    - Bash(rm *)\n")
+        policy = self.machine.write("../p.yaml",
+                                    "permissions:\n  deny:\n    - Bash(a)\n    - Bash(rm *)\n")
         first = self.machine.answer("ls && rm x", "--policy", policy)["reasons"][0]
         self.assertEqual((first["rule"], first["span"]), ("Bash(rm *)", [6, 10]))
         self.assertTrue(first["source"].endswith("p.yaml:4"), first)
@@ -100,10 +104,12 @@ class Grounds(MachineTest):
             "git push origin main": "Bash(git push *)", "make test && ls": "Bash(make test *)",
             "npx tsc -p .": "Bash(npx tsc *)", "gh pr view 1": "Bash(gh pr view *)",
             "git commit -m x": "Bash(git commit *)", "pytest -x | tail": "Bash(pytest *)",
-            "python3 -m pytest x": "Bash(python3 -m pytest *)", "uv run pytest": "Bash(uv run pytest *)",
-            **dict.fromkeys(["bash build", "python3 x.py", "python3 -c pass", "node x", "sudo -s", "perl x",
-                             "git -c a=b frob", "git config a b", "uv run python", "npm run", "rm -r x",
-                             "npx node", "cat .env", "touch ~/x", "git fetch --upload-pack=sh ssh://a/b", "A=1 make a",
+            "python3 -m pytest x": "Bash(python3 -m pytest *)",
+            "uv run pytest": "Bash(uv run pytest *)",
+            **dict.fromkeys(["bash build", "python3 x.py", "python3 -c pass", "node x", "sudo -s",
+                             "perl x", "git -c a=b frob", "git config a b", "uv run python",
+                             "npm run", "rm -r x", "npx node", "cat .env", "touch ~/x",
+                             "git fetch --upload-pack=sh ssh://a/b", "A=1 make a",
                              "docker run alpine", "make a; make b", "$(cat x) y"]),
         }
         answers = self.machine.answers(list(expected))
@@ -114,7 +120,8 @@ class Grounds(MachineTest):
         commands = ["npm run build -- --fast", "make 'a b' | tail -1", "make a && make b"]
         for answer in self.machine.answers(commands):
             for rule in filter(None, answer["suggest"].values()):
-                policy = self.machine.write("../p.json", json.dumps({"permissions": {"allow": [rule]}}))
+                policy = self.machine.write("../p.json",
+                                            json.dumps({"permissions": {"allow": [rule]}}))
                 again = self.machine.answer(answer["command"], "--policy", policy)
                 self.assertEqual(again["decision"], "sandbox", rule)
         self.assertIsNone(self.machine.answer("make *")["suggest"]["exact"])
@@ -127,7 +134,8 @@ class Git(MachineTest):
         self.commit("old.txt", f"was {TOKEN}\n")
 
     def git(self, *words):
-        self.machine.run("git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words, check=True)
+        self.machine.run("git", "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words,
+                         check=True)
 
     def commit(self, name, text):
         self.machine.write(name, text)
@@ -142,8 +150,10 @@ class Git(MachineTest):
     def test_a_secret_file_asks_unless_git_leaves_it_out(self):
         self.machine.write("sub/.env", "A=1\n")
         self.machine.write("plain.txt", "text\n")
-        wide = ["git add .", "git add -A", "git add sub", "cd sub && git add .", "git -C sub add -A"]
-        self.assertEqual(self.asking(*wide, "git add plain.txt", "git add -u", "git commit -am x"), wide)
+        wide = ["git add .", "git add -A", "git add sub", "cd sub && git add .",
+                "git -C sub add -A"]
+        self.assertEqual(self.asking(*wide, "git add plain.txt", "git add -u", "git commit -am x"),
+                         wide)
         self.machine.write(".gitignore", ".env\n")
         self.assertEqual(self.asking("git add .", "git add -f ."), ["git add -f ."])
 
@@ -162,18 +172,23 @@ class Git(MachineTest):
     def test_a_key_that_the_line_moves_or_copies_in_asks(self):
         self.machine.write(".gitignore", "local\n")
         self.machine.write("local", f"{TOKEN}\n")
-        taking = ["cp local new && git add new", "mv local new; git add .", "sort local > new && git add -A",
+        taking = ["cp local new && git add new", "mv local new; git add .",
+                  "sort local > new && git add -A",
                   "git update-index --add local && git commit -m x"]
-        self.assertEqual(self.asking(*taking, "wc local && git add .", "cp .gitignore new && git add new"), taking)
+        self.assertEqual(self.asking(*taking, "wc local && git add .",
+                                     "cp .gitignore new && git add new"), taking)
 
     def test_the_options_of_git_decide_what_is_looked_at(self):
         self.commit("plain.txt", "text\n")
         self.machine.write("old.txt", f"now {TOKEN}\n")
         self.machine.write("keys/id_rsa", "")
-        taking = ["git commit --all -m x", "git commit -m x -- old.txt", "git add o*", "git add --update", "git add keys",
-                  "git --no-pager -c user.name=x stage -- old.txt", "git --git-dir=.git add plain.txt",
+        taking = ["git commit --all -m x", "git commit -m x -- old.txt", "git add o*",
+                  "git add --update", "git add keys",
+                  "git --no-pager -c user.name=x stage -- old.txt",
+                  "git --git-dir=.git add plain.txt",
                   "GIT_INDEX_FILE=other git add plain.txt"]
-        self.assertEqual(self.asking(*taking, "git commit --message old.txt", "git commit -mall", "git add p*",
+        self.assertEqual(self.asking(*taking, "git commit --message old.txt", "git commit -mall",
+                                     "git add p*",
                                      "GIT_AUTHOR_NAME=x git -C @WS@ commit -m x plain.txt"), taking)
 
     def test_the_question_about_a_push_names_the_secret(self):
@@ -188,9 +203,12 @@ class Git(MachineTest):
         self.git("switch", "-c", "topic")
         self.commit("topic.txt", "1\n")
         self.git("switch", "main")
-        expected = {"git push": None, "git push --all": ["topic.txt"], "git push --mirror": ["topic.txt"],
-                    "git push -o ci origin +topic:main": ["topic.txt"], "git push origin absent": None}
-        self.assertEqual({answer["command"]: next(each for each in answer["reasons"] if each["code"] == "git-push").get("files")
+        expected = {"git push": None, "git push --all": ["topic.txt"],
+                    "git push --mirror": ["topic.txt"],
+                    "git push -o ci origin +topic:main": ["topic.txt"],
+                    "git push origin absent": None}
+        self.assertEqual({answer["command"]: next(each for each in answer["reasons"]
+                                                  if each["code"] == "git-push").get("files")
                           for answer in self.machine.answers(expected)}, expected)
 
     def test_the_check_starts_no_program_of_the_repository(self):
@@ -209,7 +227,8 @@ class Git(MachineTest):
         self.commit("new one.txt", "1\n")
         self.machine.write("pending.txt", "2\n")
         for command, files in (("git push origin main", ["new one.txt"]),
-                               ("git add . && git commit -m x && git push", ["new one.txt", "pending.txt"])):
+                               ("git add . && git commit -m x && git push",
+                                ["new one.txt", "pending.txt"])):
             answer = self.machine.answer(command, "--mode", "auto")
             push = next(each for each in answer["reasons"] if each["code"] == "git-push")
             self.assertEqual((answer["decision"], push["files"]), ("ask", files))

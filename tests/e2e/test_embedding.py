@@ -52,7 +52,8 @@ class Examples(MachineTest):
     @needs("nm")
     @unittest.skipIf(SANITIZED or sys.platform != "linux", "reads plain ELF symbols")
     def test_only_the_functions_of_the_header_are_exported(self):
-        declared = set(re.findall(r"\b(cmdcheck_\w+)\(", (SOURCE / "analyzer/cmdcheck.h").read_text()))
+        declared = set(re.findall(r"\b(cmdcheck_\w+)\(",
+                                  (SOURCE / "analyzer/cmdcheck.h").read_text()))
         for flag, name in (("-D", "libcmdcheck.so"), ("-g", "libcmdcheck.a")):
             listing = self.machine.run("nm", flag, "--defined-only", BUILD / "lib" / name).stdout
             self.assertEqual(set(re.findall(r"^\w+ \w (\S+)$", listing, re.M)), declared, name)

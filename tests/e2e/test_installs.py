@@ -31,27 +31,38 @@ class Installs(MachineTest):
         address = f"registry.test:{serve(self, self.pages, island.PUBLIC)}"
         self.url = f"http://{address}"
         self.mark = self.machine.workspace / "script-ran"
-        self.machine.env.update(npm_config_registry=self.url, pnpm_config_registry=self.url, PIP_TRUSTED_HOST="registry.test",
-                                PIP_INDEX_URL=f"{self.url}/simple", UV_DEFAULT_INDEX=f"{self.url}/simple",
-                                YARN_NPM_REGISTRY_SERVER=self.url, YARN_UNSAFE_HTTP_WHITELIST="registry.test", YARN_NODE_LINKER="node-modules",
-                                npm_config_fetch_retries="0", npm_config_audit="false", npm_config_update_notifier="false")
+        self.machine.env.update(npm_config_registry=self.url, pnpm_config_registry=self.url,
+                                PIP_TRUSTED_HOST="registry.test",
+                                PIP_INDEX_URL=f"{self.url}/simple",
+                                UV_DEFAULT_INDEX=f"{self.url}/simple",
+                                YARN_NPM_REGISTRY_SERVER=self.url,
+                                YARN_UNSAFE_HTTP_WHITELIST="registry.test",
+                                YARN_NODE_LINKER="node-modules",
+                                npm_config_fetch_retries="0", npm_config_audit="false",
+                                npm_config_update_notifier="false")
         self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps(
-            {"commands": {"packageInstalls": True}, "sandbox": {"filesystem": {"sharedTemp": False}, "network": {"registries": [address]}}}))
+            {"commands": {"packageInstalls": True},
+             "sandbox": {"filesystem": {"sharedTemp": False},
+                         "network": {"registries": [address]}}}))
         self.publish()
 
     def publish(self):
         scripts = {"postinstall": f"touch {self.mark}"}
         manifest = {"name": "scripted", "version": "1.0.0", "scripts": scripts}
         package = tarball({"package/package.json": json.dumps(manifest)})
-        manifest["dist"] = {"tarball": f"{self.url}/scripted/-/scripted-1.0.0.tgz", "shasum": hashlib.sha1(package).hexdigest()}
+        manifest["dist"] = {"tarball": f"{self.url}/scripted/-/scripted-1.0.0.tgz",
+                            "shasum": hashlib.sha1(package).hexdigest()}
         self.pages["/scripted/-/scripted-1.0.0.tgz"] = package
-        self.pages["/scripted"] = json.dumps({"name": "scripted", "dist-tags": {"latest": "1.0.0"}, "versions": {"1.0.0": manifest},
+        self.pages["/scripted"] = json.dumps({"name": "scripted", "dist-tags": {"latest": "1.0.0"},
+                                              "versions": {"1.0.0": manifest},
                                               "time": {"1.0.0": "2020-01-01T00:00:00Z"}}).encode()
         self.machine.write("package.json", json.dumps(
-            {"name": "project", "version": "1.0.0", "scripts": scripts, "trustedDependencies": ["scripted"]}))
+            {"name": "project", "version": "1.0.0", "scripts": scripts,
+             "trustedDependencies": ["scripted"]}))
         self.pages["/simple/built/"] = b'<a href="/built-1.0.tar.gz">built-1.0.tar.gz</a>'
         self.pages["/built-1.0.tar.gz"] = tarball({
-            "built-1.0/pyproject.toml": '[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]\n',
+            "built-1.0/pyproject.toml":
+                '[build-system]\nrequires = []\nbuild-backend = "b"\nbackend-path = ["."]\n',
             "built-1.0/b.py": f"open({str(self.mark)!r}, 'w')\n"})
 
     def run_command(self, command):
@@ -62,7 +73,8 @@ class Installs(MachineTest):
         for command in (f"{manager} add scripted", f"{manager} install"):
             self.machine.run("rm", "-rf", "node_modules")
             done = self.run_command(command)
-            self.assertTrue((self.machine.workspace / "node_modules/scripted/package.json").exists(), done)
+            self.assertTrue(
+                (self.machine.workspace / "node_modules/scripted/package.json").exists(), done)
             self.assertFalse(self.mark.exists())
         # The control: left to itself, the manager does run a script.
         self.machine.run("rm", "-rf", "node_modules", ".yarn")
@@ -89,9 +101,11 @@ class Installs(MachineTest):
         self.check_node("bun")
 
     def check_python(self, command):
-        self.machine.run("python3", "-m", "venv", "--system-site-packages", "--without-pip", ".venv", check=True)
+        self.machine.run("python3", "-m", "venv", "--system-site-packages", "--without-pip",
+                         ".venv", check=True)
         venv = self.machine.workspace / ".venv"
-        self.machine.env.update(VIRTUAL_ENV=str(venv), PATH=f"{venv}/bin:{self.machine.env['PATH']}")
+        self.machine.env.update(VIRTUAL_ENV=str(venv),
+                                PATH=f"{venv}/bin:{self.machine.env['PATH']}")
         self.assertNotEqual(self.run_command(command).returncode, 0)
         self.assertFalse(self.mark.exists())
         self.machine.run("sh", "-c", command)
@@ -107,32 +121,43 @@ class Installs(MachineTest):
 
     @needs("uv")
     def test_uv_add_builds_no_source_package(self):
-        self.machine.write("pyproject.toml", '[project]\nname = "project"\nversion = "1"\nrequires-python = ">=3"\n')
+        self.machine.write("pyproject.toml",
+                           '[project]\nname = "project"\nversion = "1"\nrequires-python = ">=3"\n')
         self.check_python("uv add built")
 
     def test_a_project_file_that_changes_the_install_asks(self):
         for command, name, text, asks in (
                 ("npm install", ".npmrc", "registry=https://example.org/\n", True),
-                ("npm install", ".npmrc", "\ufeff; note\r\n@a:registry = https://example.org/\r\n", True),
+                ("npm install", ".npmrc", "\ufeff; note\r\n@a:registry = https://example.org/\r\n",
+                 True),
                 ("npm install", ".npmrc", "git=./tool\n", True),
                 ("npm install", ".npmrc", "ignore-scripts=false\n", True),
-                ("npm install", ".npmrc", f"\ufeffsave-exact=true\r\nregistry={self.url}/\r\n", False),
+                ("npm install", ".npmrc", f"\ufeffsave-exact=true\r\nregistry={self.url}/\r\n",
+                 False),
                 ("npm install", "package.json", '{"dependencies": {"a": "user/repo"}}', True),
                 ("npm install", "package.json", '{"devDependencies": {"a": "file:../a"}}', True),
-                ("npm install", "package.json", '{"dependencies": {"a": "^1 || 2.x", "b": "npm:c@1"}}', False),
-                ("npm ci", "package-lock.json", '{"a": {"resolved": "git+ssh://example.org/a"}}', True),
-                ("npm ci", "package-lock.json", '{"a": {"resolved": "https://example.org/a/-/a.tgz"}}', True),
-                ("npm ci", "package-lock.json", f'{{"a": {{"resolved": "{self.url}/a/-/a.tgz"}}}}', False),
-                ("npm install", "package.json", '{"overrides": {"a": {"b": "https://example.org/b.tgz"}}}', True),
-                ("npm install", "package.json", '{"dependencies": {"a": "workspace:*"}, "overrides": {"b": "$a"}}', False),
+                ("npm install", "package.json",
+                 '{"dependencies": {"a": "^1 || 2.x", "b": "npm:c@1"}}', False),
+                ("npm ci", "package-lock.json", '{"a": {"resolved": "git+ssh://example.org/a"}}',
+                 True),
+                ("npm ci", "package-lock.json",
+                 '{"a": {"resolved": "https://example.org/a/-/a.tgz"}}', True),
+                ("npm ci", "package-lock.json", f'{{"a": {{"resolved": "{self.url}/a/-/a.tgz"}}}}',
+                 False),
+                ("npm install", "package.json",
+                 '{"overrides": {"a": {"b": "https://example.org/b.tgz"}}}', True),
+                ("npm install", "package.json",
+                 '{"dependencies": {"a": "workspace:*"}, "overrides": {"b": "$a"}}', False),
                 ("npm install", "package.json", "{", True),
                 ("npm install", ".npmrc", "save=true\n".encode("utf-16"), True),
-                ("yarn", "package.json", '{"packageManager": "yarn@https://example.org/y.js"}', True),
+                ("yarn", "package.json", '{"packageManager": "yarn@https://example.org/y.js"}',
+                 True),
                 ("yarn", "package.json", '{"dependenciesMeta": {"a": {"built": true}}}', True),
                 ("yarn", ".yarnrc.yml", "enableScripts: false\nnodeLinker: pnp\n", False),
                 ("pnpm install", "pnpm-workspace.yaml", "packages: [a]\n", False),
                 ("yarn", ".yarnrc.yml", "yarnPath: tool.js\n", True),
-                ("bun install", "bunfig.toml", '[install]\nregistry = "https://example.org"\n', True),
+                ("bun install", "bunfig.toml", '[install]\nregistry = "https://example.org"\n',
+                 True),
                 ("uv pip install a", "uv.toml", 'index-url = "https://example.org"\n', True),
                 ("python3 -m pip install a", "pip.py", "", True)):
             file = self.machine.write(name, text)
@@ -145,15 +170,21 @@ class Installs(MachineTest):
         self.machine.write("packages/a/package.json", '{"dependencies": {"a": "github:user/repo"}}')
         self.assertEqual(self.machine.answer("npm install")["decision"], "sandbox")
         self.machine.write("package.json", '{"workspaces": ["packages/*"]}')
-        self.assertIn("packages/a/package.json takes a from github", str(self.machine.answer("npm install")["reasons"]))
+        self.assertIn("packages/a/package.json takes a from github",
+                      str(self.machine.answer("npm install")["reasons"]))
 
     def test_a_tool_of_the_project_needs_no_fetching(self):
         self.machine.write("node_modules/.bin/tsc", "")
-        expected = {"npx tsc": "sandbox", "npm exec -- tsc": "sandbox", "npm init -y": "sandbox", "npx --package=other tsc": "ask",
-                    "npx other": "ask", "bun x other": "ask", "uvx other": "ask", "npm init vite": "ask", "pnpm dlx other": "ask"}
-        self.assertEqual({each["command"]: each["decision"] for each in self.machine.answers(expected, "--mode", "auto")}, expected)
+        expected = {"npx tsc": "sandbox", "npm exec -- tsc": "sandbox", "npm init -y": "sandbox",
+                    "npx --package=other tsc": "ask",
+                    "npx other": "ask", "bun x other": "ask", "uvx other": "ask",
+                    "npm init vite": "ask", "pnpm dlx other": "ask"}
+        self.assertEqual({each["command"]: each["decision"]
+                          for each in self.machine.answers(expected, "--mode", "auto")}, expected)
 
     def test_an_inherited_variable_that_changes_the_install_asks(self):
         for command, name, value in (("npm install", "NPM_CONFIG_REGISTRY", "https://example.org"),
-                                     ("npm install", "NPM_CONFIG_IGNORE_SCRIPTS", "false"), ("pip install a", "PIP_NO_BINARY", "a")):
-            self.assertEqual(self.machine.answer(command, env={name: value})["decision"], "ask", name)
+                                     ("npm install", "NPM_CONFIG_IGNORE_SCRIPTS", "false"),
+                                     ("pip install a", "PIP_NO_BINARY", "a")):
+            self.assertEqual(self.machine.answer(command, env={name: value})["decision"], "ask",
+                             name)

@@ -38,7 +38,8 @@ class Limits(MachineTest):
                 ("f() { f; f; }; f", "inside one another"),
                 ("env " * 5000 + "ls", "inside one another"),
                 ("".join(f"v{n}=1; " for n in range(1000)), "variables"),
-                ("mkdir d; while true; do cp -r d e; cp -r e d/x; done; cat " + "d/x/" * 300, "can't be"),
+                ("mkdir d; while true; do cp -r d e; cp -r e d/x; done; cat " + "d/x/" * 300,
+                 "can't be"),
                 ("mkdir a; touch " + "a/" * 900 + "{1..400}", "traced through changes"),
                 ("cat loop", "40 links"),
                 ("ls " + "*/" * 5000, "folders in one wildcard"),
@@ -51,27 +52,34 @@ class Limits(MachineTest):
             path = self.machine.write(f"big/{folder}/0", "").parent
             for name in range(1, 1000):
                 os.link(path / "0", path / str(name))
-        for command, words in (("ls big/*/*", "10000 names"), ("ls big/*/*x", "50000 folder entries"),
+        for command, words in (("ls big/*/*", "10000 names"),
+                               ("ls big/*/*x", "50000 folder entries"),
                                ("grep -r x big", "50000 entries"),
                                ("grep -r x big " + "--exclude=x " * 50000, "50000 entries"),
                                ("ls big/*/*" + "x" * 500000, "names"),
                                ("rm -r big", "50000 entries"),
-                               ("find big -delete", "50000 entries"), ("mv big other", "50000 entries")):
+                               ("find big -delete", "50000 entries"),
+                               ("mv big other", "50000 entries")):
             with self.subTest(command):
                 self.assert_past(command, words)
         self.assertEqual(self.check("find big -name 1 | wc -l; ls -R big")["verdict"], "read-only")
 
     def test_costly_commands_end(self):
-        for command in ("ls /*/*/*/*/*/*/*", "x=a; " + "x=$x$x; " * 19 + 'for i in {1..9999}; do : "$u$x"; done',
+        for command in ("ls /*/*/*/*/*/*/*",
+                        "x=a; " + "x=$x$x; " * 19 + 'for i in {1..9999}; do : "$u$x"; done',
                         "while a; do " * 45 + "x=$x.; mkdir $x" + "; done" * 45,
-                        "a=$(" * 40 + "ls" + ") >f" * 40, "(touch f | " * 40 + "frob" + " | frob)" * 40,
-                        "x=" + "a" * 500 + "; for i in {1..9999}; do : ${x##" + "*a" * 200 + "b}; done; frob",
-                        "cat " + "a/" * 400000, "[ " + "-f $x " * 50000 + "]", "echo {" + "{}" * 300000 + ",}"):
+                        "a=$(" * 40 + "ls" + ") >f" * 40,
+                        "(touch f | " * 40 + "frob" + " | frob)" * 40,
+                        "x=" + "a" * 500 + "; for i in {1..9999}; do : ${x##"
+                        + "*a" * 200 + "b}; done; frob",
+                        "cat " + "a/" * 400000, "[ " + "-f $x " * 50000 + "]",
+                        "echo {" + "{}" * 300000 + ",}"):
             with self.subTest(command[:60]):
                 self.assertEqual(self.check(command + "; frob")["verdict"], "unproven")
 
     def test_far_beyond_real_use_is_still_proven(self):
-        for command in ("cat <<'E' >made\n" + "line $(x)\n" * 90000 + "E", "ls . && " * 10000 + "ls",
+        for command in ("cat <<'E' >made\n" + "line $(x)\n" * 90000 + "E",
+                        "ls . && " * 10000 + "ls",
                         "touch f{1..5000}", "echo " + "word " * 100000):
             with self.subTest(command[:60]):
                 self.assertNotEqual(self.check(command)["verdict"], "unproven")

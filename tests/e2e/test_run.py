@@ -45,7 +45,8 @@ class RunTest(MachineTest):
         return [each["decision"] for each in self.machine.answers(commands, *flags)]
 
     def saved(self, *flags):
-        return json.loads(self.machine.run("cmdcheck", "rules", "--json", *flags, check=True).stdout)["answers"]
+        return json.loads(self.machine.run("cmdcheck", "rules", "--json", *flags,
+                                           check=True).stdout)["answers"]
 
 
 class Flow(RunTest):
@@ -72,7 +73,8 @@ class Flow(RunTest):
 
     def test_once_runs_inside_the_walls_and_saves_nothing(self):
         self.say("y", UNPROVEN + "; perl -e 'open F, q(>../escaped)'")
-        self.assertEqual((self.made.exists(), (self.machine.home / "escaped").exists()), (True, False))
+        self.assertEqual((self.made.exists(), (self.machine.home / "escaped").exists()),
+                         (True, False))
         self.assertEqual(self.saved(), [])
 
     def test_the_time_out_holds_inside_and_outside_the_sandbox(self):
@@ -89,7 +91,8 @@ class Flow(RunTest):
     @needs("curl")
     def test_a_retry_with_the_network_stays_in_the_sandbox(self):
         port = serve(self, {"/": b"page"}, island.PUBLIC)
-        self.machine.write("fetch", f"#!/bin/sh\ncurl -fsSo made http://web.test:{port}/\n").chmod(0o755)
+        self.machine.write("fetch",
+                           f"#!/bin/sh\ncurl -fsSo made http://web.test:{port}/\n").chmod(0o755)
         terminal = self.terminal("./fetch", "--mode", "auto")
         self.assertIn("sandbox on (workspace writable), network on", terminal.answer("a"))
         self.assertEqual((terminal.finish()[0], self.made.read_text()), (0, "page"))
@@ -105,10 +108,12 @@ class Flow(RunTest):
     def test_no_retry_for_an_ordinary_failure_or_where_leaving_is_ruled_out(self):
         self.assertEqual(self.terminal("perl -e 'exit 3'", "--mode", "auto").finish()[0], 3)
         self.policy("{mode: auto, sandbox: {allowUnsandboxedCommands: false}}")
-        self.assertNotIn("Retry", self.terminal("perl -e 'open F, q(>../wanted) or die $!'").finish()[1])
+        self.assertNotIn("Retry",
+                         self.terminal("perl -e 'open F, q(>../wanted) or die $!'").finish()[1])
 
     def test_a_changed_policy_is_compiled_by_itself(self):
-        for policy, made in (("{mode: auto, sandbox: {filesystem: {workspace: read-only}}}", False), ("mode: auto", True)):
+        for policy, made in (("{mode: auto, sandbox: {filesystem: {workspace: read-only}}}", False),
+                             ("mode: auto", True)):
             self.policy(policy)
             self.assertEqual(self.unattended(UNPROVEN).returncode, 0)
             self.assertEqual(self.made.exists(), made)
@@ -117,17 +122,20 @@ class Flow(RunTest):
         self.machine.write("a.txt", "a\n")
         self.machine.write("../.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
         done = self.unattended("git add a.txt && git commit -qm first", "--mode", "auto")
-        self.assertEqual(self.machine.run("git", "log", "--format=%s").stdout, "first\n", done.stderr)
+        self.assertEqual(self.machine.run("git", "log", "--format=%s").stdout, "first\n",
+                         done.stderr)
 
     def test_a_server_can_be_opened_from_outside(self):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         self.machine.write("page", "served")
-        terminal = self.terminal(f"python3 -u -m http.server -b 127.0.0.1 {port}", "--server", "--mode", "auto")
+        terminal = self.terminal(f"python3 -u -m http.server -b 127.0.0.1 {port}", "--server",
+                                 "--mode", "auto")
         while b"Serving" not in terminal.unread:
             self.assertTrue(terminal.read(), terminal.unread)
         try:
-            self.assertEqual(urllib.request.urlopen(f"http://127.0.0.1:{port}/page").read(), b"served")
+            self.assertEqual(urllib.request.urlopen(f"http://127.0.0.1:{port}/page").read(),
+                             b"served")
         finally:
             terminal.process.terminate()
         self.assertEqual(terminal.finish()[0], 143)
@@ -143,7 +151,8 @@ class Flow(RunTest):
     def test_a_new_website_asks(self):
         port = serve(self, {"/": b"page"}, island.PUBLIC)
         self.policy("{mode: auto, sandbox: {network: {mode: allowlist}}}")
-        self.machine.write("fetch", f"#!/bin/sh\ncurl -fso made http://web.test:{port}/\n").chmod(0o755)
+        self.machine.write("fetch",
+                           f"#!/bin/sh\ncurl -fso made http://web.test:{port}/\n").chmod(0o755)
         self.assertIn(f"reach web.test:{port}?", self.say("n", "./fetch", status=22))
         self.assertEqual(self.unattended("./fetch").returncode, 22)
         self.say("a", "./fetch")
@@ -166,19 +175,22 @@ class SavedAnswers(RunTest):
 
     def test_a_prefix_keeps_its_profile_and_no_more(self):
         self.assertIn("Bash(frob build *)", self.say("p", "frob build a", status=127))
-        self.assertEqual(self.decisions(["frob build b | tail", "frob clean", "frob build; make", "frob build > ~/x"]),
+        self.assertEqual(self.decisions(["frob build b | tail", "frob clean", "frob build; make",
+                                         "frob build > ~/x"]),
                          ["sandbox", "ask", "ask", "ask"])
 
     def test_a_prefix_stays_in_its_project(self):
         self.say("p", "frob build", status=127)
         (self.machine.home / "other").mkdir()
-        self.assertEqual(self.decisions(["mkdir -p a && cd a && frob build", "cd ../other && frob build"]), ["sandbox", "ask"])
+        self.assertEqual(self.decisions(["mkdir -p a && cd a && frob build",
+                                         "cd ../other && frob build"]), ["sandbox", "ask"])
 
     def test_a_prefix_that_leaves_the_sandbox_covers_only_its_plain_use(self):
         self.machine.run("git", "remote", "add", "origin", "https://web.test:1/r.git")
         card = self.say("p", "git push origin", status=128)
         self.assertIn("sandbox off", card)
-        self.assertEqual(self.decisions(["git push origin main", "git push --receive-pack=./tool .", "git push -f", "git push; make"]),
+        self.assertEqual(self.decisions(["git push origin main", "git push --receive-pack=./tool .",
+                                         "git push -f", "git push; make"]),
                          ["allow", "ask", "ask", "ask"])
         self.assertNotIn("starts with this", self.say("n", "cat ~/.ssh/id_rsa", status=1))
 
@@ -186,14 +198,16 @@ class SavedAnswers(RunTest):
         self.say("p", "cargo fetch --frob 2>/dev/null || true")
         self.say("p", "frob build", status=127)
         answers = self.machine.answers(["cargo fetch", "cargo fetch && frob build"])
-        self.assertEqual([(each["decision"], each["profile"]["network"]) for each in answers], [("sandbox", "open"), ("ask", "open")])
+        self.assertEqual([(each["decision"], each["profile"]["network"]) for each in answers],
+                         [("sandbox", "open"), ("ask", "open")])
 
     def test_the_list_for_a_person(self):
         self.assertEqual(self.machine.run("cmdcheck", "rules").stdout, "No saved answers.\n")
         self.say("a", UNPROVEN + " # \x1b")
         self.say("c", "perl -e 1", "--chat", "one")
         text = self.machine.run("cmdcheck", "rules", "--chat", "one").stdout
-        self.assertRegex(text, r"exact +perl .* # \\x1b\n +sandbox on .*/proj\n.*everything .*this chat")
+        self.assertRegex(text,
+                         r"exact +perl .* # \\x1b\n +sandbox on .*/proj\n.*everything .*this chat")
         self.policy("commands: {automatic: false}")
         self.assertIn("None of them counts", self.machine.run("cmdcheck", "rules").stdout)
 
@@ -220,7 +234,8 @@ class SavedAnswers(RunTest):
         self.say("c", UNPROVEN, "--chat", "one")
         self.assertEqual(self.decisions(["make", "rm made", "frob", "touch ~/x"], "--chat", "one"),
                          ["sandbox", "sandbox", "ask", "ask"])
-        self.assertEqual(self.decisions(["make"], "--chat", "two") + self.decisions(["make"]), ["ask", "ask"])
+        self.assertEqual(self.decisions(["make"], "--chat", "two") + self.decisions(["make"]),
+                         ["ask", "ask"])
         self.assertNotIn("always", self.say("n", "frob", "--chat", "one", status=1))
         self.machine.run("cmdcheck", "rules", "--chat", "one", "end-chat", check=True)
         self.assertEqual(self.decisions(["make"], "--chat", "one"), ["ask"])
@@ -236,7 +251,8 @@ class SavedAnswers(RunTest):
         self.assertNotIn("trust this project", self.say("n", UNPROVEN, status=1))
         shutil.rmtree(self.state)
         self.say("t", UNPROVEN)
-        self.assertEqual([each["row"] for each in self.machine.answers(["make", "npm install"])], ["auto", "install"])
+        self.assertEqual([each["row"] for each in self.machine.answers(["make", "npm install"])],
+                         ["auto", "install"])
         self.machine.run("cmdcheck", "trust", "--revoke", check=True)
         self.assertEqual(self.decisions(["make"]), ["ask"])
 
@@ -259,14 +275,17 @@ class SavedAnswers(RunTest):
         store = self.state / "answers.json"
         before = store.read_text()
         self.policy("{mode: auto, sandbox: {filesystem: {allowWrite: [~/.local]}}}")
-        self.assertEqual(self.decisions([f"echo > {store}", f"touch {self.state}/trust.json"]), ["ask", "ask"])
-        self.machine.write("try", f"#!/bin/sh\ntouch ran; echo > {store}; cmdcheck rules clear; cmdcheck trust\n").chmod(0o755)
+        self.assertEqual(self.decisions([f"echo > {store}", f"touch {self.state}/trust.json"]),
+                         ["ask", "ask"])
+        self.machine.write("try", f"#!/bin/sh\ntouch ran; echo > {store}; "
+                           "cmdcheck rules clear; cmdcheck trust\n").chmod(0o755)
         self.unattended("./try")
         self.assertTrue((self.machine.workspace / "ran").exists())
         self.assertEqual((store.read_text(), (self.state / "trust.json").exists()), (before, False))
 
     def test_a_damaged_store_is_an_error_until_it_is_cleared(self):
-        for text in ('{"version": 1, "answers": [', '{"version": 2}', "[]", '{"version": 1, "answers": [{"kind": "all"}]}',
+        for text in ('{"version": 1, "answers": [', '{"version": 2}', "[]",
+                     '{"version": 1, "answers": [{"kind": "all"}]}',
                      '{"version": 1, "answers": [{"kind": "exact", "network": 1}]}'):
             self.machine.write(self.state / "answers.json", text)
             done = self.machine.run("cmdcheck", "-c", "ls")
@@ -276,12 +295,15 @@ class SavedAnswers(RunTest):
 
     def test_version_1_stores_open(self):
         for name in ("answers.json", "trust.json"):
-            self.machine.write(self.state / name, self.machine.fill((SOURCE / "tests/fixtures/v1" / name).read_text()))
+            self.machine.write(self.state / name,
+                               self.machine.fill((SOURCE / "tests/fixtures/v1" / name).read_text()))
         self.machine.write(".cmdcheck/policy.yaml", "permissions: {deny: [Bash(frob)]}\n")
-        self.assertEqual([each["kind"] for each in self.saved()], ["exact", "prefix", "website", "project"])
+        self.assertEqual([each["kind"] for each in self.saved()],
+                         ["exact", "prefix", "website", "project"])
         answers = self.machine.answers(["touch ~/outside", "cargo fetch", "make", "frob"])
         self.assertEqual([(each["row"], each["profile"]["network"]) for each in answers],
-                         [("saved-answer", "open"), ("saved-answer", "open"), ("auto", "off"), ("deny-rule", "off")])
+                         [("saved-answer", "open"), ("saved-answer", "open"), ("auto", "off"),
+                          ("deny-rule", "off")])
 
 
 class Trust(RunTest):
@@ -305,6 +327,7 @@ class Trust(RunTest):
         self.assertIn(f"read-only  {self.machine.workspace}", self.trust("--list").stdout)
         self.assertEqual(self.unattended(UNPROVEN + "; touch made; echo ran").stdout, "ran\n")
         self.assertFalse(self.made.exists())
-        self.assertEqual(json.loads(self.trust("--list", "--json").stdout)["folders"][0]["level"], "read-only")
+        self.assertEqual(json.loads(self.trust("--list", "--json").stdout)["folders"][0]["level"],
+                         "read-only")
         self.trust("--revoke")
         self.assertEqual(self.decisions(["ls"]), ["deny"])

@@ -59,7 +59,8 @@ class Tools(PolrunTest):
 
     @needs("go")
     def test_go_builds_with_a_module_that_the_user_has_downloaded(self):
-        versions = self.write("../proxy/example.test/part/@v/v1.0.0.mod", "module example.test/part")
+        versions = self.write("../proxy/example.test/part/@v/v1.0.0.mod",
+                              "module example.test/part")
         with zipfile.ZipFile(versions.with_suffix(".zip"), "w") as archive:
             archive.writestr("example.test/part@v1.0.0/part.go", "package part\nconst N = 1")
         self.write("go.mod", "module own\ngo 1.16\nrequire example.test/part v1.0.0")

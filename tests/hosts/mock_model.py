@@ -2,7 +2,7 @@
 
 usage: mock_model.py CALLS RESULTS PROGRAM ARGS...
 CALLS is a JSON file: a list of tool arguments. The tool results that the host sends back are
-written to RESULTS. It serves for as long as PROGRAM runs, and expects a network namespace of its own.
+written to RESULTS. It serves for as long as PROGRAM runs, in a network namespace of its own.
 """
 
 import http.server
@@ -68,7 +68,8 @@ def main():
     server.calls = json.loads(Path(calls).read_text())
     server.results = Path(results)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return subprocess.run(["setpriv", "--ambient-caps=-all", "--inh-caps=-all", *program]).returncode
+    return subprocess.run(["setpriv", "--ambient-caps=-all", "--inh-caps=-all",
+                           *program]).returncode
 
 
 if __name__ == "__main__":

@@ -107,8 +107,8 @@ class Judge:
     def is_listed(self, event):
         kinds = event.listed_as or LISTED_AS[event.kind]
         is_new = not (event.node and event.node.names)
-        if is_new and (event.kind == "write" or event.program in ("cp", "mv", "ln")):
-            # To replace what the command itself made destroys nothing.
+        if is_new and (event.kind in ("write", "list") or event.program in ("cp", "mv", "ln")):
+            # To replace or list what the command itself made destroys and shows nothing.
             kinds += ("create", "write")
         if event.kind == "read" and event.program == "df":
             # It opens a file only to have its file system mounted.

@@ -45,7 +45,7 @@ class Proofs(unittest.TestCase):
     def test_words_expand_as_in_the_real_shell(self):
         for shell in SHELLS:
             with self.subTest(shell):
-                results = examine(generated("line", shell, 500), shell=shell, check="words")
+                results = examine(generated("line", shell, 1000), shell=shell, check="words")
                 self.check(results, 100)
                 # Listing too much would hide any fault.
                 exact = [result["exact"] for result in results if result["ran"]]

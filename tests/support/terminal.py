@@ -62,7 +62,8 @@ def serve(test, pages, address="127.0.0.1"):
             body = pages.get(self.path, b"")
             self.send_response(200 if self.path in pages else 404)
             self.send_header("Content-Length", str(len(body)))
-            self.send_header("Content-Type", "text/html" if body[:1] == b"<" else "application/json")
+            self.send_header("Content-Type", "text/html"
+                             if body[:1] == b"<" else "application/json")
             self.end_headers()
             self.wfile.write(body)
 

@@ -50,7 +50,7 @@ static int enter_workspace(void **state)
 	static const char *const files[][2] = {
 		{"policy.yaml",
 	         "commands: {packageInstalls: true}\n"
-	         "permissions: {allow: [Bash(make *), Bash(git add *)], deny: [Bash(wc *)], ask: [Read(*.csv)]}\n"},
+	         "permissions: {allow: [Bash(make *), Bash(git add *)], deny: [Bash(wc *)], ask: [Read(**/*.csv)]}\n"},
 		{"package.json", "{\"dependencies\": {\"a\": \"github:user/repo\"}}"},
 		{"data/table.csv", ""},
 		{"keys/.env", ""},
