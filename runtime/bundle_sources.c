@@ -165,7 +165,7 @@ const char *bundle_refusal(struct arena *arena, const char *path, const char *pr
 
 bool bundle_is_current(struct arena *arena, const struct path_roots *roots)
 {
-	struct bundle bundle;
+	struct bundle bundle = {0};
 	bool found;
 
 	return !bundle_read_current(arena, roots, &bundle, &found);

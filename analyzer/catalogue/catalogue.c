@@ -34,12 +34,18 @@ static bool may_be_set(const struct call *call, const char *variable)
 	return !call_variable(call, variable, &text) || text;
 }
 
+static bool is_linux_only(const struct reading *reading, const struct level *level)
+{
+	pooled linux_only = level->command->linux_only;
+
+	return text_equal(tables_text(reading->tables, linux_only), "all") ||
+	       reading_has_any(reading, &level->options, linux_only);
+}
+
 static void check_options(struct call *call, const struct reading *reading,
                           const struct level *level)
 {
-	pooled linux_only = level->command->linux_only;
-	if (!on_linux && (text_equal(tables_text(reading->tables, linux_only), "all") ||
-	                  reading_has_any(reading, &level->options, linux_only)))
+	if (!on_linux && is_linux_only(reading, level))
 		call_unproven(call, call->invocation->span, REASON_OPTION,
 		              "this use of %s is described for Linux only", level->title);
 	VECTOR_EACH(option, level->options) {

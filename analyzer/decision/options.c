@@ -51,7 +51,7 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 			continue;
 		if (plain[i].text)
 			*plain[i].text = arena_strdup(arena, value);
-		else
+		if (plain[i].list)
 			VECTOR_PUSH(arena, *plain[i].list, arena_strdup(arena, value));
 		return NULL;
 	}

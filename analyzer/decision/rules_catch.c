@@ -59,7 +59,7 @@ enum match rules_catch(struct trial *trial, const permission_rules *rules, const
 	VECTOR_EACH(rule, *rules) {
 		struct span span = {0};
 		const enum match match =
-			rule->tool == TOOL_BASH
+			rule->tool == TOOL_BASH && next < patterns.count
 				? match_commands(trial, &all, &patterns.items[next++], &span)
 				: path_rule_catch(trial, rule, backing, &span);
 		if (match <= best)

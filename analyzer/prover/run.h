@@ -40,7 +40,7 @@ struct flow run_function(struct prover *prover, const struct command *definition
 void run_uncalled_functions(struct prover *prover, size_t first, const world_set *worlds);
 
 /* loops.c */
-struct flow run_loop(struct prover *prover, const struct command *loop, const world_set *worlds);
+struct flow run_loop(struct prover *prover, const struct command *command, const world_set *worlds);
 
 /* pipeline.c */
 struct flow run_pipeline(struct prover *prover, const struct command *pipeline,

@@ -145,9 +145,9 @@ static struct flow run_each_name(struct prover *prover, const struct world *worl
 		argument_list named = {0};
 		if (prover->exhausted)
 			break;
-		VECTOR_EACH(argument, arguments)
-			VECTOR_PUSH(prover->arena, named, *argument);
-		named.items[0] = argument_from(*name, named.items[0].span);
+		VECTOR_PUSH(prover->arena, named, argument_from(*name, arguments.items[0].span));
+		for (size_t i = 1; i < arguments.count; i++)
+			VECTOR_PUSH(prover->arena, named, arguments.items[i]);
 		const struct flow one = run_arguments(prover, world, named, span, reach);
 		flow_add(prover->arena, &flow, &one);
 	}

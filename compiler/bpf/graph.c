@@ -122,7 +122,7 @@ static uint32_t join_segments(struct graph *graph, struct operand operand, range
 		}
 		trees.count = kept;
 	}
-	return trees.items[0].target;
+	return trees.items[0].target; /* NOLINT(clang-analyzer-core.NullDereference): never empty */
 }
 
 uint32_t graph_search(struct graph *graph, struct operand operand, const range_list *ranges)

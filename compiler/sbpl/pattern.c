@@ -159,7 +159,7 @@ static void add_set(struct buffer *out, const char *set, enum path_case folding)
 	/* No path holds two slashes in a row: this alternative keeps an empty set from being all.
 	 */
 	buffer_add_text(out, "(//");
-	for (char byte = ' '; byte <= '~'; byte++) {
+	for (char byte = ' '; byte != '~' + 1; byte++) {
 		if (byte == '/' || !path_name_matches(set, (char[]){byte, '\0'}, folding))
 			continue;
 		if (isalnum(byte)) {

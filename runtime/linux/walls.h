@@ -64,7 +64,7 @@ int place_open(const char *path);
 
 /* landlock.c */
 int landlock_abi(void);
-const char *landlock_build(const struct walls *walls, int *ruleset);
+const char *landlock_build(const struct walls *walls, int *descriptor);
 
 /* sockets.c: marks the host's sockets that are listed and, for older kernels, those that aren't. */
 void sockets_mark(struct launch *launch);

@@ -32,7 +32,7 @@ static void ordinary_text_is_left_alone(void **state)
 		"-----BEGIN PUBLIC KEY-----",
 		"API_KEY=your-key-goes-here-in-this-place",
 		"password = os.environ['DATABASE_PASSWORD']",
-		"\"integrity\": \"sha512-" NOISE "\"",
+		("\"integrity\": \"sha512-" NOISE "\""),
 		"commit 3fa2c81d9b7e4f60a1c2d3e4f5061728394a5b6c",
 		"risk-assessment-of-the-2024-quarter-3-report",
 		"ghp_short",

@@ -34,7 +34,9 @@ static void write_policy(const char *text)
 
 static int enter_workspace(void **state)
 {
-	return chdir(getenv("HOME")) || mkdir("project", 0700) || chdir("project");
+	const char *home = getenv("HOME");
+
+	return !home || chdir(home) || mkdir("project", 0700) || chdir("project");
 }
 
 static enum cmdcheck_decision decision_of(const struct cmdcheck *checker, const char *command)

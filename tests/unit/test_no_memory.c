@@ -11,11 +11,9 @@
 
 #if defined(__GLIBC__) && !defined(CMDCHECK_SANITIZED)
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): glibc's own names */
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *memory, size_t size);
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* Counts down to the one allocation that fails. */
 static volatile long until_failure;
@@ -35,14 +33,14 @@ EXPORTED void *malloc(size_t size)
 	return fails() ? NULL : __libc_malloc(size);
 }
 
-EXPORTED void *calloc(size_t count, size_t size)
+EXPORTED void *calloc(size_t nmemb, size_t size)
 {
-	return fails() ? NULL : __libc_calloc(count, size);
+	return fails() ? NULL : __libc_calloc(nmemb, size);
 }
 
-EXPORTED void *realloc(void *memory, size_t size)
+EXPORTED void *realloc(void *ptr, size_t size)
 {
-	return fails() ? NULL : __libc_realloc(memory, size);
+	return fails() ? NULL : __libc_realloc(ptr, size);
 }
 
 static int enter_workspace(void **state)
@@ -55,7 +53,8 @@ static int enter_workspace(void **state)
 		{"data/table.csv", ""},
 		{"keys/.env", ""},
 	};
-	int error = chdir(getenv("HOME")) || mkdir("project", 0700) || chdir("project") ||
+	const char *home = getenv("HOME");
+	int error = !home || chdir(home) || mkdir("project", 0700) || chdir("project") ||
 	            mkdir("data", 0700) || mkdir("keys", 0700) || mkdir("links", 0700) ||
 	            symlink("../../outside", "links/out");
 
