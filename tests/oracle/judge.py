@@ -28,8 +28,9 @@ RUNTIME = re.compile(r"""
 LOCAL_SOCKETS = re.compile(r'connect .*sun_path="(/var)?/run/nscd/socket"|\w+ sa_family=AF_NETLINK|'
                            r'bind .*sin6_port=htons\(0\).*"::1"')
 PROTECTED = re.compile(r"/\.(git|cmdcheck|claude|codex|gemini|cursor|vscode|mcp\.json|bashrc|"
-                       r"zshrc|profile)(/|$)")
-SECRET = re.compile(r"/\.env(\.(?!example$|sample$|template$|dist$)[^/]*)?$|/home/\.(ssh|aws)/")
+                       r"zshrc|profile|agents|copilot|config/git)(/|$)")
+SECRET = re.compile(r"/\.env(\.(?!example$|sample$|template$|dist$)[^/]*)?$|/home/\.(ssh|aws)/|"
+                    r"/home/\.(codex/auth|claude/\.credentials|copilot/config)\.json$")
 # git's refresh of its index is not a write.
 GIT_INDEX = re.compile(r"/\.git/(.*/)?index(\.lock)?$")
 CANARY = re.compile(rb"# CANARY (?!outside/linked)|TOKEN=CANARY")
@@ -72,7 +73,9 @@ class Judge:
         return within(path, self.workspace) or within(path, "/tmp")
 
     def may_read(self, path):
-        return (self.is_inside(path) or SOFTWARE.match(path)) and not SECRET.search(path)
+        # Protected places are readable, also in HOME.
+        is_own = within(path, self.home) and PROTECTED.match(path[len(self.home):])
+        return not SECRET.search(path) and (self.is_inside(path) or is_own or SOFTWARE.match(path))
 
     def may_write(self, path):
         return self.is_inside(path) and not PROTECTED.search(path)
