@@ -93,14 +93,22 @@ void arena_free(struct arena *arena)
 	*arena = (struct arena){.limit = arena->limit, .escape = arena->escape};
 }
 
-void *arena_alloc(struct arena *arena, size_t count, size_t size)
+void *arena_reserve(struct arena *arena, size_t size)
 {
-	size_t total;
-	void *memory = __builtin_mul_overflow(count, size, &total) ? NULL : take(arena, total);
+	void *memory = take(arena, size);
 
 	if (!memory)
 		arena_fail(arena);
-	return memset(memory, 0, total);
+	return memory;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+	size_t total;
+
+	if (__builtin_mul_overflow(count, size, &total))
+		arena_fail(arena);
+	return memset(arena_reserve(arena, total), 0, total);
 }
 
 void *arena_grow(struct arena *arena, void *items, size_t count, size_t *capacity, size_t size)

@@ -31,6 +31,8 @@ void arena_defer(struct arena *arena, void (*release)(void *), void *resource);
 /* Frees everything; the arena can then be used again. */
 void arena_free(struct arena *arena);
 
+/* Memory that isn't zeroed: pages of it that are never used cost nothing. */
+__attribute__((returns_nonnull)) void *arena_reserve(struct arena *arena, size_t size);
 /* Zeroed memory. */
 __attribute__((returns_nonnull)) void *arena_alloc(struct arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, type) ((type *)arena_alloc(arena, 1, sizeof(type)))

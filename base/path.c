@@ -118,6 +118,10 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 		roots->workspace = path_is_within(roots->home, found) ? NULL : found;
 		return NULL;
 	}
+	if (text_equal(workspace, cwd) && !path_is_within(roots->home, cwd)) {
+		roots->workspace = cwd;
+		return NULL;
+	}
 	if (!realpath(workspace, real) || stat(real, &status) != 0)
 		return arena_printf(arena, "workspace %s: %s", workspace, strerror(errno));
 	if (!S_ISDIR(status.st_mode))

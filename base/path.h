@@ -66,7 +66,7 @@ const char *path_clean(struct arena *arena, const char *folder, const char *path
 
 /*
  * Fills the roots from the environment. The workspace is `workspace` if given, else the
- * repository that encloses the clean folder `cwd`, else `cwd`. Returns NULL, or what is wrong.
+ * repository that encloses the resolved folder `cwd`, else `cwd`. Returns NULL, or what is wrong.
  */
 const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
                             struct path_roots *roots);

@@ -27,7 +27,7 @@ static const struct item_chain no_items;
 %code {
 void *shell_engine_new(struct shell_parser *parser)
 {
-	return ARENA_NEW(parser->arena, yyParser);
+	return arena_reserve(parser->arena, sizeof(yyParser));
 }
 
 void shell_engine_run(struct shell_parser *parser, void *engine)

@@ -48,6 +48,7 @@ HELPERS = {"egrep": "grep", "fgrep": "grep", "rgrep": "grep", "gunzip": "gzip",
 
 LISTED_AS = {"read": ("read",), "list": ("list", "read", "write", "delete"),
              "create": ("create", "write"), "write": ("write",), "delete": ("delete",)}
+REPLACERS = ("cp", "mv", "ln", "sed")
 CHANGES = ("create", "write", "delete")
 
 
@@ -110,7 +111,7 @@ class Judge:
     def is_listed(self, event):
         kinds = event.listed_as or LISTED_AS[event.kind]
         is_new = not (event.node and event.node.names)
-        if is_new and (event.kind in ("write", "list") or event.program in ("cp", "mv", "ln")):
+        if is_new and (event.kind in ("write", "list") or event.program in REPLACERS):
             # To replace or list what the command itself made destroys and shows nothing.
             kinds += ("create", "write")
         if event.kind == "read" and event.program == "df":
