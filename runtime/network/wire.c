@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
@@ -117,6 +118,10 @@ int socket_listen_loopback(int family, uint16_t *port)
 
 	if (listener < 0)
 		return -1;
+#ifdef TCP_CONGESTION
+	/* Loopback loses nothing, and a default such as BBR would pace it with timers. */
+	setsockopt(listener, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+#endif
 	if (setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes) < 0 ||
 	    bind(listener, &address.any, length) < 0 || listen(listener, BACKLOG) < 0 ||
 	    getsockname(listener, &address.any, &length) < 0) {
