@@ -56,6 +56,9 @@ static struct flow run_stages(struct pipeline *pipeline, const struct command *f
 	struct flow flow = {0};
 	bool is_read = pipeline->last_reader != NULL;
 
+	/* In zsh, the substitutions of any stage may take a part of it. */
+	if (prover->shell == SHELL_ZSH)
+		input_lose(outer_input);
 	for (const struct command *stage = first; stage && !prover->exhausted;
 	     stage = stage->next) {
 		if (stage != first) {

@@ -19,6 +19,7 @@ struct input {
 	struct stream stream;
 	bool is_pipe;
 	bool being_read; /* by the command now running: it is unknown from the next one on */
+	bool was_lost;
 };
 
 enum frame_kind { FRAME_SHELL, FRAME_FUNCTION, FRAME_LOOP };

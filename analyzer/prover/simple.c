@@ -127,17 +127,31 @@ static world_set take_back(struct prover *prover, const world_set *worlds,
 	return after;
 }
 
+static argument_list expand_words(struct expansion *expansion, const struct word *first)
+{
+	struct prover *prover = expansion->prover;
+	struct input *input = prover->input, unknown = {0};
+	const bool is_declaration = declares(first);
+	argument_list arguments = {0};
+
+	/* zsh expands a stage's words before it connects the pipe, so they may read any input. */
+	if (prover->shell == SHELL_ZSH)
+		prover->input = &unknown;
+	for (const struct word *word = first; word && !prover->exhausted; word = word->next)
+		(is_declaration ? expand_declaration : expand_word)(expansion, word, &arguments);
+	prover->input = input;
+	if (unknown.was_lost)
+		input_lose(input);
+	return arguments;
+}
+
 struct flow run_simple(struct prover *prover, const struct command *command,
                        const struct world *world)
 {
 	struct expansion expansion = {.prover = prover, .world = world};
-	const bool is_declaration = declares(command->words);
-	argument_list arguments = {0};
+	const argument_list arguments = expand_words(&expansion, command->words);
 	struct redirection redirection;
 
-	for (const struct word *word = command->words; word && !prover->exhausted;
-	     word = word->next)
-		(is_declaration ? expand_declaration : expand_word)(&expansion, word, &arguments);
 	const struct world *before = expansion.world;
 	const struct world *assigned =
 		assign_all(prover, before, command->assignments, !arguments.count);

@@ -8,6 +8,7 @@ void input_lose(struct input *input)
 {
 	input->stream = (struct stream){0};
 	input->being_read = false;
+	input->was_lost = true;
 }
 
 static string_list assigned_in(struct arena *arena, const struct world *world)
