@@ -8,8 +8,8 @@ void plan_mark(struct plan *plan, struct step mark)
 	VECTOR_PUSH(plan->arena, plan->marks, mark);
 }
 
-enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
-                     const char **setting)
+static enum view judge_reading(struct plan *plan, const char *path, enum place_kind kind,
+                               const char **setting)
 {
 	const struct access read = access_to_read(&plan->rules, plan->roots, path);
 
@@ -22,8 +22,16 @@ enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
 		                                         : "sandbox.filesystem.allowRead";
 		return VIEW_EMPTY;
 	}
-	if (plan->read_only)
-		return VIEW_READ_ONLY;
+	return VIEW_READ_ONLY;
+}
+
+enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
+                     const char **setting)
+{
+	const enum view view = judge_reading(plan, path, kind, setting);
+
+	if (view == VIEW_EMPTY || plan->read_only)
+		return view;
 	struct access write = access_to_write(&plan->rules, plan->roots, path);
 	if (write.outcome == ACCESS_SECRET)
 		write = access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, path));
@@ -90,8 +98,10 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 			pin(plan, mark->path, outer->path);
 		return covered;
 	}
+	/* Only a grant opens a place inside one that isn't writable. */
 	if (mark->view == VIEW_JUDGED)
-		mark->view = plan_judge(plan, mark->path, mark->kind, &mark->setting);
+		mark->view = (writable || mark->grant ? plan_judge : judge_reading)(
+			plan, mark->path, mark->kind, &mark->setting);
 	if (mark->view == VIEW_WRITABLE && writable && mark->grant)
 		pin(plan, mark->path, outer->path);
 	if (mark->view == VIEW_EMPTY && covered)
