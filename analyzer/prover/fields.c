@@ -138,6 +138,15 @@ struct argument value_of_pieces(struct prover *prover, const piece_list *pieces,
 	return value_of_texts(texts, span);
 }
 
+/* To other shells a slash ends the set, and the bracket is then an ordinary character. */
+static bool may_have_slash_in_set(const char *pattern)
+{
+	for (; *pattern && *pattern != '['; pattern++)
+		pattern += *pattern == '\\' && pattern[1];
+	const char *slash = strchr(pattern, '/');
+	return slash && strchr(slash, ']');
+}
+
 static void end_field(struct splitter *splitter)
 {
 	struct prover *prover = splitter->expansion->prover;
@@ -145,7 +154,12 @@ static void end_field(struct splitter *splitter)
 
 	if (!splitter->started)
 		return;
-	if (wildcard_is_present(pattern)) {
+	if (prover->shell == SHELL_ZSH && may_have_slash_in_set(pattern)) {
+		prover_unproven(prover, splitter->span, REASON_CONSTRUCT,
+		                "in zsh, a set in a wildcard may hold a slash");
+		VECTOR_PUSH(prover->arena, *splitter->out,
+		            (struct argument){.many = true, .span = splitter->span});
+	} else if (wildcard_is_present(pattern)) {
 		const struct argument matches =
 			expand_wildcards(splitter->expansion, pattern, splitter->span);
 		VECTOR_PUSH(prover->arena, *splitter->out, matches);
