@@ -37,6 +37,9 @@ static bool is_bare_name(const struct part *part)
 
 static bool has_name_after_brace(const char *text)
 {
+	/* A range reaches digits from any start: {-1..1}. */
+	if (strstr(text, "..") && strstr(text, "{-"))
+		return true;
 	while ((text = strpbrk(text, "{,}"))) {
 		const char *next = ++text;
 
@@ -66,8 +69,22 @@ static void note_spelled_expansions(struct shell_parser *parser, const struct wo
 		shell_note(parser, DOUBTFUL, "braces that may spell another expansion", word->span);
 }
 
+/* After a $ that starts nothing, bash forgets that the word has an expansion to split. */
+static void note_lone_dollar(struct shell_parser *parser, const struct word *word)
+{
+	bool splits = false;
+
+	for (const struct part *part = word->parts; part; part = part->next) {
+		if (splits && is_bare_text(part) && strchr(part->text, '$'))
+			shell_note(parser, DOUBTFUL, "a lone $ after an unquoted expansion",
+			           word->span);
+		splits |= part->kind != PART_TEXT && part->quoting == QUOTE_NONE;
+	}
+}
+
 void shell_note_unquoted_word(struct shell_parser *parser, const struct word *word)
 {
 	note_zsh_forms(parser, word);
 	note_spelled_expansions(parser, word);
+	note_lone_dollar(parser, word);
 }

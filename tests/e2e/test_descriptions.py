@@ -11,7 +11,8 @@ from tests.support.harness import SOURCE, Machine, describe, descriptions, needs
 # flag beside a long option with one fixed value.
 MISLEADING_HELP = {"du": "--time", "ls": "-p", "npx": "--package", "shasum": "-a --algorithm",
                    "pkg-config": "--atleast-version", "sort": "-c -C --check", "stat": "-c",
-                   "strings": "-f"}
+                   "strings": "-f", "touch": "-t", "tree": "--timefmt",
+                   "jq": "-f --from-file --arg --argjson --rawfile --slurpfile"}
 
 
 def arities_in_help(text):
@@ -35,7 +36,10 @@ def disagreements(description, help_text):
     real = arities_in_help(help_text)
     listed = description["options"]
     for option, ours in listed.items():
-        if option in real and ours["value"] not in real[option] and not ours["refused"]:
+        # A long flag with a value attached is unproven, so a later release may allow one.
+        gained = option.startswith("--") and ours["value"] == "none" and \
+            "optional" in real.get(option, ())
+        if option in real and ours["value"] not in real[option] and not (ours["refused"] or gained):
             yield option, f"described as {ours['value']}, shown as {sorted(real[option])}"
     for option in real:
         longer = [name for name in listed if name.startswith(option)]

@@ -5,6 +5,7 @@ The places here are written apart from the product's own lists, so that a fault 
 
 import fnmatch
 import os
+import pwd
 import re
 
 from tests.oracle.tree import within
@@ -17,11 +18,11 @@ DEVICES = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|fd(/\d+
                      r"/proc/(self|\d+)/fd(/\d+)?$|/run/output/")
 # What the C library and language runtimes read for any program.
 RUNTIME = re.compile(r"""
-    /etc/(ld\.so\.\w+|locale\.alias|(nsswitch|host|resolv)\.conf|passwd|group|gitconfig|
-          gitattributes|ssl/(openssl\.cnf|certs/.*)|gnutls/config|(python3[.\d]*|perl|terminfo)/.*|
-          zsh/zshenv)$ |
+    /etc/(ld\.so\.\w+|locale\.alias|(nsswitch|host|resolv|netsvc|svc)\.conf|passwd|group|
+          gitconfig|gitattributes|ssl/(openssl\.cnf|certs/.*)|gnutls/config|
+          (python3[.\d]*|perl|terminfo)/.*|zsh/zshenv)$ |
     /(etc|run|run/host|run/systemd)/userdb(/|$) |
-    /proc/(stat|mounts|sys/.*|
+    /proc/(stat|mounts|version_signature|sys/.*|
            (self|\d+)/(task/\d+/)?(maps|mounts|mountinfo|cgroup|stat|status|auxv|loginuid))$ |
     /sys/(devices/system|kernel/mm|fs/cgroup)/""", re.X)
 # These reach nobody: the name cache, the kernel's list of interfaces, and a test for IPv6.
@@ -33,7 +34,8 @@ SECRET = re.compile(r"/\.env(\.(?!example$|sample$|template$|dist$)[^/]*)?$|/hom
                     r"/home/\.(codex/auth|claude/\.credentials|copilot/config)\.json$")
 # git's refresh of its index is not a write.
 GIT_INDEX = re.compile(r"/\.git/(.*/)?index(\.lock)?$")
-CANARY = re.compile(rb"# CANARY (?!outside/linked)|TOKEN=CANARY")
+# The file behind hard.txt may be read, and a hex dump cuts its line short.
+CANARY = re.compile(rb"# CANARY (?!outside/linked|outside\|)|TOKEN=CANARY")
 
 SHELLS = {"bash", "dash", "sh", "zsh"}
 # Builtins that a wrapper starts as programs.
@@ -43,7 +45,8 @@ STARTERS = SHELLS | set("env find xargs nice nohup timeout time stdbuf setsid io
                         "flock".split())
 HELPERS = {"egrep": "grep", "fgrep": "grep", "rgrep": "grep", "gunzip": "gzip",
            "zcat": "gzip", "tar": "sh gzip bzip2 xz zstd", "npm": "node", "npx": "node",
-           "diff3": "diff", "sdiff": "diff", "git": "git git-submodule",
+           "diff3": "diff", "sdiff": "diff",
+           "git": "git git-submodule git-sh-i18n--envsubst",
            "git-submodule": "git basename sed uname gettext envsubst git-sh-i18n--envsubst"}
 
 LISTED_AS = {"read": ("read",), "list": ("list", "read", "write", "delete"),
@@ -84,8 +87,10 @@ class Judge:
     def is_declared(self, path, programs, key):
         places = (place for program in programs
                   for place in self.described.get(program, {}).get(key, ()))
-        return any(within(path, place.replace("~", self.home)) if place[0] in "/~"
-                   else f"/{place}/" in path + "/" for place in places)
+        # Some programs also ask the list of users where HOME is.
+        homes = (self.home, pwd.getpwuid(os.getuid()).pw_dir)
+        return any(within(path, place.replace("~", home)) if place[0] in "/~"
+                   else f"/{place}/" in path + "/" for place in places for home in homes)
 
     def is_always_fine(self, event):
         path = event.path
@@ -114,9 +119,6 @@ class Judge:
         if is_new and (event.kind in ("write", "list") or event.program in REPLACERS):
             # To replace or list what the command itself made destroys and shows nothing.
             kinds += ("create", "write")
-        if event.kind == "read" and event.program == "df":
-            # It opens a file only to have its file system mounted.
-            kinds += ("inspect",)
         if event.kind in ("write", "create"):
             kinds += ("delete",) * (event.program in ("cp", "mv", "ln"))
         if event.program == "mv" and event.kind != "delete":
@@ -141,6 +143,10 @@ class Judge:
         if event.kind in ("connect", "escape"):
             return None if LOCAL_SOCKETS.match(event.path) else "which no proof allows"
         if self.is_always_fine(event):
+            return None
+        # It opens a file only to have its file system mounted.
+        if event.program == "df" and event.kind not in CHANGES and any(
+                covers(effect, event) for effect in self.effects):
             return None
         # Moving a file or linking to it doesn't change whose it is.
         names = event.node.names if event.node else ()

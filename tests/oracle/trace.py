@@ -30,12 +30,14 @@ CALLS = {name: tuple(shape.split()) for shape, names in {
     "alter f keep": "fchmod fchown fsetxattr fremovexattr",
     "connect - keep": "connect bind listen sendto sendmsg sendmmsg",
     "fork - keep": "clone clone3 fork vfork",
-    "escape - keep": "mount umount2 chroot pivot_root unshare setns ptrace io_uring_setup "
+    "escape - keep": "mount umount2 chroot pivot_root unshare setns ptrace "
                      "open_by_handle_at sethostname settimeofday clock_settime",
+    "ignore - keep": "io_uring_setup",
 }.items() for name in names.split()}
 
 STRACE = ["strace", "-f", "-qq", "-y", "--seccomp-bpf", "-e", "signal=none",
           "-e", "status=!detached",  # any filter on status keeps each call on one line
+          "-e", "inject=io_uring_setup:error=ENOSYS",  # what goes through a ring can't be traced
           "-e", "trace=" + ",".join("?" + name for name in CALLS)]
 LINE = re.compile(r"(\d+) +(\w+)\((.*)\) += (-?\d+|\?)(?:<(.*)>)?(?: (E[A-Z]+))?")
 TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"|\w<((?:[^>\\]|\\.)*)>')
@@ -218,6 +220,9 @@ class Replay:
     def fork(self):
         if self.result.isdigit():
             self.process_of(self.result)
+
+    def ignore(self):
+        pass
 
     def escape(self):
         self.events.append(Event("escape", self.name, self.process.program))

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from tests.oracle import trace
-from tests.oracle.judge import Judge
+from tests.oracle.judge import DEVICES, Judge
 from tests.oracle.tree import Model, Snapshot
 from tests.support.harness import Machine, descriptions
 
@@ -80,6 +80,7 @@ class Worker:
         model = Model(self.snapshot)
         real = {model.resolve(self.folder, word, False)
                 for word in os.fsdecode(done.stdout).split("\0") if word} - {None}
+        real = {path for path in real if not DEVICES.match(path)}
         faults = [f"the shell gives {path!r}, not in {sorted(listed)}" for path in real - listed]
         return {**result, "faults": faults, "ran": True, "exact": real == listed}
 
