@@ -3,7 +3,7 @@ flags: -v|--version -g|--global -s|--silent -q|--quiet
 values: --prefix -w|--workspace --loglevel
 starts: node
 environment: NODE_OPTIONS
-startup: package.json node_modules .npmrc ~/.npmrc
+startup: package.json node_modules .npmrc ~/.npmrc /etc/npmrc
 caches: /tmp/node-compile-cache ~/.npm
 # Other settings move npm's logs and cache, or load code.
 project-files:

@@ -3,7 +3,7 @@ flags: -v|--version -y|--yes --no-install --no -q|--quiet
 values: -p|--package
 starts: node
 environment: NODE_OPTIONS
-startup: package.json node_modules .npmrc ~/.npmrc
+startup: package.json node_modules .npmrc ~/.npmrc /etc/npmrc
 caches: /tmp/node-compile-cache ~/.npm
 project-files:
   .npmrc: >-

@@ -78,6 +78,10 @@ class Terminal(PolrunTest):
         self.write("script.sh", f'polrun -c "{READY}; sleep 600"; touch went-on')
         self.type("bash script.sh\n", "ready")
         self.await_program("sleep")
+        # polrun's listener for keys joins the command's group a moment after its start.
+        wait_until(lambda: any(name == "polrun" and
+                               os.getpgid(int(process)) == os.tcgetpgrp(self.terminal)
+                               for process, name in leftovers(self.machine).items()))
         self.type(INTERRUPT, r"outer\$")
         self.assertEqual((self.status(), (self.workspace / "went-on").exists()), (130, False))
 
