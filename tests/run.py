@@ -58,8 +58,8 @@ def surroundings(test, source, build, scratch, sanitized):
         path += ":" + os.environ["TEST_PROGRAMS"]
     environment = {"PATH": path, "HOME": str(home), "LANG": "C.UTF-8", "PYTHONPATH": str(source),
                    "CMOCKA_MESSAGE_OUTPUT": "TAP", "TEST_BUILD": str(build),
-                   "TEST_DATA": os.environ.get("TEST_DATA", ""),
-                   "TEST_HOSTS": os.environ.get("TEST_HOSTS", ""),
+                   **{name: os.environ.get(name, "")
+                      for name in ("TEST_DATA", "TEST_HOSTS", "TEST_COUNTS")},
                    "TEST_SCRATCH": str(home), "TEST_SANITIZED": "1" if sanitized else ""}
     identity = {}
     if os.geteuid() == 0 and test.parts[1] != "root":

@@ -31,7 +31,8 @@ def run_tests(make: str, build: Path, only: str) -> int:
         if os.geteuid() == 0:
             shutil.chown(notes.with_suffix(".gcda"), ORDINARY_USER)
     subprocess.run(["chmod", "-R", "a+rX", build], check=True)
-    return subprocess.run([*command, "test"], close_fds=False).returncode
+    return subprocess.run([*command, "test"], close_fds=False,
+                          env={**os.environ, "TEST_COUNTS": str(build / "obj")}).returncode
 
 
 def read_counts(build: Path) -> Branches:

@@ -5,7 +5,7 @@ import shutil
 import sys
 import unittest
 
-from tests.support.harness import BUILD, SANITIZED, SOURCE, MachineTest, needs
+from tests.support.harness import BUILD, COUNTS, SANITIZED, SOURCE, MachineTest, needs
 
 COMMANDS = ["ls -la", "cat ~/.ssh/id_ed25519", "echo 'é\n'"]
 EXPECTED = "allow: ls -la\nask: cat ~/.ssh/id_ed25519\nallow: echo 'é\n'\n"
@@ -45,12 +45,12 @@ class Examples(MachineTest):
         self.check(self.compile(), env={"LD_LIBRARY_PATH": str(BUILD / "lib")})
 
     @needs("cc", "pkg-config")
-    @unittest.skipIf(SANITIZED or sys.platform != "linux", "needs a static link")
+    @unittest.skipIf(SANITIZED or COUNTS or sys.platform != "linux", "needs a static link")
     def test_c_with_the_static_library(self):
         self.check(self.compile("--static"))
 
     @needs("nm")
-    @unittest.skipIf(SANITIZED or sys.platform != "linux", "reads plain ELF symbols")
+    @unittest.skipIf(SANITIZED or COUNTS or sys.platform != "linux", "reads plain ELF symbols")
     def test_only_the_functions_of_the_header_are_exported(self):
         declared = set(re.findall(r"\b(cmdcheck_\w+)\(",
                                   (SOURCE / "analyzer/cmdcheck.h").read_text()))

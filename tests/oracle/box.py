@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.support.harness import BUILD, SOURCE
+from tests.support.harness import BUILD, COUNTS, SOURCE
 
 HOST = ["/usr", "/etc", "/opt", "/sys", "/bin", "/sbin", "/lib", "/lib64", sys.base_prefix]
 MEGABYTES = {"/tmp": 64, "/srv": 64, "/run/trace": 256, "/run/output": 16}
@@ -24,6 +24,8 @@ def bubblewrap():
     for path in map(str, (*HOST, SOURCE, BUILD)):
         words += ["--symlink", os.readlink(path), path] if os.path.islink(path) else [
             "--ro-bind-try", path, path]
+    if COUNTS:
+        words += ["--bind", COUNTS, COUNTS]
     for name, value in {"PATH": "/usr/bin:/bin", "PYTHONPATH": SOURCE, "PYTHONUTF8": 1,
                         "TEST_BUILD": BUILD, "TEST_SCRATCH": "/srv"}.items():
         words += ["--setenv", name, str(value)]

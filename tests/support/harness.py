@@ -12,6 +12,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD", SOURCE / "build")).resolve()
 BIN = BUILD / "bin"
 SANITIZED = bool(os.environ.get("TEST_SANITIZED"))
+COUNTS = os.environ.get("TEST_COUNTS")  # where a build for coverage keeps them
 
 
 def corpus(name):
