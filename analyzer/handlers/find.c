@@ -263,6 +263,9 @@ static void read_settings(struct finder *finder, const struct find_node *node)
 		call_touch(finder->call, last, EFFECT_INSPECT, 0);
 		call_touch(finder->call, last, EFFECT_INSPECT, TOUCH_NO_FOLLOW);
 	}
+	/* GNU's find keeps that file open. */
+	if (node->primary == FIND_COMPARE && text_equal(node->word->text, "-samefile"))
+		call_touch(finder->call, last, EFFECT_READ, 0);
 	if (node->primary == FIND_WRITE)
 		call_touch(finder->call, node->word + 1, EFFECT_WRITE, 0);
 	/* %Y in a format is the type of what a link leads to. */

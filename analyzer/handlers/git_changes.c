@@ -134,7 +134,7 @@ static bool checks_out_paths(const struct git_call *git)
 
 	if (line->operands_before_separator < line->operands.count || line->operands.count > 1)
 		return true;
-	if (!line->operands.count || git_has(git, "-b --orphan --detach"))
+	if (!line->operands.count || git_has(git, "-b --orphan -d"))
 		return false;
 	return !name || *name == ':' || strpbrk(name, "*?[") || git_may_exist(git, name);
 }

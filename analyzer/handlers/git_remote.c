@@ -128,7 +128,7 @@ static void reach_remotes(struct git_call *git)
 	const struct given_option *named = command_line_option(git->line, "--repo");
 	const size_t count = git->line->operands.count;
 	const bool each_is_remote =
-		text_starts_with(git->subcommand, "remote ") || git_has(git, "--multiple");
+		text_starts_with(git->subcommand, "remote ") || git_has(git, "-m");
 
 	if (!remotes.pushes && (git_has(git, "--all") || (each_is_remote && !count))) {
 		const string_list urls = values_of(&remotes, "remote", NULL, "url");

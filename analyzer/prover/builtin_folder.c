@@ -124,6 +124,9 @@ void builtin_pwd(struct call *call)
 	call->ignores_input = true;
 	if (options < builtin_word_count(call))
 		builtin_refuse_word(call, &builtin_words(call)[options]);
+	if (physical && call->prover->shell == SHELL_ZSH)
+		call_unproven(call, call->invocation->span, REASON_OUTSIDE,
+		              "for pwd -P, zsh lists each folder above this one");
 	/* If the spelling holds a link, the command may have changed that link since. */
 	if (!world->cwd || tree_is_moved(&call->prover->tree, world->cwd) ||
 	    (tree_entry(&call->prover->tree, world->cwd).kinds & KIND_ABSENT) ||

@@ -205,11 +205,21 @@ class Git(MachineTest):
         self.git("switch", "main")
         expected = {"git push": None, "git push --all": ["topic.txt"],
                     "git push --mirror": ["topic.txt"],
+                    "git push --branches": ["topic.txt"], "git push --tags": None,
+                    "git push --push-option ci origin topic": ["topic.txt"],
+                    "git push origin :topic": None,
                     "git push -o ci origin +topic:main": ["topic.txt"],
                     "git push origin absent": None}
         self.assertEqual({answer["command"]: next(each for each in answer["reasons"]
                                                   if each["code"] == "git-push").get("files")
                           for answer in self.machine.answers(expected)}, expected)
+
+    def test_other_spellings_take_the_key_in_too(self):
+        self.machine.write("old.txt", f"now {TOKEN}\n")
+        taking = ["git -P commit --patch", "git commit --interactive", "git commit -pm x",
+                  'git add "$(cat list)"', "git add --pathspec-from-file=list",
+                  "GIT_COMMITTER_NAME=x GIT_EDITOR=: git commit -a", 'git -C "$(cat list)" add a']
+        self.assertEqual(self.asking(*taking, "git commit -m x -t a"), taking)
 
     def test_the_check_starts_no_program_of_the_repository(self):
         tool = self.machine.write("tool", f"#!/bin/sh\ntouch {self.machine.base}/ran\n")

@@ -69,7 +69,8 @@ class Output(EffectsTest):
 class Changes(EffectsTest):
     def test_local_git_that_destroys_nothing(self):
         for command in ("git add -A", "git commit -qam 'x -y'", "git switch -c new", "git stash",
-                        "git checkout -b new old", "git checkout old", "git branch new",
+                        "git checkout -b new old", "git checkout old",
+                        "git checkout --detach src", "git branch new",
                         "git tag -a v1 -m x", "git reset -q HEAD", "git restore --staged README",
                         "git rm --cached README", "git merge --no-edit old", "git stash pop",
                         "GIT_EDITOR=true GIT_AUTHOR_NAME='A B' git rebase --continue"):
@@ -129,3 +130,46 @@ class Changes(EffectsTest):
             self.assertEqual(self.targets(f"git push {words}", "delete"), {None}, words)
         self.assertIn(str(self.machine.home / "other"), self.targets("git push ../other", "write"))
         self.assertFalse(self.targets("git push ../other", "connect"))
+
+
+class Destinations(EffectsTest):
+    A, B, C = (f"https://{name}.example/r" for name in "abc")
+
+    def check(self, kind, cases):
+        for command, expected in cases.items():
+            with self.subTest(command):
+                self.assertEqual(self.targets(command, kind), expected)
+
+    def test_which_remote_is_meant(self):
+        a, b, c = self.A, self.B, self.C
+        self.check("connect", {"git fetch --all": {None}, "git submodule update": {None}})
+        self.sh(f"git remote add origin {a} && git remote add other {b} && "
+                f"git remote set-url --add other {c} && git config submodule.s.url {c}")
+        self.check("connect", {
+            "git fetch other": {b}, "git push other": {b, c}, "git push --repo other": {b, c},
+            "git fetch --all": {a, b, c}, "git remote update": {a, b, c},
+            "git fetch --multiple origin other": {a, b}, 'git fetch "$(bin/tool)"': {None},
+            "git -c branch.main.remote=other pull": {b},
+            "git -c branch.main.pushRemote=other push": {b, c},
+            "git -c remote.pushDefault=other push": {b, c},
+            f"git -c url.{b}.insteadOf=https:// -c url.{c}.insteadOf={a} "
+            f"-c url.x.insteadOf=h fetch": {c},
+            f"git -c url.{b}.pushInsteadOf={a} push": {b},
+            "git fetch '[2001:db8::1]:r'": {"[2001:db8::1]:r"}, "git fetch ext::a": {None},
+            "git submodule update": {c}, "git submodule update --init": {None},
+            f"git submodule add {b}": {b}, 'git clone "$(bin/tool)"': {None},
+            "cd /tmp && git fetch": {None}, "git fetch src": set(), "git fetch file:///srv": set()})
+
+    def test_what_overwrites_refs_is_a_deletion(self):
+        self.check("delete", {
+            "git fetch origin +a:b": {None}, "git fetch origin +a": set(),
+            "git fetch origin +a:refs/remotes/origin/a": set(), "git fetch origin a:b": set(),
+            "git fetch --prune-tags": {None}, "git push origin :a": {None},
+            'git push origin "$(bin/tool)"': set(), "git submodule update -f": {None}})
+
+    def test_the_folder_of_a_clone(self):
+        self.check("create", {
+            f"git clone {self.A}.git/": self.inside("r", "r/.git"),
+            f"git clone {self.A}/.git": self.inside("r", "r/.git"),
+            f"git clone --bare {self.A} here": self.inside("here"),
+            "git clone /": {None}, f'git clone {self.A} "$(bin/tool)"': {None}})

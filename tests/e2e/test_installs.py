@@ -159,12 +159,38 @@ class Installs(MachineTest):
                 ("bun install", "bunfig.toml", '[install]\nregistry = "https://example.org"\n',
                  True),
                 ("uv pip install a", "uv.toml", 'index-url = "https://example.org"\n', True),
+                ("npm install", "package.json", '\ufeff{"dependencies": {"a": "catalog:"}}', False),
+                ("yarn", "package.json", '{"packageManager": "yarn@4", "dependenciesMeta": {}}',
+                 False),
+                ("npm install", ".npmrc", "# note\nignore-scripts=true\n", False),
+                ("npm install", ".npmrc", "registry=ftp://example.org\n", True),
+                ("yarn", ".yarnrc.yml", "enableScripts: true\n", True),
+                ("yarn", ".yarnrc.yml", f"npmRegistryServer: '{self.url}'\n", False),
+                ("yarn", "yarn.lock", '  resolution: "a@github:b/c"\n', True),
+                ("yarn", "yarn.lock", '  resolution: "a@file:../a"\n', True),
+                ("yarn", "yarn.lock", '  resolution: "a@npm:1.0.0"\n', False),
                 ("python3 -m pip install a", "pip.py", "", True)):
             file = self.machine.write(name, text)
             answer = self.machine.answer(command, "--mode", "auto")
             self.assertEqual(answer["decision"], "ask" if asks else "sandbox", (name, text))
             self.assertEqual(any(name in each["message"] for each in answer["reasons"]), asks)
             file.unlink()
+
+    def test_which_lines_are_plain_installs(self):
+        self.machine.write("sub/package.json", "{}")
+        plain = ["npm install --omit=dev --loglevel warn", "npm i @a/b@npm:c@1", "CI=1 npm ci",
+                 "NODE_ENV=test npm ci", "timeout 60 nice npm ci", "cd sub && npm ci",
+                 "npm ci > log", "ls | tee log; npm ci", "mkdir -p made && npm ci",
+                 "bun install --ignore-scripts", "uv add --group dev a", "pip install 'a[b]>=1'"]
+        others = ["npm install --omit=../a", "npm install --omit", "npm i a@npm:b:c", "npm i @a",
+                  "npm i a@.", "npm i a@b.tgz", "npm i --ignore-scripts false", "pip install",
+                  "npm --loglevel warn a install", "A=1 npm ci", "env -i npm ci",
+                  "cd .. && npm ci", "cd absent && npm ci", "PATH=. npm ci", "./npm ci",
+                  "bun 'install'", "sh -c 'bun install'", "bun install && bun add a",
+                  "npm ci > .npmrc", "touch made; npm ci", "echo >> package.json; npm ci",
+                  "unset A; npm ci", "npm ci; make", 'npm ci; "$(cat a)"', "npx --bun -y a"]
+        answers = self.machine.answers(plain + others)
+        self.assertEqual([each["command"] for each in answers if each["row"] == "install"], plain)
 
     def test_the_members_of_a_monorepo_count(self):
         self.machine.write("packages/a/package.json", '{"dependencies": {"a": "github:user/repo"}}')

@@ -57,6 +57,13 @@ class Output(MachineTest):
                          [{"kind": "text", "span": [3, 8], "quoting": "single", "text": "a b"}])
         self.assertEqual(tree["redirects"][0]["descriptor"], 2)
 
+    def test_each_optional_part_is_printed(self):
+        for command, keys in (("a[1]=${b[2]/c/d}", ["assignments", "subscript", "second"]),
+                              ("[[ a = b && ! -n c ]]", ["condition", "left", "right", "second"])):
+            text = self.machine.run("cmdcheck", "parse", "-c", command).stdout
+            self.assertTrue(json.loads(text)["ok"])
+            self.assertEqual([key for key in keys if f'"{key}"' not in text], [])
+
     def test_error_has_line_column_and_caret(self):
         done = self.machine.run("cmdcheck", "parse", "-c", "ls\né | fi")
         answer = json.loads(done.stdout)

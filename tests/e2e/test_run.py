@@ -9,7 +9,7 @@ import time
 import urllib.request
 
 from tests.support import island
-from tests.support.harness import SOURCE, MachineTest, needs
+from tests.support.harness import BIN, SOURCE, MachineTest, needs
 from tests.support.terminal import Terminal, require_sandbox, serve
 
 setUpModule = island.enter
@@ -331,3 +331,84 @@ class Trust(RunTest):
                          "read-only")
         self.trust("--revoke")
         self.assertEqual(self.decisions(["ls"]), ["deny"])
+
+
+class Edges(RunTest):
+    def test_wrong_usage_is_named(self):
+        for words, status, text in (
+                *((["run", "--timeout", each, "-c", "ls"], 64, "--timeout")
+                  for each in ("0", "1x", "99999999999")),
+                *((["hook", "claude", "--deadline", each], 64, "--deadline")
+                  for each in ("1x", "99999999")),
+                (["--cwd", "/dev/null", "-c", "ls"], 65, "not a folder"),
+                (["-x"], 64, "-x"), (["rules", "remove", "absent"], 65, "absent"),
+                (["trust", "absent"], 65, "absent")):
+            done = self.machine.run("cmdcheck", *words, stdin=subprocess.DEVNULL)
+            with self.subTest(words):
+                self.assertEqual((done.returncode, text in done.stderr), (status, True), done)
+
+    def test_a_log_that_cant_be_written_is_said_once(self):
+        self.policy(f"audit: {{path: {self.machine.base}}}")
+        done = self.unattended("ls")
+        self.assertEqual((done.returncode, done.stderr.count(str(self.machine.base))), (0, 1))
+
+    def test_a_declined_retry_keeps_the_status(self):
+        self.machine.write("try", "#!/bin/sh\ntouch ~/a ~/b; exit 7\n").chmod(0o755)
+        self.assertIn("Retry", self.say("no", "./try", "--mode", "auto", status=7))
+        self.assertFalse((self.machine.home / "a").exists())
+
+    def test_no_answer_is_a_no(self):
+        for typed in ("\n", "\x04"):
+            terminal = self.terminal(UNPROVEN)
+            terminal.card()
+            terminal.type(typed)
+            self.assertEqual((terminal.finish()[0], self.made.exists()), (1, False))
+
+    def test_only_answers_that_would_count_are_offered(self):
+        for managed, absent in (("mode: manual", "always"), ("mode: smart", "trust this"),
+                                ("locked: [mode]", "trust this"),
+                                ("locked: [permissions.allow]", "always"),
+                                ("commands: {automatic: false}", "always")):
+            file = self.machine.write("../managed.yaml", managed)
+            self.assertNotIn(absent, self.say("n", UNPROVEN, "--managed", file, status=1))
+        self.assertNotIn("always", self.say("n", '"$(cat name)"', status=1))
+
+    def test_an_answer_in_invalid_text_is_not_saved(self):
+        folder = self.machine.write("\udcff/file", "").parent
+        terminal = self.terminal(UNPROVEN, "--cwd", folder)
+        terminal.answer("a")
+        self.assertIn("valid UTF-8", terminal.finish()[1])
+
+    def test_a_time_out_outside_the_sandbox(self):
+        terminal = self.terminal("trap '' TERM; sleep 600", "--mode", "full", "--timeout", "1")
+        self.assertEqual(terminal.finish()[0], 124)
+        self.assertEqual(self.unattended("kill -9 $$", "--mode", "full").returncode, 137)
+
+    def test_without_a_workspace_only_proofs_run(self):
+        options = {"cwd": self.machine.home, "stdin": subprocess.DEVNULL}
+        flags = ["cmdcheck", "run", "--mode", "auto", "-c"]
+        self.assertEqual(self.machine.run(*flags, "echo a", **options).stdout, "a\n")
+        self.assertEqual(self.machine.run(*flags, "perl -e 'print 1'", **options).stdout, "1")
+        done = self.machine.run("cmdcheck", "rules", "clear", **options)
+        self.assertIn("no workspace", done.stderr)
+
+    def test_without_polc_a_changed_policy_starts_nothing(self):
+        for name in ("cmdcheck", "polrun"):
+            shutil.copy(BIN / name, self.machine.base)
+        self.policy("mode: auto")
+        done = self.machine.run(self.machine.base / "cmdcheck", "run", "-c", UNPROVEN)
+        self.assertEqual((done.returncode, self.made.exists()), (125, False))
+        self.assertIn("polc must be installed", done.stderr)
+
+    def test_a_policy_that_breaks_during_a_batch_denies(self):
+        with subprocess.Popen(["cmdcheck", "--batch"], stdin=subprocess.PIPE, text=True,
+                              stdout=subprocess.PIPE, env=self.machine.env,
+                              cwd=self.machine.workspace) as batch:
+            for policy, decision in (("{}", "allow"), ("mode: [", "deny"), ("{}", "allow")):
+                self.policy(policy)
+                print('{"command": "ls", "cwd": null}', file=batch.stdin, flush=True)
+                self.assertEqual(json.loads(batch.stdout.readline())["decision"], decision)
+
+    def test_a_long_answer_is_cut_for_a_person(self):
+        text = self.machine.run("cmdcheck", "-c", "cat" + "".join(f" /{n}" for n in range(12)))
+        self.assertIn("and more: --json", text.stdout)

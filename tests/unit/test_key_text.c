@@ -14,6 +14,7 @@ static void keys_are_found(void **state)
 		"ABCDEFGH12345678",
 		"token: ghp_" NOISE,
 		"Bearer sk-" NOISE,
+		"secret = a+b/" NOISE,
 		"{\"api-key\": \"" NOISE "\"}",
 		"const dbPassword = '" NOISE "';",
 		"eyJhbGciOiJIUzI1NiJ9"
@@ -36,6 +37,10 @@ static void ordinary_text_is_left_alone(void **state)
 		"commit 3fa2c81d9b7e4f60a1c2d3e4f5061728394a5b6c",
 		"risk-assessment-of-the-2024-quarter-3-report",
 		"ghp_short",
+		"sk-short eyJ eyJhbGciOiJIUzI1NiJ9",
+		"sk-aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+		"token = 12345678901234567890123",
+		"token = ",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -45,6 +45,9 @@ static const struct {
 	{"grep ghp_"
          "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa f # Zx81Kq0LmN4pR7sT2vW9yB3c",
          "grep REDACTED f # REDACTED"},
+	{"sed -i '/old/d' a", "sed -i s/REDACTED// a"},
+	{"a=($(echo b)); ls", "a=($(echo REDACTED)); ls"},
+	{"cat <<E\nE\n", "cat <<E\nE\n"},
 	{"tool known-to-be-secret", "tool REDACTED"},
 	{"echo 'never closed", "REDACTED ("},
 };

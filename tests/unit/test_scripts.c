@@ -58,6 +58,18 @@ static void gnu_sed(void **state)
 		{"1", "refused"},
 		{"w x\r\n", "refused"},
 		{"p\r\n", "refused"},
+		{"/a", "refused"},
+		{"1,/a", "refused"},
+		{"\\\xc3\xa9"
+	         "a\xc3\xa9p",
+	         "refused"},
+		{"\\[a[p", "refused"},
+		{"y", "refused"},
+		{"y/a", "refused"},
+		{"s/a\nb/c/", "refused"},
+		{"s/a\\", "refused"},
+		{"w\np", "refused"},
+		{"p\r", "refused"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -118,6 +130,12 @@ static void awk(void **state)
 		{"/a", "refused"},
 		{"{", "refused"},
 		{"{ ` }", "refused"},
+		{"{ a = ++b / 2; if ((c) || (d)) e }", ""},
+		{"{ a++ /b/ 2; @c }", "refused"},
+		{"{ a++ /b/ 2; getline }", "refused"},
+		{"{ a++ /b/ 2; print > \"c\" }", "refused"},
+		{"{ a++ /b/ 2; print }", ""},
+		{"{ a) }", "refused"},
 	};
 	action_list actions;
 	struct syntax_error error;

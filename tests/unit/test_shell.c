@@ -200,6 +200,32 @@ static void doubts(void **state)
 		"a \xff",
 		"a ${x/b/&}",
 		"a 99999999999>b",
+		"a $b{-1..1}",
+		"a $b{1,2}",
+		"a $b$",
+		"a $'\\cB'",
+		"a `b \\\nc`",
+		"a \x7f",
+		"a $'\\x01'",
+		"a >&*",
+		"a <<$'E'\nE",
+		"a <<''\n\n",
+		"a <<'E\tF'\nE\tF",
+		"a <<'E\\F'\nE\\F",
+		"a ${x//b}${x///b}",
+		"a \"${x/b/'c'}\"",
+		"a ${!}${!a[1]*}",
+		"a ${x[1}",
+		"a \"`b \\\"{c,d}\\\"`\"",
+		"a $((1 #\n))",
+		"a $(b <<E\nc \\\nE)\nE\n)",
+		"a $(b # \\\n)",
+		"! ! time time a",
+		"'a'() { b; }",
+		"for 'a' in b; do c; done",
+		"for a-b in c; do d; done",
+		"function a* { b; }",
+		"case a in (esac) ;; esac",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -228,6 +254,9 @@ static void dialects(void **state)
 		{"a |& b", false, true},
 		{"a ${b:1}", false, true},
 		{"a ${b/c/d}", false, true},
+		{"[[ a < b && c > d && -n e && ( f =~ (g|h) || f =~ |i ) ]]", false, false},
+		{"a \"$(b <<'E'\n`c \"d\"` \\' \"$(e)`f`\" 'g'\nE\n)\"", true, true},
+		{"a `b \\\\ \\c`", true, true},
 		{"a $\"b\"", false, false},
 		{"a=(b)", false, false},
 		{"a 10>b", false, false},
@@ -269,10 +298,14 @@ static void errors_are_located(void **state)
 		const char *text;
 		uint32_t offset;
 	} cases[] = {
-		{"a 'b", 2},      {"a \"b", 2}, {"a $(b", 2},   {"a ${b", 2},
-		{"a `b", 2},      {"a $'b", 2}, {"a | | b", 4}, {"a; fi", 3},
-		{"a &&", 4},      {"a >", 2},   {"a *(b)", 3},  {"a &| b", 3},
-		{"[[ a b ]]", 5}, {"[[ a", 4},  {"a=(b;)", 4},  {"for ((a)); do b; done", 6},
+		{"[[ ( a ]]", 7},    {"[[ a -x b ]]", 5}, {"[[ a >> b ]]", 5},
+		{"[[ a 1> b ]]", 5}, {"[[ a \n]]", 5},    {"[[ a =~ ) ]]", 8},
+		{"a $[1", 2},        {"a[1", 1},          {"a 'b", 2},
+		{"a \"b", 2},        {"a $(b", 2},        {"a ${b", 2},
+		{"a `b", 2},         {"a $'b", 2},        {"a | | b", 4},
+		{"a; fi", 3},        {"a &&", 4},         {"a >", 2},
+		{"a *(b)", 3},       {"a &| b", 3},       {"[[ a b ]]", 5},
+		{"[[ a", 4},         {"a=(b;)", 4},       {"for ((a)); do b; done", 6},
 	};
 	struct script script;
 	struct syntax_error error;
