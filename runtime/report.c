@@ -97,8 +97,10 @@ static void add_masked_names(const struct launch *launch, struct buffer *out)
 
 	for (int rank = 0; rank <= 2; rank++) {
 		VECTOR_EACH(step, launch->plan.steps) {
-			/* Every desktop has sockets, and few commands fail for lack of one. */
-			if (!step->setting || (step->kind == PLACE_SOCKET && rank == 2) ||
+			/* Every desktop has sockets and tickets, and few commands miss them. */
+			const bool is_everywhere = step->kind == PLACE_SOCKET ||
+			                           text_ends_with(step->path, "/cmdcheck/tickets");
+			if (!step->setting || (is_everywhere && rank == 2) ||
 			    remoteness(launch, step->path) != rank || count++ >= HINT_NAMES)
 				continue;
 			buffer_printf(out, "%s%s", count > 1 ? ", " : "the sandbox masked ",

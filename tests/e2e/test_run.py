@@ -409,6 +409,14 @@ class Edges(RunTest):
                 print('{"command": "ls", "cwd": null}', file=batch.stdin, flush=True)
                 self.assertEqual(json.loads(batch.stdout.readline())["decision"], decision)
 
+    def test_an_empty_line_of_a_batch_is_named(self):
+        self.assertEqual(self.machine.run("cmdcheck", "--batch", input="\n\r\n")
+                         .stdout.count("the line is empty"), 2)
+
+    def test_the_hint_leaves_out_the_hooks_tickets(self):
+        self.machine.write("../.local/state/cmdcheck/tickets/one", "")
+        self.assertEqual(self.machine.run("polrun", "-c", "false").stderr, "")
+
     def test_a_long_answer_is_cut_for_a_person(self):
         text = self.machine.run("cmdcheck", "-c", "cat" + "".join(f" /{n}" for n in range(12)))
         self.assertIn("and more: --json", text.stdout)
