@@ -116,7 +116,7 @@ class Batch(MachineTest):
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def test_a_bad_line_gets_an_error_and_the_rest_go_on(self):
-        bad = {b"ls": "JSON", b"": "JSON", b"[]": "JSON", b'{"id": 1}': "command",
+        bad = {b"ls": "JSON", b"": "empty", b"[]": "JSON", b'{"id": 1}': "command",
                b'{"command": "\xff"}': "UTF-8",
                b'{"command": "a\\u0000"}': "NUL", b'{"command": "a"}\0': "NUL",
                b'{"command": "ls", "cwd": 1}': "cwd",
