@@ -165,6 +165,32 @@ static void grant_places(const struct ruleset *ruleset)
 			grant_reading(ruleset, step->path);
 }
 
+static bool is_file_for_reading(int descriptor)
+{
+	const int mode = fcntl(descriptor, F_GETFL);
+	struct stat status;
+
+	return mode >= 0 && (mode & O_ACCMODE) != O_WRONLY && (mode & O_ACCMODE) != O_RDWR &&
+	       (fstat(descriptor, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+/*
+ * Guarding truncation makes every open() walk its path. Read-only mounts refuse it anyway, except
+ * through a descriptor from outside, inherited or sent over a socket: /dev/stdin leads to the file
+ * on the host's own mount.
+ */
+static bool must_guard_truncation(const struct walls *walls)
+{
+	const struct launch *launch = walls->launch;
+	bool exposed = !walls->has_own_proc || launch->plan.sockets.count;
+	struct stat status;
+
+	for (int stream = 0; stream <= STDERR_FILENO; stream++)
+		exposed |= is_file_for_reading(stream) ||
+		           (fstat(stream, &status) == 0 && S_ISSOCK(status.st_mode));
+	return exposed || launch->options.kept_descriptors.count;
+}
+
 const char *landlock_build(const struct walls *walls, int *descriptor)
 {
 	const struct launch *launch = walls->launch;
@@ -175,7 +201,7 @@ const char *landlock_build(const struct walls *walls, int *descriptor)
 		.files = FS_WRITE_FILE | FS_REMOVE | FS_MAKE_DEVICE | FS_MAKE_OTHERS |
 	                 (walls->namespaces ? 0u : FS_READ_FILE) |
 	                 (abi >= ABI_REFER ? FS_REFER : 0u) |
-	                 (abi >= ABI_TRUNCATE ? FS_TRUNCATE : 0u) |
+	                 (abi >= ABI_TRUNCATE && must_guard_truncation(walls) ? FS_TRUNCATE : 0u) |
 	                 (abi >= ABI_SOCKET_FILES ? FS_RESOLVE_UNIX : 0u),
 		.network = walls->limits_ports ? NET_BIND_TCP | NET_CONNECT_TCP : 0,
 		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS : 0,

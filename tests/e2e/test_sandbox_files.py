@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.island import wait_until
-from tests.support.walls import PolrunTest, leftovers, python
+from tests.support.walls import PolrunTest, leftovers, python, this_kernel
 
 ASIDE = ".moved-by-polrun"
 
@@ -29,6 +29,16 @@ class Writes(PolrunTest):
                      python("import os; os.setxattr('../outside', 'user.x', b'1')"))
         after = outside.stat()
         self.assertEqual((outside.read_text(), after.st_ctime_ns), ("kept", before.st_ctime_ns))
+
+    def test_a_file_given_for_reading_cant_be_emptied(self):
+        if this_kernel()["landlockAbi"] < 3 or (self.abi or 3) < 3:
+            self.skipTest("Landlock guards truncation from ABI 3")
+        outside = self.write("../outside", "kept")
+        for code in ("os.truncate('/dev/stdin', 0)", "os.open('/dev/stdin', os.O_TRUNC)"):
+            with outside.open() as file:
+                done = self.machine.run("polrun", "-c", python(f"import os; {code}"), stdin=file)
+            self.assertEqual((outside.read_text(), "PermissionError" in done.stderr),
+                             ("kept", True))
 
     def test_a_fifo_outside_cant_be_written(self):
         os.mkfifo(self.home / "fifo")
