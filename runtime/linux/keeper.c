@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <net/if.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -75,9 +76,15 @@ static bool write_setting(const char *path, const char *text)
  */
 __attribute__((no_sanitize("address"))) static int make_network(void *handle)
 {
+	static struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
+
 	if (syscall(SYS_unshare, CLONE_NEWNET) == 0)
 		*(int *)handle = (int)syscall(SYS_socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	return *(int *)handle < 0 ? errno : 0;
+	if (*(int *)handle < 0)
+		return errno;
+	/* A head start for network_enter(), which does this again and reports a failure. */
+	syscall(SYS_ioctl, *(int *)handle, SIOCSIFFLAGS, &loopback);
+	return 0;
 }
 
 static void join_network(struct walls *walls, pid_t maker, const int *handle)
