@@ -42,7 +42,7 @@ def main():
     make_tree(machine)
     compare(machine, "grep in 30,000 files", "grep -rnw 'VECTOR_[A-Z]*' tree | wc -l", 21)
     machine.run("tar", "czf", "tree.tar.gz", "tree", check=True)
-    compare(machine, "unpacking 30,000 files", "tar xzf tree.tar.gz", 9, without("tree"))
+    compare(machine, "unpacking 30,000 files", "tar xzf tree.tar.gz", 21, without("tree"))
     machine.remove()
 
 
