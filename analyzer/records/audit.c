@@ -160,16 +160,16 @@ static const char *rule_to_keep(struct arena *arena, const struct ground *ground
 static void add_grounds(struct buffer *line, const struct answer *answer, bool keeps_commands)
 {
 	const struct ground *ruled = NULL;
-	const char *previous = NULL;
+	const char *previous = "";
 
 	add_text(line, "row", answer->row);
 	buffer_add_text(line, ",\"reasons\":[");
 	VECTOR_EACH(ground, answer->grounds) {
 		if (!ruled && ground->rule)
 			ruled = ground;
-		if (previous && text_equal(previous, ground->code))
+		if (text_equal(previous, ground->code))
 			continue;
-		buffer_add_text(line, previous ? "," : "");
+		buffer_add_text(line, *previous ? "," : "");
 		buffer_add_json(line, previous = ground->code);
 	}
 	buffer_add_char(line, ']');
