@@ -91,9 +91,11 @@ static bool holds_nul(struct hearing *hearing)
 {
 	const struct proof_request *request = hearing->trial->request;
 
+	if (strlen(request->command) == request->length)
+		return false;
 	hearing->ground = ground_new(hearing->trial, hearing->row->name, whole_span(hearing->trial),
 	                             "it holds a NUL byte, which no command can");
-	return strlen(request->command) != request->length;
+	return true;
 }
 
 static bool commands_are_off(struct hearing *hearing)
