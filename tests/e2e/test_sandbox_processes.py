@@ -5,6 +5,7 @@ import signal
 import subprocess
 import threading
 import unittest
+from pathlib import Path
 
 from tests.support.harness import SANITIZED, needs
 from tests.support.island import wait_until
@@ -144,8 +145,9 @@ class Ending(PolrunTest):
     def test_nor_a_killed_polrun(self):
         process = self.start(DAEMON + 'echo "$TMPDIR"; sleep 600')
         temp = process.stdout.readline().strip()
-        self.assertIn("sleep", wait_until(lambda: [
-            name for name in leftovers(self.machine).values() if name == "sleep"]))
+        wait_until(lambda: "sleep" in leftovers(self.machine).values())
+        keeper, = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        self.assertIn(int(keeper), leftovers(self.machine))
         process.kill()
         wait_until(lambda: not leftovers(self.machine))
         self.assertFalse(os.path.exists(temp))

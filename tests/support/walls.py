@@ -23,12 +23,21 @@ def python(code):
     return f"python3 -c {shlex.quote(code)}"
 
 
+def works_in(process, folder):
+    try:
+        return os.readlink(process / "cwd").startswith(str(folder))
+    except PermissionError:
+        # The keeper can't be inspected, but its words and its mounts are public.
+        return any(bytes(folder) in (process / name).read_bytes()
+                   for name in ("cmdline", "mountinfo"))
+
+
 def leftovers(machine):
     """The live processes that work in the machine's folders, as {id: name}."""
     found = {}
     for folder in Path("/proc").glob("[0-9]*"):
         try:
-            if os.readlink(folder / "cwd").startswith(str(machine.base)):
+            if works_in(folder, machine.base):
                 found[int(folder.name)] = (folder / "comm").read_text().strip()
         except OSError:
             pass
