@@ -51,15 +51,12 @@ static void mark_entry(const struct dirent *entry, const candidate_list *candida
 	}
 }
 
-/* False if the folder's entries aren't all known, so that every candidate has to be looked up. */
+/* False if the folder's entries aren't all known. */
 static bool mark_by_listing(const char *folder, const candidate_list *candidates)
 {
-	struct stat status;
+	DIR *stream = opendir(folder);
 	bool finished = false;
 
-	if (stat(folder, &status) != 0)
-		return errno == ENOENT;
-	DIR *stream = status.st_size <= MOST_BYTES ? opendir(folder) : NULL;
 	if (!stream)
 		return false;
 	for (int count = 0; count < MOST_LISTED; count++) {
@@ -75,12 +72,33 @@ static bool mark_by_listing(const char *folder, const candidate_list *candidates
 	return finished;
 }
 
-static void add_listed(struct prover *prover, struct aliases *aliases,
-                       const struct place_list *places, enum path_anchor anchor)
+static bool is_absent(struct arena *arena, const char *folder, const char *name)
 {
-	candidate_list candidates = {.capacity = places->count};
+	struct stat status;
 
-	candidates.items = ARENA_ARRAY(prover->arena, struct candidate, places->count);
+	return !strpbrk(name, "*?[\\") && lstat(path_join(arena, folder, name), &status) != 0 &&
+	       errno == ENOENT;
+}
+
+/* Spares most candidates their resolution. A missing folder spares none: it may be a dead link. */
+static void mark(struct arena *arena, const char *folder, const candidate_list *candidates)
+{
+	struct stat status;
+	const bool exists =
+		folder && candidates->count > FEWEST_LISTED && stat(folder, &status) == 0;
+
+	if (exists && status.st_size <= MOST_BYTES && mark_by_listing(folder, candidates))
+		return;
+	VECTOR_EACH(each, *candidates)
+		each->may_be_link = !exists || !is_absent(arena, folder, each->first_name);
+}
+
+static void add_listed(struct prover *prover, struct aliases *aliases,
+                       const struct place_list *places, enum path_anchor anchor,
+                       struct candidate *room)
+{
+	candidate_list candidates = {.items = room, .capacity = places->count};
+
 	for (size_t i = 0; i < places->count; i++) {
 		const struct path_pattern place = places->items[i];
 		if (place.anchor != anchor &&
@@ -94,11 +112,9 @@ static void add_listed(struct prover *prover, struct aliases *aliases,
 		                            : place.text,
 			.start = path_sieve_start(place.text)};
 	}
-	const char *folder = path_anchor_folder(anchor, prover->request->roots);
-	const bool listed =
-		folder && candidates.count > FEWEST_LISTED && mark_by_listing(folder, &candidates);
+	mark(prover->arena, path_anchor_folder(anchor, prover->request->roots), &candidates);
 	VECTOR_EACH(each, candidates)
-		if (!listed || each->may_be_link)
+		if (each->may_be_link)
 			add_alias(prover, aliases, each->pattern);
 }
 
@@ -111,9 +127,10 @@ const struct aliases *aliases_for(struct prover *prover, bool writing)
 	if (aliases->found)
 		return aliases;
 	aliases->found = true;
-	add_listed(prover, aliases, places, ANCHOR_HOME);
-	add_listed(prover, aliases, places, ANCHOR_CONFIG);
-	add_listed(prover, aliases, places, ANCHOR_WORKSPACE);
+	struct candidate *room = ARENA_ARRAY(prover->arena, struct candidate, places->count);
+	add_listed(prover, aliases, places, ANCHOR_HOME, room);
+	add_listed(prover, aliases, places, ANCHOR_CONFIG, room);
+	add_listed(prover, aliases, places, ANCHOR_WORKSPACE, room);
 	for (size_t i = 0; i < places->count; i++)
 		if (places->items[i].anchor == ANCHOR_ROOT ||
 		    places->items[i].anchor == ANCHOR_STATE)

@@ -158,6 +158,14 @@ class Proofs(MachineTest):
                     os.mknod(self.machine.home / folder / f"one-of-a-crowd-{name}")
             self.assertEqual(self.verdicts(commands), ["unproven"] * 3 + ["confined"])
 
+    def test_such_a_link_may_be_the_settings_folder_and_lead_to_nothing_yet(self):
+        commands = ["mkdir -p settings/git", "mkdir -p settings/sops; cat settings/sops/key",
+                    "mkdir -p settings/other"]
+        env = {"XDG_CONFIG_HOME": str(self.machine.home / "linked")}
+        self.assertEqual(self.verdicts(commands, env=env), ["confined"] * 3)
+        os.symlink("proj/settings", self.machine.home / "linked")
+        self.assertEqual(self.verdicts(commands, env=env), ["unproven", "unproven", "confined"])
+
     def test_the_policy_narrows_proofs(self):
         for text, proven, unproven in (
                 ("proofs: {syntax: simple}", ["ls {src,docs} | head -1"],
