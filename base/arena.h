@@ -59,11 +59,12 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list values) PRI
 		(vector).count++;                                                                  \
 	} while (0)
 
-/* Points `item` at each element in turn. The body must not push to the vector. */
+/* Points `item` at each element in turn; `vector` is evaluated once. The body must not push. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declares its argument */
 #define VECTOR_EACH(item, vector)                                                                  \
-	for (__typeof__(*(vector).items) *item = (vector).items;                                   \
-	     item && item < (vector).items + (vector).count; item++)
+	for (__typeof__(vector) *item##_among = &(vector); item##_among; item##_among = NULL)      \
+		for (__typeof__(*(vector).items) *item = item##_among->items;                      \
+		     item && item < item##_among->items + item##_among->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef VECTOR(const char *) string_list;

@@ -42,7 +42,7 @@ void handle_env(struct call *call, const struct command_line *line)
 	}
 	for (; count && lend_assignment(call, word); count--)
 		word++;
-	VECTOR_EACH(choice, (count ? word->choices : (string_list){0}))
+	VECTOR_EACH(choice, *(count ? &word->choices : &(const string_list){0}))
 		if (strchr(*choice, '='))
 			call->prover->proof->complete = false;
 	if (count)
