@@ -57,7 +57,11 @@ static int compare_marks(const void *first, const void *second)
 	const struct step *left = first, *right = second;
 	const int order = compare_paths(left->path, right->path);
 
-	return order ? order : (int)right->view - (int)left->view;
+	if (order)
+		return order;
+	if (left->view != right->view)
+		return (int)right->view - (int)left->view;
+	return (left->turn > right->turn) - (left->turn < right->turn);
 }
 
 /* Renaming a folder would carry a wall away, and free the guarded path for something else. */
@@ -148,6 +152,8 @@ void plan_finish(struct plan *plan)
 
 	plan->root = plan_judge(plan, "/", PLACE_FOLDER, &setting);
 	VECTOR_PUSH(plan->arena, around, (struct step){.path = "/", .view = plan->root});
+	for (size_t i = 0; i < plan->marks.count; i++)
+		plan->marks.items[i].turn = i;
 	qsort(plan->marks.items, plan->marks.count, sizeof *plan->marks.items, compare_marks);
 	for (size_t i = 0; i < plan->marks.count;) {
 		struct step mark = plan->marks.items[i];

@@ -27,6 +27,7 @@ struct step {
 	bool grant;          /* may be looser than what surrounds it */
 	const char *setting; /* of a mask: the key that reopens it */
 	enum view outer;     /* of what surrounds it; set by plan_finish() */
+	size_t turn;         /* among the marks; set by plan_finish() */
 };
 
 typedef VECTOR(struct step) step_list;

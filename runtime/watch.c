@@ -18,7 +18,7 @@ static void open_up(int parent, const char *name)
 
 	if (fstatat(parent, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISDIR(status.st_mode) &&
 	    (status.st_mode & S_IRWXU) != S_IRWXU)
-		(void)!fchmodat(parent, name, (status.st_mode & ALLPERMS) | S_IRWXU,
+		(void)!fchmodat(parent, name, (status.st_mode & 07777) | S_IRWXU,
 		                AT_SYMLINK_NOFOLLOW);
 }
 

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { FILE_LIMIT = 4 << 20, FIRST_SHARED = 256, FIRST_OWN = 512 };
+enum { FILE_LIMIT = 4 << 20, OPERAND = 1, FIRST_SHARED = 256, FIRST_OWN = 512 };
 
 static const struct shared_flag {
 	const char *name, *value;
@@ -138,16 +138,30 @@ static void take_own(struct arena *arena, const struct cli_flag *flag)
 		VECTOR_PUSH(arena, *flag->values, optarg);
 }
 
+static int next_option(int argc, char **argv, const char *letters, const struct option *table)
+{
+	/* musl takes a lone dash for the end of the options. */
+	if (optind < argc && text_equal(argv[optind], "-")) {
+		optarg = argv[optind++];
+		return OPERAND;
+	}
+	return getopt_long(argc, argv, letters, table, NULL);
+}
+
 struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
                              const struct cli_syntax *syntax)
 {
 	const struct option *table = long_options(arena, syntax);
-	const char *letters = syntax->groups & CLI_COMMAND ? ":hc:f:" : ":h";
+	/* The dash keeps the words in order, so that `at` is the one being read. */
+	const char *letters = syntax->groups & CLI_COMMAND ? "-:hc:f:" : "-:h";
 	struct cli_options options = {0};
 	unsigned inputs = 0;
 
-	for (int found; (found = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
-		if (found >= FIRST_OWN) {
+	for (int found, at = 1; (found = next_option(argc, argv, letters, table)) != -1;
+	     at = optind) {
+		if (found == OPERAND) {
+			VECTOR_PUSH(arena, options.operands, optarg);
+		} else if (found >= FIRST_OWN) {
 			take_own(arena, &syntax->flags[found - FIRST_OWN]);
 		} else if (found >= FIRST_SHARED) {
 			take_shared(arena, syntax, shared_flags[found - FIRST_SHARED].name,
@@ -158,20 +172,20 @@ struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
 		} else if (found == 'h') {
 			show_help(arena, syntax);
 		} else if (found == ':') {
-			cli_fail(EXIT_USAGE, "%s needs a value", argv[optind - 1]);
+			cli_fail(EXIT_USAGE, "%s needs a value", argv[at]);
 		} else if (optopt > 0 && optopt < FIRST_SHARED) {
 			cli_fail(EXIT_USAGE, "unknown option -%c", optopt);
 		} else {
-			cli_fail(EXIT_USAGE, "unknown option %s", argv[optind - 1]);
+			cli_fail(EXIT_USAGE, "unknown option %s", argv[at]);
 		}
 	}
 	if (inputs + options.batch > 1)
 		cli_fail(EXIT_USAGE, "give one of -c, -f and --batch, once");
-	for (int i = optind; i < argc; i++) {
-		if (options.operands.count == syntax->most_operands)
-			cli_fail(EXIT_USAGE, "unexpected argument '%s'", argv[i]);
+	for (int i = optind; i < argc; i++)
 		VECTOR_PUSH(arena, options.operands, argv[i]);
-	}
+	if (options.operands.count > syntax->most_operands)
+		cli_fail(EXIT_USAGE, "unexpected argument '%s'",
+		         options.operands.items[syntax->most_operands]);
 	return options;
 }
 

@@ -24,11 +24,9 @@ static enum shell login_shell(void)
 	/* getpwuid() would load libraries into a static program. */
 	FILE *accounts = fopen("/etc/passwd", "re");
 	const uid_t user = getuid();
-	struct passwd storage, *account = NULL;
-	char line[4096];
+	const struct passwd *account = NULL;
 
-	while (accounts && fgetpwent_r(accounts, &storage, line, sizeof line, &account) == 0 &&
-	       account->pw_uid != user)
+	while (accounts && (account = fgetpwent(accounts)) && account->pw_uid != user)
 		continue;
 	if (accounts)
 		fclose(accounts);

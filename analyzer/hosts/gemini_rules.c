@@ -2,11 +2,10 @@
 #include "analyzer/hosts/gemini_rules.h"
 
 #include "analyzer/hosts/rule_file.h"
+#include "analyzer/hosts/script_regex.h"
 #include "analyzer/hosts/settings.h"
 #include "base/json_text.h"
 
-#include <ctype.h>
-#include <regex.h>
 #include <stdlib.h>
 
 #ifdef __APPLE__
@@ -37,73 +36,6 @@ static void add(struct rule_set *set, struct gemini_rule rule)
 {
 	set->restricts |= rule.decision != DECISION_ALLOW;
 	VECTOR_PUSH(set->arena, set->rules, rule);
-}
-
-static bool add_escape(struct buffer *out, char letter, bool in_set)
-{
-	static const struct {
-		char letter;
-		const char *members;
-	} classes[] = {{'d', "0-9"}, {'s', "[:space:]"}, {'w', "[:alnum:]_"}};
-
-	for (size_t i = 0; i < COUNT_OF(classes); i++) {
-		if (tolower((unsigned char)letter) != classes[i].letter)
-			continue;
-		const bool negated = letter != classes[i].letter;
-		if (in_set)
-			buffer_add_text(out, classes[i].members);
-		else
-			buffer_printf(out, "[%s%s]", negated ? "^" : "", classes[i].members);
-		return !(in_set && negated);
-	}
-	if (!in_set && strchr(".[]()*+?{}|^$\\bB", letter))
-		buffer_add_char(out, '\\');
-	if (in_set && strchr("-]^", letter))
-		buffer_printf(out, "[.%c.]", letter);
-	else
-		buffer_add_char(out, letter);
-	return !isalnum((unsigned char)letter) || (!in_set && strchr("bB", letter));
-}
-
-/* The usual RE2 syntax as a POSIX extended expression; NULL if it uses more. */
-static const char *as_posix(struct arena *arena, const char *at)
-{
-	struct buffer out = {.arena = arena};
-	bool in_set = false;
-
-	for (; *at; at++) {
-		if (*at == '\\') {
-			if (!*++at || !add_escape(&out, *at, in_set))
-				return NULL;
-			continue;
-		}
-		buffer_add_char(&out, *at);
-		if (in_set || *at == '[')
-			in_set = *at != ']';
-		else if (text_starts_with(at, "(?:"))
-			at += 2;
-		else if (text_starts_with(at, "(?"))
-			return NULL;
-		else if (strchr("*+?}", *at) && at[1] == '?')
-			at++;
-	}
-	return buffer_text(&out);
-}
-
-static void free_pattern(void *pattern)
-{
-	regfree(pattern);
-}
-
-static const regex_t *compile(struct arena *arena, const char *written)
-{
-	const char *posix = as_posix(arena, written);
-	regex_t *pattern = ARENA_NEW(arena, regex_t);
-
-	if (!posix || regcomp(pattern, posix, REG_EXTENDED | REG_NOSUB) != 0)
-		return NULL;
-	arena_defer(arena, free_pattern, pattern);
-	return pattern;
 }
 
 static bool names_shell_tool(const char *name)
@@ -152,7 +84,7 @@ static const char *add_record(struct rule_set *set, const struct rule_record *re
 	if (prefixes.count)
 		return NULL;
 	rule.written = regex ? regex : pattern ? pattern : GEMINI_SHELL_TOOL;
-	rule.pattern = pattern ? compile(arena, pattern) : NULL;
+	rule.pattern = pattern ? script_regex_compile(arena, pattern) : NULL;
 	if (!pattern || rule.pattern)
 		add(set, rule);
 	else if (rule.decision != DECISION_ALLOW)

@@ -42,6 +42,7 @@ const char *setting_text(struct arena *arena, const struct setting *setting);
 struct spelt {
 	const char *text;
 	const struct setting *setting;
+	size_t place; /* in its list */
 };
 
 typedef VECTOR(struct spelt) spelt_list;

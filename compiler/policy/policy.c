@@ -135,19 +135,27 @@ static int compare_spellings(const void *left, const void *right)
 	return strcmp(((const struct spelt *)left)->text, ((const struct spelt *)right)->text);
 }
 
+static bool outranks(const struct spelt *one, const struct spelt *other)
+{
+	if (one->setting->tier != other->setting->tier)
+		return one->setting->tier < other->setting->tier;
+	return one->place < other->place;
+}
+
 spelt_list settings_sorted(struct arena *arena, const setting_list *settings)
 {
 	spelt_list all = {0}, unique = {0};
 
 	VECTOR_EACH(setting, *settings)
-		VECTOR_PUSH(arena, all, (struct spelt){setting_text(arena, *setting), *setting});
+		VECTOR_PUSH(arena, all,
+		            (struct spelt){setting_text(arena, *setting), *setting, all.count});
 	if (all.count)
 		qsort(all.items, all.count, sizeof *all.items, compare_spellings);
 	VECTOR_EACH(entry, all) {
 		struct spelt *last = unique.count ? &unique.items[unique.count - 1] : NULL;
 		if (!last || !text_equal(last->text, entry->text))
 			VECTOR_PUSH(arena, unique, *entry);
-		else if (entry->setting->tier < last->setting->tier)
+		else if (outranks(entry, last))
 			*last = *entry;
 	}
 	return unique;
@@ -155,7 +163,7 @@ spelt_list settings_sorted(struct arena *arena, const setting_list *settings)
 
 const struct setting *spelt_find(const spelt_list *sorted, const char *text)
 {
-	const struct spelt wanted = {text, NULL};
+	const struct spelt wanted = {.text = text};
 	const struct spelt *found = sorted->count ? bsearch(&wanted, sorted->items, sorted->count,
 	                                                    sizeof wanted, compare_spellings)
 	                                          : NULL;

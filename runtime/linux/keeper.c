@@ -244,7 +244,7 @@ static bool wait_for_command(const struct walls *walls, pid_t command, int *stat
 	sigaddset(&children, SIGCHLD);
 	struct pollfd waited[] = {{walls->channel, POLLIN, 0},
 	                          {signalfd(-1, &children, SFD_NONBLOCK), POLLIN, 0}};
-	while (waited[1].fd >= 0 && TEMP_FAILURE_RETRY(poll(waited, COUNT_OF(waited), -1)) > 0 &&
+	while (waited[1].fd >= 0 && UNINTERRUPTED(poll(waited, COUNT_OF(waited), -1)) > 0 &&
 	       !waited[0].revents) {
 		(void)!read(waited[1].fd, &taken, sizeof taken);
 		for (pid_t child;

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -173,7 +174,7 @@ static bool receive(int channel, struct notice *notice, pid_t *sender)
 	                         .msg_controllen = sizeof control};
 	struct ucred credentials;
 
-	if (TEMP_FAILURE_RETRY(recvmsg(channel, &message, 0)) != sizeof *notice)
+	if (UNINTERRUPTED(recvmsg(channel, &message, 0)) != sizeof *notice)
 		return false;
 	memcpy(&credentials, CMSG_DATA(&control.header), sizeof credentials);
 	*sender = credentials.pid;
@@ -336,7 +337,7 @@ void platform_finish(struct sandbox *sandbox)
 	if (!sandbox->keeper)
 		return;
 	platform_kill(sandbox);
-	TEMP_FAILURE_RETRY(waitpid(sandbox->keeper, NULL, 0));
+	UNINTERRUPTED(waitpid(sandbox->keeper, NULL, 0));
 	close(sandbox->events);
 	sandbox->keeper = 0;
 }
@@ -350,7 +351,7 @@ int platform_rename_new(int folder, const char *from, const char *to)
 {
 	struct stat status;
 
-	if (renameat2(folder, from, folder, to, RENAME_NOREPLACE) == 0)
+	if (syscall(SYS_renameat2, folder, from, folder, to, RENAME_NOREPLACE) == 0)
 		return 0;
 	if (errno != EINVAL)
 		return errno;

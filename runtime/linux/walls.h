@@ -16,6 +16,15 @@ enum {
 	ABI_SOCKET_FILES = 9,
 };
 
+/* Repeats a call that a signal has interrupted. */
+#define UNINTERRUPTED(call)                                                                        \
+	__extension__({                                                                            \
+		long result;                                                                       \
+		while ((result = (call)) < 0 && errno == EINTR)                                    \
+			continue;                                                                  \
+		result;                                                                            \
+	})
+
 #define PRIVATE_SHM "/dev/shm"
 #define PRIVATE_TEMP PRIVATE_SHM "/tmp"
 

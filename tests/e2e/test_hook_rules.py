@@ -203,7 +203,9 @@ prefix_rule(pattern=["ls"], decision="allow")""")
                 (gemini_rule("argsPattern = ' fi.e'"), "deny"),
                 *((gemini_rule(f"commandRegex = '{each}'"), decision) for each, decision in (
                     (r"\w+\b\s[\-\w]+? \S*", "deny"), (r"wc \D+\.", "allow"),
-                    (r"(?:ls|wc) \-l", "deny"),
+                    (r"(?:ls|wc) \-l", "deny"), (r"wc [\]^-]l", "deny"), (r"wc [\^]", "allow"),
+                    (r"wc [^\-\]]", "allow"), (r"wc [\^\-][k-m]", "deny"),
+                    (r"wc [+\-z][a\-z]", "allow"),
                     (r"wc [\]\.]", "allow"), ("file", "allow")))):
             self.machine.write("../.gemini/policies/a.toml", text)
             self.assertEqual(self.decisions("gemini", "wc -l file"), [expected], text)

@@ -177,6 +177,16 @@ class NoNamespaces(PolrunTest):
                      "ln ~/.ssh/id loot", "unshare --user true")
         self.refused("touch other", flags=["--read-only"])
 
+    def test_the_temporary_folder_goes_whatever_is_left_in_it(self):
+        kept = self.write("kept/file", "")
+        temp = self.output(python(
+            "import os\n"
+            "os.chdir(os.environ['TMPDIR']); print(os.getcwd(), end='')\n"
+            "for level in range(1500):\n"
+            f"    os.symlink('{kept.parent}', 'link'); os.mkdir('closed', 0); os.mkdir('down')\n"
+            "    os.chdir('down'); os.chmod('..', 0o100)"))
+        self.assertEqual((temp[:1], os.path.lexists(temp), kept.exists()), ("/", False, True))
+
     def test_the_report_claims_no_more_than_holds(self):
         def lost(*flags):
             self.output("true", *flags)
