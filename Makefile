@@ -1,6 +1,7 @@
 # One non-recursive build. Each folder's rules.mk names its own objects, programs and targets.
 #   BUILD=DIR        where everything is put
 #   SANITIZE=LIST    build with -fsanitize=LIST, linked dynamically
+#   MUSL=            link cmdcheck and polrun with the system's C library, even if there is musl
 #   STRICT=1         warnings are errors
 
 BUILD ?= build
@@ -8,6 +9,11 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 SYSTEM ?= $(shell uname -s)
+
+# At once, since what is installed decides the rules. Not under -n.
+ifneq ($(if $(findstring n,$(firstword -$(MAKEFLAGS))),,$(filter deps,$(MAKECMDGOALS))),)
+$(if $(shell packaging/install-deps build >&2 || echo failed),$(error the packages were not installed))
+endif
 
 BIN := $(BUILD)/bin
 GEN := $(BUILD)/gen
@@ -21,7 +27,6 @@ HARDENING := -fPIC -fvisibility=hidden -fstack-protector-strong -ffunction-secti
 
 ifeq ($(SYSTEM),Linux)
 LINK_DYNAMIC := -pie -Wl,-z,relro,-z,now,--gc-sections
-# Loading shared libraries would cost more than the work of cmdcheck or polrun.
 LINK_STATIC := -static-pie -Wl,-z,relro,-z,now,--gc-sections
 else
 # The macros of its <sys/wait.h> cast const away.
@@ -42,6 +47,12 @@ LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
 # $(call objects,FILES): the objects of C files, whether written or generated into $(GEN).
 objects = $(patsubst %.c,$(OBJ)/%.o,$(patsubst $(GEN)/%,%,$(1)))
 
+include base/musl/static.mk
+
+# $(call archive,NAME,FILES): names the archive of those C files, and makes its rules.
+archive = $(BUILD)/lib/$(1).a$(eval $(BUILD)/lib/$(1).a: $(call objects,$(2)))$(eval \
+	$(MUSL_BUILD)/lib/$(1).a: $(call for_musl,$(call objects,$(2))))
+
 # The fragments add to these.
 PROGRAMS :=
 GENERATED_HEADERS :=
@@ -57,25 +68,24 @@ include $(wildcard $(addsuffix /rules.mk,base grammar compiler runtime analyzer 
 
 all: $(PROGRAMS)
 
-$(OBJ)/%.o: %.c | $(GENERATED_HEADERS)
-	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+define object_rules
+$(1)/obj/%.o: %.c | $$(GENERATED_HEADERS)
+	@mkdir -p $$(@D)
+	$$(COMPILE) -c -o $$@ $$<
 
-$(OBJ)/%.o: $(GEN)/%.c | $(GENERATED_HEADERS)
-	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+$(1)/obj/%.o: $$(GEN)/%.c | $$(GENERATED_HEADERS)
+	@mkdir -p $$(@D)
+	$$(COMPILE) -c -o $$@ $$<
 
-$(BUILD)/lib/%.a:
-	@mkdir -p $(@D)
-	@rm -f $@
-	$(AR) qcs $@ $^
+$(1)/lib/%.a:
+	@mkdir -p $$(@D)
+	@rm -f $$@
+	$$(AR) qcs $$@ $$^
+endef
+$(foreach folder,$(BUILD) $(MUSL_BUILD),$(eval $(call object_rules,$(folder))))
 
-# Other goals wait for the packages, also under -j.
 deps:
-	@packaging/install-deps build
-ifneq ($(filter deps,$(MAKECMDGOALS)),)
-.NOTPARALLEL:
-endif
+	@:
 
 demo: all
 	@corpus/demo $(BIN)
@@ -83,4 +93,4 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(OBJ) -name '*.d' 2>/dev/null)
+-include $(shell find $(OBJ) $(MUSL_BUILD) -name '*.d' 2>/dev/null)

@@ -10,7 +10,8 @@
 #if defined(CMDCHECK_SANITIZED)
 enum { BLOCK_SIZE = 0, ALIGNMENT = 1 };
 #else
-enum { BLOCK_SIZE = 32 * 1024, ALIGNMENT = alignof(max_align_t) };
+/* With its header, a block is a power of two. */
+enum { BLOCK_SIZE = 8 * 1024 - sizeof(max_align_t), ALIGNMENT = alignof(max_align_t) };
 #endif
 
 struct arena_block {
@@ -46,23 +47,33 @@ _Noreturn void arena_fail(struct arena *arena)
 	longjmp(*arena->escape, 1);
 }
 
+static void *add_block(struct arena *arena, size_t room)
+{
+	if (arena->limit && arena->reserved + room > arena->limit)
+		return NULL;
+	struct arena_block *block = malloc(sizeof *block + room);
+	if (!block)
+		return NULL;
+	block->previous = arena->blocks;
+	arena->blocks = block;
+	arena->reserved += room;
+	return block->bytes;
+}
+
 static void *take(struct arena *arena, size_t size)
 {
 	if (size > SIZE_MAX / 2)
 		return NULL;
 	size = size ? (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT : ALIGNMENT;
 	if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-		const size_t room = size > BLOCK_SIZE ? size : BLOCK_SIZE;
-		if (arena->limit && arena->reserved + room > arena->limit)
+		/* What is left of the current block stays in use. */
+		if (size > BLOCK_SIZE / 4)
+			return add_block(arena, size);
+		char *fresh = add_block(arena, BLOCK_SIZE);
+		if (!fresh)
 			return NULL;
-		struct arena_block *block = malloc(sizeof *block + room);
-		if (!block)
-			return NULL;
-		block->previous = arena->blocks;
-		arena->blocks = block;
-		arena->reserved += room;
-		arena->next = (char *)block->bytes;
-		arena->end = arena->next + room;
+		arena->next = fresh;
+		arena->end = fresh + BLOCK_SIZE;
 	}
 	void *memory = arena->next;
 	arena->next += size;

@@ -217,9 +217,10 @@ bool variable_is_credential(const char *name)
 		capitals[i] =
 			(char)(name[i] >= 'a' && name[i] <= 'z' ? name[i] - 'a' + 'A' : name[i]);
 	memcpy(capitals + length, "$", sizeof "$");
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if (strstr(capitals, signs[i]))
-			return true;
+	for (const char *rest = capitals; *rest; rest++)
+		for (size_t i = 0; i < COUNT_OF(signs); i++)
+			if (rest[0] == signs[i][0] && text_starts_with(rest, signs[i]))
+				return true;
 	return text_starts_with(capitals, "MONGO") &&
 	       (text_ends_with(capitals, "_URI$") || text_ends_with(capitals, "_URL$"));
 }

@@ -1,6 +1,5 @@
 # The bundle's reader needs libc alone: polrun and cmdcheck link it too.
-BUNDLE_LIB := $(BUILD)/lib/bundle.a
-$(BUNDLE_LIB): $(call objects,$(wildcard runtime/bundle*.c))
+BUNDLE_LIB := $(call archive,bundle,$(wildcard runtime/bundle*.c))
 
 BACKENDS_LIB := $(BUILD)/lib/backends.a
 BACKENDS_LDLIBS := -lyaml -ljansson $(if $(filter Linux,$(SYSTEM)),-lseccomp)

@@ -1,6 +1,5 @@
 # cmdcheck links POLICY_LIB statically, so it must not need libseccomp.
-POLICY_LIB := $(BUILD)/lib/policy.a
-$(POLICY_LIB): $(call objects,$(wildcard compiler/policy/*.c))
+POLICY_LIB := $(call archive,policy,$(wildcard compiler/policy/*.c))
 ARCHIVES := $(POLICY_LIB) $(ARCHIVES)
 
 include compiler/backends.mk

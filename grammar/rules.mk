@@ -16,9 +16,9 @@ $(GEN)/grammar/%.c $(GEN)/grammar/%.h: grammar/%.y
 	@touch $(GEN)/grammar/$*.h
 
 # lemon's template is not written for these warnings.
-$(call objects,$(GRAMMARS)): WARNINGS += -Wno-unused-parameter -Wno-unused-variable \
-	-Wno-conversion -Wno-sign-conversion -Wno-missing-prototypes -Wno-type-limits
+$(addprefix %/,$(GRAMMARS:$(GEN)/%.c=%.o)): WARNINGS += -Wno-unused-parameter \
+	-Wno-unused-variable -Wno-conversion -Wno-sign-conversion -Wno-missing-prototypes \
+	-Wno-type-limits
 
-GRAMMAR_LIB := $(BUILD)/lib/grammar.a
-$(GRAMMAR_LIB): $(call objects,$(wildcard grammar/*.c) $(SCANNERS) $(GRAMMARS))
+GRAMMAR_LIB := $(call archive,grammar,$(wildcard grammar/*.c) $(SCANNERS) $(GRAMMARS))
 ARCHIVES := $(GRAMMAR_LIB) $(ARCHIVES)

@@ -1,6 +1,8 @@
 /* cmdcheck: finds the subcommand and runs it with one arena. */
 #include "analyzer/cli/cli.h"
 
+#include <jansson.h>
+#include <stdint.h>
 #include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -46,14 +48,17 @@ static void dispatch(void *data)
 
 int main(int argc, char **argv)
 {
-	struct program_run run = {.arena.limit = MEMORY_LIMIT, .argc = argc, .argv = argv};
+	/* Never freed: exit does that faster. */
+	static struct program_run run;
 
+	run = (struct program_run){.arena.limit = MEMORY_LIMIT, .argc = argc, .argv = argv};
+	/* Addresses are random already, and jansson would open /dev/urandom. */
+	json_object_seed((uintptr_t)&argc);
 #ifdef __GLIBC__
 	/* Or each request would give its pages back, and fault them in again. */
 	mallopt(M_TOP_PAD, 1 << 20);
 #endif
 	if (!arena_try(&run.arena, dispatch, &run))
 		cli_fail(EXIT_BAD_INPUT, "out of memory");
-	arena_free(&run.arena);
 	return run.status;
 }

@@ -74,6 +74,21 @@ static _Noreturn void become(const struct launch *launch, const struct signal_st
 	_exit(EXIT_NOT_STARTED);
 }
 
+static pid_t start(const struct launch *launch, const struct signal_state *before, bool foreground)
+{
+	/* NOLINTBEGIN(clang-analyzer-*fork): the child makes system calls, and executes or exits */
+#ifdef __linux__
+	const pid_t child = vfork();
+#else
+	const pid_t child = fork();
+#endif
+
+	if (child == 0)
+		become(launch, before, foreground);
+	return child;
+	/* NOLINTEND(clang-analyzer-*fork) */
+}
+
 static void pass_on(pid_t target, bool *timed_out)
 {
 	for (size_t i = 0; i < COUNT_OF(watched); i++) {
@@ -97,14 +112,15 @@ static void watch_once(struct launch_watch *watches, size_t count, const sigset_
 	for (size_t i = 0; i < count; i++) {
 		if (watches[i].descriptor < 0 || watches[i].descriptor >= FD_SETSIZE)
 			continue;
-		FD_SET(watches[i].descriptor, &readable);
+		FD_SET((unsigned)watches[i].descriptor, &readable);
 		highest = watches[i].descriptor > highest ? watches[i].descriptor : highest;
 	}
 	if (pselect(highest + 1, &readable, NULL, NULL, NULL, mask) <= 0)
 		return;
 	for (struct launch_watch *watch = watches; watch < watches + count; watch++)
 		if (watch->descriptor >= 0 && watch->descriptor <= highest &&
-		    FD_ISSET(watch->descriptor, &readable) && !watch->readable(watch->data))
+		    FD_ISSET((unsigned)watch->descriptor, &readable) &&
+		    !watch->readable(watch->data))
 			watch->descriptor = -1;
 }
 
@@ -137,9 +153,7 @@ int launch_and_watch(const struct launch *launch, struct launch_watch *watches, 
 	struct signal_state before;
 
 	take_signals(&before);
-	const pid_t child = fork();
-	if (child == 0)
-		become(launch, &before, foreground);
+	const pid_t child = start(launch, &before, foreground);
 	if (child > 0 && launch->timeout_seconds)
 		setpgid(child, child);
 	const int status =
