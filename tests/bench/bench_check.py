@@ -61,7 +61,7 @@ def check_and_run(machine):
     times = side_by_side(machine, {
         "cmdcheck run": ["cmdcheck", "run", "-c", proven],
         "bubblewrap": bubblewrap.same_walls(machine, "--read-only") + ["bash", "-c", proven],
-        "bash -c": ["bash", "-c", proven]})
+        "bash -c": ["bash", "-c", proven]}, rounds=1000)
     figure("bubblewrap / cmdcheck run", times["bubblewrap"] / times["cmdcheck run"], at_least=1.5)
 
 

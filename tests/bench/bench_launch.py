@@ -17,7 +17,8 @@ def against_bubblewrap(machine):
     if not shutil.which("bwrap"):
         return skip("start-up against bubblewrap", "not installed")
     times = side_by_side(machine, {"/bin/true": ["/bin/true"], "polrun": TRUE,
-                                   "bubblewrap": bubblewrap.same_walls(machine) + ["/bin/true"]})
+                                   "bubblewrap": bubblewrap.same_walls(machine) + ["/bin/true"]},
+                         rounds=1000)
     figure("start-up, bubblewrap / polrun", times["bubblewrap"] / times["polrun"], at_least=2)
 
 

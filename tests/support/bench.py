@@ -53,9 +53,12 @@ def side_by_side(machine, commands, rounds=200, warm_up=1):
     for _ in range(warm_up + rounds):
         for name in order.sample(list(commands), len(commands)):
             samples[name].append(seconds_of(machine, commands[name]))
+    # A shared machine's pace drifts, so each round is scaled to the usual pace.
+    paces = [statistics.geometric_mean(times) for times in zip(*samples.values())][warm_up:]
+    usual = statistics.median(paces)
     medians = {}
     for name, times in samples.items():
-        times = sorted(times[warm_up:])
+        times = sorted(time * usual / pace for time, pace in zip(times[warm_up:], paces))
         medians[name] = statistics.median(times)
         print(f"  {name:<44} {medians[name] * 1e3:10.3f} ms  (middle half "
               f"{times[rounds // 4] * 1e3:.3f} to {times[rounds * 3 // 4] * 1e3:.3f}, "
