@@ -11,7 +11,7 @@
 enum { BLOCK_SIZE = 0, ALIGNMENT = 1 };
 #else
 /* With its header, a block is a power of two. */
-enum { BLOCK_SIZE = 8 * 1024 - sizeof(max_align_t), ALIGNMENT = alignof(max_align_t) };
+enum { BLOCK_SIZE = (8 << 10) - sizeof(max_align_t), ALIGNMENT = alignof(max_align_t) };
 #endif
 
 struct arena_block {

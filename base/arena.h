@@ -62,7 +62,8 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list values) PRI
 /* Points `item` at each element in turn; `vector` is evaluated once. The body must not push. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declares its argument */
 #define VECTOR_EACH(item, vector)                                                                  \
-	for (__typeof__(vector) *item##_among = &(vector); item##_among; item##_among = NULL)      \
+	for (__typeof__(vector) *item##_among = &(vector), *item##_done = item##_among + 1;        \
+	     item##_among != item##_done; item##_done = item##_among)                              \
 		for (__typeof__(*(vector).items) *item = item##_among->items;                      \
 		     item && item < item##_among->items + item##_among->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -93,9 +93,9 @@ static void mark(struct arena *arena, const char *folder, const candidate_list *
 		each->may_be_link = !exists || !is_absent(arena, folder, each->first_name);
 }
 
-static void add_listed(struct prover *prover, struct aliases *aliases,
-                       const struct place_list *places, enum path_anchor anchor,
-                       struct candidate *room)
+__attribute__((nonnull)) static void add_listed(struct prover *prover, struct aliases *aliases,
+                                                const struct place_list *places,
+                                                enum path_anchor anchor, struct candidate *room)
 {
 	candidate_list candidates = {.items = room, .capacity = places->count};
 

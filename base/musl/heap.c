@@ -91,6 +91,7 @@ static void *obtain(size_t size)
 	return piece->bytes;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each libc has its own */
 void *malloc(size_t size)
 {
 	return obtain(size);
@@ -132,3 +133,4 @@ void *realloc(void *memory, size_t size)
 	}
 	return larger;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
