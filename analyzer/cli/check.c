@@ -32,7 +32,7 @@ static const char help[] =
 
 struct service {
 	struct cmdcheck *checker;
-	struct path_lookups lookups; /* of the lines that arrived together */
+	struct looks looks; /* of the lines that arrived together */
 };
 
 static void close_checker(void *checker)
@@ -54,8 +54,7 @@ static void answer_line(struct arena *arena, const struct batch_line *line, stru
 	/* A host keeps one process for hours; whatever changed meanwhile must count. */
 	if (line->fresh) {
 		cmdcheck_reload(checker);
-		arena_free(&service->lookups.arena);
-		service->lookups.found = (struct table){0};
+		looks_forget(&service->looks);
 	}
 	if (line->error || !cmdcheck_is_ready(checker)) {
 		error_add_json(out, line->error ? line->error : cmdcheck_messages(checker),
@@ -66,7 +65,7 @@ static void answer_line(struct arena *arena, const struct batch_line *line, stru
 		library_check(checker, (struct question){.command = line->command,
 	                                                 .length = line->length,
 	                                                 .cwd = line->cwd,
-	                                                 .lookups = &service->lookups});
+	                                                 .looks = &service->looks});
 	arena_defer(arena, free_answer, answer);
 	const char *json = cmdcheck_answer_json(answer, line->id);
 	if (json)
@@ -94,7 +93,7 @@ int cli_check_main(struct arena *arena, int argc, char **argv)
 	if (options.batch) {
 		struct service service = {.checker = checker};
 		batch_serve(STDIN_FILENO, answer_line, &service);
-		arena_free(&service.lookups.arena);
+		looks_forget(&service.looks);
 		return EXIT_SUCCESS;
 	}
 

@@ -38,10 +38,11 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 	char real[PATH_MAX];
 	struct stat status;
 
-	if (!(given ? realpath(given, real) : getcwd(real, sizeof real)))
+	const bool is_current = getcwd(real, sizeof real) && (!given || text_equal(given, real));
+	if (!is_current && (!given || !realpath(given, real)))
 		return arena_printf(arena, "%s: %s", given ? given : "the current folder",
 		                    strerror(errno));
-	if (given && (stat(real, &status) != 0 || !S_ISDIR(status.st_mode)))
+	if (!is_current && (stat(real, &status) != 0 || !S_ISDIR(status.st_mode)))
 		return arena_printf(arena, "%s is not a folder", given);
 	const char *resolved = arena_strdup(arena, real);
 	spelled = spelled && *spelled == '/' ? path_clean(arena, "/", spelled) : resolved;
@@ -168,7 +169,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.policy = checker->policy,
 		.catalogue = checker->catalogue,
 		.environment = process_environment(),
-		.lookups = question->lookups,
+		.looks = question->looks,
 	};
 	answer->proof = prove(arena, request);
 	decide(&(struct trial){.arena = arena,

@@ -58,8 +58,8 @@ struct question {
 	size_t length;
 	const char *cwd; /* NULL: the checker's. It never moves the workspace */
 	const struct host_limits *host;
-	struct path_lookups *lookups; /* may be NULL */
-	bool for_card; /* a person will read it: look for secrets even if it asks anyway */
+	struct looks *looks; /* may be NULL */
+	bool for_card;       /* a person will read it: look for secrets even if it asks anyway */
 };
 
 /* In order of reach. */

@@ -83,6 +83,13 @@ static const char *problem_with_file(const struct git_call *git, const struct pl
 		return "has a second hard link";
 	if ((*text = *git_remembered(git, 't', file->path)))
 		return NULL;
+	struct looks *looks = git->call->prover->tree.looks;
+	const struct look *kept = looks_recall(looks, LOOK_TEXT, file->path);
+	if (kept) {
+		*text = *git_remembered(git, 't', file->path) =
+			arena_strdup(git->arena, kept->bytes);
+		return NULL;
+	}
 	const int error = file_read(file->path, MAX_FILE, &content);
 	if (error)
 		return error == EFBIG ? "is too large to check" : "can't be read";
@@ -90,6 +97,8 @@ static const char *problem_with_file(const struct git_call *git, const struct pl
 		return "holds a NUL byte";
 	*text = *git_remembered(git, 't', file->path) =
 		arena_strdup(git->arena, buffer_text(&content));
+	looks_keep(looks, LOOK_TEXT, file->path,
+	           (struct look){.bytes = *text, .length = content.length});
 	return NULL;
 }
 

@@ -118,16 +118,12 @@ __attribute__((nonnull)) static void add_listed(struct prover *prover, struct al
 			add_alias(prover, aliases, each->pattern);
 }
 
-const struct aliases *aliases_for(struct prover *prover, bool writing)
+static void find_aliases(struct prover *prover, struct aliases *aliases, bool writing)
 {
 	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
 	const struct place_list *places = writing ? &protected_places : &secret_places;
-	struct aliases *aliases = writing ? &prover->write_aliases : &prover->read_aliases;
-
-	if (aliases->found)
-		return aliases;
-	aliases->found = true;
 	struct candidate *room = ARENA_ARRAY(prover->arena, struct candidate, places->count);
+
 	add_listed(prover, aliases, places, ANCHOR_HOME, room);
 	add_listed(prover, aliases, places, ANCHOR_CONFIG, room);
 	add_listed(prover, aliases, places, ANCHOR_WORKSPACE, room);
@@ -138,5 +134,45 @@ const struct aliases *aliases_for(struct prover *prover, bool writing)
 	const path_rules *denials = writing ? &rules->deny_write : &rules->deny_read;
 	VECTOR_EACH(rule, *denials)
 		add_alias(prover, aliases, rule->pattern);
+}
+
+/* As a look, aliases are their names and targets in turn, each ended by a NUL. */
+static struct look as_look(struct arena *arena, const struct aliases *aliases)
+{
+	struct buffer bytes = {.arena = arena};
+
+	VECTOR_EACH(alias, aliases->list) {
+		buffer_add(&bytes, alias->name, strlen(alias->name) + 1);
+		buffer_add(&bytes, alias->target, strlen(alias->target) + 1);
+	}
+	return (struct look){.bytes = bytes.bytes, .length = bytes.length};
+}
+
+static void add_kept(struct arena *arena, struct aliases *aliases, const struct look *look)
+{
+	for (const char *name = look->bytes; name < look->bytes + look->length;) {
+		const char *target = name + strlen(name) + 1;
+		VECTOR_PUSH(arena, aliases->list, (struct alias){name, target});
+		name = target + strlen(target) + 1;
+	}
+}
+
+const struct aliases *aliases_for(struct prover *prover, bool writing)
+{
+	struct aliases *aliases = writing ? &prover->write_aliases : &prover->read_aliases;
+	struct looks *shared = prover->tree.revision ? NULL : prover->tree.looks;
+	const char *key = writing ? "write" : "read";
+
+	if (aliases->found)
+		return aliases;
+	aliases->found = true;
+	const struct look *kept = looks_recall(shared, LOOK_ALIASES, key);
+	if (kept) {
+		add_kept(prover->arena, aliases, kept);
+		return aliases;
+	}
+	find_aliases(prover, aliases, writing);
+	if (shared)
+		looks_keep(shared, LOOK_ALIASES, key, as_look(prover->arena, aliases));
 	return aliases;
 }

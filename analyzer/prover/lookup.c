@@ -92,43 +92,28 @@ static const char *inherited_path(const struct prover *prover)
 	return path ? path : "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin:.";
 }
 
-struct sharing {
-	struct path_lookups *lookups;
-	const char *name;
-	const struct search *search;
-};
-
-static void share(void *data)
+static struct search find_program(struct prover *prover, const char *cwd, const char *name)
 {
-	const struct sharing *sharing = data;
-	struct arena *arena = &sharing->lookups->arena;
-	struct search *copy = ARENA_NEW(arena, struct search);
+	struct looks *shared = prover->tree.revision ? NULL : prover->tree.looks;
+	const struct look *kept = looks_recall(shared, LOOK_PROGRAM, name);
 
-	*copy = *sharing->search;
-	copy->path = arena_strdup(arena, copy->path);
-	*table_slot(arena, &sharing->lookups->found, sharing->name, strlen(sharing->name)) = copy;
-}
-
-static const struct search *find_program(struct prover *prover, const char *cwd, const char *name)
-{
-	struct path_lookups *shared = prover->tree.revision ? NULL : prover->request->lookups;
-	struct search *search =
-		table_get(shared ? &shared->found : &prover->programs, name, strlen(name));
-
+	if (kept)
+		return (struct search){.finding = (enum finding)kept->facts, .path = kept->bytes};
+	struct search *search = table_get(&prover->programs, name, strlen(name));
 	if (search && search->revision == prover->tree.revision && !search->depends_on_folder)
-		return search;
+		return *search;
 	search = ARENA_NEW(prover->arena, struct search);
 	*search = search_path(prover, cwd, inherited_path(prover), name);
-	if (!shared)
-		*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
-	else if (!search->depends_on_folder)
-		(void)arena_try(&shared->arena, share, &(struct sharing){shared, name, search});
-	return search;
+	*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
+	if (!search->depends_on_folder)
+		looks_keep(shared, LOOK_PROGRAM, name,
+		           (struct look){search->finding, search->path, strlen(search->path)});
+	return *search;
 }
 
 bool lookup_finds(struct prover *prover, const char *name)
 {
-	return find_program(prover, prover->request->cwd, name)->finding != FOUND_NOTHING;
+	return find_program(prover, prover->request->cwd, name).finding != FOUND_NOTHING;
 }
 
 static bool lists_folder(const char *folders, const char *folder, size_t length)
@@ -157,9 +142,9 @@ const char *lookup_doubt(struct call *call, const char *program)
 	if (world_variable(call->world, "PATH"))
 		return arena_printf(call->arena, "with PATH changed, %s may be any program",
 		                    program);
-	const struct search *search = find_program(prover, call->world->cwd, program);
-	if (search->finding != FOUND_IN_REACH)
+	const struct search search = find_program(prover, call->world->cwd, program);
+	if (search.finding != FOUND_IN_REACH)
 		return NULL;
 	return arena_printf(call->arena, "PATH finds %s at %s, where commands can write", program,
-	                    prover_shown_path(prover, search->path));
+	                    prover_shown_path(prover, search.path));
 }

@@ -1,7 +1,7 @@
 /* The prover's interface: a command in; what it can do, and why it isn't proven, out. */
 #pragma once
 
-#include "analyzer/prover/table.h"
+#include "analyzer/prover/looks.h"
 #include "compiler/policy/policy.h"
 
 enum shell { SHELL_BASH, SHELL_SH, SHELL_ZSH };
@@ -110,15 +110,6 @@ struct proof {
 	bool moves;    /* it may leave the calling shell in another folder */
 };
 
-/*
- * Where PATH finds each name. Requests may share one, on one thread, only if all had arrived
- * before the first was proven: then no look is older than the request that it serves.
- */
-struct path_lookups {
-	struct arena arena;
-	struct table found;
-};
-
 struct proof_request {
 	const char *command;
 	size_t length;
@@ -128,10 +119,10 @@ struct proof_request {
 	const struct policy *policy;
 	const struct catalogue *catalogue; /* the described programs */
 	const char *const *environment;    /* NAME=value, ending in NULL */
-	struct path_lookups *lookups;      /* NULL: its own */
+	struct looks *looks;               /* NULL: it shares none */
 };
 
-/* Looks at the disk afresh on every call, but for `lookups`. */
+/* Looks at the disk afresh on every call, but for `looks`. */
 const struct proof *prove(struct arena *arena, const struct proof_request *request);
 
 const char *verdict_name(enum verdict verdict);

@@ -99,7 +99,7 @@ const struct proof *prove(struct arena *arena, const struct proof_request *reque
 	struct prover prover = {.arena = arena,
 	                        .request = request,
 	                        .proof = ARENA_NEW(arena, struct proof),
-	                        .tree.arena = arena,
+	                        .tree = {.arena = arena, .looks = request->looks},
 	                        .key.arena = arena,
 	                        .shell = request->shell,
 	                        .input = &input};

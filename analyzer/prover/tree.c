@@ -39,30 +39,46 @@ static unsigned kind_of_mode(mode_t mode)
 	                       : KIND_SPECIAL;
 }
 
-static void look_at(struct tree *tree, const char *path, struct on_disk *found)
+/* A look's facts are the entry's kind and these; its bytes are a link's target. */
+enum { FACT_EXISTS = 1 << 8, FACT_HARD_LINKED = 1 << 9, FACT_FORBIDDEN = 1 << 10 };
+
+static struct look ask_kernel(const char *path, char target[static PATH_MAX])
 {
 	struct stat status;
-	char target[PATH_MAX];
 
 	if (lstat(path, &status) != 0) {
 		const bool too_long = errno == ENAMETOOLONG &&
 		                      strlen(path_last_name(path)) > 3 * (size_t)NAME_MAX;
-		found->forbidden = errno == EACCES;
-		if (errno != ENOENT && errno != ENOTDIR && errno != EACCES && !too_long)
-			found->entry.kinds = KIND_UNKNOWN;
-		return;
+		if (errno == EACCES)
+			return (struct look){.facts = KIND_ABSENT | FACT_FORBIDDEN};
+		const bool absent = errno == ENOENT || errno == ENOTDIR || too_long;
+		return (struct look){.facts = absent ? KIND_ABSENT : KIND_UNKNOWN};
 	}
-	found->entry.kinds = kind_of_mode(status.st_mode);
-	found->entry.preexisting = true;
-	found->entry.hard_linked = S_ISREG(status.st_mode) && status.st_nlink > 1;
+	if (S_ISREG(status.st_mode) && status.st_nlink > 1)
+		return (struct look){.facts = KIND_FILE | FACT_EXISTS | FACT_HARD_LINKED};
 	if (!S_ISLNK(status.st_mode))
-		return;
-	const ssize_t length = readlink(path, target, sizeof target);
-	if (length <= 0 || (size_t)length == sizeof target)
-		found->entry.kinds = KIND_UNKNOWN;
-	else
+		return (struct look){.facts = kind_of_mode(status.st_mode) | FACT_EXISTS};
+	const ssize_t length = readlink(path, target, PATH_MAX);
+	if (length <= 0 || length == PATH_MAX)
+		return (struct look){.facts = KIND_UNKNOWN | FACT_EXISTS};
+	return (struct look){KIND_LINK | FACT_EXISTS, target, (size_t)length};
+}
+
+static void look_at(struct tree *tree, const char *path, struct on_disk *found)
+{
+	char target[PATH_MAX];
+	const struct look *kept = looks_recall(tree->looks, LOOK_ENTRY, path);
+	const struct look look = kept ? *kept : ask_kernel(path, target);
+
+	if (!kept)
+		looks_keep(tree->looks, LOOK_ENTRY, path, look);
+	found->forbidden = look.facts & FACT_FORBIDDEN;
+	found->entry.kinds = look.facts & (FACT_EXISTS - 1);
+	found->entry.preexisting = look.facts & FACT_EXISTS;
+	found->entry.hard_linked = look.facts & FACT_HARD_LINKED;
+	if (look.length)
 		VECTOR_PUSH(tree->arena, found->entry.targets,
-		            arena_strndup(tree->arena, target, (size_t)length));
+		            arena_strndup(tree->arena, look.bytes, look.length));
 }
 
 static struct on_disk *on_disk(struct tree *tree, const char *path, size_t length)

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analyzer/prover/table.h"
+#include "analyzer/prover/looks.h"
 #include "base/path.h"
 
 enum entry_kind {
@@ -35,6 +35,7 @@ typedef VECTOR(struct child) child_list;
 
 struct tree {
 	struct arena *arena;
+	struct looks *looks; /* may be NULL */
 	struct table disk, changes;
 	size_t revision; /* grows with every change that is new */
 	size_t entries_seen, bytes_traced;

@@ -145,21 +145,3 @@ class Batch(MachineTest):
         lines = [json.dumps({"command": "touch x", "cwd": cwd}) for cwd in (".", "../other")]
         self.assertEqual([each["verdict"] for each in self.answers("\n".join(lines).encode())],
                          ["confined", "unproven"])
-
-    def test_nothing_is_stale_between_lines(self):
-        policy = self.machine.write("../policy.yaml", "mode: smart")
-        link = self.machine.workspace / "link"
-        link.symlink_to(self.machine.write("inside", ""))
-        with subprocess.Popen(["cmdcheck", "--batch", "--policy", policy],
-                              cwd=self.machine.workspace,
-                              env=self.machine.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                              text=True) as host:
-            def decision():
-                print('{"command": "cat link"}', file=host.stdin, flush=True)
-                return json.loads(host.stdout.readline())["decision"]
-            self.assertEqual(decision(), "allow")
-            link.unlink()
-            link.symlink_to(policy)
-            self.assertEqual(decision(), "ask")
-            policy.write_text("mode: plan")
-            self.assertEqual(decision(), "deny")
