@@ -1,6 +1,7 @@
 /*
  * musl's allocator maps and unmaps memory for each request, which doubles the time of a batch.
- * This one keeps what is freed, by size. It serves one thread: neither program has more.
+ * This one keeps what is freed, by size, up to a point. It serves one thread: neither program has
+ * more.
  */
 #include <errno.h>
 #include <stddef.h>
@@ -15,15 +16,30 @@ enum { SMALLEST = 16, RANKS = 13, LARGEST = SMALLEST << (RANKS - 1) };
 /* What a short run needs. The first stock's pages come at once, which costs less than faults. */
 enum { STOCK = 104 << 10 };
 
-struct piece {
-	size_t room;
-	struct piece *next_free; /* itself while in use */
+/* Beyond so many, a stock that falls empty goes back to the system. */
+enum { STOCKS_KEPT = 32 };
+
+enum { IN_USE = 0x75736564 };
+
+struct stock {
+	size_t in_use, cut; /* pieces, and bytes */
 	max_align_t bytes[];
 };
 
+struct piece {
+	size_t room;
+	uint32_t state, offset; /* from the start of its stock */
+	max_align_t bytes[];
+};
+
+/* What a free piece holds. */
+struct links {
+	struct piece *next, **from;
+};
+
 static struct piece *free_pieces[RANKS];
-static char *stock;
-static size_t stock_left;
+static struct stock *newest;
+static size_t stocks;
 
 static void *map(size_t size, int flags)
 {
@@ -42,32 +58,82 @@ static unsigned rank_of(size_t size)
 	return rank;
 }
 
-static struct piece *small_piece(unsigned rank)
+static struct links *links_of(struct piece *piece)
 {
-	const size_t size = sizeof(struct piece) + ((size_t)SMALLEST << rank);
-	struct piece *piece = free_pieces[rank];
+	return (struct links *)piece->bytes;
+}
 
-	if (piece) {
-		free_pieces[rank] = piece->next_free;
-		return piece;
-	}
-	if (stock_left < size) {
-		stock = map(STOCK, stock ? 0 : MAP_POPULATE);
-		stock_left = stock ? STOCK : 0;
+static struct stock *stock_of(struct piece *piece)
+{
+	return (void *)((char *)piece - piece->offset);
+}
+
+static void enlist(struct piece *piece)
+{
+	struct piece **list = &free_pieces[rank_of(piece->room)];
+
+	*links_of(piece) = (struct links){*list, list};
+	if (*list)
+		links_of(*list)->from = &links_of(piece)->next;
+	*list = piece;
+}
+
+static void unlist(struct piece *piece)
+{
+	const struct links links = *links_of(piece);
+
+	if (*links.from != piece)
+		abort();
+	*links.from = links.next;
+	if (links.next)
+		links_of(links.next)->from = links.from;
+}
+
+static struct piece *cut_piece(size_t room)
+{
+	if (!newest || STOCK - newest->cut < sizeof(struct piece) + room) {
+		struct stock *stock = map(STOCK, newest ? 0 : MAP_POPULATE);
 		if (!stock)
 			return NULL;
+		stock->cut = sizeof *stock;
+		newest = stock;
+		stocks++;
 	}
-	piece = (struct piece *)(void *)stock;
-	stock += size;
-	stock_left -= size;
+	struct piece *piece = (void *)((char *)newest + newest->cut);
+	*piece = (struct piece){.room = room, .offset = (uint32_t)newest->cut};
+	newest->cut += sizeof *piece + room;
 	return piece;
+}
+
+static struct piece *small_piece(unsigned rank)
+{
+	struct piece *piece = free_pieces[rank];
+
+	if (piece)
+		unlist(piece);
+	else
+		piece = cut_piece((size_t)SMALLEST << rank);
+	if (piece)
+		stock_of(piece)->in_use++;
+	return piece;
+}
+
+static void give_back(struct stock *stock)
+{
+	for (size_t at = sizeof *stock; at < stock->cut;) {
+		struct piece *piece = (void *)((char *)stock + at);
+		unlist(piece);
+		at += sizeof *piece + piece->room;
+	}
+	munmap(stock, STOCK);
+	stocks--;
 }
 
 static struct piece *piece_in_use(void *memory)
 {
 	struct piece *piece = (struct piece *)memory - 1;
 
-	if (piece->next_free != piece)
+	if (piece->state != IN_USE)
 		abort();
 	return piece;
 }
@@ -76,18 +142,15 @@ static void *obtain(size_t size)
 {
 	struct piece *piece = NULL;
 
-	if (size <= LARGEST) {
-		const unsigned rank = rank_of(size);
-		size = (size_t)SMALLEST << rank;
-		piece = small_piece(rank);
-	} else if (size < PTRDIFF_MAX / 2) {
-		piece = map(sizeof *piece + size, 0);
-	}
+	if (size <= LARGEST)
+		piece = small_piece(rank_of(size));
+	else if (size < PTRDIFF_MAX / 2 && (piece = map(sizeof *piece + size, 0)))
+		piece->room = size;
 	if (!piece) {
 		errno = ENOMEM;
 		return NULL;
 	}
-	*piece = (struct piece){size, piece};
+	piece->state = IN_USE;
 	return piece->bytes;
 }
 
@@ -114,9 +177,11 @@ void free(void *memory)
 		munmap(piece, sizeof *piece + piece->room);
 		return;
 	}
-	struct piece **list = &free_pieces[rank_of(piece->room)];
-	piece->next_free = *list;
-	*list = piece;
+	struct stock *stock = stock_of(piece);
+	piece->state = 0;
+	enlist(piece);
+	if (--stock->in_use == 0 && stocks > STOCKS_KEPT && stock != newest)
+		give_back(stock);
 }
 
 void *realloc(void *memory, size_t size)

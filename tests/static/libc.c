@@ -2,6 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 int checked_sprintf(char *to, int level, size_t room, const char *format,
                     ...) __asm__("__sprintf_chk");
@@ -61,6 +62,33 @@ static int allocates(void)
 	return malloc(SIZE_MAX - 8) || calloc(SIZE_MAX / 2 + 2, 2);
 }
 
+/* Each round takes most of what the process may have, in pieces of another size. */
+static int gives_back(void)
+{
+	enum { ROUND = 32 << 20 };
+	static unsigned char *held[ROUND / 2000];
+
+	if (setrlimit(RLIMIT_AS, &(struct rlimit){64 << 20, 64 << 20}) != 0)
+		return 1;
+	for (size_t size = 2000; size <= 64000; size *= 2) {
+		const size_t count = ROUND / size;
+		for (size_t i = 0; i < count; i++) {
+			held[i] = malloc(size);
+			if (!held[i])
+				return 1;
+			memset(held[i], (int)(i % 251), size);
+		}
+		for (size_t start = 0; start < 3; start++) {
+			for (size_t i = start; i < count; i += 3) {
+				if (!holds(held[i], size, i % 251))
+					return 1;
+				free(held[i]);
+			}
+		}
+	}
+	return allocates();
+}
+
 /* NOLINTBEGIN(clang-analyzer-unix.Malloc): the fault is what is tried */
 static int frees_twice(void)
 {
@@ -95,6 +123,7 @@ static const struct {
 	int (*run)(void);
 } trials[] = {{"copies", copies},
               {"allocates", allocates},
+              {"gives-back", gives_back},
               {"frees-twice", frees_twice},
               {"prints", prints},
               {"prints-too-much", prints_too_much},

@@ -16,6 +16,9 @@ class Libc(MachineTest):
     def test_it_copies_allocates_and_prints(self):
         self.assertEqual(self.statuses("copies", "allocates", "prints"), [0, 0, 0])
 
+    def test_freed_memory_serves_pieces_of_another_size(self):
+        self.assertEqual(self.statuses("gives-back"), [0])
+
     def test_a_fault_ends_the_program(self):
         self.assertEqual(self.statuses("frees-twice", "prints-too-much", "writes-a-table"),
                          [-signal.SIGABRT, -signal.SIGABRT, -signal.SIGSEGV])
