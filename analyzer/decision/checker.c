@@ -42,7 +42,9 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 	if (!is_current && (!given || !realpath(given, real)))
 		return arena_printf(arena, "%s: %s", given ? given : "the current folder",
 		                    strerror(errno));
-	if (!is_current && (stat(real, &status) != 0 || !S_ISDIR(status.st_mode)))
+	if (given && stat(real, &status) != 0)
+		return arena_printf(arena, "%s: %s", given, strerror(errno));
+	if (given && !S_ISDIR(status.st_mode))
 		return arena_printf(arena, "%s is not a folder", given);
 	const char *resolved = arena_strdup(arena, real);
 	spelled = spelled && *spelled == '/' ? path_clean(arena, "/", spelled) : resolved;

@@ -58,8 +58,10 @@ static const struct world *first_world(struct prover *prover)
 {
 	const char *pwd = prover->request->cwd;
 	const struct resolution found = resolve(&prover->tree, "/", pwd, true);
+	/* Below a closed folder, a shell reaches by relative paths what can't be looked at. */
 	const bool known = !found.problem && found.places.count == 1 &&
-	                   !(found.places.items[0].entry.kinds & KIND_SPECIAL);
+	                   !(found.places.items[0].entry.kinds & KIND_SPECIAL) &&
+	                   !tree_is_forbidden(&prover->tree, found.places.items[0].path);
 
 	return world_in_folder(prover->arena, &(struct world){0},
 	                       known ? found.places.items[0].path : NULL, known ? pwd : NULL);

@@ -114,12 +114,17 @@ void tree_start_in(struct tree *tree, const char *path)
 	if (!getcwd(physical, sizeof physical) || !text_equal(physical, path))
 		return;
 	for (size_t length = strlen(path); length > 1; length--) {
-		if (path[length] && path[length] != '/')
+		if (path[length] != '/')
 			continue;
 		struct on_disk *folder = ARENA_NEW(tree->arena, struct on_disk);
 		folder->entry = (struct entry){.kinds = KIND_FOLDER, .preexisting = true};
 		*table_slot(tree->arena, &tree->disk, path, length) = folder;
 	}
+}
+
+bool tree_is_forbidden(struct tree *tree, const char *path)
+{
+	return on_disk(tree, path, strlen(path))->forbidden;
 }
 
 /* Goes from the root down through a path, giving each change on the way and the rest of the path.

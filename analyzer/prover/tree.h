@@ -42,8 +42,10 @@ struct tree {
 	bool has_moves;
 };
 
-/* Saves a look at each folder on the way, if the path is this process's working folder. */
+/* Saves a look at each folder above the path, if it is this process's working folder. */
 void tree_start_in(struct tree *tree, const char *path);
+/* Whether a folder above the path can't be searched, so that the path looks absent. */
+bool tree_is_forbidden(struct tree *tree, const char *path);
 struct entry tree_entry(struct tree *tree, const char *path);
 /* False if the folder can't be listed, or MAX_WALK is used up. */
 bool tree_list(struct tree *tree, const char *folder, child_list *children);
