@@ -31,6 +31,12 @@ static bool is_same_folder(const char *left, const char *right)
 	        one.st_ino == other.st_ino);
 }
 
+/* A hook mostly names the current folder, which one system call resolves. */
+static bool resolve_folder(const char *folder, char real[static PATH_MAX])
+{
+	return (getcwd(real, PATH_MAX) && text_equal(folder, real)) || realpath(folder, real);
+}
+
 /* A shell keeps the spelling of PWD, links and all, and `cd ..` follows that spelling. */
 static const char *find_folders(struct arena *arena, struct checker *checker)
 {
@@ -38,11 +44,9 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 	char real[PATH_MAX];
 	struct stat status;
 
-	const bool is_current = getcwd(real, sizeof real) && (!given || text_equal(given, real));
-	if (!is_current && (!given || !realpath(given, real)))
-		return arena_printf(arena, "%s: %s", given ? given : "the current folder",
-		                    strerror(errno));
-	if (given && stat(real, &status) != 0)
+	if (!given && !getcwd(real, sizeof real))
+		return arena_printf(arena, "the current folder: %s", strerror(errno));
+	if (given && (!resolve_folder(given, real) || stat(real, &status) != 0))
 		return arena_printf(arena, "%s: %s", given, strerror(errno));
 	if (given && !S_ISDIR(status.st_mode))
 		return arena_printf(arena, "%s is not a folder", given);

@@ -71,6 +71,26 @@ enum git_presence git_look(struct git_call *git, const char *folder, const char 
 	return GIT_PRESENT;
 }
 
+static const char *problem_reading(const struct git_call *git, const char *path,
+                                   struct buffer *content)
+{
+	struct looks *looks = git->call->prover->tree.looks;
+	const struct look *kept = looks_recall(looks, LOOK_TEXT, path);
+
+	if (kept) {
+		buffer_add(content, kept->bytes, kept->length);
+		return NULL;
+	}
+	const int error = file_read(path, MAX_FILE, content);
+	if (error)
+		return error == EFBIG ? "is too large to check" : "can't be read";
+	if (strlen(buffer_text(content)) != content->length)
+		return "holds a NUL byte";
+	looks_keep(looks, LOOK_TEXT, path,
+	           (struct look){.bytes = content->bytes, .length = content->length});
+	return NULL;
+}
+
 static const char *problem_with_file(const struct git_call *git, const struct place *file,
                                      const char **text)
 {
@@ -83,23 +103,11 @@ static const char *problem_with_file(const struct git_call *git, const struct pl
 		return "has a second hard link";
 	if ((*text = *git_remembered(git, 't', file->path)))
 		return NULL;
-	struct looks *looks = git->call->prover->tree.looks;
-	const struct look *kept = looks_recall(looks, LOOK_TEXT, file->path);
-	if (kept) {
+	const char *problem = problem_reading(git, file->path, &content);
+	if (!problem)
 		*text = *git_remembered(git, 't', file->path) =
-			arena_strdup(git->arena, kept->bytes);
-		return NULL;
-	}
-	const int error = file_read(file->path, MAX_FILE, &content);
-	if (error)
-		return error == EFBIG ? "is too large to check" : "can't be read";
-	if (strlen(buffer_text(&content)) != content.length)
-		return "holds a NUL byte";
-	*text = *git_remembered(git, 't', file->path) =
-		arena_strdup(git->arena, buffer_text(&content));
-	looks_keep(looks, LOOK_TEXT, file->path,
-	           (struct look){.bytes = *text, .length = content.length});
-	return NULL;
+			arena_strdup(git->arena, buffer_text(&content));
+	return problem;
 }
 
 enum git_presence git_file_text(struct git_call *git, const char *folder, const char *name,

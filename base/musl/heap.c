@@ -28,7 +28,8 @@ struct stock {
 
 struct piece {
 	size_t room;
-	uint32_t state, offset; /* from the start of its stock */
+	uint32_t state;
+	uint32_t offset; /* from the start of its stock */
 	max_align_t bytes[];
 };
 
