@@ -1,8 +1,6 @@
 """Verdicts, effects and reasons of the prover."""
 
-import json
 import os
-import subprocess
 import unittest
 
 from tests.support.harness import Machine, MachineTest, corpus
@@ -110,16 +108,10 @@ class Proofs(MachineTest):
     def test_path_is_searched_again_for_a_line_that_arrives_later(self):
         own = self.machine.base / "own"
         own.mkdir()
-        env = {**self.machine.env, "PATH": f"{own}:{self.machine.env['PATH']}"}
-        with subprocess.Popen(["cmdcheck", "--batch"], cwd=self.machine.workspace, env=env,
-                              text=True,
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:
-            for expected in ("read-only", "unproven"):
-                print('{"command": "ls"}\n' * 2, end="", file=host.stdin, flush=True)
-                self.assertEqual([json.loads(host.stdout.readline())["verdict"] for _ in range(2)],
-                                 [expected] * 2)
-                if expected == "read-only":
-                    os.symlink(self.machine.workspace / "bin/tool", own / "ls")
+        ask = self.open_batch(env={"PATH": f"{own}:{self.machine.env['PATH']}"})
+        self.assertEqual(ask("ls", copies=2)["verdict"], "read-only")
+        os.symlink(self.machine.workspace / "bin/tool", own / "ls")
+        self.assertEqual(ask("ls", copies=2)["verdict"], "unproven")
 
     def test_inherited_variables_that_change_the_shell(self):
         for name, value, command in (("CDPATH", "..", "cd src"), ("BASH_ENV", "x", "bash -c ls"),

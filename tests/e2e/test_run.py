@@ -401,13 +401,10 @@ class Edges(RunTest):
         self.assertIn("polc must be installed", done.stderr)
 
     def test_a_policy_that_breaks_during_a_batch_denies(self):
-        with subprocess.Popen(["cmdcheck", "--batch"], stdin=subprocess.PIPE, text=True,
-                              stdout=subprocess.PIPE, env=self.machine.env,
-                              cwd=self.machine.workspace) as batch:
-            for policy, decision in (("{}", "allow"), ("mode: [", "deny"), ("{}", "allow")):
-                self.policy(policy)
-                print('{"command": "ls", "cwd": null}', file=batch.stdin, flush=True)
-                self.assertEqual(json.loads(batch.stdout.readline())["decision"], decision)
+        ask = self.open_batch()
+        for policy, decision in (("{}", "allow"), ("mode: [", "deny"), ("{}", "allow")):
+            self.policy(policy)
+            self.assertEqual(ask("ls", cwd=None)["decision"], decision)
 
     def test_an_empty_line_of_a_batch_is_named(self):
         self.assertEqual(self.machine.run("cmdcheck", "--batch", input="\n\r\n")

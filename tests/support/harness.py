@@ -92,3 +92,18 @@ class MachineTest(unittest.TestCase):
     def setUp(self):
         self.machine = Machine(self.fixture)
         self.addCleanup(self.machine.remove)
+
+    def open_batch(self, *flags, env=None):
+        """Starts --batch. Returns what asks it a line; `copies` of it must get one answer."""
+        batch = subprocess.Popen(["cmdcheck", "--batch", *flags], cwd=self.machine.workspace,
+                                 env={**self.machine.env, **(env or {})}, text=True,
+                                 stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.addCleanup(batch.communicate)
+
+        def ask(command, copies=1, **fields):
+            line = json.dumps({"command": self.machine.fill(command), **fields}) + "\n"
+            print(line * copies, end="", file=batch.stdin, flush=True)
+            first, *others = [json.loads(batch.stdout.readline()) for _ in range(copies)]
+            self.assertEqual(others, [first] * (copies - 1))
+            return first
+        return ask
