@@ -9,7 +9,7 @@ static const char descriptor_folder[] = "/dev/fd/";
 
 struct search {
 	struct tree *tree;
-	bool follow_last;
+	bool follow_last, from_root;
 	struct resolution result;
 };
 
@@ -134,14 +134,36 @@ static void walk_from(struct search *search, const char *at, const char *rest)
 			return;
 		if ((entry.kinds & KIND_ABSENT) && rest[strspn(rest, "/")])
 			VECTOR_PUSH(arena, search->result.missing, path);
+		if (search->from_root && entry.kinds == KIND_FOLDER)
+			search->tree->plain_folder = path;
 		at = path;
 	}
 }
 
+/* How much of the path needs no second look: most paths start like the one before them. */
+static size_t plain_length(const struct tree *tree, const char *path)
+{
+	const char *plain = tree->plain_folder;
+	size_t length = 0;
+
+	if (!plain || tree->revision)
+		return 0;
+	for (size_t i = 0; path[i]; i++) {
+		if (path[i] == '/' && (plain[i] == '/' || !plain[i]))
+			length = i;
+		if (path[i] != plain[i])
+			break;
+	}
+	return length;
+}
+
 struct resolution resolve(struct tree *tree, const char *folder, const char *path, bool follow_last)
 {
-	struct search search = {.tree = tree, .follow_last = follow_last};
+	struct search search = {tree, follow_last, .from_root = *path == '/'};
+	const size_t skipped = plain_length(tree, path);
 
-	walk_from(&search, *path == '/' ? "/" : folder, path);
+	if (search.from_root)
+		folder = skipped ? arena_strndup(tree->arena, path, skipped) : "/";
+	walk_from(&search, folder, path + skipped);
 	return search.result;
 }

@@ -37,7 +37,8 @@ struct tree {
 	struct arena *arena;
 	struct looks *looks; /* may be NULL */
 	struct table disk, changes;
-	size_t revision; /* grows with every change that is new */
+	const char *plain_folder; /* resolve() has found no link on the way to it; may be NULL */
+	size_t revision;          /* grows with every change that is new */
 	size_t entries_seen, bytes_traced;
 	bool has_moves;
 };
