@@ -201,22 +201,3 @@ struct access access_to_read_in_proof(const struct filesystem_rules *rules,
 		covering_place(&software_places, roots, path, CASE_EXACT);
 	return granted_by(place ? place : own_protected_place(roots, path));
 }
-
-bool access_name_is_notable(const char *name)
-{
-	const struct place_list *const lists[] = {&protected_places, &secret_places};
-	const uint64_t start = path_sieve_start(name);
-
-	for (size_t list = 0; list < COUNT_OF(lists); list++) {
-		for (size_t i = 0; i < lists[list]->count; i++) {
-			const struct path_pattern *place = &lists[list]->items[i];
-			if (place->anchor != ANCHOR_ANYWHERE)
-				continue;
-			const char *last = path_last_name(place->text);
-			if ((start & path_sieve_start(last)) &&
-			    path_name_matches(last, name, CASE_FOLDED))
-				return true;
-		}
-	}
-	return false;
-}

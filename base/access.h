@@ -54,5 +54,3 @@ struct access access_to_read_in_proof(const struct filesystem_rules *rules,
  * The length of the workspace's path up to the end of such a nest; 0 if it isn't in one.
  */
 size_t access_agent_nest_length(const struct path_roots *roots);
-/* False if no built-in ANCHOR_ANYWHERE entry can end in this name: a walk's quick first look. */
-bool access_name_is_notable(const char *name);

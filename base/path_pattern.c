@@ -303,9 +303,11 @@ struct path_sieve path_sieve_of(const struct path_roots *roots, const char *path
 	for (enum path_anchor anchor = ANCHOR_ROOT; anchor < ANCHOR_ANYWHERE; anchor++) {
 		const char *rest = path;
 		int depth = 0;
-		if (pass_anchor(path_anchor_folder(anchor, roots), &rest, &depth, CASE_FOLDED) ==
-		    ANCHOR_PASSED)
-			sieve.starts[anchor] = path_sieve_start(rest);
+		const enum anchoring anchoring =
+			pass_anchor(path_anchor_folder(anchor, roots), &rest, &depth, CASE_FOLDED);
+		if (anchoring != ANCHOR_MISSED)
+			sieve.starts[anchor] =
+				anchoring == ANCHOR_PASSED ? path_sieve_start(rest) : UINT64_MAX;
 	}
 	for (const char *slash = path; slash; slash = strchr(slash + 1, '/'))
 		sieve.starts[ANCHOR_ANYWHERE] |= path_sieve_start(slash + 1);

@@ -27,7 +27,7 @@ static inline uint64_t path_sieve_start(const char *text)
 
 struct path_sieve path_sieve_of(const struct path_roots *roots, const char *path);
 
-/* False only if path_pattern_depth() would find no match. */
+/* False only if the pattern does not cover the path, nor, if it is anchored, reach below it. */
 static inline bool path_sieve_passes(const struct path_sieve *sieve, struct path_pattern pattern)
 {
 	const uint64_t starts = sieve->starts[pattern.anchor];

@@ -5,9 +5,8 @@
  */
 #include "runtime/plan.h"
 
-#include "base/places.h"
+#include "base/notable.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -38,7 +37,7 @@ struct walk {
 	VECTOR(struct stop) queue, later;
 	VECTOR(struct glob) globs;
 	string_list starts;
-	bool may_be_notable[UCHAR_MAX + 1]; /* by a name's first byte */
+	struct notable_names notable;
 	size_t spent, budget;
 };
 
@@ -117,7 +116,7 @@ static void visit_name(struct walk *walk, const struct stop *stop, const char *n
 	if (stop->reach != REACH_GLOBS) {
 		if (type == DT_SOCK)
 			plan_hide_socket(walk->plan, stop->path, name);
-		else if (walk->may_be_notable[(unsigned char)*name] && access_name_is_notable(name))
+		else if (name_is_notable(&walk->notable, name))
 			visit_notable(walk->plan, stop, name, type);
 	}
 	VECTOR_EACH(glob, walk->globs)
@@ -187,26 +186,13 @@ static void add_globs(struct walk *walk, const path_rules *rules, bool grant)
 	}
 }
 
-static void note_first_bytes(struct walk *walk, const struct place_list *places)
-{
-	for (size_t i = 0; i < places->count; i++) {
-		if (places->items[i].anchor != ANCHOR_ANYWHERE)
-			continue;
-		const unsigned char first = (unsigned char)*path_last_name(places->items[i].text);
-		if (strchr("*?[", first))
-			memset(walk->may_be_notable, true, sizeof walk->may_be_notable);
-		walk->may_be_notable[tolower(first)] = walk->may_be_notable[toupper(first)] = true;
-	}
-}
-
 void plan_walk(struct plan *plan)
 {
 	struct walk walk = {.plan = plan};
 
 	if (plan->rules.disabled)
 		return;
-	note_first_bytes(&walk, &protected_places);
-	note_first_bytes(&walk, &secret_places);
+	walk.notable = notable_names(plan->arena);
 	start_at(&walk, plan->roots->workspace, REACH_ALL);
 	add_globs(&walk, &plan->rules.allow_write, true);
 	add_globs(&walk, &plan->rules.allow_read, true);

@@ -123,7 +123,8 @@ static enum walk_step meet(void *data, const struct visit *visit)
 
 	if (transfer->call->prover->exhausted)
 		return WALK_STOP;
-	if (copying->is_fresh && !copying->judges_all && !access_name_is_notable(visit->name) &&
+	if (copying->is_fresh && !copying->judges_all &&
+	    !standing_varies_by_name(transfer->call->prover, visit->name) &&
 	    !(visit->kinds & KIND_LINK))
 		return WALK_ON;
 	const struct argument name =

@@ -50,7 +50,7 @@ static bool needs_judging(struct descent *descent, const struct visit *visit)
 {
 	const struct touch *touch = descent->touch;
 
-	if (visit->link || access_name_is_notable(visit->name) ||
+	if (visit->link || standing_varies_by_name(touch->call->prover, visit->name) ||
 	    !path_is_within(visit->path, descent->folder))
 		return true;
 	if (descent->thorough < 0)

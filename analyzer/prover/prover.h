@@ -7,6 +7,7 @@
 #include "analyzer/prover/bounds.h"
 #include "analyzer/prover/resolve.h"
 #include "analyzer/prover/world.h"
+#include "base/notable.h"
 
 /* Where a command may leave the shell, and what it printed. */
 struct flow {
@@ -65,6 +66,7 @@ struct prover {
 	const struct command *script;
 	struct tree tree;
 	struct aliases read_aliases, write_aliases;
+	struct notable_names notable;
 	struct descriptor_use descriptors;
 	struct table recorded;
 	struct table git_files; /* what the git handler has read */

@@ -1,6 +1,7 @@
 #include "analyzer/prover/standing.h"
 
 #include "analyzer/prover/aliases.h"
+#include "base/path_sieve.h"
 #include "base/places.h"
 
 static const struct access granted = {.outcome = ACCESS_GRANTED};
@@ -87,9 +88,11 @@ static const struct path_pattern *anchored_place_below(const struct prover *prov
                                                        const struct place_list *places,
                                                        const char *folder)
 {
+	const struct path_sieve sieve = path_sieve_of(prover->request->roots, folder);
+
 	for (const struct path_pattern *place = places->items;
 	     place < places->items + places->count; place++)
-		if (place->anchor != ANCHOR_ANYWHERE &&
+		if (place->anchor != ANCHOR_ANYWHERE && path_sieve_passes(&sieve, *place) &&
 		    path_pattern_reaches_below(*place, prover->request->roots, folder, CASE_FOLDED))
 			return place;
 	return NULL;
@@ -101,6 +104,13 @@ static bool alias_below(struct prover *prover, const char *folder, bool writing)
 		if (path_is_within(alias->target, folder) || path_is_within(folder, alias->target))
 			return true;
 	return false;
+}
+
+bool standing_varies_by_name(struct prover *prover, const char *name)
+{
+	if (!prover->notable.list.count)
+		prover->notable = notable_names(prover->arena);
+	return name_is_notable(&prover->notable, name);
 }
 
 bool standing_varies_below(struct prover *prover, const char *folder, enum effect_kind kind)

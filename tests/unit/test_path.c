@@ -1,4 +1,5 @@
 #include "base/access.h"
+#include "base/notable.h"
 #include "base/path_sieve.h"
 #include "base/places.h"
 #include "tests/support/unit.h"
@@ -135,7 +136,9 @@ static void the_sieve_passes_whatever_matches(void **state)
 			const struct path_pattern pattern = {i / COUNT_OF(names),
 			                                     names[i % COUNT_OF(names)]};
 			const bool matches =
-				path_pattern_depth(pattern, &roots, path, CASE_FOLDED) >= 0;
+				path_pattern_depth(pattern, &roots, path, CASE_FOLDED) >= 0 ||
+				(pattern.anchor != ANCHOR_ANYWHERE &&
+			         path_pattern_reaches_below(pattern, &roots, path, CASE_FOLDED));
 			assert_true(!matches || path_sieve_passes(&sieve, pattern));
 			matched += matches;
 			ruled_out += !path_sieve_passes(&sieve, pattern);
@@ -145,11 +148,28 @@ static void the_sieve_passes_whatever_matches(void **state)
 	arena_free(&arena);
 }
 
+static void notable_names_are_known_in_any_spelling(void **state)
+{
+	static const char *const notable[] = {".git",  ".GIT",          ".env.local",      "hooks",
+	                                      ".idea", "opencode.json", "\xe2\x80\x8c.git"};
+	static const char *const plain[] = {"main.c", ".gitignore", ".ssh",
+	                                    "hook",   "a",          "\xc3\xa9"};
+	struct arena arena = {0};
+	const struct notable_names names = notable_names(&arena);
+
+	for (size_t i = 0; i < COUNT_OF(notable); i++)
+		assert_true(name_is_notable(&names, notable[i]));
+	for (size_t i = 0; i < COUNT_OF(plain); i++)
+		assert_false(name_is_notable(&names, plain[i]));
+	arena_free(&arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(patterns_match_to_a_depth),
 		cmocka_unit_test(the_sieve_passes_whatever_matches),
+		cmocka_unit_test(notable_names_are_known_in_any_spelling),
 		cmocka_unit_test(default_policy_sorts_paths),
 		cmocka_unit_test(credentials_are_known_by_name),
 		cmocka_unit_test(allow_read_reopens_only_what_it_may),
