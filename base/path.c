@@ -23,7 +23,8 @@ const char *path_join(struct arena *arena, const char *folder, const char *name)
 	if (head && folder[head - 1] == '/')
 		head--;
 	char *path = arena_alloc(arena, head + 1 + tail, 1);
-	stpncpy(path, folder, head)[0] = '/';
+	memcpy(path, folder, head); /* NOLINT(bugprone-not-null-terminated-result): name follows */
+	path[head] = '/';
 	memcpy(path + head + 1, name, tail);
 	return path;
 }

@@ -201,7 +201,7 @@ const struct place_list toolchain_places = {toolchain, COUNT_OF(toolchain)};
 bool variable_is_credential(const char *name)
 {
 	/* A $ stands for the end of the name. */
-	static const char *const signs[] = {
+	static const char signs[][sizeof "CONNECTION_STRING$"] = {
 		"TOKEN$",     "TOKEN_",     "SECRET",        "PASSWORD",   "PASSWD",
 		"PASSPHRASE", "CREDENTIAL", "APIKEY",        "_KEY$",      "_KEY_",
 		"_PASS$",     "_PWD$",      "_PAT$",         "_AUTH$",     "_AUTH_",
@@ -219,7 +219,7 @@ bool variable_is_credential(const char *name)
 	memcpy(capitals + length, "$", sizeof "$");
 	for (const char *rest = capitals; *rest; rest++)
 		for (size_t i = 0; i < COUNT_OF(signs); i++)
-			if (rest[0] == signs[i][0] && text_starts_with(rest, signs[i]))
+			if (memcmp(rest, signs[i], 2) == 0 && text_starts_with(rest, signs[i]))
 				return true;
 	return text_starts_with(capitals, "MONGO") &&
 	       (text_ends_with(capitals, "_URI$") || text_ends_with(capitals, "_URL$"));

@@ -80,8 +80,9 @@ static void walk_word(struct redaction *redaction, const struct word *word)
 
 static bool is_listed(const char *list, const char *word, size_t length)
 {
-	for (const char *at = list; length && (at = strchr(at, ' ')) && *++at;)
-		if (strncmp(at, word, length) == 0 && at[length] == ' ')
+	for (const char *at = list; length && *at; at++)
+		if (at[1] == *word && *at == ' ' && strncmp(at + 1, word, length) == 0 &&
+		    at[length + 1] == ' ')
 			return true;
 	return false;
 }
