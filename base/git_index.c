@@ -22,7 +22,7 @@ struct git_index {
 	uint32_t version, count, taken;
 	size_t next;
 	struct git_index_entry entry; /* the one read last */
-	char name[PATH_MAX];
+	char *name;                   /* PATH_MAX bytes, in version 4 */
 };
 
 static uint32_t big_endian(const uint8_t *bytes, size_t size)
@@ -73,7 +73,7 @@ const struct git_index_entry *git_index_next(struct git_index *index)
 	}
 	const char *text = (const char *)index->bytes + at;
 	const size_t length = flags & FLAG_NAME_LENGTH, added = length - kept;
-	if (!length || length < kept || length >= sizeof index->name || at + added >= index->size ||
+	if (!length || length < kept || length >= PATH_MAX || at + added >= index->size ||
 	    strnlen(text, added + 1) != added)
 		return NULL;
 	if (index->version == 4)
@@ -146,6 +146,8 @@ struct git_index *git_index_open(struct arena *arena, const char *path)
 	index->count = big_endian(index->bytes + 8, 4);
 	if (memcmp(index->bytes, "DIRC", 4) != 0 || index->version < 2 || index->version > 4)
 		return NULL;
+	if (index->version == 4)
+		index->name = arena_alloc(arena, PATH_MAX, 1);
 	/* The header doesn't name the hash; only the right size makes the first entry add up. */
 	git_index_rewind(index, GIT_HASH_SHA1);
 	git_index_rewind(index, git_index_next(index) ? GIT_HASH_SHA1 : GIT_HASH_SHA256);

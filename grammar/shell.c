@@ -174,12 +174,9 @@ struct command *shell_read_commands(struct shell_parser *parser, bool ends_at_pa
 	struct level level = {.outer = parser->level,
 	                      .text = parser->source.text,
 	                      .ends_at_parenthesis = ends_at_parenthesis};
-	void **engine = &parser->engines[parser->depth];
 
-	if (!*engine)
-		*engine = shell_engine_new(parser);
 	parser->level = &level;
-	shell_engine_run(parser, *engine);
+	shell_engine_run(parser);
 	parser->level = level.outer;
 	pass_on_here_documents(parser, &level);
 

@@ -25,12 +25,7 @@ static const struct item_chain no_items;
 %stack_overflow { shell_fail_too_deep(parser, parser->level->token); }
 
 %code {
-void *shell_engine_new(struct shell_parser *parser)
-{
-	return arena_reserve(parser->arena, sizeof(yyParser));
-}
-
-void shell_engine_run(struct shell_parser *parser, void *engine)
+static void run_engine(struct shell_parser *parser, void *engine)
 {
 	int kind;
 
@@ -41,6 +36,27 @@ void shell_engine_run(struct shell_parser *parser, void *engine)
 		kind = shell_next_token(parser, &token);
 		shell_lemon(engine, kind, token);
 	} while (kind);
+}
+
+/* An engine is large and barely touched. The stack has room for one, but not for one a level. */
+__attribute__((noinline)) static void run_outermost(struct shell_parser *parser)
+{
+	yyParser engine;
+
+	run_engine(parser, &engine);
+}
+
+void shell_engine_run(struct shell_parser *parser)
+{
+	void **engine = &parser->engines[parser->depth];
+
+	if (!parser->depth) {
+		run_outermost(parser);
+		return;
+	}
+	if (!*engine)
+		*engine = arena_reserve(parser->arena, sizeof(yyParser));
+	run_engine(parser, *engine);
 }
 }
 

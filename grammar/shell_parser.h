@@ -111,8 +111,7 @@ void shell_read_copy(struct shell_parser *parser, struct source_copy *copy, cons
 struct command *shell_read_commands(struct shell_parser *parser, bool ends_at_parenthesis);
 
 /* shell_grammar.y */
-void *shell_engine_new(struct shell_parser *parser);
-void shell_engine_run(struct shell_parser *parser, void *engine);
+void shell_engine_run(struct shell_parser *parser);
 
 /* shell_token.c */
 int shell_next_token(struct shell_parser *parser, struct shell_token *token);

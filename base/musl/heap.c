@@ -14,10 +14,10 @@
 enum { SMALLEST = 16, RANKS = 13, LARGEST = SMALLEST << (RANKS - 1) };
 
 /* What a short run needs. The first stock's pages come at once, which costs less than faults. */
-enum { STOCK = 104 << 10 };
+enum { STOCK = 68 << 10 };
 
 /* Beyond so many, a stock that falls empty goes back to the system. */
-enum { STOCKS_KEPT = 32 };
+enum { STOCKS_KEPT = 48 };
 
 enum { IN_USE = 0x75736564 };
 

@@ -13,7 +13,7 @@ for_musl = $(patsubst $(BUILD)/%,$(MUSL_BUILD)/%,$(1))
 # The system's folders come last, for the headers of the kernel, libyaml and jansson.
 MUSL_HEADERS = -nostdinc -isystem /usr/include/$(MUSL_TARGET) -isystem $(COMPILER_HEADERS) \
 	-idirafter /usr/include/$(MUSL_TARGET:musl=gnu) -idirafter /usr/include
-link_musl = $(LINK) $(LINK_STATIC) -Xlinker --wrap=memcpy -nostdlib \
+link_musl = $(LINK) $(LINK_STATIC) -Xlinker --wrap=memcpy -T base/musl/layout.ld -nostdlib \
 	$(addprefix $(MUSL_LIBRARIES)/,rcrt1.o crti.o) $(1) \
 	$(MUSL_LIBRARIES)/libc.a -lgcc $(MUSL_LIBRARIES)/crtn.o
 
