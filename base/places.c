@@ -99,7 +99,7 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_HOME, ".cache/huggingface/token"},
 	{ANCHOR_CONFIG, "containers/auth.json"},
 	/* the environment of commands that wait to start */
-	{ANCHOR_STATE, "cmdcheck/tickets"},
+	{ANCHOR_STATE, TICKET_STORE},
 	/* agents' logins */
 	{ANCHOR_HOME, ".claude/.credentials.json"},
 	{ANCHOR_HOME, ".claude.json"},

@@ -3,6 +3,9 @@
 
 #include "base/path.h"
 
+/* Where commands wait to start, below the state folder. */
+#define TICKET_STORE "cmdcheck/tickets"
+
 struct place_list {
 	const struct path_pattern *items;
 	size_t count;

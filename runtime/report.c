@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_text.h"
+#include "base/places.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -99,7 +100,7 @@ static void add_masked_names(const struct launch *launch, struct buffer *out)
 		VECTOR_EACH(step, launch->plan.steps) {
 			/* Every desktop has sockets and tickets, and few commands miss them. */
 			const bool is_everywhere = step->kind == PLACE_SOCKET ||
-			                           text_ends_with(step->path, "/cmdcheck/tickets");
+			                           text_ends_with(step->path, "/" TICKET_STORE);
 			if (!step->setting || (is_everywhere && rank == 2) ||
 			    remoteness(launch, step->path) != rank || count++ >= HINT_NAMES)
 				continue;

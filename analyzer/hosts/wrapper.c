@@ -3,12 +3,13 @@
 #include "analyzer/hosts/settings.h"
 #include "analyzer/records/audit.h"
 #include "base/own_path.h"
+#include "base/places.h"
 
 const char *wrapper_find(struct arena *arena, const struct path_roots *roots,
                          struct wrapper *wrapper)
 {
 	wrapper->program = own_path(arena);
-	wrapper->store = path_join(arena, roots->state, "cmdcheck/tickets");
+	wrapper->store = path_join(arena, roots->state, TICKET_STORE);
 	if (!wrapper->program)
 		return "the system doesn't tell where this program is";
 	if (!utf8_is_valid(wrapper->program, strlen(wrapper->program)) ||
