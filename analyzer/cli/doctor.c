@@ -203,7 +203,7 @@ int cli_doctor_main(struct arena *arena, int argc, char **argv)
 	                  &(struct cli_syntax){.help = help, .groups = CLI_CHECKER | CLI_JSON});
 	struct buffer messages = {.arena = arena}, out = {.arena = arena};
 	const struct checker *checker = checker_open(arena, &options.checker, &messages);
-	const json_t *report = settings_own(
+	const json_t *report = json_hold(
 		arena, examine(arena, checker ? checker : cli_locate_checker(arena, &options),
 	                       buffer_text(&messages)));
 

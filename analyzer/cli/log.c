@@ -88,8 +88,8 @@ static void add_record(struct buffer *out, const json_t *record)
 
 int cli_log_main(struct arena *arena, int argc, char **argv)
 {
-	struct listing listing = {.records = settings_own(arena, json_array()),
-	                          .by_id = settings_own(arena, json_object())};
+	struct listing listing = {.records = json_hold(arena, json_array()),
+	                          .by_id = json_hold(arena, json_object())};
 	const char *last = NULL;
 	const struct cli_flag flags[] = {{"last", .value = &last},
 	                                 {"decision", .value = &listing.decision}};

@@ -46,7 +46,7 @@ static const json_t *line_with(struct arena *arena, const char *line, size_t len
 {
 	if (!memmem(line, length < HEAD_LENGTH ? length : HEAD_LENGTH, word, strlen(word)))
 		return NULL;
-	return settings_own(arena, json_loadb(line, length, 0, NULL));
+	return json_hold(arena, json_loadb(line, length, 0, NULL));
 }
 
 struct codex_transcript codex_transcript_read(struct arena *arena, const char *path,
@@ -69,7 +69,7 @@ struct codex_transcript codex_transcript_read(struct arena *arena, const char *p
 		const json_t *call = json_object_get(line, "payload");
 		const char *arguments = settings_text(call, "arguments");
 		if (arguments && settings_has(call, "call_id", call_id))
-			found.arguments = settings_own(arena, json_loads(arguments, 0, NULL));
+			found.arguments = json_hold(arena, json_loads(arguments, 0, NULL));
 		calls_left = found.arguments ? 0 : calls_left - 1;
 	}
 	return found;

@@ -7,8 +7,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	const json_t *arguments = json_object_get(request->body, "toolArgs");
 
 	if (json_is_string(arguments))
-		arguments = settings_own(arena, json_loads(json_string_value(arguments),
-		                                           JSON_REJECT_DUPLICATES, NULL));
+		arguments = json_hold(arena, json_loads(json_string_value(arguments),
+		                                        JSON_REJECT_DUPLICATES, NULL));
 	if (arguments)
 		request->input = arguments;
 	if (!request->chat)

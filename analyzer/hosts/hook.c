@@ -293,7 +293,7 @@ const char *hook_answer(struct arena *arena, struct hook *hook, const char *text
 		return problem;
 
 	const json_t *reply =
-		settings_own(arena, visit.request.call.host->reply(&visit.request, &visit.reply));
+		json_hold(arena, visit.request.call.host->reply(&visit.request, &visit.reply));
 	buffer_printf(&hook->reply, "%s\n", settings_dump(arena, reply, JSON_COMPACT));
 	return NULL;
 }

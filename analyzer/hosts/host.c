@@ -68,7 +68,7 @@ const char *host_read_request(struct arena *arena, const struct host *host, cons
 {
 	json_error_t error;
 	const json_t *body =
-		settings_own(arena, json_loadb(text, length, JSON_REJECT_DUPLICATES, &error));
+		json_hold(arena, json_loadb(text, length, JSON_REJECT_DUPLICATES, &error));
 
 	if (!json_is_object(body))
 		return arena_printf(arena, "the request is not a JSON object: %s",

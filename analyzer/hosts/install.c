@@ -99,7 +99,7 @@ static void remove_all(const struct host *host, json_t *settings)
 /* Takes `absent` over. */
 static json_t *member_or(struct arena *arena, json_t *object, const char *key, json_t *absent)
 {
-	settings_own(arena, absent);
+	json_hold(arena, absent);
 	if (!json_object_get(object, key) && json_object_set(object, key, absent) != 0)
 		arena_fail(arena);
 	return json_object_get(object, key);
@@ -108,7 +108,7 @@ static json_t *member_or(struct arena *arena, json_t *object, const char *key, j
 static json_t *new_entry(struct arena *arena, const struct installation *installation,
                          const struct host_event *event)
 {
-	json_t *entry = settings_own(arena, json_loads(event->entry, 0, NULL));
+	json_t *entry = json_hold(arena, json_loads(event->entry, 0, NULL));
 	json_t *grouped = json_array_get(json_object_get(entry, "hooks"), 0);
 
 	if (json_object_set_new(grouped ? grouped : entry, installation->host->command_key,
@@ -165,7 +165,7 @@ static const char *text_of(struct arena *arena, const json_t *settings, const ch
 		settings_dump(arena, settings, JSON_INDENT(indent) | JSON_REAL_PRECISION(15));
 	struct buffer out = {.arena = arena};
 
-	if (!json_equal(settings, settings_own(arena, json_loads(text, 0, NULL))))
+	if (!json_equal(settings, json_hold(arena, json_loads(text, 0, NULL))))
 		text = settings_dump(arena, settings, JSON_INDENT(indent));
 	for (const char *line = text; *line;) {
 		const size_t length = strcspn(line, "\n"), margin = tabs ? strspn(line, " ") : 0;
@@ -256,7 +256,7 @@ static const char *back_up(struct arena *arena, const struct installation *insta
 
 static json_t *copy_of(struct arena *arena, const json_t *settings)
 {
-	json_t *copy = settings_own(arena, json_deep_copy(settings));
+	json_t *copy = json_hold(arena, json_deep_copy(settings));
 
 	if (!copy)
 		arena_fail(arena);
@@ -345,7 +345,7 @@ const char *install_remove(struct arena *arena, struct installation *installatio
 
 const char *install_snippet(struct arena *arena, const struct installation *installation)
 {
-	json_t *settings = settings_own(arena, json_object());
+	json_t *settings = json_hold(arena, json_object());
 
 	add_all(arena, installation, settings);
 	return text_of(arena, settings, NULL);

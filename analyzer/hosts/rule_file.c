@@ -67,7 +67,7 @@ static bool take_escape(struct reader *reader, struct buffer *out)
 	} else {
 		const char *quoted = arena_printf(reader->arena, "\"\\%.5s\"", reader->at);
 		const char *decoded = json_string_value(
-			settings_own(reader->arena, json_loads(quoted, JSON_DECODE_ANY, NULL)));
+			json_hold(reader->arena, json_loads(quoted, JSON_DECODE_ANY, NULL)));
 		if (letter != 'u' || !decoded)
 			return false;
 		buffer_add_text(out, decoded);

@@ -8,18 +8,6 @@
 
 enum { SETTINGS_LIMIT = 8 << 20 };
 
-static void release(void *value)
-{
-	json_decref(value);
-}
-
-json_t *settings_own(struct arena *arena, json_t *value)
-{
-	if (value)
-		arena_defer(arena, release, value);
-	return value;
-}
-
 static int add_bytes(const char *bytes, size_t length, void *out)
 {
 	buffer_add(out, bytes, length);
@@ -74,7 +62,7 @@ const char *settings_parse(struct arena *arena, const char *path, const char *te
 	const bool blank = !text[strspn(text, " \t\r\n")];
 	json_error_t error;
 
-	*settings = settings_own(arena, json_loads(blank ? "{}" : text, 0, &error));
+	*settings = json_hold(arena, json_loads(blank ? "{}" : text, 0, &error));
 	if (!*settings)
 		return arena_printf(arena, "%s:%d: not JSON: %s", path, error.line, error.text);
 	return json_is_object(*settings) ? NULL : arena_printf(arena, "%s: not an object", path);

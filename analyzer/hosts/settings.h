@@ -2,16 +2,13 @@
 #pragma once
 
 #include "analyzer/decision/checker.h"
-
-#include <jansson.h>
+#include "compiler/policy/json_hold.h"
 
 /* Points `item` at each element of a JSON array; at none if it is anything else. */
 #define SETTINGS_EACH(item, array)                                                                 \
 	for (size_t item##_index = 0; ((item) = json_array_get(array, item##_index));              \
 	     item##_index++)
 
-/* Has the arena release the value, which may be NULL. */
-json_t *settings_own(struct arena *arena, json_t *value);
 /* The value as text; `flags` are jansson's. */
 const char *settings_dump(struct arena *arena, const json_t *value, size_t flags);
 /* A member that is a string, else NULL. */

@@ -17,7 +17,7 @@ static const char *trial_request(struct arena *arena, const struct host_event *e
 	                  HOOK_TRIAL_CHAT, "cwd", cwd, "tool_name", event->tool, "command",
 	                  HOOK_TRIAL_COMMAND, "tool_input", "command", HOOK_TRIAL_COMMAND);
 
-	return settings_dump(arena, settings_own(arena, request), JSON_COMPACT);
+	return settings_dump(arena, json_hold(arena, request), JSON_COMPACT);
 }
 
 static const char *try_event(struct arena *arena, const struct host_event *event,
@@ -35,7 +35,7 @@ static const char *try_event(struct arena *arena, const struct host_event *event
 	                         command));
 	const bool succeeded = child_capture(shell, &output) == 0;
 	const char *text = buffer_text(&output);
-	if (succeeded && json_object_size(settings_own(arena, json_loads(text, 0, NULL))))
+	if (succeeded && json_object_size(json_hold(arena, json_loads(text, 0, NULL))))
 		return NULL;
 	return arena_printf(arena, "the hook doesn't answer: %.*s", (int)strcspn(text, "\n"), text);
 }

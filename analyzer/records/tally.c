@@ -7,7 +7,7 @@
 void tally_add(struct arena *arena, struct tally *tally, const char *key, const char *example)
 {
 	if (!tally->places)
-		tally->places = settings_own(arena, json_object());
+		tally->places = json_hold(arena, json_object());
 	const json_t *place = json_object_get(tally->places, key);
 	if (place) {
 		tally->entries.items[json_integer_value(place)].count++;
