@@ -7,9 +7,9 @@
 #include "analyzer/decision/trial.h"
 #include "base/file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
 	GIT_SECONDS = 3,
@@ -232,8 +232,7 @@ static bool review_new_files(const struct repository *repository, const string_l
 		}
 		if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
-		const int error = file_read(path, left, &content);
-		if (error && error != EACCES)
+		if (file_read(path, left, &content) != 0)
 			return false;
 		left -= content.length;
 		const char *what = key_text_find(buffer_text(&content), content.length);
@@ -319,6 +318,14 @@ static bool is_add(const struct invocation *command)
 	return TEXT_IN(git_subcommand(command), adders);
 }
 
+static bool is_closed(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 &&
+	       access(path, S_ISDIR(status.st_mode) ? R_OK | X_OK : R_OK) != 0;
+}
+
 /* `cp key new && git add new`: the new file isn't there yet, but what it is made from is. */
 static bool review_sources(struct trial *trial, const struct invocation *git)
 {
@@ -329,6 +336,9 @@ static bool review_sources(struct trial *trial, const struct invocation *git)
 		if (is_named(effect->by, "git") || effect->span.start > git->span.start ||
 		    !effect->path)
 			continue;
+		/* git can't tell what lies behind permissions that the line may lift. */
+		if (effect_changes(effect) && is_closed(effect->path))
+			return false;
 		writes |= effect_changes(effect) &&
 		          path_is_within(effect->path, trial->checker->roots.workspace);
 		const bool moved = is_named(effect->by, "mv") && effect_changes(effect);

@@ -169,6 +169,12 @@ class Git(MachineTest):
     def test_a_key_that_the_line_itself_writes_asks(self):
         self.assertTrue(self.asking(f"echo {TOKEN} > new.txt && git add new.txt"))
 
+    def test_what_permissions_hide_from_the_review_asks(self):
+        self.machine.write("key.txt", f"{TOKEN}\n").chmod(0)
+        self.machine.write("closed/.env", "A=1\n").parent.chmod(0)
+        taking = ["chmod 600 key.txt && git add key.txt", "chmod 700 closed && git add closed"]
+        self.assertEqual(self.asking(*taking, "chmod +x old.txt && git add old.txt"), taking)
+
     def test_a_key_that_the_line_moves_or_copies_in_asks(self):
         self.machine.write(".gitignore", "local\n")
         self.machine.write("local", f"{TOKEN}\n")
