@@ -159,8 +159,9 @@ static bool walk_from(struct finder *finder, const char *start)
 			return false;
 		if (kinds != KIND_ABSENT && try_candidate(finder, top, 0) == WALK_ON &&
 		    (kinds & KIND_FOLDER))
-			complete &= walk(tree, place->path,
-			                 &(struct walker){meet, finder, finder->follows_all});
+			complete &=
+				walk(tree, place->path,
+			             &(struct walker){meet, finder, finder->follows_all, false});
 	}
 	return complete && prover_step(finder->call->prover, finder->call->invocation->span);
 }

@@ -40,7 +40,7 @@ static bool gather_names(struct gathering *gathering, const char *path)
 			VECTOR_PUSH(call->arena, gathering->names, path);
 		if (known && descends && (place->entry.kinds & KIND_FOLDER))
 			known = walk(tree, place->path,
-			             &(struct walker){gather_name, gathering, false});
+			             &(struct walker){gather_name, gathering, false, false});
 	}
 	return known;
 }

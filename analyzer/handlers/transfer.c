@@ -157,7 +157,7 @@ static void carry_below(struct transfer *transfer, const struct place *source, c
 	if (!(source->entry.kinds & KIND_FOLDER))
 		return;
 	copying.judges_all = is_fresh && standing_varies_below(prover, folder, EFFECT_CREATE);
-	if (!walk(&prover->tree, source->path, &(struct walker){meet, &copying, false}))
+	if (!walk(&prover->tree, source->path, &(struct walker){meet, &copying, .changes = true}))
 		call_unproven(
 			transfer->call, transfer->source.span, REASON_LIMIT,
 			"%s can't be checked whole: it can't be looked at, or is past the limit of %d entries",

@@ -146,16 +146,17 @@ void touch_below(const struct touch *touch, const char *folder)
 	else if (names_only && !follows &&
 	         !standing_varies_below(call->prover, folder, touch->kind))
 		return;
-	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows}))
+	const bool changes = effect_changes_tree(touch->kind);
+	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows, changes}))
 		return;
-	const enum reason_code code =
-		follows || effect_changes_tree(touch->kind) ? REASON_LIMIT : REASON_LONG_WALK;
+	const enum reason_code code = follows || changes ? REASON_LIMIT : REASON_LONG_WALK;
 	if (call->prover->tree.entries_seen > MAX_WALK)
 		call_unproven(call, touch->span, code,
 		              "%s is too large to check: past the limit of %d entries",
 		              touch->written, MAX_WALK);
 	else
-		call_unproven(call, touch->span, code,
-		              "%s holds something that can't be looked at, such as a link loop",
-		              touch->written);
+		call_unproven(
+			call, touch->span, code,
+			"%s holds something that can't be looked at, such as a link loop or a closed folder",
+			touch->written);
 }

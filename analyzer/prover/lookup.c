@@ -27,7 +27,7 @@ static enum finding look_for(struct prover *prover, const char *cwd, const char 
 	if (*path != '/' && (!cwd || tree_is_moved(&prover->tree, cwd)))
 		return FOUND_IN_REACH;
 	const struct resolution found = resolve(&prover->tree, cwd, path, true);
-	bool exists = false, in_reach = false, is_file = !found.problem;
+	bool exists = false, in_reach = false, is_file = true;
 
 	VECTOR_EACH(link, found.links)
 		in_reach |= is_in_reach(prover, link->path);
@@ -36,9 +36,13 @@ static enum finding look_for(struct prover *prover, const char *cwd, const char 
 		is_file &= place->entry.kinds == KIND_FILE;
 		in_reach |= is_in_reach(prover, place->path);
 	}
-	if (in_reach && (exists || found.problem))
+	/* A closed folder hides nothing that could start, unless a command can open it. */
+	if (found.problem)
+		return in_reach || !found.closed || is_in_reach(prover, found.closed)
+		               ? FOUND_IN_REACH
+		               : FOUND_NOTHING;
+	if (in_reach && exists)
 		return FOUND_IN_REACH;
-	/* A folder that can't be looked into is no place that the agent can write to either. */
 	return is_file && exists && (!prover->tree.revision || access(path, X_OK) == 0)
 	               ? FOUND_INSTALLED
 	               : FOUND_NOTHING;

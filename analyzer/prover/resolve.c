@@ -122,6 +122,7 @@ static void walk_from(struct search *search, const char *at, const char *rest)
 			return;
 		if (entry.kinds & KIND_UNKNOWN) {
 			search->result.problem = "can't be looked up";
+			search->result.closed = tree_is_forbidden(search->tree, path) ? path : NULL;
 			return;
 		}
 		if (!*rest && !search->follow_last) {

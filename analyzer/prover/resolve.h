@@ -17,6 +17,7 @@ struct resolution {
 	VECTOR(struct followed_link) links;
 	string_list missing; /* folders on the way that may not exist */
 	const char *problem; /* why the places are not all known, or NULL */
+	const char *closed;  /* if that is only a folder that can't be searched: the name in it */
 };
 
 /*

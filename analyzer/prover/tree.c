@@ -369,6 +369,12 @@ bool tree_list(struct tree *tree, const char *folder, child_list *children)
 	return listed && tree->entries_seen <= MAX_WALK;
 }
 
+/* After any change, tree_list() fails on such a folder, or gives its entries as unknown. */
+bool tree_list_is_partial(const struct tree *tree, const char *folder)
+{
+	return !tree->revision && access(folder, R_OK | X_OK) != 0 && errno == EACCES;
+}
+
 static struct change *change_at(struct tree *tree, const char *path)
 {
 	const char *key = path_folded(tree->arena, path);

@@ -50,6 +50,8 @@ bool tree_is_forbidden(struct tree *tree, const char *path);
 struct entry tree_entry(struct tree *tree, const char *path);
 /* False if the folder can't be listed, or MAX_WALK is used up. */
 bool tree_list(struct tree *tree, const char *folder, child_list *children);
+/* Whether permissions make tree_list() leave something out, as they would a program that reads. */
+bool tree_list_is_partial(const struct tree *tree, const char *folder);
 /* Whether putting `source` at `path` may destroy something else. */
 bool tree_holds_other(struct tree *tree, const char *path, const char *source);
 /* Whether the folder, or one above it, may have been renamed. */

@@ -61,6 +61,8 @@ static void enter(struct progress *progress, const struct trail *trail)
 		progress->failed = progress->stopped = true;
 		return;
 	}
+	progress->failed |=
+		progress->walker->changes && tree_list_is_partial(progress->tree, folder->path);
 	VECTOR_EACH(child, children) {
 		const struct visit visit = {
 			.path = path_join(arena, folder->path, child->name),
