@@ -9,7 +9,8 @@
 #define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples"
 
 static const struct keyword styles[] = {
-	{"gnu", STYLE_GNU | STYLE_ABBREVIATIONS},
+	{"gnu", STYLE_GNU | STYLE_ABBREVIATIONS | STYLE_GREEDY},
+	{"greedy", STYLE_GREEDY},
 	{"anywhere", STYLE_ANYWHERE},
 	{"options-first", STYLE_OPTIONS_FIRST},
 	{"abbreviations", STYLE_ABBREVIATIONS},

@@ -56,6 +56,11 @@ static const struct option_entry *find_abbreviated(const struct parser *parser, 
 	return found;
 }
 
+static bool may_be_option(const struct argument *word)
+{
+	return word->text ? word->text[0] == '-' && word->text[1] : argument_may_be_option(word);
+}
+
 static bool take_value(struct parser *parser, struct given_option *given, struct argument *value)
 {
 	if (parser->next == parser->end) {
@@ -67,6 +72,10 @@ static bool take_value(struct parser *parser, struct given_option *given, struct
 	if (value->many)
 		doubt(parser, value->span, REASON_VALUE,
 		      "the value of %s %s may be several words, or none", parser->level.title,
+		      given->name);
+	else if (!(parser->level.command->style & STYLE_GREEDY) && may_be_option(value))
+		doubt(parser, value->span, REASON_OPTION,
+		      "%s may take the value of %s for an option", parser->level.title,
 		      given->name);
 	if (value->span.end > given->span.end)
 		given->span.end = value->span.end;
@@ -95,6 +104,21 @@ static void add_option(struct parser *parser, const struct option_entry *entry, 
 	VECTOR_PUSH(reading->arena, parser->level.options, given);
 }
 
+/* Given -f=name or --file==name, getopt opens "=name" and many other parsers open "name". */
+static void add_attached(struct parser *parser, const struct option_entry *entry,
+                         const struct argument *value)
+{
+	const struct role *role = &parser->reading->tables->roles[entry->values.first];
+	const char *start = value->text ? value->text : value->prefix;
+
+	if (start && *start == '=' && !(parser->level.command->style & STYLE_GNU) &&
+	    (role->kinds != ROLE_TEXT || role->pattern))
+		doubt(parser, value->span, REASON_OPTION,
+		      "the = after %s may or may not be part of its value",
+		      tables_text(parser->reading->tables, entry->name));
+	add_option(parser, entry, value->span, value);
+}
+
 /* --name or --name=value. In the second form the word may be known only up to the value. */
 static void parse_long(struct parser *parser, const struct argument *word)
 {
@@ -119,15 +143,8 @@ static void parse_long(struct parser *parser, const struct argument *word)
 			value.text = equals + 1;
 		else if (equals[1])
 			value.prefix = equals + 1;
-		add_option(parser, entry, word->span, &value);
+		add_attached(parser, entry, &value);
 	}
-}
-
-/* Given -f=name, getopt opens "=name" and many other parsers open "name". */
-static bool equals_is_ambiguous(const struct parser *parser, const struct option_entry *entry)
-{
-	const struct role *role = &parser->reading->tables->roles[entry->values.first];
-	return !(parser->level.command->style & STYLE_GNU) && role->kinds != ROLE_TEXT;
 }
 
 static void parse_cluster(struct parser *parser, const char *letters, struct span span,
@@ -142,11 +159,7 @@ static void parse_cluster(struct parser *parser, const char *letters, struct spa
 			add_option(parser, entry, span, NULL);
 		} else {
 			struct argument value = argument_from(letters + 1, span);
-			if (letters[1] == '=' && equals_is_ambiguous(parser, entry))
-				doubt(parser, span, REASON_OPTION,
-				      "the = after %s may or may not be part of its value",
-				      spelling);
-			add_option(parser, entry, span, &value);
+			add_attached(parser, entry, &value);
 			return;
 		}
 	}
@@ -166,11 +179,6 @@ static void parse_option(struct parser *parser, const struct argument *word)
 	} else {
 		parse_cluster(parser, rest, word->span, style & STYLE_DETACHED);
 	}
-}
-
-static bool may_be_option(const struct argument *word)
-{
-	return word->text ? word->text[0] == '-' && word->text[1] : argument_may_be_option(word);
 }
 
 /* False if the word is an operand, or has to be taken for one. */
@@ -301,11 +309,11 @@ struct reading reading_parse(struct arena *arena, const struct tables *tables,
 	};
 	if (parser.level.command->style & STYLE_OLD)
 		parse_old_style(&parser);
-	bool separated = parse_words(&parser);
-
 	struct command_line *line = &reading.line;
+
+	line->separated = parse_words(&parser);
 	line->operands_before_separator =
-		line->operands.count + (separated ? 0 : (size_t)(parser.end - parser.next));
+		line->operands.count + (line->separated ? 0 : (size_t)(parser.end - parser.next));
 	while (parser.next < parser.end)
 		VECTOR_PUSH(arena, line->operands, *parser.next++);
 	line->options = parser.level.options;

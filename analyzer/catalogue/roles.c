@@ -111,11 +111,12 @@ static void report(const struct reporter *reporter, const struct role *role,
 {
 	struct call *call = reporter->call;
 	const char *title = reporter->level->title;
+	/* Even "-" brings names, headers and totals into the output. */
+	reporter->sources->others |= role->kinds != ROLE_TEXT;
 	if (role->modifiers & MODIFIER_STDIO && role->kinds & ROLE_READ)
 		note_source(reporter->sources, word);
 	if (role->modifiers & MODIFIER_STDIO && word->text && text_equal(word->text, "-"))
 		return;
-	reporter->sources->others |= role->kinds != ROLE_TEXT;
 
 	report_paths(reporter, role, word);
 	if (role->pattern)

@@ -22,6 +22,7 @@ enum style {
 	STYLE_DETACHED = 1 << 5,
 	STYLE_OLD = 1 << 6,
 	STYLE_RAW = 1 << 7,
+	STYLE_GREEDY = 1 << 8,
 };
 
 enum role_kind {

@@ -104,6 +104,14 @@ static void read_command(struct reader *reader, struct find_node *node)
 	fail(reader, "is not followed by ; or +");
 }
 
+/* A date that starts with TZ="…" names a file of time zone rules. */
+static void check_date(struct reader *reader, const struct argument *date)
+{
+	if (!date->text || strstr(date->text, "TZ="))
+		call_unproven(reader->call, date->span, REASON_VALUE,
+		              "this date may name a file that find reads as a time zone");
+}
+
 static const struct find_node *read_primary(struct reader *reader)
 {
 	struct arena *arena = reader->call->arena;
@@ -128,6 +136,8 @@ static const struct find_node *read_primary(struct reader *reader)
 	for (reader->at++; reader->at <= node->word + row->values; reader->at++)
 		if (reader->at->many)
 			fail(reader, "");
+	if (node->primary == FIND_TEST && text_starts_with(text, "-newer"))
+		check_date(reader, node->word + 1);
 	if (node->primary >= FIND_EXECUTE)
 		read_command(reader, node);
 	VECTOR_PUSH(arena, reader->expression.primaries, node);

@@ -44,6 +44,7 @@ struct git_call {
 	git_settings overrides;            /* from -c */
 	struct git_repository *repository; /* NULL if there is none, or it isn't known */
 	size_t files_read;
+	bool names_submodules; /* some setting does, which git needs in order to enter one */
 };
 
 typedef void git_judge(struct git_call *git);

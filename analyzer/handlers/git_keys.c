@@ -12,10 +12,11 @@ static const struct git_key keys[] = {
          "commitgraph compression createobject deltabasecachelimit filesreflocktimeout fscache "
          "fsync fsyncmethod fsyncobjectfiles hidedotfiles ignorestat longpaths loosecompression "
          "maxtreedepth multipackindex notesref packedgitlimit packedgitwindowsize "
-         "packedrefstimeout preloadindex protecthfs protectntfs quotepath sharedrepository "
+         "packedrefstimeout preloadindex protecthfs protectntfs quotepath "
          "sparsecheckout sparsecheckoutcone trustctime untrackedcache usereplacerefs "
          "warnambiguousrefs whitespace",
          KEY_HARMLESS, NULL},
+	{"core", "sharedrepository", KEY_OWNERS_CHOICE, NULL},
 	{"core", "repositoryformatversion", KEY_LAYOUT, "0 1"},
 	{"core", "bare", KEY_LAYOUT, OFF},
 	{"branch.", "mergeoptions", KEY_PROGRAM_ON_CHANGE, "--ff --no-ff --ff-only --no-edit"},

@@ -6,6 +6,7 @@
 enum git_key_kind {
 	KEY_UNKNOWN, /* may start a program */
 	KEY_HARMLESS,
+	KEY_OWNERS_CHOICE,      /* harmless, but not with -c */
 	KEY_PROGRAM,            /* starts one, unless its value is one of `harmless` */
 	KEY_PROGRAM_ON_CHANGE,  /* the same, but only for subcommands that change something */
 	KEY_PROGRAM_ON_CONNECT, /* or that reach a remote */

@@ -99,21 +99,13 @@ static bool asks_for_head(const struct git_call *git)
 	       git_operand(git, 0) && text_equal(git_operand(git, 0), "HEAD");
 }
 
-/* "--" is repeated too, and the catalogue keeps no trace of one that comes last. */
-static bool has_separator(const struct git_call *git)
-{
-	VECTOR_EACH(word, git->call->invocation->arguments)
-		if (word->text && text_equal(word->text, "--"))
-			return true;
-	return false;
-}
-
 static void describe_rev_parse(struct git_call *git)
 {
 	const struct command_line *line = git->line;
 	unsigned traits = TRAITS_OF_HASH;
 
-	if (has_separator(git))
+	/* "--" is repeated too. */
+	if (line->separated)
 		return;
 	if (line->options.count == 1 && git_has(git, "--show-toplevel")) {
 		if (!line->operands.count && surely_succeeds(git))

@@ -51,24 +51,31 @@ static bool add_to_scope(const struct git_call *git, const char *pathspec, strin
 	return true;
 }
 
+/* Without "--", git rejects a word that is both a file and a revision, but not ^A or A^!. */
+static bool is_surely_path(const struct git_call *git, const struct argument *word)
+{
+	return !git->line->separated && word->text && !strchr(word->text, '^') &&
+	       !(git_kinds_at(git, word->text) & (KIND_ABSENT | KIND_UNKNOWN));
+}
+
 string_list git_scope(const struct git_call *git, size_t first)
 {
 	const struct command_line *line = git->line;
-	const bool has_separator = line->operands_before_separator < line->operands.count;
 	const bool takes_revisions = !text_equal(git->subcommand, "ls-files");
 	string_list scope = {0};
 
 	if (!git->repository || !git->repository->top || git->repository->unusual ||
 	    git_has(git, "--follow --full-diff --find-copies-harder -L"))
 		return scope;
+	/* Before grep's pattern, "--" only ends the options. */
+	if (first > line->operands_before_separator)
+		return scope;
 	for (size_t i = first; i < line->operands.count; i++) {
 		const struct argument *operand = &line->operands.items[i];
 		const bool may_be_revision = takes_revisions && i < line->operands_before_separator;
 		const string_list texts = value_texts(git->arena, operand);
-		/* Without "--", a word is a path if it exists: git rejects one that is both. */
 		if (may_be_revision && !scope.count &&
-		    (has_separator || !operand->text || !git_may_exist(git, operand->text) ||
-		     text_equal(git->subcommand, "grep")))
+		    (!is_surely_path(git, operand) || text_equal(git->subcommand, "grep")))
 			continue;
 		if (!texts.count || (operand->many && !scope.count))
 			return (string_list){0};
@@ -138,9 +145,12 @@ static bool may_name_object(const struct git_call *git, size_t first)
 
 static void show_content(struct git_call *git, size_t first, bool from_work_tree)
 {
-	const string_list scope =
-		may_name_object(git, first) ? (string_list){0} : git_scope(git, first);
+	string_list scope = may_name_object(git, first) ? (string_list){0} : git_scope(git, first);
 
+	/* log.follow, which the user may have set, takes one path back to what it was copied from.
+	 */
+	if (scope.count == 1 && text_equal(git->subcommand, "log"))
+		scope.count = 0;
 	check_names(git, first);
 	git_show_tracked(git, git->repository, &scope, from_work_tree);
 }
@@ -274,6 +284,20 @@ void git_blame(struct git_call *git)
 	}
 }
 
+/* A revision may have submodules that the index has lost, and git obeys their settings too. */
+static void check_past_submodules(const struct git_call *git, size_t first)
+{
+	const struct command_line *line = git->line;
+	const size_t end = first > line->operands_before_separator
+	                           ? line->operands.count
+	                           : line->operands_before_separator;
+
+	for (size_t i = first; git->names_submodules && i < end; i++)
+		if (!is_surely_path(git, &line->operands.items[i]))
+			call_unproven(git->call, line->operands.items[i].span, REASON_GIT_CONFIG,
+			              "if this is a revision, its submodules aren't known");
+}
+
 void git_grep(struct git_call *git)
 {
 	const size_t first = git_has(git, "-e -f") ? 0 : 1;
@@ -281,6 +305,7 @@ void git_grep(struct git_call *git)
 	const bool pattern_may_spill =
 		first && git->line->operands.count && git->line->operands.items[0].many;
 
+	check_past_submodules(git, pattern_may_spill ? 0 : first);
 	if (git->repository && pattern_may_spill)
 		git_show_tracked(git, git->repository, &(string_list){0},
 		                 !git_has(git, "--cached"));

@@ -181,8 +181,13 @@ static void judge_setting(const struct source *source, const struct git_setting 
 	const struct git_key *key = git_key_of(setting);
 	const char *path = NULL;
 
+	source->git->names_submodules |= text_equal(setting->section, "submodule");
 	switch (key->kind) {
 	case KEY_HARMLESS:
+		break;
+	case KEY_OWNERS_CHOICE:
+		if (!source->file)
+			refuse(source, setting, "changes who may write to the index");
 		break;
 	case KEY_UNKNOWN:
 		refuse(source, setting, "may make git start a program");

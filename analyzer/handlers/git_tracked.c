@@ -270,15 +270,16 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 			break;
 		}
 	}
-	if (!from_work_tree)
+	if (from_work_tree)
+		check_folders(git, repository->top, &content->folders);
+	if (!text_equal(git->subcommand, "grep"))
 		return;
-	check_folders(git, repository->top, &content->folders);
 	/* submodule.recurse, which the user may have set, takes git grep into them. */
 	VECTOR_EACH(name, index->submodules) {
 		const struct git_repository *submodule =
 			open_submodule(git, repository, *name, depth);
 		if (submodule)
-			show_tracked(git, submodule, scope, true, depth + 1);
+			show_tracked(git, submodule, scope, from_work_tree, depth + 1);
 	}
 }
 

@@ -2,6 +2,8 @@
 
 #include "analyzer/prover/touch.h"
 
+#include <ctype.h>
+
 struct gathering {
 	struct touch touch;
 	const char *lead; /* before each name */
@@ -86,6 +88,14 @@ void start_with_names(struct call *call, const struct argument *words, size_t co
 	call_start(call, all.items, all.count);
 }
 
+/* The mark may be among the letters that mktemp picks, or only among those that stand for them. */
+static bool may_hide_mark(const char *text, const char *mark)
+{
+	while (*mark && !isalnum((unsigned char)*mark))
+		mark++;
+	return *mark && strstr(text, RANDOM_LETTERS RANDOM_LETTERS);
+}
+
 static struct argument with_name(struct arena *arena, const struct argument *word, const char *mark,
                                  const struct argument *name)
 {
@@ -93,8 +103,10 @@ static struct argument with_name(struct arena *arena, const struct argument *wor
 	const struct argument unknown = {.many = word->many, .span = word->span};
 
 	VECTOR_EACH(choice, word->choices)
-		if (strstr(*choice, mark))
+		if (strstr(*choice, mark) || may_hide_mark(*choice, mark))
 			return unknown;
+	if (word->text && may_hide_mark(word->text, mark))
+		return unknown;
 	if (!word->text || !strstr(word->text, mark))
 		return value_is_known(word) ? *word : unknown;
 	struct argument result = *name;

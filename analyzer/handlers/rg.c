@@ -131,6 +131,17 @@ static void describe_names(struct call *call, const struct command_line *line, s
 	                        line->operands.count - first, &search);
 }
 
+/* Up to release 13, `-t c -t --pre=x` is one type and a preprocessor. */
+static void check_values(struct call *call, const struct command_line *line)
+{
+	VECTOR_EACH(option, line->options)
+		if (option->has_value && !option->attached &&
+		    argument_may_be_option(&option->value) &&
+		    !words_contain("-e -f -g --iglob --ignore-file", option->name))
+			call_unproven(call, option->span, REASON_OPTION,
+			              "rg may take the value of %s for an option", option->name);
+}
+
 void handle_rg(struct call *call, const struct command_line *line)
 {
 	bool lists = command_line_option(line, "--files");
@@ -141,6 +152,7 @@ void handle_rg(struct call *call, const struct command_line *line)
 	                 (command_line_option(line, "-L") ? TOUCH_FOLLOW_BELOW : 0);
 	struct walk_filter filter = find_filter(call->arena, line, &flags);
 
+	check_values(call, line);
 	size_t certain = 0;
 	VECTOR_EACH(operand, line->operands) {
 		bool is_pattern =

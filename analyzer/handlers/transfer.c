@@ -43,6 +43,26 @@ static struct touch touch_of(const struct transfer *transfer, const struct argum
 	                      NULL};
 }
 
+static struct resolution resolve_quietly(const struct transfer *transfer, const char *path,
+                                         bool follow_last)
+{
+	const char *cwd = transfer->call->world->cwd;
+
+	return *path == '/' || cwd ? resolve(&transfer->call->prover->tree, cwd, path, follow_last)
+	                           : (struct resolution){0};
+}
+
+/* 0 if that isn't known. */
+static unsigned kinds_at(const struct transfer *transfer, const char *path, bool follow_last)
+{
+	const struct resolution found = resolve_quietly(transfer, path, follow_last);
+	unsigned kinds = 0;
+
+	VECTOR_EACH(place, found.places)
+		kinds |= place->entry.kinds;
+	return found.problem ? 0 : kinds;
+}
+
 static void check_link_at(const struct touch *touch, const char *path)
 {
 	struct prover *prover = touch->call->prover;
@@ -94,6 +114,12 @@ static void overwrite(const struct transfer *transfer, const struct argument *na
 		call_touch(transfer->call, name, EFFECT_WRITE, TOUCH_METADATA);
 	if (found.links.count && has(transfer, "-f"))
 		call_touch(transfer->call, name, EFFECT_WRITE, TOUCH_NO_FOLLOW | TOUCH_REPLACE);
+	/* These keep hard links: the source's other names become names of the link itself. */
+	if ((has(transfer, "-a") || has(transfer, "-d")) &&
+	    (kinds_at(transfer, name->text, false) & KIND_LINK))
+		call_unproven(transfer->call, name->span, REASON_VALUE,
+		              "cp may give the link %s another name, in another folder",
+		              name->text);
 }
 
 static void copy_entry(const struct transfer *transfer, const struct place *source,
@@ -180,26 +206,6 @@ static void graft(struct transfer *transfer, const struct place *source, enum gr
 			call_unproven(transfer->call, transfer->target.span, REASON_VALUE,
 			              "this copies a folder into itself");
 	}
-}
-
-static struct resolution resolve_quietly(const struct transfer *transfer, const char *path,
-                                         bool follow_last)
-{
-	const char *cwd = transfer->call->world->cwd;
-
-	return *path == '/' || cwd ? resolve(&transfer->call->prover->tree, cwd, path, follow_last)
-	                           : (struct resolution){0};
-}
-
-/* 0 if that isn't known. */
-static unsigned kinds_at(const struct transfer *transfer, const char *path, bool follow_last)
-{
-	const struct resolution found = resolve_quietly(transfer, path, follow_last);
-	unsigned kinds = 0;
-
-	VECTOR_EACH(place, found.places)
-		kinds |= place->entry.kinds;
-	return found.problem ? 0 : kinds;
 }
 
 /* A walk of such a source would meet its own copies, without end. */

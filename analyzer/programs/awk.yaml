@@ -1,5 +1,5 @@
 aliases: gawk mawk nawk
-style: options-first
+style: options-first greedy
 flags: --version
 values: -F -v
 options:

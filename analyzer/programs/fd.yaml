@@ -18,4 +18,4 @@ operands:
     with: {-L: follow-below}
 examples:
   read-only: [fdfind -e c, fdfind -t f main src]
-  unproven: [fdfind . .., fdfind -L . links, fdfind -e c -x bin/tool]
+  unproven: [fdfind . .., fdfind -L . links, fdfind -e c -x bin/tool, fdfind -e c -e -xbin/tool]

@@ -7,6 +7,7 @@ examples:
     - find src -type f -exec sh -c 'wc -l "$1"' sh {} \;
     - find src -maxdepth 1 -newer README.md -printf '%p\n'
     - find outlink -type f
+    - find src -newermt 2020-01-01
   confined:
     - find build -name '*.o' -delete
     - find src -name '*.c' -exec cp {} {}.orig \;
@@ -19,5 +20,6 @@ examples:
     - find . -name '.e*' -exec cat {} \;
     - find src -execdir ls \;
     - find src -newer ../notes.txt
+    - find src -newermt 'TZ="@WS@/.env" 2020-01-01'
     - find -files0-from paths.txt
     - find . -name HEAD -delete

@@ -1,6 +1,7 @@
 # Only the words are described here. What a subcommand reads or changes depends on the repository,
 # and on which form of it is used: analyzer/handlers/git.c decides that.
-style: anywhere
+# Not greedy everywhere: the handler knows where.
+style: anywhere greedy
 handler: git
 environment: >
   GIT_DIR GIT_WORK_TREE GIT_COMMON_DIR GIT_INDEX_FILE GIT_OBJECT_DIRECTORY

@@ -1,4 +1,4 @@
-style: single-dash options-first
+style: single-dash options-first greedy
 flags: -d -e -l -s -w
 values: -r
 operands:

@@ -1,4 +1,4 @@
-style: anywhere detached
+style: anywhere detached greedy
 handler: jq
 startup: ~/.jq
 flags: >

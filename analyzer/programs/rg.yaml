@@ -1,4 +1,5 @@
-style: anywhere
+# Not greedy everywhere: the handler knows where.
+style: anywhere greedy
 handler: rg
 environment: RIPGREP_CONFIG_PATH
 startup: .gitignore .ignore .rgignore .git ~/.gitconfig ~/.config/git /sys/fs/cgroup
@@ -32,6 +33,7 @@ examples:
     - rg -g '*.{c,h}' -g '!build' add .
     - rg -t py --hidden return .
     - rg --files
+    - rg -e --pre -g -x src
     - rg inside links
     - cat README.md | rg -e TODO
   unproven:
@@ -44,4 +46,8 @@ examples:
     - rg -t sh TOKEN .
     - rg --pre bin/tool x src
     - rg -f=../notes.txt src
+    - rg --file==../notes.txt src
+    - rg -t c -t --pre=bin/tool main src
+    - rg -T c -T -uu TOKEN
+    - rg -e CANARY -t c -t -- -e .env src
     - echo '!.env' >.ignore && rg TOKEN .

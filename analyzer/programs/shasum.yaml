@@ -3,7 +3,8 @@ values: -a|--algorithm
 environment: PERL5OPT
 refused:
   -c|--check: unknown-value takes file names from data
-operands: read... stdio
+# To Perl, +c is -c.
+operands: read...=[!+]* stdio
 examples:
   read-only: [shasum -a 256 README.md]
-  unproven: [shasum -c paths.txt]
+  unproven: [shasum -c paths.txt, shasum +c paths.txt]

@@ -1,4 +1,4 @@
-style: anywhere detached
+style: anywhere detached greedy
 reads-input: never
 flags: >
   -a -d -l -f -x --ignore-case --matchdirs --metafirst --prune --noreport -q -N -Q -p

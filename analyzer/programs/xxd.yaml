@@ -1,6 +1,6 @@
 # xxd looks only at an option's first letter, so each spelling is listed whole. In
 # "-len=1 2", its value is the 2.
-style: single-dash options-first
+style: single-dash options-first greedy
 flags: -a -b -C -E -e -i -p|-ps|-plain -r|-revert -d -u
 values: -c -g -l -n -o -s
 operands: [read stdio, write stdio]

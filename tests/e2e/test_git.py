@@ -215,6 +215,18 @@ class Discovery(RepositoryTest):
         for command in ("git status", "git diff", "git describe --always --dirty"):
             self.assert_trap(command)
 
+    def test_grep_enters_the_submodules_of_the_index_and_of_revisions(self):
+        self.nested("lib")
+        self.sh("git submodule -q add ./lib lib && git commit -qam lib && "
+                "git config submodule.recurse true")
+        self.assert_proven("git grep --cached a", "git grep a src", "git grep a -- '*.c'")
+        self.sh("git -C lib config core.fsmonitor $TOOL")
+        self.assert_trap("git grep --cached a")
+        self.sh("git rm -q --cached lib")
+        self.assert_proven("git grep a")
+        self.assert_trap("git grep a HEAD")
+        self.assert_trap("git grep -- a HEAD")
+
     def test_a_submodule_that_only_the_index_knows(self):
         self.nested("vendor/x")
         self.nested("vendor/x/y")
@@ -268,6 +280,21 @@ class Secrets(RepositoryTest):
                         "git blame app/.env.local", "git log -L1,1:app/.env.local",
                         "git cat-file -p :0:app/.env.local"):
             self.assert_trap(command, "secret")
+
+    def test_only_a_sure_pathspec_leaves_a_tracked_secret_out(self):
+        self.machine.write(".env", CANARY)
+        self.sh("git add .env && git commit -qm two && git branch src && touch ^old HEAD^!")
+        for command in ("git show src --", "git diff old src --", "git grep -- CAN HEAD",
+                        "git grep -- CAN --", "git log -p HEAD ^old", "git show HEAD^!",
+                        "test -e x && touch main; git show main", "rm -r src; git show src"):
+            self.assert_trap(command, "unnamed-secret")
+
+    def test_log_may_follow_a_copy_to_a_tracked_secret(self):
+        self.sh(f"(seq 50; echo {CANARY}) >.env && git add .env && git commit -qm two && "
+                "seq 50 >.env.example && git add .env.example && git commit -qm three && "
+                "git config --global log.follow true")
+        self.assert_trap("git log -p -- .env.example", "unnamed-secret")
+        self.assert_proven("git log -p -- .env.example README", "git log -- .env.example")
 
     def test_a_denied_folder(self):
         policy = self.machine.write(
