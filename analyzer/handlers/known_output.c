@@ -126,7 +126,7 @@ static const char *temporary_name(struct call *call, const struct command_line *
 	const char *last = strrchr(path_last_name(name), *RANDOM_LETTERS);
 	if (!last || (suffix && last[1]) ||
 	    !text_ends_with(arena_strndup(call->arena, name, (size_t)(last + 1 - name)),
-	                    RANDOM_LETTERS RANDOM_LETTERS))
+	                    RANDOM_NAME))
 		return NULL;
 	if ((folder || in_temp) && strchr(name, '/'))
 		return NULL;

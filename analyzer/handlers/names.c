@@ -93,7 +93,7 @@ static bool may_hide_mark(const char *text, const char *mark)
 {
 	while (*mark && !isalnum((unsigned char)*mark))
 		mark++;
-	return *mark && strstr(text, RANDOM_LETTERS RANDOM_LETTERS);
+	return *mark && strstr(text, RANDOM_NAME);
 }
 
 static struct argument with_name(struct arena *arena, const struct argument *word, const char *mark,

@@ -176,7 +176,8 @@ static void check_variable(struct calculation *calculation, const char *name, co
 	struct prover *prover = expansion->prover;
 
 	after = skip_blanks(after);
-	if (after[0] != '=' || after[1] == '=') {
+	if (after[0] != '=' || after[1 + strspn(after + 1, SOME_INTEGER)] == '=') {
+		*table_slot(prover->arena, &prover->counted, name, strlen(name)) = prover;
 		const struct argument value =
 			variable_value(prover, expansion->world, name, calculation->span);
 		if (!holds_integer(&value))
@@ -191,6 +192,7 @@ static void check_words(struct calculation *calculation, const char *text)
 {
 	struct prover *prover = calculation->expansion->prover;
 	const bool assigns = may_assign(text);
+	const char *unknown = strchr(text, *SOME_INTEGER);
 
 	for (const char *at = text; prover_step(prover, calculation->span);) {
 		const char *signs = at;
@@ -199,8 +201,9 @@ static void check_words(struct calculation *calculation, const char *text)
 			return;
 		const char *word =
 			arena_strndup(prover->arena, at, strspn(at, NAME_LETTERS SOME_INTEGER "#"));
-		/* ++name=1 reads the variable before it fails. */
-		const bool stepped = memchr(signs, '+', (size_t)(at - signs)) ||
+		/* ++name=1 reads the variable before it fails, also across an empty integer. */
+		const bool stepped = (unknown && unknown < at) ||
+		                     memchr(signs, '+', (size_t)(at - signs)) ||
 		                     memchr(signs, '-', (size_t)(at - signs));
 		if (!*word || (!text_is_name(word) && !is_number(word))) {
 			refuse(calculation, at);
@@ -255,11 +258,11 @@ struct argument expand_arithmetic(struct expansion *expansion, const struct word
 	return evaluate_arithmetic(expansion, &pieces, word->span);
 }
 
-/* Takes NAME=NUMBER from the start of the text, if that is how it starts. */
-static bool assign_leading(struct calculation *calculation, const char **text)
+/* False unless the text is NAME=NUMBER, which can't fail. */
+static bool assign_number(struct calculation *calculation, const char *text)
 {
 	struct expansion *expansion = calculation->expansion;
-	const char *at = skip_blanks(*text);
+	const char *at = skip_blanks(text);
 	const char *name = arena_strndup(expansion->prover->arena, at, strspn(at, NAME_LETTERS));
 	long long number;
 
@@ -268,10 +271,9 @@ static bool assign_leading(struct calculation *calculation, const char **text)
 		return false;
 	at = skip_blanks(at + 1);
 	const char *end = skip_blanks(at + strspn(at, DIGITS));
-	if (!read_decimal(at, strspn(at, DIGITS), &number) || (*end && *end != ';'))
+	if (!read_decimal(at, strspn(at, DIGITS), &number) || *end)
 		return false;
 	expansion->world = with_integer(calculation, name);
-	*text = end;
 	return true;
 }
 
@@ -281,6 +283,6 @@ void expand_arithmetic_command(struct expansion *expansion, const struct word *w
 	const piece_list pieces = expand_pieces(expansion, word);
 	const char *text = text_of_pieces(&calculation, &pieces);
 
-	assign_leading(&calculation, &text);
-	evaluate_text(&calculation, text);
+	if (!assign_number(&calculation, text))
+		evaluate_text(&calculation, text);
 }

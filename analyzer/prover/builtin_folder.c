@@ -78,6 +78,16 @@ static bool is_searched_for(const struct call *call, const char *folder)
 	       (search_path && *search_path && !text_equal(search_path, "."));
 }
 
+/* The shell puts $PWD before a relative path, even if that now leads somewhere else. */
+static bool starts_astray(const struct call *call, const char *folder)
+{
+	struct tree *tree = &call->prover->tree;
+	const struct world *world = call->world;
+
+	return *folder != '/' && world->cwd && tree->revision &&
+	       resolve_leads_to(tree, world->pwd, world->cwd) != TRUTH_YES;
+}
+
 void builtin_cd(struct call *call)
 {
 	bool physical = false;
@@ -99,7 +109,7 @@ void builtin_cd(struct call *call)
 	VECTOR_EACH(folder, folders) {
 		/* -, +1 and a second word stand for other folders; no word at all is HOME. */
 		if (count > 1 || strchr("-+", **folder) || text_starts_with(*folder, "//") ||
-		    is_searched_for(call, *folder))
+		    is_searched_for(call, *folder) || starts_astray(call, *folder))
 			known = false;
 		else
 			change_folder(call, *folder, target.span, physical);

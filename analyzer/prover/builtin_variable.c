@@ -46,7 +46,7 @@ static void check_not_array(struct call *call, const char *name, struct span spa
 {
 	const struct binding *before = world_variable(call->world, name);
 
-	if (before && before->is_array)
+	if (before && before->was_array)
 		call_unproven(call, span, REASON_CONSTRUCT,
 		              "%s is an array, whose new value may be expanded again", name);
 }

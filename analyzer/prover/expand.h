@@ -57,5 +57,5 @@ struct argument expand_arithmetic(struct expansion *expansion, const struct word
 /* Text that the shell evaluates as arithmetic, such as an operand of -eq. */
 struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,
                                     struct span span);
-/* for ((…)) and ((…)), where a leading NAME=NUMBER is sure to be assigned. */
+/* ((…)) and each part of for ((…)), where a lone NAME=NUMBER is sure to be assigned. */
 void expand_arithmetic_command(struct expansion *expansion, const struct word *word);

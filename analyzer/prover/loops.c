@@ -2,11 +2,15 @@
 #include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
+/* Of for ((…)). */
+enum clause { CLAUSE_START, CLAUSE_TEST, CLAUSE_STEP, CLAUSES };
+
 struct loop {
 	struct prover *prover;
 	const struct command *command;
 	struct frame frame;
 	struct flow flow; /* the ways out so far */
+	struct word clauses[CLAUSES];
 };
 
 /* break and continue are not told apart: both may leave the loop, and both may go on. */
@@ -61,13 +65,50 @@ static world_set round_of_while(struct loop *loop, const world_set *worlds)
 	return going_on;
 }
 
-static world_set after_header(struct loop *loop, const world_set *worlds)
+static const struct part **append_part(struct arena *arena, const struct part **end,
+                                       struct part part)
+{
+	struct part *copy = ARENA_NEW(arena, struct part);
+
+	*copy = part;
+	copy->next = NULL;
+	*end = copy;
+	return &copy->next;
+}
+
+/* The parser has seen to it that there are two typed semicolons. */
+static void split_header(struct loop *loop)
+{
+	struct arena *arena = loop->prover->arena;
+	const struct word *header = loop->command->words;
+	struct word *clause = loop->clauses;
+	const struct part **end = &clause->parts;
+
+	for (enum clause each = CLAUSE_START; each < CLAUSES; each++)
+		loop->clauses[each].span = header->span;
+	for (const struct part *part = header->parts; part; part = part->next) {
+		struct part rest = *part;
+		while (rest.kind == PART_TEXT && rest.quoting == QUOTE_NONE &&
+		       strchr(rest.text, ';')) {
+			struct part first = rest;
+			first.length = strcspn(rest.text, ";");
+			first.text = arena_strndup(arena, rest.text, first.length);
+			append_part(arena, end, first);
+			end = &(++clause)->parts;
+			rest.text += first.length + 1;
+			rest.length -= first.length + 1;
+		}
+		end = append_part(arena, end, rest);
+	}
+}
+
+static world_set after_clause(struct loop *loop, enum clause clause, const world_set *worlds)
 {
 	world_set after = {0};
 
 	VECTOR_EACH(world, *worlds) {
 		struct expansion expansion = {.prover = loop->prover, .world = *world};
-		expand_arithmetic_command(&expansion, loop->command->words);
+		expand_arithmetic_command(&expansion, &loop->clauses[clause]);
 		worlds_add(loop->prover->arena, &after, expansion.world);
 	}
 	return after;
@@ -75,15 +116,11 @@ static world_set after_header(struct loop *loop, const world_set *worlds)
 
 static world_set round_of_arithmetic(struct loop *loop, const world_set *worlds)
 {
-	const world_set left = run_body(loop, worlds);
+	const world_set tested = after_clause(loop, CLAUSE_TEST, worlds);
+	const world_set left = run_body(loop, &tested);
 
-	/* The first of the three parts is not run again, so what it assigns can't be relied on. */
-	VECTOR_EACH(world, left)
-		expand_arithmetic(&(struct expansion){.prover = loop->prover, .world = *world},
-		                  loop->command->words);
-	world_set after = after_header(loop, &left);
-	worlds_add_all(loop->prover->arena, &after, &left);
-	return after;
+	worlds_add_all(loop->prover->arena, &loop->flow.succeeded, &tested);
+	return after_clause(loop, CLAUSE_STEP, &left);
 }
 
 static world_set round_of_words(struct loop *loop, const world_set *worlds,
@@ -149,10 +186,10 @@ static void run_for(struct loop *loop, const struct world *world)
 
 struct flow run_loop(struct prover *prover, const struct command *command, const world_set *worlds)
 {
-	struct loop loop = {prover,
-	                    command,
-	                    {.kind = FRAME_LOOP, .outer = prover->frame},
-	                    {.output = stream_from("")}};
+	struct loop loop = {.prover = prover,
+	                    .command = command,
+	                    .frame = {.kind = FRAME_LOOP, .outer = prover->frame},
+	                    .flow.output = stream_from("")};
 
 	if (command->kind == COMMAND_SELECT)
 		prover_unproven(prover, command->span, REASON_CONSTRUCT, "select asks a person");
@@ -160,7 +197,8 @@ struct flow run_loop(struct prover *prover, const struct command *command, const
 		VECTOR_EACH(world, *worlds)
 			run_for(&loop, *world);
 	} else if (command->kind == COMMAND_ARITHMETIC_FOR) {
-		const world_set entering = after_header(&loop, worlds);
+		split_header(&loop);
+		const world_set entering = after_clause(&loop, CLAUSE_START, worlds);
 		const world_set left = go_round(&loop, &entering, NULL);
 		worlds_add_all(prover->arena, &loop.flow.succeeded, &left);
 	} else {

@@ -167,6 +167,24 @@ static struct argument either(struct reference *reference, const struct argument
 	return value_join(reference->expansion->prover->arena, if_missing, if_present);
 }
 
+static void assign_fallback(struct reference *reference, struct argument value)
+{
+	struct expansion *expansion = reference->expansion;
+	struct prover *prover = expansion->prover;
+	const char *name = reference->parameter->name;
+	const struct binding binding = {
+		.name = name, .was_array = reference->parameter->subscript != NULL, .value = value};
+
+	/* bash evaluates some arithmetic only after words to its right, as in a[i]=${i:=…}. */
+	if (table_get(&prover->counted, name, strlen(name)) &&
+	    !(value_traits(&value) & TRAIT_INTEGER))
+		prover_unproven(prover, reference->part->span, REASON_RUNS_CODE,
+		                "arithmetic can run commands, and may read %s after this", name);
+	expansion->world =
+		world_join(prover->arena, expansion->world,
+	                   variable_bind(prover, expansion->world, binding, reference->part->span));
+}
+
 static struct argument with_fallback(struct reference *reference)
 {
 	struct expansion *expansion = reference->expansion;
@@ -185,10 +203,7 @@ static struct argument with_fallback(struct reference *reference)
 	}
 	const struct argument kept =
 		value_blurred(&result, parameter->subscript ? 0 : TRAITS_OF_PARTS | TRAIT_INTEGER);
-	expansion->world =
-		world_join(expansion->prover->arena, expansion->world,
-	                   variable_assign(expansion->prover, expansion->world, parameter->name,
-	                                   &kept, reference->part->span));
+	assign_fallback(reference, kept);
 	return result;
 }
 
@@ -268,7 +283,6 @@ static struct argument substring(struct reference *reference)
 	for (size_t i = 0; i < COUNT_OF(operands); i++)
 		if (operands[i])
 			expand_arithmetic(reference->expansion, operands[i]);
-	run_may_abort(reference->expansion->prover, reference->expansion->world);
 	/* ${@:0} takes in $0, which the traits leave out. */
 	return value_blurred(&reference->value,
 	                     strchr("@*", *reference->parameter->name) ? 0 : TRAITS_OF_EXCERPT);
@@ -324,6 +338,40 @@ static void keep_whole(struct piece *piece)
 	piece->kind = PIECE_QUOTED;
 }
 
+/* bash 5.2 fails on a substitution in a pattern, inside a here-document. */
+static bool is_simple_pattern(const struct word *word)
+{
+	for (const struct part *part = word ? word->parts : NULL; part; part = part->next)
+		if (part->kind != PART_TEXT &&
+		    (part->kind != PART_PARAMETER || part->parameter->first))
+			return false;
+	return true;
+}
+
+/* Only the commonest forms are known to be no error in any shell. */
+static bool may_be_error(const struct parameter *parameter)
+{
+	const bool is_odd = parameter->subscript || strchr("@*#?$!-", *parameter->name);
+
+	switch (parameter->form) {
+	case PARAMETER_PLAIN:
+		return parameter->subscript != NULL;
+	case PARAMETER_LENGTH:
+	case PARAMETER_DEFAULT:
+	case PARAMETER_ASSIGN:
+	case PARAMETER_ERROR: /* with_fallback() knows when */
+	case PARAMETER_ALTERNATIVE:
+		return is_odd;
+	case PARAMETER_TRIM_PREFIX:
+	case PARAMETER_TRIM_SUFFIX:
+	case PARAMETER_REPLACE:
+		return is_odd || !is_simple_pattern(parameter->first) ||
+		       !is_simple_pattern(parameter->second);
+	default:
+		return true;
+	}
+}
+
 struct piece expand_parameter(struct expansion *expansion, const struct part *part)
 {
 	struct reference reference = {
@@ -334,6 +382,8 @@ struct piece expand_parameter(struct expansion *expansion, const struct part *pa
 	if (reference.is_unset) /* an error under set -u */
 		run_may_abort(expansion->prover, expansion->world);
 	piece.value = apply_form(&reference);
+	if (may_be_error(part->parameter))
+		run_may_abort(expansion->prover, expansion->world);
 	piece.value.span = part->span;
 	piece.is_list = reference.is_list;
 	if (piece.is_list && piece.value.text)

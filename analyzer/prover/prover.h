@@ -84,6 +84,8 @@ struct prover {
 	const struct world *latest_world;
 	unsigned opened, closed; /* a bit for each descriptor that a redirection now holds so */
 	bool output_used;
+	bool lending;         /* the command now starting has assignments before it */
+	struct table counted; /* the variables that arithmetic has read */
 
 	size_t steps, depth;
 	size_t taints;       /* grows with every reason after which anything may have happened */

@@ -147,7 +147,8 @@ static void open_word(struct opening *opening, struct expansion *expansion)
 			continue;
 		open_path(opening, &shell, target);
 	}
-	opening->redirection->may_fail |= !targets.count;
+	opening->redirection->may_fail |=
+		targets.count != 1 || kind == REDIRECT_DUP_READ || kind == REDIRECT_DUP_WRITE;
 }
 
 static void open_one(struct prover *prover, struct redirection *redirection,

@@ -168,3 +168,15 @@ struct resolution resolve(struct tree *tree, const char *folder, const char *pat
 	walk_from(&search, folder, path + skipped);
 	return search.result;
 }
+
+enum truth resolve_leads_to(struct tree *tree, const char *path, const char *target)
+{
+	const struct resolution found = resolve(tree, "/", path, true);
+
+	if (found.problem)
+		return TRUTH_MAYBE;
+	VECTOR_EACH(place, found.places)
+		if (text_equal(place->path, target))
+			return found.places.count == 1 ? TRUTH_YES : TRUTH_MAYBE;
+	return TRUTH_NO;
+}

@@ -1,6 +1,7 @@
 /* Resolves a path one component at a time, as the kernel does, in every tree that may be. */
 #pragma once
 
+#include "analyzer/prover/match.h"
 #include "analyzer/prover/tree.h"
 
 struct place {
@@ -26,5 +27,7 @@ struct resolution {
  */
 struct resolution resolve(struct tree *tree, const char *folder, const char *path,
                           bool follow_last);
+/* Whether an absolute path leads to a resolved one. */
+enum truth resolve_leads_to(struct tree *tree, const char *path, const char *target);
 /* The number in "/dev/fd/N", or -1. */
 int descriptor_of_path(const char *path);

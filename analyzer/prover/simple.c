@@ -102,7 +102,7 @@ static const struct world *assign_all(struct prover *prover, const struct world 
 	return world;
 }
 
-/* What was lent is gone after the command, except in an sh, for some builtins and functions. */
+/* What was lent is gone after the command; where it may not be, start.c refuses to lend. */
 static world_set take_back(struct prover *prover, const world_set *worlds,
                            const struct world *before, const struct assignment *first)
 {
@@ -165,9 +165,12 @@ struct flow run_simple(struct prover *prover, const struct command *command,
 			assign_all(prover, before, command->assignments, !arguments.count));
 	}
 	const world_set left = worlds_of(prover->arena, assigned);
+	const bool outer_lending = prover->lending;
+	prover->lending = command->assignments != NULL;
 	struct flow flow = arguments.count ? run_arguments(prover, assigned, arguments,
 	                                                   command->span, REACH_FUNCTIONS)
 	                                   : flow_of(&left, stream_from(""));
+	prover->lending = outer_lending;
 	if (arguments.count && command->assignments) {
 		flow.succeeded = take_back(prover, &flow.succeeded, before, command->assignments);
 		flow.failed = take_back(prover, &flow.failed, before, command->assignments);

@@ -39,6 +39,17 @@ static void check_variables(struct call *call, const struct builtin *builtin)
 	}
 }
 
+/* A function or a special builtin may keep what is lent to it, or leave by a jump. */
+static void check_lending(struct call *call, const struct builtin *builtin)
+{
+	static const char *const borrowers[] = {"read", "command", "builtin", "exec"};
+
+	if (!builtin || !(builtin->is_also_program || TEXT_IN(builtin->name, borrowers)))
+		call_unproven(call, call->invocation->span, REASON_VARIABLE,
+		              "shells differ on how long an assignment before %s lasts",
+		              call->invocation->name);
+}
+
 static void check_policy(struct call *call)
 {
 	const struct policy *policy = call->request->policy;
@@ -133,6 +144,8 @@ static void dispatch(struct call *call, struct invocation *invocation, enum reac
 	/* Last, so that the taint of these falls on later commands and not on this one's paths. */
 	struct call checked = started;
 	check_variables(&checked, builtin);
+	if (call->prover->lending && (function || builtin))
+		check_lending(&checked, builtin);
 	if (!function)
 		check_policy(&checked);
 }
@@ -238,16 +251,19 @@ void call_start(struct call *call, const struct argument *arguments, size_t coun
 
 static world_set worlds_of_new_shell(struct call *call, const argument_list *positional)
 {
-	const struct world fresh = {call->world->cwd, call->world->pwd, NULL, NULL};
+	const char *cwd = call->world->cwd, *pwd = call->world->pwd;
+	const struct world fresh = {cwd, cwd, NULL, NULL};
 	const struct world *world = world_with_positional(call->arena, &fresh, positional);
 
 	for (const struct binding *each = call->world->bindings; each; each = each->next)
 		if (each->exported)
 			world = world_bind(call->arena, world, *each);
-	/* It takes over the spelling of the folder only if PWD is exported. */
 	world_set worlds = worlds_of(call->arena, world);
-	worlds_add(call->arena, &worlds,
-	           world_in_folder(call->arena, world, world->cwd, world->cwd));
+	/* It takes over the spelling in PWD if that is exported, and leads to the same folder. */
+	if (cwd && !*pwd)
+		worlds_add(call->arena, &worlds, world_in_folder(call->arena, world, NULL, NULL));
+	else if (cwd && resolve_leads_to(&call->prover->tree, pwd, cwd) != TRUTH_NO)
+		worlds_add(call->arena, &worlds, world_in_folder(call->arena, world, cwd, pwd));
 	return worlds;
 }
 

@@ -340,6 +340,8 @@ struct call call_in_folder(struct call *call, const struct argument *folder)
 	} else {
 		call_touch(call, folder, EFFECT_INSPECT, 0);
 	}
-	moved.world = world_in_folder(call->arena, call->world, cwd, cwd);
+	/* A program that moves leaves PWD as it is. */
+	const char *pwd = call->world->pwd ? call->world->pwd : "";
+	moved.world = world_in_folder(call->arena, call->world, cwd, cwd ? pwd : NULL);
 	return moved;
 }

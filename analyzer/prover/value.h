@@ -12,6 +12,8 @@ enum {
 #define BLANKS " \t\n"
 /* Stands for the letters that mktemp picks, in a name that is otherwise known. */
 #define RANDOM_LETTERS "XXX"
+/* Every such name holds this much of them. */
+#define RANDOM_NAME RANDOM_LETTERS RANDOM_LETTERS
 /* Stands, by its address, for the name of a process substitution: good as a path, not as text. */
 extern const char substituted_process[];
 

@@ -254,6 +254,9 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 static const struct world *bind_within_limit(struct prover *prover, const struct world *world,
                                              struct binding binding, struct span span)
 {
+	if (strstr(binding.name, RANDOM_NAME))
+		prover_unproven(prover, span, REASON_VALUE, "%s may be a name that mktemp picks",
+		                binding.name);
 	binding.value.span = span;
 	world = world_bind(prover->arena, world, binding);
 	if (world_size(world) > MAX_VARIABLES)

@@ -62,7 +62,9 @@ const struct world *world_bind(struct arena *arena, const struct world *world,
 
 	for (; rest && compare_bindings(rest, &binding) < 0; rest = rest->next)
 		end = append(arena, end, *rest);
-	binding.next = rest && compare_bindings(rest, &binding) == 0 ? rest->next : rest;
+	const bool replaces = rest && compare_bindings(rest, &binding) == 0;
+	binding.was_array |= binding.is_array || (replaces && rest->was_array);
+	binding.next = replaces ? rest->next : rest;
 	append(arena, end, binding);
 	return result;
 }
@@ -115,8 +117,9 @@ static bool world_equal(const struct world *left, const struct world *right)
 		return false;
 	for (; one != other; one = one->next, other = other->next)
 		if (!one || !other || compare_bindings(one, other) != 0 ||
-		    one->is_array != other->is_array || one->exported != other->exported ||
-		    one->function != other->function || !value_equal(&one->value, &other->value))
+		    one->is_array != other->is_array || one->was_array != other->was_array ||
+		    one->exported != other->exported || one->function != other->function ||
+		    !value_equal(&one->value, &other->value))
 			return false;
 	return true;
 }
@@ -132,6 +135,7 @@ static struct binding join_bindings(struct arena *arena, struct binding joined,
 	if (joined.is_array != other->is_array)
 		joined.value = (struct argument){.span = joined.value.span};
 	joined.is_array |= other->is_array;
+	joined.was_array |= other->was_array;
 	joined.exported |= other->exported;
 	if (joined.function != other->function)
 		joined.function = NULL;

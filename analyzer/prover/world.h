@@ -10,16 +10,17 @@
 struct binding {
 	const char *name;
 	bool is_function;
-	bool is_array;                  /* then `value` stands for any of its elements, or none */
-	bool exported;                  /* programs may see it */
-	struct argument value;          /* with `many`: any of the choices, each on a line */
+	bool is_array;         /* then `value` stands for any of its elements, or none */
+	bool was_array;        /* a shell keeps that attribute whatever is assigned later */
+	bool exported;         /* programs may see it */
+	struct argument value; /* with `many`: any of the choices, each on a line */
 	const struct command *function; /* NULL if it depends on the path taken */
 	const struct binding *next;     /* sorted */
 };
 
 struct world {
 	const char *cwd; /* with links resolved; NULL if unknown */
-	const char *pwd; /* as the shell spells it */
+	const char *pwd; /* as the shell spells it; below a wrapper that moved, stale or "" */
 	const struct binding *bindings;
 	const argument_list *positional; /* NULL if unknown */
 };
