@@ -215,6 +215,18 @@ static bool matches(const struct gemini_rule *rule, const char *command, const c
 	return !rule->pattern || regexec(rule->pattern, arguments, 0, NULL, 0) == 0;
 }
 
+static void restrict_to(struct arena *arena, const struct gemini_rule *rule, enum decision decision,
+                        const char *pattern, struct host_limits *limits)
+{
+	permission_rules *rules = decision == DECISION_ASK ? &limits->ask : &limits->deny;
+
+	VECTOR_PUSH(arena, *rules,
+	            (struct permission_rule){.tool = TOOL_BASH,
+	                                     .written = rule->written,
+	                                     .command = pattern,
+	                                     .origin = rule->origin});
+}
+
 static void judge(const struct rule_set *set, const char *command, struct host_limits *limits)
 {
 	struct buffer arguments = {.arena = set->arena};
@@ -230,13 +242,33 @@ static void judge(const struct rule_set *set, const char *command, struct host_l
 			winner = rule;
 	if (!winner || winner->decision == DECISION_ALLOW)
 		return;
-	permission_rules *rules = winner->decision == DECISION_ASK ? &limits->ask : &limits->deny;
-	if (!rules->count)
-		VECTOR_PUSH(set->arena, *rules,
-		            (struct permission_rule){.tool = TOOL_BASH,
-		                                     .written = winner->written,
-		                                     .command = "*",
-		                                     .origin = winner->origin});
+	if (!(winner->decision == DECISION_ASK ? limits->ask : limits->deny).count)
+		restrict_to(set->arena, winner, winner->decision, "*", limits);
+}
+
+static bool may_be_outranked(const struct rule_set *set, const struct gemini_rule *rule)
+{
+	VECTOR_EACH(other, set->rules)
+		if (other->decision < rule->decision && other->priority > rule->priority &&
+		    (!other->prefix || text_starts_with(other->prefix, rule->prefix) ||
+		     text_starts_with(rule->prefix, other->prefix)))
+			return true;
+	return false;
+}
+
+/* A prefix with no exceptions is read as widely as a policy's rule; the rest ask when in doubt. */
+static void widen(const struct rule_set *set, const struct proof *proof, struct host_limits *limits)
+{
+	VECTOR_EACH(rule, set->rules) {
+		if (rule->decision == DECISION_ALLOW)
+			continue;
+		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*') &&
+		    !may_be_outranked(set, rule))
+			restrict_to(set->arena, rule, rule->decision,
+			            arena_printf(set->arena, "%s *", rule->prefix), limits);
+		else if (!proof->complete)
+			restrict_to(set->arena, rule, DECISION_ASK, "*", limits);
+	}
 }
 
 /* The words after expansion, with the source text for those that aren't known. */
@@ -277,5 +309,6 @@ const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
 	judge(&set, call->command + strspn(call->command, " \t\n"), limits);
 	VECTOR_EACH(invocation, proof->invocations)
 		judge(&set, spelled_out(arena, *invocation, call->command), limits);
+	widen(&set, proof, limits);
 	return problem;
 }

@@ -114,6 +114,22 @@ priority = 900
                                         "git status", "head -n 100 file", "head -n 10 file"),
                          ["deny", "deny", "deny", "allow", "ask", "allow"])
 
+    def test_geminis_rules_are_read_as_widely_as_a_policys(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
+        self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "git push"'))
+        self.assertEqual(self.decisions("gemini", "git -C . push", "su -c 'git push'", "git log"),
+                         ["deny", "deny", "allow"])
+        self.machine.write("../.gemini/policies/a.toml", gemini_rule("commandRegex = 'wc .'"))
+        self.assertEqual(self.decisions("gemini", "cat file | sh", "cat file"), ["ask", "allow"])
+
+    def test_a_denied_path_is_not_left_to_masks_that_are_absent(self):
+        self.machine.write(".env", "A=1")
+        self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps(
+            {"sandbox": {"enabled": False}, "permissions": {"allow": ["Bash(grep *)"]}}))
+        self.assertEqual(self.decisions("claude", "grep -r A ."), ["allow"])
+        self.machine.write(".claude/settings.json", '{"permissions": {"deny": ["Read(./.env)"]}}')
+        self.assertEqual(self.decisions("claude", "grep -r A ."), ["ask"])
+
     def test_rules_that_are_not_understood_block(self):
         for host, path, text in (
                 ("claude", "../.claude/settings.json", '{"permissions": '),
