@@ -104,8 +104,10 @@ static bool is_the_real_program(const struct invocation *command, const struct m
 static bool add_flag(struct trial *trial, const struct invocation *command,
                      struct install_form form)
 {
-	/* yarn alone has no subcommand. */
-	const size_t at = form.subcommand < command->arguments.count ? form.subcommand : 0;
+	/* yarn alone has no subcommand, and python's flag is its own, not pip's. */
+	const bool after_name = form.subcommand == command->arguments.count ||
+	                        text_equal(form.manager->program, "python");
+	const size_t at = after_name ? 0 : form.subcommand;
 	const char *text = trial->request->command, *word = word_at(command, at);
 	const struct span span = command->arguments.items[at].span;
 

@@ -35,8 +35,9 @@ static const struct manager managers[] = {
          "--verbose --no-progress --no-summary --ignore-scripts --lockfile-only ",
          " --omit ", ECOSYSTEM_NODE, false, "--ignore-scripts"},
 	{"pip", "", " install ", PIP_FLAGS, " --progress-bar ", ECOSYSTEM_PYTHON, true, NULL},
+	/* Before 3.11, only -I keeps the working folder's modules from being imported. */
 	{"python", "-m pip ", " install ", PIP_FLAGS, " --progress-bar ", ECOSYSTEM_PYTHON, true,
-         NULL},
+         "-I"},
 	{"uv", "pip ", " install ", PIP_FLAGS, " ", ECOSYSTEM_PYTHON, true, "--no-build"},
 	{"uv", "", " add ", " --dev -q --quiet -U --upgrade --no-sync --no-build --no-progress ",
          " --group --optional ", ECOSYSTEM_PYTHON, true, NULL},

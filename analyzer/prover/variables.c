@@ -111,13 +111,13 @@ static const char *const of_zsh[] = {
 
 /* Programs obey these, and the agent's shell may export one that this process doesn't have. */
 static const char *const of_programs[] = {
-	"LD_*",       "DYLD_*",        "GIT_*",   "GCONV_PATH",   "GLIBC_*",      "LANG*",
-	"LC_*",       "LOCPATH",       "NLSPATH", "MALLOC_*",     "TZ*",          "TERM*",
-	"*PAGER",     "*EDITOR",       "VISUAL",  "LESS*",        "XDG_*",        "SSH_*",
-	"PYTHON*",    "PIP_*",         "NODE_*",  "NPM_CONFIG_*", "npm_config_*", "PERL*",
-	"RUBY*",      "GO[A-Z]*",      "CARGO_*", "RUST*",        "JAVA_*",       "*_OPTIONS",
-	"*_OPTS",     "*_CONFIG_PATH", "AWK*",    "*_PROXY",      "*_proxy",      "VIRTUAL_ENV",
-	"CMDCHECK_*",
+	"LD_*",       "DYLD_*",        "GIT_*",   "GCONV_PATH",    "GLIBC_*",      "LANG*",
+	"LC_*",       "LOCPATH",       "NLSPATH", "MALLOC_*",      "TZ*",          "TERM*",
+	"*PAGER",     "*EDITOR",       "VISUAL",  "LESS*",         "XDG_*",        "SSH_*",
+	"PYTHON*",    "PIP_*",         "NODE_*",  "NPM_CONFIG_*",  "npm_config_*", "PERL*",
+	"RUBY*",      "GO[A-Z]*",      "CARGO_*", "RUST*",         "JAVA_*",       "*_OPTIONS",
+	"*_OPTS",     "*_CONFIG_PATH", "AWK*",    "*_PROXY",       "*_proxy",      "VIRTUAL_ENV",
+	"CMDCHECK_*", "UV_*",          "YARN_*",  "pnpm_config_*",
 };
 
 static const char *const integers[] = {

@@ -192,6 +192,17 @@ class Installs(MachineTest):
         answers = self.machine.answers(plain + others)
         self.assertEqual([each["command"] for each in answers if each["row"] == "install"], plain)
 
+    def test_no_assignment_overrides_a_variable_of_the_profile(self):
+        for install in ("npm install", "uv add a"):
+            names = self.machine.answer(install)["profile"]["env"]
+            self.assertTrue(names)
+            for answer in self.machine.answers([f"{name}=0; {install}" for name in names]):
+                self.assertEqual(answer["decision"], "ask", answer["command"])
+
+    def test_python_imports_nothing_from_the_working_folder(self):
+        self.assertEqual(self.machine.answer("python3 -m pip install a")["profile"]["command"],
+                         "python3 -I -m pip install a")
+
     def test_the_members_of_a_monorepo_count(self):
         self.machine.write("packages/a/package.json", '{"dependencies": {"a": "github:user/repo"}}')
         self.assertEqual(self.machine.answer("npm install")["decision"], "sandbox")
