@@ -147,9 +147,15 @@ bool is_named(const struct invocation *invocation, const char *name)
 
 size_t git_subcommand_index(const struct invocation *invocation)
 {
-	static const char *const with_value[] = {
-		"-C",          "-c",           "--git-dir",      "--work-tree",
-		"--namespace", "--config-env", "--super-prefix", "--attr-source"};
+	static const char *const with_value[] = {"-C",
+	                                         "-c",
+	                                         "--git-dir",
+	                                         "--work-tree",
+	                                         "--namespace",
+	                                         "--config-env",
+	                                         "--super-prefix",
+	                                         "--attr-source",
+	                                         "--shallow-file"};
 
 	if (!is_named(invocation, "git"))
 		return 0;

@@ -145,11 +145,31 @@ static bool takes_next_word(const char *word)
 	return TEXT_IN(word, options);
 }
 
+/* git is asked before the line runs, so it still obeys the ignore files as they are. */
+static bool may_change_ignore_file(const struct trial *trial)
+{
+	VECTOR_EACH(effect, trial->proof->effects) {
+		if (!effect_changes(effect))
+			continue;
+		if (effect->path &&
+		    path_name_matches(".gitignore", path_last_name(effect->path), CASE_FOLDED))
+			return true;
+		for (size_t i = 1; !effect->path && effect->by && i < effect->by->arguments.count;
+		     i++)
+			if (text_ends_with(word_at(effect->by, i), ".gitignore"))
+				return true;
+	}
+	return false;
+}
+
 /* Whatever isn't understood widens the answer: to the whole tree, and to ignored files. */
 static struct intake intake_of(const struct repository *repository, bool adds)
 {
 	const struct invocation *command = repository->command;
-	struct intake intake = {.staged = !adds, .modified = adds, .untracked = adds};
+	struct intake intake = {.staged = !adds,
+	                        .modified = adds,
+	                        .untracked = adds,
+	                        .ignored = adds && may_change_ignore_file(repository->trial)};
 	bool options = true, everywhere = false;
 
 	for (size_t i = repository->first; i < command->arguments.count; i++) {

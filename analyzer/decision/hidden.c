@@ -7,8 +7,7 @@ enum hiding hiding_of(struct trial *trial, const struct invocation *const *at)
 	const struct invocation *command = *at;
 	const unsigned reasons = reasons_of(trial, command);
 	const bool followed = at + 1 < proof->invocations.items + proof->invocations.count &&
-	                      at[1]->wrapper == command && !(reasons & REASON_BIT(OPTION)) &&
-	                      !is_named(command, "watch");
+	                      at[1]->wrapper == command && !(reasons & REASON_BIT(OPTION));
 
 	if (reasons && is_launcher(command->name))
 		return followed ? HIDES_NOTHING : HIDES_A_COMMAND;

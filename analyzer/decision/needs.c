@@ -226,6 +226,8 @@ static void weigh_connection(struct trial *trial, const struct effect *effect)
 	}
 	if (verdict.outcome == DOMAIN_ALLOWED)
 		return;
+	needs->barred |=
+		verdict.outcome == DOMAIN_DENIED || network_ceiling(trial->policy) != NETWORK_OPEN;
 	needs->useless_inside |=
 		verdict.outcome != DOMAIN_DENIED && needs_login(effect->by, effect->path);
 	need(trial, &needs->network, network_ground(trial, effect, verdict));
@@ -301,7 +303,7 @@ struct profile profile_on_yes(struct trial *trial)
 
 	if (!checker_sandbox_works(trial->checker))
 		return profile_without_walls();
-	if (!walls_are_required(policy) &&
+	if (!walls_are_required(policy) && !needs->barred &&
 	    (needs->outside || (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
 	                        (needs->useless_inside || names_secret(trial, &secret)))))
 		return profile_without_walls();

@@ -125,16 +125,23 @@ static const struct permission_rule *first_match(const struct covering *covering
 	return NULL;
 }
 
+/* PATH finds it where commands can write, so its name says nothing; inside walls that is no harm.
+ */
+static bool is_impostor(const struct covering *covering, const struct invocation *command)
+{
+	return command->foreign && !strchr(word_at(command, 0), '/') &&
+	       !covering->coverage->sandboxed;
+}
+
 /* A rule for the command itself, which must spell out its first `fixed_words` words. */
 static const struct permission_rule *own_rule(const struct covering *covering,
                                               const struct invocation *command, size_t fixed_words)
 {
 	const char *program = word_at(command, 0);
-	const bool by_path = strchr(program, '/') != NULL;
 	const struct permission_rule *rule = NULL;
 	bool harmless = true;
 
-	if (!*program || (command->foreign && !by_path && !covering->coverage->sandboxed))
+	if (!*program || is_impostor(covering, command))
 		return NULL;
 	VECTOR_EACH(assignment, command->assigned)
 		harmless &= is_harmless(*assignment);
@@ -153,18 +160,28 @@ static const struct permission_rule *own_rule(const struct covering *covering,
 	return rule;
 }
 
+bool passes_rule_on(struct trial *trial, const struct invocation *wrapper)
+{
+	return !is_launcher(wrapper->name) && !is_named(wrapper, "find") &&
+	       reasons_of(trial, wrapper) & REASON_BIT(RUNS_CODE);
+}
+
 /* `uv run *` means whatever uv starts; `timeout *` and `find *` don't, unless they name it. */
 static const struct permission_rule *rule_for(const struct covering *covering,
                                               const struct invocation *command)
 {
-	const struct permission_rule *rule = own_rule(covering, command, 0);
+	/* What su or parallel starts isn't followed, so their name alone is no rule for it. */
+	const bool hides = is_launcher(command->name) &&
+	                   reasons_of(covering->trial, command) & REASON_BIT(PROGRAM);
+	const struct permission_rule *rule = own_rule(covering, command, hides ? 2 : 0);
 	const struct invocation *wrapper = command->wrapper;
 
 	if (rule || !wrapper)
 		return rule;
-	if (!is_launcher(wrapper->name) &&
-	    reasons_of(covering->trial, wrapper) & REASON_BIT(RUNS_CODE))
+	if (passes_rule_on(covering->trial, wrapper))
 		return rule_for(covering, wrapper);
+	if (is_impostor(covering, command))
+		return NULL;
 	for (size_t i = 1; i < wrapper->arguments.count; i++)
 		if (wrapper->arguments.items[i].span.start ==
 		            command->arguments.items[0].span.start &&

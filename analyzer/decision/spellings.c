@@ -200,6 +200,48 @@ static void add_without_leading_options(struct speller *speller)
 	}
 }
 
+static bool may_be_option(const struct argument *word)
+{
+	return word->text && *word->text == '-';
+}
+
+/* Also without what may be its leading options, and their values. */
+static void add_hidden(struct speller *speller, struct cut cut)
+{
+	add_guess(speller, cut);
+	if (!cut.program.text || !starts_some_pattern(speller, cut.program.text))
+		return;
+	for (size_t i = 1; i < cut.count && speller->guesses <= MOST_GUESSES; i++) {
+		if (!may_be_option(&cut.words[i - 1]) &&
+		    (i == 1 || !may_be_option(&cut.words[i - 2])))
+			break;
+		add_guess(speller,
+		          (struct cut){cut.program, cut.words + i, cut.count - i, MATCH_POSSIBLE});
+	}
+	/* It puts its commands together from words that stand apart. */
+	if (is_named(speller->command, "parallel"))
+		add_guess(speller,
+		          (struct cut){cut.program, &(struct argument){0}, 1, MATCH_POSSIBLE});
+}
+
+static void add_lines_in(struct speller *speller, const char *text, bool is_shell,
+                         enum match weight)
+{
+	const piece_list pieces = pieces_of(speller->arena, text, is_shell);
+
+	VECTOR_EACH(piece, pieces)
+		for (size_t k = 0; k < (is_shell ? piece->count : 1); k++)
+			add_hidden(speller, cut_at(piece, k, k ? MATCH_POSSIBLE : weight));
+}
+
+/* A value is taken for a line even if it is one word. */
+static void add_lines_in_value(struct speller *speller, const char *before)
+{
+	if (before)
+		add_lines_in(speller, arena_printf(speller->arena, "%s ", before + 1), false,
+		             MATCH_POSSIBLE);
+}
+
 /* A program that the prover couldn't follow may start any tail of its words, or a line in one. */
 static void add_hidden_commands(struct speller *speller, bool launches)
 {
@@ -209,11 +251,11 @@ static void add_hidden_commands(struct speller *speller, bool launches)
 	for (size_t i = 0; i < words->count; i++) {
 		const char *text = word_at(speller->command, i);
 		if (i > 0 && (launches || (*text && (*text == '/' || !strchr(text, '/')))))
-			add_guess(speller, cut_at(words, i, weight));
-		const piece_list pieces = pieces_of(speller->arena, text, launches);
-		VECTOR_EACH(piece, pieces)
-			for (size_t k = 0; k < (launches ? piece->count : 1); k++)
-				add_guess(speller, cut_at(piece, k, k ? MATCH_POSSIBLE : weight));
+			add_hidden(speller, cut_at(words, i, weight));
+		add_lines_in(speller, text, launches, weight);
+		/* --command=LINE, and -cLINE. */
+		if (launches && *text == '-')
+			add_lines_in_value(speller, strchr(text, text[1] == '-' ? '=' : 'c'));
 	}
 }
 
@@ -228,9 +270,13 @@ spelling_list spellings_of(struct trial *trial, const pattern_list *patterns)
 		add_other_names(&speller);
 		if (!command->wrapper)
 			add_as_written(&speller);
-		VECTOR_EACH(assignment, command->assigned)
+		VECTOR_EACH(assignment, command->assigned) {
 			if (starts_some_pattern(&speller, *assignment))
 				add_with_variable(&speller, *assignment);
+			/* GIT_SSH_COMMAND, PS4 and their like. */
+			if (reasons_of(trial, command) & REASON_BIT(VARIABLE))
+				add_lines_in_value(&speller, strchr(*assignment, '='));
+		}
 		if (strchr(word_at(command, 0), '/') ||
 		    starts_some_pattern(&speller, word_at(command, 0)))
 			add_with_clean_paths(&speller);

@@ -101,11 +101,9 @@ static size_t prefix_length(struct arena *arena, const struct invocation *comman
 	                                                                                     : 0;
 }
 
-/* What `uv run` or npx starts is covered by their rule. */
 static const struct invocation *ruled_by(struct trial *trial, const struct invocation *command)
 {
-	while (command && command->wrapper && !is_launcher(command->wrapper->name) &&
-	       reasons_of(trial, command->wrapper) & REASON_BIT(RUNS_CODE))
+	while (command && command->wrapper && passes_rule_on(trial, command->wrapper))
 		command = command->wrapper;
 	return command;
 }

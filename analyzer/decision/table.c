@@ -132,16 +132,26 @@ static bool caught(struct hearing *hearing, bool by_deny_rule, enum match least)
 	                           BACKED_BY_MASKS, &hearing->ground) >= least;
 }
 
-/* Inside the walls a denied path stays closed, however it is reached. Outside, a doubt counts. */
-static bool may_reach_denied_path(struct hearing *hearing)
+static bool may_reach_path_of(struct trial *trial, const permission_rules *rules)
 {
 	struct span span;
 
-	VECTOR_EACH(rule, hearing->policy->permissions.deny)
-		if (rule->tool != TOOL_BASH &&
-		    path_rule_catch(hearing->trial, rule, WITHOUT_WALLS, &span))
+	VECTOR_EACH(rule, *rules)
+		if (rule->tool != TOOL_BASH && path_rule_catch(trial, rule, WITHOUT_WALLS, &span))
 			return true;
 	return false;
+}
+
+/* caught() counts on the walls and their masks. Outside them, a doubt counts. */
+static bool may_reach_ruled_path(struct hearing *hearing)
+{
+	struct trial *trial = hearing->trial;
+	const struct host_limits *host = trial->question->host;
+
+	return may_reach_path_of(trial, &hearing->policy->permissions.deny) ||
+	       may_reach_path_of(trial, &hearing->policy->permissions.ask) ||
+	       (host &&
+	        (may_reach_path_of(trial, &host->deny) || may_reach_path_of(trial, &host->ask)));
 }
 
 static bool deny_rule_matches(struct hearing *hearing)
@@ -235,7 +245,7 @@ static bool covered_outside_sandbox(struct hearing *hearing)
 	if (walls_are_required(hearing->policy) ||
 	    !covered(hearing, &hearing->policy->permissions.allow, false) ||
 	    !(is_excluded(hearing) || checker_walls(hearing->trial->checker) == WALLS_NONE) ||
-	    may_reach_denied_path(hearing) || is_guarded(hearing))
+	    may_reach_ruled_path(hearing) || is_guarded(hearing))
 		return false;
 	hearing->profile = profile_without_walls();
 	return true;
@@ -250,7 +260,7 @@ static bool saved_answer_covers(struct hearing *hearing)
 
 	if (!grant || is_guarded(hearing) ||
 	    (hearing->profile.filesystem == PROFILE_NONE && grant->kind == GRANT_PREFIX &&
-	     may_reach_denied_path(hearing)))
+	     may_reach_ruled_path(hearing)))
 		return false;
 	if (hearing->profile.filesystem == PROFILE_NONE)
 		hearing->decision = DECISION_ALLOW;
@@ -295,7 +305,7 @@ static bool full_mode(struct hearing *hearing)
 {
 	if (hearing->mode != MODE_FULL || hearing->policy->sandbox_enabled == SWITCH_ON)
 		return false;
-	if (!walls_are_required(hearing->policy) && !may_reach_denied_path(hearing)) {
+	if (!walls_are_required(hearing->policy) && !may_reach_ruled_path(hearing)) {
 		hearing->profile = profile_without_walls();
 		return because_of_mode(hearing, "full mode starts everything that no rule stops");
 	}

@@ -9,6 +9,8 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
+	bool barred; /* it needs more network than a yes may grant, so leaving would grant too much
+	              */
 	string_list hosts; /* those that a yes may let through */
 };
 
@@ -121,6 +123,8 @@ bool rules_cover(struct trial *trial, struct coverage *coverage);
 /* Whether every command that may start is known by name, as any approval by rule demands. */
 bool commands_are_known(const struct trial *trial);
 
+/* Whether a rule for this wrapper is one for what it starts, as for `uv run` and npx. */
+bool passes_rule_on(struct trial *trial, const struct invocation *wrapper);
 /* Whether PATH finds one of its programs where commands can write. */
 bool has_impostor(struct trial *trial);
 

@@ -1,6 +1,8 @@
 /* docker run and its like are never proven; this lists the host's folders that they mount. */
 #include "analyzer/catalogue/tables.h"
 
+#include <strings.h>
+
 program_handler handle_container;
 
 /* "source:target[:mode]". A source that is a plain name is a volume of the service's own. */
@@ -26,10 +28,11 @@ static void report_mount(struct call *call, const struct argument *value)
 	string_list fields = words_split(call->arena, value->text, ",");
 	VECTOR_EACH(field, fields) {
 		for (size_t i = 0; i < COUNT_OF(keys); i++) {
-			if (!text_starts_with(*field, keys[i]))
+			if (strncasecmp(*field, keys[i], strlen(keys[i])) != 0)
 				continue;
 			const char *source = *field + strlen(keys[i]);
-			if (*source == '/' || *source == '.' || strstr(value->text, "type=bind"))
+			if (*source == '/' || *source == '.' ||
+			    strcasestr(value->text, "type=bind"))
 				call_note(call, EFFECT_MOUNT, source, value->span);
 		}
 	}
@@ -49,7 +52,10 @@ static void search_operands(struct call *call, const argument_list *words)
 	for (size_t i = 0; i < words->count; i++) {
 		const char *text = words->items[i].text;
 		const char *equals = text ? strchr(text, '=') : NULL;
-		if (equals) {
+		if (text && text_starts_with(text, "-v") && text[2] && text[2] != '=') {
+			const struct argument value = argument_from(text + 2, words->items[i].span);
+			report_volume(call, &value, false);
+		} else if (equals) {
 			struct argument value = argument_from(equals + 1, words->items[i].span);
 			report_option(call,
 			              arena_strndup(call->arena, text, (size_t)(equals - text)),
@@ -60,10 +66,19 @@ static void search_operands(struct call *call, const argument_list *words)
 	}
 }
 
+/* compose run, service create, pod create and their like, whose options aren't described. */
+static bool may_start_container(const argument_list *words)
+{
+	VECTOR_EACH(word, *words)
+		if (word->text && words_contain("run create", word->text))
+			return true;
+	return false;
+}
+
 void handle_container(struct call *call, const struct command_line *line)
 {
 	VECTOR_EACH(option, line->options)
 		report_option(call, option->name, &option->value);
-	if (line->doubtful)
+	if (line->doubtful || (!line->options.count && may_start_container(&line->operands)))
 		search_operands(call, &line->operands);
 }

@@ -25,6 +25,10 @@ subcommands:
     style: raw
     connects: unknown
     unproven: container works through a service that no sandbox holds
+  compose|service|pod:
+    style: raw
+    handler: container
+    unproven: container works through a service that no sandbox holds
 examples:
   read-only: [docker --version]
   unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']

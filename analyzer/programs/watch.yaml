@@ -1,7 +1,7 @@
 style: gnu options-first
 flags: -b|--beep -c|--color -d|--differences[=] -e|--errexit -g|--chgexit -t|--no-title -x|--exec
 values: -n|--interval
-operands: command
+handler: watch
 unproven: runs-code hands its words to a shell, again and again
 examples:
   unproven: [watch -n 1 ls]

@@ -123,13 +123,13 @@ const char *command_pattern(struct arena *arena, const char *written)
 bool is_launcher(const char *name)
 {
 	static const char *const launchers[] = {
-		"ash",     "bash",     "builtin",  "busybox", "caffeinate", "chronic", "chroot",
-		"chrt",    "command",  "coproc",   "csh",     "dash",       "doas",    "env",
-		"eval",    "exec",     "fakeroot", "fish",    "flock",      "ionice",  "ksh",
-		"ltrace",  "nice",     "nohup",    "nsenter", "parallel",   "pkexec",  "prlimit",
-		"runuser", "script",   "setarch",  "setpriv", "setsid",     "sh",      "stdbuf",
-		"strace",  "su",       "sudo",     "taskset", "tcsh",       "time",    "timeout",
-		"toybox",  "unbuffer", "unshare",  "watch",   "xargs",      "zsh",
+		"ash",     "bash",     "builtin",  "busybox", "caffeinate", "chronic",  "chroot",
+		"chrt",    "command",  "coproc",   "csh",     "dash",       "doas",     "env",
+		"eval",    "exec",     "fakeroot", "fish",    "flock",      "ionice",   "ksh",
+		"ltrace",  "nice",     "nohup",    "nsenter", "parallel",   "pkexec",   "prlimit",
+		"runuser", "script",   "setarch",  "setpriv", "setsid",     "sh",       "stdbuf",
+		"strace",  "su",       "sudo",     "taskset", "tcsh",       "time",     "timeout",
+		"toybox",  "unbuffer", "unshare",  "watch",   "xargs",      "xvfb-run", "zsh",
 	};
 
 	return name && TEXT_IN(name, launchers);

@@ -115,6 +115,14 @@ class Grounds(MachineTest):
         answers = self.machine.answers(list(expected))
         self.assertEqual({each["command"]: each["suggest"]["prefix"] for each in answers}, expected)
 
+    def test_a_launcher_s_rule_is_none_for_a_program_that_path_finds_in_the_workspace(self):
+        self.machine.write("bin/ls", "").chmod(0o755)
+        policy = self.machine.write("../p.json", json.dumps(
+            {"sandbox": {"enabled": False}, "permissions": {"allow": ["Bash(timeout 5 ls *)"]}}))
+        env = {"PATH": f"{self.machine.workspace}/bin:{self.machine.env['PATH']}"}
+        answer = self.machine.answer("timeout 5 ls", "--policy", policy, env=env)
+        self.assertEqual(answer["decision"], "ask")
+
     def test_a_suggested_rule_covers_its_command(self):
         require_sandbox(self.machine)
         commands = ["npm run build -- --fast", "make 'a b' | tail -1", "make a && make b"]
@@ -156,6 +164,12 @@ class Git(MachineTest):
                          wide)
         self.machine.write(".gitignore", ".env\n")
         self.assertEqual(self.asking("git add .", "git add -f ."), ["git add -f ."])
+
+    def test_a_line_that_changes_what_git_leaves_out_asks(self):
+        self.machine.write(".env", "A=1\n")
+        self.commit(".gitignore", ".env\n")
+        taking = ["echo build > .gitignore && git add -A", "echo '!.env' >> .gitignore; git add ."]
+        self.assertEqual(self.asking(*taking, "echo a > new && git add -A"), taking)
 
     def test_key_like_text_asks_only_where_it_is_new(self):
         self.machine.write("old.txt", f"was {TOKEN}\nand a harmless line\n")
