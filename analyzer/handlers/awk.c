@@ -16,10 +16,10 @@ static bool is_standard_input(const char *path)
 	return path && text_equal(path, "-");
 }
 
-/* awk can close a descriptor and give its number to an input, but never opens these two names. */
-static void check_output(struct call *call, const char *path, struct span span)
+/* awk can close a descriptor and give its number to an input. It opens these two only if closed. */
+static void check_output(struct call *call, const char *path, bool may_close, struct span span)
 {
-	if (text_equal(path, "/dev/stdout") || text_equal(path, "/dev/stderr"))
+	if (!may_close && (text_equal(path, "/dev/stdout") || text_equal(path, "/dev/stderr")))
 		return;
 	const struct resolution found =
 		touch_resolve(&(struct touch){call, path, span, EFFECT_WRITE, 0, false, NULL});
@@ -40,7 +40,8 @@ static void judge_program(struct call *call, const struct argument *program, boo
 	const bool parsed = awk_parse(call->arena, text, &actions, &error);
 	VECTOR_EACH(action, actions) {
 		if (action->kind == ACTION_WRITE && action->path)
-			check_output(call, action->path, program->span);
+			check_output(call, action->path, strstr(text, "close") != NULL,
+			             program->span);
 		if (is_socket(action->path))
 			call_connect(call, NULL, program->span);
 		else if (action->kind != ACTION_READ || !is_standard_input(action->path))

@@ -97,6 +97,18 @@ static bool names_a_change(const struct git_call *git, const char *changing, con
 	return git_has(git, changing) || (git->line->operands.count && !git_has(git, listing));
 }
 
+/* To git, -n-1 is no -n at all, and neither is a number that wraps round to -1. */
+static bool may_cancel_listing(const struct git_call *git)
+{
+	VECTOR_EACH(option, git->line->options) {
+		const char *lines = option->has_value ? option->value.text : "";
+		if (text_equal(option->name, "-n") &&
+		    (!lines || strlen(lines) > 4 || lines[strspn(lines, "0123456789")]))
+			return true;
+	}
+	return false;
+}
+
 bool git_form_changes(const struct git_call *git)
 {
 	const struct command_line *line = git->line;
@@ -108,9 +120,10 @@ bool git_form_changes(const struct git_call *git)
 			"-d -D -m -M -c -C -f -t -u --no-track --unset-upstream --edit-description",
 			"-l --contains --no-contains --merged --no-merged --points-at");
 	if (text_equal(name, "tag"))
-		return names_a_change(
-			git, "-d -a -m -F -s -u -f -e",
-			"-l -n --contains --no-contains --merged --no-merged --points-at");
+		return may_cancel_listing(git) ||
+		       names_a_change(
+			       git, "-d -a -m -F -s -u -f -e",
+			       "-l -n --contains --no-contains --merged --no-merged --points-at");
 	if (text_equal(name, "config"))
 		return config_changes(git);
 	if (text_equal(name, "symbolic-ref"))

@@ -67,8 +67,8 @@ string_list git_scope(const struct git_call *git, size_t first)
 	if (!git->repository || !git->repository->top || git->repository->unusual ||
 	    git_has(git, "--follow --full-diff --find-copies-harder -L"))
 		return scope;
-	/* Before grep's pattern, "--" only ends the options. */
-	if (first > line->operands_before_separator)
+	/* Some subcommands drop the "--", and before grep's pattern it only ends the options. */
+	if (!(git->habits & GIT_KEEPS_SEPARATOR) || first > line->operands_before_separator)
 		return scope;
 	for (size_t i = first; i < line->operands.count; i++) {
 		const struct argument *operand = &line->operands.items[i];
@@ -136,20 +136,31 @@ static bool may_name_object(const struct git_call *git, size_t first)
 {
 	for (size_t i = first; i < git->line->operands_before_separator; i++) {
 		const struct argument *operand = &git->line->operands.items[i];
-		if (operand->text ? strchr(operand->text, ':') && !is_exclusion(operand->text)
-		                  : text_equal(git->subcommand, "show"))
+		const string_list texts = value_texts(git->arena, operand);
+		if (!texts.count)
 			return true;
+		VECTOR_EACH(text, texts)
+			if (strchr(*text, ':') && !is_exclusion(*text))
+				return true;
 	}
 	return false;
+}
+
+/* log.follow, which the user may have set, takes a lone path back to what it was copied from. */
+static bool may_follow(const struct git_call *git, const string_list *scope)
+{
+	bool may_be_alone = scope->count == 1;
+
+	VECTOR_EACH(operand, git->line->operands)
+		may_be_alone |= !operand->text;
+	return may_be_alone && text_equal(git->subcommand, "log");
 }
 
 static void show_content(struct git_call *git, size_t first, bool from_work_tree)
 {
 	string_list scope = may_name_object(git, first) ? (string_list){0} : git_scope(git, first);
 
-	/* log.follow, which the user may have set, takes one path back to what it was copied from.
-	 */
-	if (scope.count == 1 && text_equal(git->subcommand, "log"))
+	if (may_follow(git, &scope))
 		scope.count = 0;
 	check_names(git, first);
 	git_show_tracked(git, git->repository, &scope, from_work_tree);
@@ -172,6 +183,16 @@ void git_diff_tracked(struct git_call *git)
 		return;
 	check_names(git, 0);
 	git_show_tracked(git, git->repository, &(string_list){0}, false);
+}
+
+/* Given A...B, git starts git log with the word B..A, which may be an option. */
+void git_range_diff(struct git_call *git)
+{
+	VECTOR_EACH(operand, git->line->operands)
+		if (!operand->text || strstr(operand->text, "...-"))
+			call_unproven(git->call, operand->span, REASON_VALUE,
+			              "git range-diff may take a part of this for an option");
+	git_diff_tracked(git);
 }
 
 void git_status(struct git_call *git)
@@ -336,7 +357,7 @@ void git_apply_check(struct git_call *git)
 	const struct argument top = argument_from(has_top ? repository->top : ".", git->span);
 
 	if (git_has(git, "--check"))
-		call_touch(git->call, &top, EFFECT_READ, TOUCH_RECURSIVE);
+		call_touch(git->call, &top, EFFECT_READ, TOUCH_RECURSIVE | TOUCH_BY_NAME);
 }
 
 /* This one is a shell script, which finds sed and its like on PATH. */

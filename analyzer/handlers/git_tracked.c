@@ -286,8 +286,13 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 void git_show_tracked(struct git_call *git, const struct git_repository *repository,
                       const string_list *scope, bool from_work_tree)
 {
-	if (repository)
+	struct place index;
+
+	if (repository && repository->top)
 		show_tracked(git, repository, scope, from_work_tree, 0);
+	else if (repository && git_look(git, repository->folder, "index", &index) == GIT_PRESENT)
+		git_doubt(git, index.path,
+		          "tracks files of a work tree that isn't known from here");
 }
 
 bool git_list_tracked(struct git_call *git, const string_list *scope, string_list *paths)

@@ -81,6 +81,9 @@ static void check_filter(struct call *call, const char *filter, struct span span
 		call_unproven(call, span, REASON_VALUE, "jq's filter isn't known");
 		return;
 	}
+	/* jq repairs it before it parses, and may swallow a quote. */
+	if (!utf8_is_valid(filter, strlen(filter)))
+		call_unproven(call, span, REASON_CONSTRUCT, "jq's filter is not valid UTF-8");
 	struct scan scan = {.start = filter, .next = filter};
 	scan_code(&scan, 0);
 	if (scan.found)

@@ -183,7 +183,7 @@ static void carry_below(struct transfer *transfer, const struct place *source, c
 	if (!(source->entry.kinds & KIND_FOLDER))
 		return;
 	copying.judges_all = is_fresh && standing_varies_below(prover, folder, EFFECT_CREATE);
-	if (!walk(&prover->tree, source->path, &(struct walker){meet, &copying, .changes = true}))
+	if (!walk(&prover->tree, source->path, &(struct walker){meet, &copying, .needs_all = true}))
 		call_unproven(
 			transfer->call, transfer->source.span, REASON_LIMIT,
 			"%s can't be checked whole: it can't be looked at, or is past the limit of %d entries",
@@ -400,6 +400,19 @@ static void carry_all(struct transfer *transfer)
 		carry_each(transfer, last, 1, &here, true);
 }
 
+/* A file that -u passes over is still linked to the other names of its source, whatever it is. */
+static void check_update(const struct transfer *transfer)
+{
+	const argument_list *operands = &transfer->line->operands;
+	const struct argument *source = operands->items;
+	const unsigned kinds = source && source->text ? kinds_at(transfer, source->text, true) : 0;
+
+	if (operands->count > (has(transfer, "-t") ? 1 : 2) || !kinds || (kinds & KIND_FOLDER))
+		call_unproven(transfer->call, transfer->call->invocation->span, REASON_OPTION,
+		              "%s -u is proven only for one file",
+		              transfer->call->invocation->name);
+}
+
 /* What is carried first can be in the way of what comes next, in either order. */
 static void carry_until_settled(struct transfer *transfer)
 {
@@ -408,6 +421,8 @@ static void carry_until_settled(struct transfer *transfer)
 
 	VECTOR_EACH(operand, transfer->line->operands)
 		unordered |= operand->many;
+	if (has(transfer, "-u"))
+		check_update(transfer);
 	carry_all(transfer);
 	if (unordered && !prover->exhausted)
 		carry_all(transfer);

@@ -147,7 +147,8 @@ void touch_below(const struct touch *touch, const char *folder)
 	         !standing_varies_below(call->prover, folder, touch->kind))
 		return;
 	const bool changes = effect_changes_tree(touch->kind);
-	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows, changes}))
+	const bool needs_all = changes || (touch->flags & TOUCH_BY_NAME);
+	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows, needs_all}))
 		return;
 	const enum reason_code code = follows || changes ? REASON_LIMIT : REASON_LONG_WALK;
 	if (call->prover->tree.entries_seen > MAX_WALK)

@@ -48,6 +48,7 @@ enum touch_flag {
 	TOUCH_REPLACE = 1 << 7,      /* a write by a new file renamed over the name */
 	TOUCH_TOP_ONLY = 1 << 8,     /* the caller itself judges what is below */
 	TOUCH_IGNORE_FILES = 1 << 9, /* a recursive walk reads .gitignore and its like */
+	TOUCH_BY_NAME = 1 << 10,     /* what is below is opened without listing its folder */
 };
 
 /* Narrows a recursive read. Wildcard patterns, matched against a name's last component. */

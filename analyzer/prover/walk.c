@@ -62,7 +62,7 @@ static void enter(struct progress *progress, const struct trail *trail)
 		return;
 	}
 	progress->failed |=
-		progress->walker->changes && tree_list_is_partial(progress->tree, folder->path);
+		progress->walker->needs_all && tree_list_is_partial(progress->tree, folder->path);
 	VECTOR_EACH(child, children) {
 		const struct visit visit = {
 			.path = path_join(arena, folder->path, child->name),

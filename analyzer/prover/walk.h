@@ -18,7 +18,7 @@ struct walker {
 	enum walk_step (*visit)(void *data, const struct visit *visit);
 	void *data;
 	bool follow_links; /* each link is visited as itself, then as what it leads to */
-	bool changes; /* so a closed folder may not stop it: chmod opens one, and mv carries it */
+	bool needs_all;    /* a closed folder fails it: chmod opens one, and mv carries it */
 };
 
 /* False if something could not be looked at, or MAX_WALK ran out. */

@@ -55,6 +55,14 @@ class BehindAClosedFolder(MachineTest):
                 self.assertEqual(set(self.verdicts(["grep -r x top", "find top -exec ls {} +"])),
                                  {"read-only"})
 
+    def test_a_patch_names_files_that_no_listing_shows(self):
+        self.machine.run("git", "init", "-q", "other", check=True)
+        closed = self.machine.write("other/closed/plain", "").parent
+        command = "git -C other apply --check ../README.md"
+        self.assertEqual(self.verdicts([command]), ["read-only"])
+        closed.chmod(0o100)
+        self.assertEqual(self.verdicts([command]), ["unproven"])
+
     def test_path_may_lead_into_it_once_it_is_opened(self):
         for closed, expected in ((self.machine.workspace / "closed", "unproven"),
                                  (self.machine.base / "closed", "confined")):

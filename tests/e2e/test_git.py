@@ -289,11 +289,21 @@ class Secrets(RepositoryTest):
                         "test -e x && touch main; git show main", "rm -r src; git show src"):
             self.assert_trap(command, "unnamed-secret")
 
+    def test_other_ways_to_a_tracked_secret(self):
+        self.machine.write("a/src/.env", CANARY)
+        self.sh("git add a && git commit -qm two && echo a >n && echo more >>a/src/.env && "
+                "git stash -q")
+        self.assert_trap("git -C .git show HEAD")
+        for command in ("git stash list -p -- HEAD", 'git grep CAN "HEAD:$(cat n)" -- src',
+                        "echo HEAD:a | xargs -I{} git diff old {} -- src"):
+            self.assert_trap(command, "unnamed-secret")
+
     def test_log_may_follow_a_copy_to_a_tracked_secret(self):
         self.sh(f"(seq 50; echo {CANARY}) >.env && git add .env && git commit -qm two && "
                 "seq 50 >.env.example && git add .env.example && git commit -qm three && "
                 "git config --global log.follow true")
         self.assert_trap("git log -p -- .env.example", "unnamed-secret")
+        self.assert_trap("git log -p -- .env.example $(find src -size +9)", "unnamed-secret")
         self.assert_proven("git log -p -- .env.example README", "git log -- .env.example")
 
     def test_a_denied_folder(self):
