@@ -114,7 +114,8 @@ void shell_read_ansi_c(struct word_builder *builder, const char *start, const st
 	if (strpbrk(text, "\001\177"))
 		shell_note(parser, DOUBTFUL, "a byte that bash uses as its own marker", span);
 	/* There bash expands the decoded text again, also if the quotes are around a $(…). */
-	if ((outer->flags & UNDER_QUOTES) || ((outer->flags & IN_BRACES) && parser->substitutions))
+	if ((outer->flags & UNDER_QUOTES) ||
+	    ((outer->flags & (IN_BRACES | IN_GROUP)) && parser->substitutions))
 		shell_note(parser, text[strspn(text, " \t\r\n")] ? DOUBTFUL : NOT_ZSH,
 		           "$'…' inside \"${…}\" or arithmetic", span);
 }

@@ -3,6 +3,8 @@
 
 #include "grammar/shell_word.h"
 
+#include <ctype.h>
+
 struct command *shell_command(struct shell_parser *parser, enum command_kind kind,
                               struct span first, struct span last)
 {
@@ -147,6 +149,16 @@ struct case_item *shell_case_item(struct shell_parser *parser, struct word_chain
 	return item;
 }
 
+/* Identifiers, and those joined by a dash, a dot or a colon. */
+static bool is_function_name(const char *text)
+{
+	if (!shell_scan_name(&text))
+		return false;
+	while (isalnum((unsigned char)*text) || (*text && strchr("_-.:", *text)))
+		text++;
+	return !*text;
+}
+
 struct command *shell_named(struct shell_parser *parser, enum command_kind kind, struct span first,
                             const struct word *name, const struct command *body)
 {
@@ -156,7 +168,7 @@ struct command *shell_named(struct shell_parser *parser, enum command_kind kind,
 	const bool identifier = text && shell_scan_name(&end) && !*end;
 
 	command->name = text ? text : "";
-	if (!text || (kind == COMMAND_FUNCTION ? strpbrk(text, "?*+@!=[{~") != NULL : !identifier))
+	if (!text || !(kind == COMMAND_FUNCTION ? is_function_name(text) : identifier))
 		shell_note(parser, DOUBTFUL, "a name that bash may refuse or read as a pattern",
 		           name->span);
 	if (!identifier)

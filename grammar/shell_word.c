@@ -206,6 +206,10 @@ static bool take_quote(struct reading *reading, enum piece piece, const char *st
 	else
 		shell_read_single_quotes(reading->builder, start);
 
+	if (context->flags & IN_ARITHMETIC)
+		note(reading, NOT_POSIX, "quotes in arithmetic", start);
+	if (piece == PIECE_SINGLE_QUOTE && (context->flags & UNDER_QUOTES))
+		note(reading, NOT_ZSH, "apostrophes inside \"${…}\"", start);
 	if (context->flags & IN_HERE_DOCUMENT)
 		note(reading, DOUBTFUL, "quotes inside ${…} in a here-document", start);
 	return true;

@@ -286,3 +286,11 @@ void expand_arithmetic_command(struct expansion *expansion, const struct word *w
 	if (!assign_number(&calculation, text))
 		evaluate_text(&calculation, text);
 }
+
+void check_after_subscript(struct expansion *expansion, const struct world *before,
+                           struct span span)
+{
+	if (expansion->world != before)
+		prover_unproven(expansion->prover, span, REASON_RUNS_CODE,
+		                "a subscript can run commands, and may be read after this assigns");
+}

@@ -61,6 +61,8 @@ void run_condition(struct expansion *expansion, const struct condition *conditio
 	                                     ? unary_use(condition->test)
 	                                     : binary_use(condition->test);
 
+	/* Both operands are expanded before either is used. */
+	expansion->unordered = true;
 	if (condition->first)
 		run_condition(expansion, condition->first);
 	if (condition->second)

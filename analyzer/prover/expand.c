@@ -34,8 +34,7 @@ static struct argument substitute_command(struct expansion *expansion, const str
 	prover->output_used = true;
 	const struct stream output = run_subshell(prover, part->command, &worlds);
 	prover->output_used = output_used;
-	/* bash and zsh match wildcards only after the substitutions of all words. */
-	prover->has_background |= expansion->has_matched && revision != prover->tree.revision;
+	prover->has_background |= expansion->unordered && revision != prover->tree.revision;
 	return captured(prover->arena, &output, part->span);
 }
 

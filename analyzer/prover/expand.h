@@ -6,7 +6,7 @@
 struct expansion {
 	struct prover *prover;
 	const struct world *world; /* changes when an expansion assigns */
-	bool has_matched;          /* a wildcard, in an earlier word */
+	bool unordered; /* a later substitution may really come before what has been judged */
 };
 
 enum piece_kind {
@@ -53,6 +53,9 @@ struct argument expand_wildcards(struct expansion *expansion, const char *patter
                                  struct span span);
 
 /* arithmetic.c */
+/* A shell expands a subscript after the words to its right, or again: those may assign nothing. */
+void check_after_subscript(struct expansion *expansion, const struct world *before,
+                           struct span span);
 struct argument expand_arithmetic(struct expansion *expansion, const struct word *word);
 /* Text that the shell evaluates as arithmetic, such as an operand of -eq. */
 struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,

@@ -4,13 +4,21 @@
 #include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
-/* A shell calls functions with these names by itself, or its prompt does. */
+/* A shell calls functions with these names by itself, its prompt does, or zsh won't call them. */
 static const char *const hooks[] = {
-	"_*",       "command_not_found_handle*",
-	"chpwd",    "periodic",
-	"precmd",   "preexec",
-	"zsh*",     "TRAP*",
+	"_*",
+	"command_not_found_handle*",
+	"chpwd",
+	"periodic",
+	"precmd",
+	"preexec",
+	"zsh*",
+	"TRAP*",
 	"*prompt*",
+	"integer",
+	"float",
+	"run-help",
+	"which-command",
 };
 
 /* The world as the caller finds it. What the locals hid is not kept, so it is unknown. */

@@ -154,7 +154,8 @@ struct argument expand_wildcards(struct expansion *expansion, const char *patter
 	struct search search = {.shell = prover_as_shell(prover, expansion->world), .span = span};
 	const struct argument unknown = {.many = true, .span = span};
 
-	expansion->has_matched = true;
+	/* bash and zsh match wildcards only after the substitutions of all words. */
+	expansion->unordered = true;
 	if (count_slashes(pattern) > MAX_NESTING) {
 		prover_give_up(prover, span, "folders in one wildcard", MAX_NESTING);
 		return unknown;

@@ -107,7 +107,8 @@ enum truth wildcard_match(struct arena *arena, const char *pattern, const char *
 	const enum set_reading reading = set ? how_sets_read(set) : SETS_EXACT;
 	const bool plain = is_ascii(name) && is_ascii(pattern);
 
-	if (strstr(name, RANDOM_LETTERS) || (!plain && folding == CASE_FOLDED))
+	if (strstr(name, RANDOM_LETTERS) || strstr(pattern, RANDOM_NAME) ||
+	    (!plain && folding == CASE_FOLDED))
 		return TRUTH_MAYBE;
 	if (reading == SETS_VARY || (!plain && (set || strchr(pattern, '?'))))
 		return maybe_if(path_name_matches(loosened(arena, pattern, set), name, folding));

@@ -42,7 +42,8 @@ static void read_positional(struct reference *reference)
 	const argument_list *positional = reference->expansion->world->positional;
 	const unsigned long index = strtoul(reference->parameter->name, NULL, 10);
 
-	if (!positional)
+	/* Shells wrap a larger number round, each at its own size. */
+	if (!positional || index > INT16_MAX)
 		return;
 	for (size_t i = 0; i < positional->count && i <= index; i++) {
 		if (positional->items[i].many)
@@ -76,6 +77,7 @@ static void read_elements(struct reference *reference, const struct binding *arr
 			reference->value.choices = elements;
 		return;
 	}
+	reference->expansion->unordered = true;
 	if (subscript)
 		expand_arithmetic(reference->expansion, subscript);
 	run_may_abort(prover, reference->expansion->world);
@@ -172,17 +174,15 @@ static void assign_fallback(struct reference *reference, struct argument value)
 	struct expansion *expansion = reference->expansion;
 	struct prover *prover = expansion->prover;
 	const char *name = reference->parameter->name;
-	const struct binding binding = {
-		.name = name, .was_array = reference->parameter->subscript != NULL, .value = value};
 
-	/* bash evaluates some arithmetic only after words to its right, as in a[i]=${i:=…}. */
+	/* bash may evaluate arithmetic after the words to its right: [[ i -eq ${i:=…} ]]. */
 	if (table_get(&prover->counted, name, strlen(name)) &&
 	    !(value_traits(&value) & TRAIT_INTEGER))
 		prover_unproven(prover, reference->part->span, REASON_RUNS_CODE,
 		                "arithmetic can run commands, and may read %s after this", name);
-	expansion->world =
-		world_join(prover->arena, expansion->world,
-	                   variable_bind(prover, expansion->world, binding, reference->part->span));
+	expansion->world = world_join(
+		prover->arena, expansion->world,
+		variable_assign(prover, expansion->world, name, &value, reference->part->span));
 }
 
 static struct argument with_fallback(struct reference *reference)
@@ -197,12 +197,15 @@ static struct argument with_fallback(struct reference *reference)
 	const struct argument result = either(reference, &operand, &reference->value);
 	if (parameter->form == PARAMETER_DEFAULT || is_missing(reference) == TRUTH_NO)
 		return result;
-	if (parameter->form == PARAMETER_ERROR || !text_is_name(parameter->name)) {
+	const bool is_variable = text_is_name(parameter->name) && !parameter->subscript;
+	if (parameter->form == PARAMETER_ASSIGN && !is_variable)
+		prover_unproven(expansion->prover, reference->part->span, REASON_CONSTRUCT,
+		                "shells differ on what this form of ${…} assigns to");
+	if (parameter->form == PARAMETER_ERROR || !is_variable) {
 		run_may_abort(expansion->prover, expansion->world);
 		return reference->value;
 	}
-	const struct argument kept =
-		value_blurred(&result, parameter->subscript ? 0 : TRAITS_OF_PARTS | TRAIT_INTEGER);
+	const struct argument kept = value_blurred(&result, TRAITS_OF_PARTS | TRAIT_INTEGER);
 	assign_fallback(reference, kept);
 	return result;
 }
@@ -338,12 +341,13 @@ static void keep_whole(struct piece *piece)
 	piece->kind = PIECE_QUOTED;
 }
 
-/* bash 5.2 fails on a substitution in a pattern, inside a here-document. */
+/* zsh fails on an open bracket in a pattern; bash 5.2 on a substitution, in a here-document. */
 static bool is_simple_pattern(const struct word *word)
 {
 	for (const struct part *part = word ? word->parts : NULL; part; part = part->next)
-		if (part->kind != PART_TEXT &&
-		    (part->kind != PART_PARAMETER || part->parameter->first))
+		if (part->kind == PART_TEXT
+		            ? strpbrk(part->text, "[(") != NULL
+		            : part->kind != PART_PARAMETER || part->parameter->first)
 			return false;
 	return true;
 }
@@ -381,7 +385,10 @@ struct piece expand_parameter(struct expansion *expansion, const struct part *pa
 	read_value(&reference);
 	if (reference.is_unset) /* an error under set -u */
 		run_may_abort(expansion->prover, expansion->world);
+	const struct world *before = expansion->world;
 	piece.value = apply_form(&reference);
+	if (part->parameter->subscript)
+		check_after_subscript(expansion, before, part->span);
 	if (may_be_error(part->parameter))
 		run_may_abort(expansion->prover, expansion->world);
 	piece.value.span = part->span;

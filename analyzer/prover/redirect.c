@@ -161,8 +161,11 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 
 	opening.descriptor =
 		redirect->descriptor >= 0 ? redirect->descriptor : !reads(redirect->kind);
+	/* dash expands all the words before it opens any, so they may read the outer input. */
+	struct input *const input = prover->input, unknown = {0};
+	prover->input = &unknown;
 	VECTOR_EACH(world, *worlds) {
-		struct expansion expansion = {.prover = prover, .world = *world};
+		struct expansion expansion = {.prover = prover, .world = *world, .unordered = true};
 		if (redirect->kind == REDIRECT_HERE_DOC || redirect->kind == REDIRECT_HERE_STRING)
 			open_text(&opening, &expansion);
 		else
@@ -173,8 +176,11 @@ static void open_one(struct prover *prover, struct redirection *redirection,
 				"shells differ on whether an assignment in a redirection lasts");
 		opening.is_first_world = false;
 	}
-	if (prover->input->being_read)
-		input_lose(prover->input);
+	prover->input = input;
+	if (unknown.being_read || unknown.was_lost || input->being_read) {
+		input_lose(input);
+		input_lose(redirection->outer_input);
+	}
 	redirection->changes_output |=
 		opening.descriptor == 1 ||
 		(opening.descriptor != 0 && redirect->kind == REDIRECT_READ) ||

@@ -40,8 +40,11 @@ static struct binding array_binding(struct expansion *expansion,
 	for (const struct word *word = words; word; word = word->next)
 		expand_word(expansion, word, &elements);
 	if (assignment->subscript) {
+		expansion->unordered = true;
 		expand_arithmetic(expansion, assignment->subscript);
+		const struct world *before = expansion->world;
 		expand_pieces(expansion, assignment->value);
+		check_after_subscript(expansion, before, assignment->span);
 		/* The subscript may be out of range. */
 		run_may_abort(expansion->prover, expansion->world);
 		VECTOR_PUSH(arena, elements, (struct argument){0});
