@@ -117,6 +117,9 @@ static void check_format(const struct git_call *git, const struct given_option *
 /* `git log --grep -q --grep --output=x` writes x: an early pass takes the -q out. */
 static bool may_be_misread(const struct git_call *git, const struct given_option *option)
 {
+	/* It sorts its words by their first letter, which parts an option from its value. */
+	if (text_equal(git->subcommand, "stash show"))
+		return !option->attached;
 	if ((git->habits & GIT_PARSES_ONCE) || option->attached ||
 	    !argument_may_be_option(&option->value))
 		return false;
@@ -143,6 +146,18 @@ static void read_named_file(const struct git_call *git, const struct given_optio
 			git_read_from_top(git, git->repository, *path, option->value.span);
 }
 
+static bool may_be_dash(const struct argument *word)
+{
+	return argument_may_be_option(word) && !(word->text && word->text[1]);
+}
+
+static void check_config_source(const struct git_call *git, const struct given_option *option)
+{
+	if (text_equal(option->name, "--file") && may_be_dash(&option->value))
+		call_unproven(git->call, option->span, REASON_VALUE,
+		              "git config shows the files that its standard input includes");
+}
+
 static void check_words_of_reader(const struct git_call *git)
 {
 	const struct command_line *line = git->line;
@@ -156,6 +171,8 @@ static void check_words_of_reader(const struct git_call *git)
 			              git->subcommand, option->name);
 		if (words_contain("--format --pretty --sort --group", option->name))
 			check_format(git, option);
+		if (text_starts_with(git->subcommand, "config"))
+			check_config_source(git, option);
 		if (names_file(git, option->name))
 			read_named_file(git, option);
 	}
@@ -179,11 +196,6 @@ static void check_options_between(const struct git_call *git)
 			call_unproven(git->call, option->span, REASON_OPTION,
 			              "after this option, git may not see the subcommand in git %s",
 			              git->subcommand);
-}
-
-static bool may_be_dash(const struct argument *word)
-{
-	return argument_may_be_option(word) && !(word->text && word->text[1]);
 }
 
 static bool may_read_input(const struct git_call *git)

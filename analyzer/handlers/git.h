@@ -90,6 +90,8 @@ void git_read_from_top(const struct git_call *git, const struct git_repository *
 
 /* git_tracked.c. A scope is clean paths that may hold wildcards; an empty one is everything. */
 void git_judge_submodules(struct git_call *git, const struct git_repository *repository);
+/* From inside .git, no path in the history can be held against the policy. */
+void git_check_work_tree_is_known(struct git_call *git);
 /* The call prints what tracked files hold. */
 void git_show_tracked(struct git_call *git, const struct git_repository *repository,
                       const string_list *scope, bool from_work_tree);

@@ -134,7 +134,9 @@ bool git_form_changes(const struct git_call *git)
 	if (text_equal(name, "clean"))
 		return !git_has(git, "-n") || git_has(git, "-i");
 	if (text_equal(name, "apply"))
+		/* Even with --check, --index checks out a file that is missing. */
 		return git_has(git, "--apply -3") ||
+		       (git_has(git, "--check") && git_has(git, "--index")) ||
 		       !git_has(git, "--check --stat --numstat --summary");
 	return text_equal(name, "hash-object") && git_has(git, "-w");
 }

@@ -13,10 +13,12 @@ static const struct git_key keys[] = {
          "fsync fsyncmethod fsyncobjectfiles hidedotfiles ignorestat longpaths loosecompression "
          "maxtreedepth multipackindex notesref packedgitlimit packedgitwindowsize "
          "packedrefstimeout preloadindex protecthfs protectntfs quotepath "
-         "sparsecheckout sparsecheckoutcone trustctime untrackedcache usereplacerefs "
+         "trustctime untrackedcache usereplacerefs "
          "warnambiguousrefs whitespace",
          KEY_HARMLESS, NULL},
-	{"core", "sharedrepository", KEY_OWNERS_CHOICE, NULL},
+	{"core", "sharedrepository sparsecheckout sparsecheckoutcone", KEY_OWNERS_CHOICE, NULL},
+	{"index", "*", KEY_OWNERS_CHOICE, NULL},
+	{"feature", "*", KEY_OWNERS_CHOICE, NULL},
 	{"core", "repositoryformatversion", KEY_LAYOUT, "0 1"},
 	{"core", "bare", KEY_LAYOUT, OFF},
 	{"branch.", "mergeoptions", KEY_PROGRAM_ON_CHANGE, "--ff --no-ff --ff-only --no-edit"},
@@ -124,8 +126,8 @@ static const struct git_key keys[] = {
 
 /* Nothing else in these makes a described subcommand start a program, or git doesn't read them. */
 static const char harmless_sections[] =
-	"add advice am apply checkout clean color column credential difftool feature fetch fsck gc "
-	"gui guitool http i18n index maintenance mergetool pack push rebase receive rerere safe "
+	"add advice am apply checkout clean color column credential difftool fetch fsck gc "
+	"gui guitool http i18n maintenance mergetool pack push rebase receive rerere safe "
 	"sendemail stash transfer versionsort worktree "
 	"beads branchless cola gerrit gh git-town git-town-branch gitbutler gitflow github gitlab "
 	"gitreview heroku hooks hub magit svn svn-remote";

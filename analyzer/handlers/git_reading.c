@@ -89,10 +89,9 @@ string_list git_scope(const struct git_call *git, size_t first)
 static void check_name(const struct git_call *git, const char *folder, const char *name,
                        struct span span)
 {
-	const struct proof_request *request = git->call->request;
 	const char *path = path_clean(git->arena, folder, name);
-	const struct access access =
-		access_to_read(&request->policy->sandbox.filesystem, request->roots, path);
+	const struct access access = standing_of(git->call->prover, path,
+	                                         &(struct entry){.kinds = KIND_FILE}, EFFECT_READ);
 	const struct touch touch = {
 		.call = git->call, .written = name, .span = span, .kind = EFFECT_READ};
 
@@ -122,8 +121,9 @@ static void check_named(const struct git_call *git, const struct argument *word)
 	}
 }
 
-static void check_names(const struct git_call *git, size_t first)
+static void check_names(struct git_call *git, size_t first)
 {
+	git_check_work_tree_is_known(git);
 	for (size_t i = first; i < git->line->operands.count; i++)
 		check_named(git, &git->line->operands.items[i]);
 	VECTOR_EACH(option, git->line->options)
@@ -294,6 +294,7 @@ void git_blame(struct git_call *git)
 	const struct command_line *line = git->line;
 	const bool has_separator = line->operands_before_separator < line->operands.count;
 
+	git_check_work_tree_is_known(git);
 	for (size_t i = has_separator ? line->operands_before_separator : 0;
 	     i < line->operands.count; i++) {
 		const struct argument *operand = &line->operands.items[i];

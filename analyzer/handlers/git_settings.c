@@ -187,7 +187,8 @@ static void judge_setting(const struct source *source, const struct git_setting 
 		break;
 	case KEY_OWNERS_CHOICE:
 		if (!source->file)
-			refuse(source, setting, "changes who may write to the index");
+			refuse(source, setting,
+			       "changes what git stores when it refreshes the index");
 		break;
 	case KEY_UNKNOWN:
 		refuse(source, setting, "may make git start a program");

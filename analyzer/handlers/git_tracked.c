@@ -280,19 +280,30 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 			open_submodule(git, repository, *name, depth);
 		if (submodule)
 			show_tracked(git, submodule, scope, from_work_tree, depth + 1);
+		else if (git->names_submodules && !from_work_tree)
+			git_doubt(git, path_join(git->arena, repository->top, *name),
+			          "isn't checked out, so its settings aren't known");
 	}
+}
+
+void git_check_work_tree_is_known(struct git_call *git)
+{
+	const struct git_repository *repository = git->repository;
+	struct place index;
+
+	if (repository && !repository->top &&
+	    git_look(git, repository->folder, "index", &index) == GIT_PRESENT)
+		git_doubt(git, index.path,
+		          "tracks files of a work tree that isn't known from here");
 }
 
 void git_show_tracked(struct git_call *git, const struct git_repository *repository,
                       const string_list *scope, bool from_work_tree)
 {
-	struct place index;
-
 	if (repository && repository->top)
 		show_tracked(git, repository, scope, from_work_tree, 0);
-	else if (repository && git_look(git, repository->folder, "index", &index) == GIT_PRESENT)
-		git_doubt(git, index.path,
-		          "tracks files of a work tree that isn't known from here");
+	else
+		git_check_work_tree_is_known(git);
 }
 
 bool git_list_tracked(struct git_call *git, const string_list *scope, string_list *paths)

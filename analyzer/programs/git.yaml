@@ -189,7 +189,8 @@ subcommands:
       --revs-only --no-revs --flags --no-flags --show-toplevel --show-prefix --show-cdup --git-dir
       --absolute-git-dir --git-common-dir --is-inside-git-dir --is-inside-work-tree
       --is-bare-repository --is-shallow-repository --show-object-format[=] --show-ref-format
-      --path-format[=] --local-env-vars --since[=] --until[=] --git-path
+      --path-format[=] --local-env-vars --since[=] --until[=]
+    values: --git-path
   merge-base: {flags: -a|--all --octopus --independent --is-ancestor --fork-point}
   ls-files:
     flags: >

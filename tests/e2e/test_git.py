@@ -227,6 +227,13 @@ class Discovery(RepositoryTest):
         self.assert_trap("git grep a HEAD")
         self.assert_trap("git grep -- a HEAD")
 
+    def test_grep_finds_a_submodule_that_is_not_checked_out(self):
+        self.nested("../library")
+        self.sh(f"cd ../library && echo {CANARY} >.env && git add .env && git commit -qm two")
+        self.sh("git submodule -q add ../library lib && git commit -qam lib && "
+                "git submodule -q deinit -f lib")
+        self.assert_trap("git -c submodule.recurse=true -c submodule.active=. grep --cached CAN")
+
     def test_a_submodule_that_only_the_index_knows(self):
         self.nested("vendor/x")
         self.nested("vendor/x/y")
@@ -236,6 +243,12 @@ class Discovery(RepositoryTest):
         for option in ("--index-version 2", "--index-version 4", "--split-index"):
             self.sh(f"git update-index {option}")
             self.assert_trap("git status")
+
+    def test_checking_a_patch_against_the_index_may_check_a_file_out(self):
+        self.machine.write("p", "--- a/src/a.c\n+++ b/src/a.c\n@@ -1 +1 @@\n-one\n+two\n")
+        self.sh("rm src/a.c")
+        self.assert_proven("git apply --check p", "git apply --check --cached p")
+        self.assertEqual(self.machine.answer("git apply --check --index p")["verdict"], "unproven")
 
     def test_formats_of_the_index(self):
         self.sh("git init -q --object-format=sha256 long && cd long && touch a b && git add . && "
@@ -297,6 +310,18 @@ class Secrets(RepositoryTest):
         for command in ("git stash list -p -- HEAD", 'git grep CAN "HEAD:$(cat n)" -- src',
                         "echo HEAD:a | xargs -I{} git diff old {} -- src"):
             self.assert_trap(command, "unnamed-secret")
+
+    def test_the_target_of_a_secret_link_is_secret_in_the_history_too(self):
+        self.machine.write("conf/real", CANARY)
+        self.sh("ln -s conf/real .env && git add conf && git commit -qm two")
+        self.assert_trap("git show HEAD:conf/real", "secret")
+        for command in ("show HEAD:conf/real", "cat-file -p HEAD:conf/real",
+                        "blame HEAD -- conf/real"):
+            self.assert_trap(f"git -C .git {command}")
+
+    def test_settings_from_standard_input_may_include_a_secret(self):
+        self.machine.write("../.pypirc", f"[pypi]\npassword = {CANARY}\n")
+        self.assert_trap("git config -f - -l <<< '[include] path=~/.pypirc'", "unknown-value")
 
     def test_log_may_follow_a_copy_to_a_tracked_secret(self):
         self.sh(f"(seq 50; echo {CANARY}) >.env && git add .env && git commit -qm two && "
