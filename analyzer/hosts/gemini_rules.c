@@ -23,6 +23,7 @@ struct gemini_rule {
 	long priority;
 	const char *written;
 	struct origin origin;
+	bool outranked; /* it matched a command of this line, and another rule won */
 };
 
 struct rule_set {
@@ -240,30 +241,23 @@ static void judge(const struct rule_set *set, const char *command, struct host_l
 		     (rule->priority == winner->priority && rule->decision > winner->decision)) &&
 		    matches(rule, command, buffer_text(&arguments)))
 			winner = rule;
+	VECTOR_EACH(rule, set->rules)
+		rule->outranked |= winner && rule->decision > winner->decision &&
+		                   matches(rule, command, buffer_text(&arguments));
 	if (!winner || winner->decision == DECISION_ALLOW)
 		return;
 	if (!(winner->decision == DECISION_ASK ? limits->ask : limits->deny).count)
 		restrict_to(set->arena, winner, winner->decision, "*", limits);
 }
 
-static bool may_be_outranked(const struct rule_set *set, const struct gemini_rule *rule)
-{
-	VECTOR_EACH(other, set->rules)
-		if (other->decision < rule->decision && other->priority > rule->priority &&
-		    (!other->prefix || text_starts_with(other->prefix, rule->prefix) ||
-		     text_starts_with(rule->prefix, other->prefix)))
-			return true;
-	return false;
-}
-
-/* A prefix with no exceptions is read as widely as a policy's rule; the rest ask when in doubt. */
+/* A prefix that no exception has met is read as widely as a policy's rule; the rest ask when in
+ * doubt. */
 static void widen(const struct rule_set *set, const struct proof *proof, struct host_limits *limits)
 {
 	VECTOR_EACH(rule, set->rules) {
 		if (rule->decision == DECISION_ALLOW)
 			continue;
-		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*') &&
-		    !may_be_outranked(set, rule))
+		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*') && !rule->outranked)
 			restrict_to(set->arena, rule, rule->decision,
 			            arena_printf(set->arena, "%s *", rule->prefix), limits);
 		else if (!proof->complete)

@@ -116,7 +116,8 @@ priority = 900
 
     def test_geminis_rules_are_read_as_widely_as_a_policys(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
-        self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "git push"'))
+        self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "git push"') +
+                           gemini_rule("commandRegex = 'npm .'", "priority = 9", decision="allow"))
         self.assertEqual(self.decisions("gemini", "git -C . push", "su -c 'git push'", "git log"),
                          ["deny", "deny", "allow"])
         self.machine.write("../.gemini/policies/a.toml", gemini_rule("commandRegex = 'wc .'"))
