@@ -100,7 +100,7 @@ static bool is_the_real_program(const struct invocation *command, const struct m
 	                             getenv("VIRTUAL_ENV") && !strchr(word_at(command, 0), '/'));
 }
 
-/* Puts the flag after the subcommand, in the text itself; one such install to a line. */
+/* Puts the flag after the subcommand, in the text itself. */
 static bool add_flag(struct trial *trial, const struct invocation *command,
                      struct install_form form)
 {
@@ -114,15 +114,42 @@ static bool add_flag(struct trial *trial, const struct invocation *command,
 	for (size_t i = 1; i < command->arguments.count; i++)
 		if (text_equal(word_at(command, i), form.manager->added_flag))
 			return true;
-	if (trial->install->command || span.end > trial->request->length ||
-	    span.end - span.start != strlen(word) ||
+	if (span.end > trial->request->length || span.end - span.start != strlen(word) ||
 	    memcmp(text + span.start, word, strlen(word)) != 0)
 		return refuse(trial, span, "scripts can't be turned off for it as it is written");
-	/* Yarn 2 and later refuse to start with the variable that Yarn 1 obeys. */
-	const char *prelude = is_named(command, "yarn") ? "unset YARN_IGNORE_SCRIPTS; " : "";
-	trial->install->command = arena_printf(trial->arena, "%s%.*s %s%s", prelude, (int)span.end,
-	                                       text, form.manager->added_flag, text + span.end);
+	VECTOR_PUSH(trial->arena, trial->install->insertions,
+	            (struct insertion){span.end, form.manager->added_flag});
+	trial->install->has_yarn |= is_named(command, "yarn");
 	return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct insertion *first = left, *second = right;
+
+	return (first->at > second->at) - (first->at < second->at);
+}
+
+static const char *with_insertions(struct trial *trial)
+{
+	const struct install *install = trial->install;
+	const char *text = trial->request->command;
+	struct buffer out = {.arena = trial->arena};
+	const struct insertion *last = NULL;
+
+	qsort(install->insertions.items, install->insertions.count, sizeof *last, by_place);
+	/* Yarn 2 and later refuse to start with the variable that Yarn 1 obeys. */
+	buffer_add_text(&out, install->has_yarn ? "unset YARN_IGNORE_SCRIPTS; " : "");
+	VECTOR_EACH(each, install->insertions) {
+		const uint32_t done = last ? last->at : 0;
+		/* One word may be met on several paths through the line. */
+		if (last && each->at == done && each->flag == last->flag)
+			continue;
+		buffer_printf(&out, "%.*s %s", (int)(each->at - done), text + done, each->flag);
+		last = each;
+	}
+	buffer_add_text(&out, text + (last ? last->at : 0));
+	return buffer_text(&out);
 }
 
 static bool command_is_plain(struct trial *trial, const struct invocation *command)
@@ -205,6 +232,8 @@ const struct install *trial_install(struct trial *trial)
 			used[install_form_of(*each).manager->ecosystem] = true;
 	}
 	install->plain = install->attempted && plain && stands_alone(trial);
+	if (install->insertions.count)
+		install->command = with_insertions(trial);
 	for (enum ecosystem each = ECOSYSTEM_NODE; each <= ECOSYSTEM_PYTHON; each++)
 		for (const char *const *variable = install_environment(each);
 		     used[each] && *variable; variable++)

@@ -14,11 +14,19 @@ struct needs {
 	string_list hosts; /* those that a yes may let through */
 };
 
+/* A flag that turns scripts off, and where in the text it goes. */
+struct insertion {
+	uint32_t at;
+	const char *flag;
+};
+
 struct install {
 	bool attempted; /* some command fetches packages */
 	bool plain;     /* and the whole line is nothing but plain installs */
 	struct ground ground;
 	string_list environment;
+	VECTOR(struct insertion) insertions;
+	bool has_yarn;
 	const char *command;
 };
 

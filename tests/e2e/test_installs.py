@@ -186,7 +186,7 @@ class Installs(MachineTest):
                   "npm i a@.", "npm i a@b.tgz", "npm i --ignore-scripts false", "pip install",
                   "npm --loglevel warn a install", "A=1 npm ci", "env -i npm ci",
                   "cd .. && npm ci", "cd absent && npm ci", "PATH=. npm ci", "./npm ci",
-                  "bun 'install'", "sh -c 'bun install'", "bun install && bun add a",
+                  "bun 'install'", "sh -c 'bun install'",
                   "npm ci > .npmrc", "touch made; npm ci", "echo >> package.json; npm ci",
                   "unset A; npm ci", "npm ci; make", 'npm ci; "$(cat a)"', "npx --bun -y a"]
         answers = self.machine.answers(plain + others)
@@ -200,8 +200,10 @@ class Installs(MachineTest):
                 self.assertEqual(answer["decision"], "ask", answer["command"])
 
     def test_python_imports_nothing_from_the_working_folder(self):
-        self.assertEqual(self.machine.answer("python3 -m pip install a")["profile"]["command"],
-                         "python3 -I -m pip install a")
+        self.machine.write("sub/file", "")
+        line = "cd sub; python3 -m pip install a; python3 -m pip install b"
+        self.assertEqual(self.machine.answer(line)["profile"]["command"],
+                         line.replace("python3", "python3 -I"))
 
     def test_the_members_of_a_monorepo_count(self):
         self.machine.write("packages/a/package.json", '{"dependencies": {"a": "github:user/repo"}}')
