@@ -20,7 +20,7 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 /* "type=bind,source=…,target=…". A volume's driver can be told to bind a folder too. */
 static void report_mount(struct call *call, const struct argument *value)
 {
-	static const char *const keys[] = {"source=", "src=", "volume-opt=device="};
+	static const char *const keys[] = {"source=", "src=", "device=", "volume-opt=device="};
 	if (!value->text || strchr(value->text, '"')) {
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 		return;
@@ -42,35 +42,45 @@ static void report_option(struct call *call, const char *name, const struct argu
 {
 	if (text_equal(name, "-v") || text_equal(name, "--volume") || text_equal(name, "--device"))
 		report_volume(call, value, text_equal(name, "--device"));
-	else if (text_equal(name, "--mount"))
+	else if (words_contain("--mount --mount-add -o --opt", name))
 		report_mount(call, value);
+}
+
+/* The length of -v, or of a cluster that ends in it, at the start of a word; or 0. */
+static size_t volume_option_length(const char *text)
+{
+	const size_t flags = *text == '-' ? 1 + strspn(text + 1, "diqtPT") : 0;
+
+	return flags && text[flags] == 'v' ? flags + 1 : 0;
 }
 
 /* An unknown option's value looks like the image's name, so more options may follow it. */
 static void search_operands(struct call *call, const argument_list *words)
 {
-	for (size_t i = 0; i < words->count; i++) {
-		const char *text = words->items[i].text;
-		const char *equals = text ? strchr(text, '=') : NULL;
-		if (text && text_starts_with(text, "-v") && text[2] && text[2] != '=') {
-			const struct argument value = argument_from(text + 2, words->items[i].span);
-			report_volume(call, &value, false);
-		} else if (equals) {
-			struct argument value = argument_from(equals + 1, words->items[i].span);
-			report_option(call,
-			              arena_strndup(call->arena, text, (size_t)(equals - text)),
-			              &value);
-		} else if (text && i + 1 < words->count) {
-			report_option(call, text, &words->items[i + 1]);
-		}
+	VECTOR_EACH(word, *words) {
+		const char *text = word->text ? word->text : word->prefix;
+		if (!text)
+			continue;
+		const size_t cluster = volume_option_length(text);
+		const size_t length = cluster ? cluster : strcspn(text, "=");
+		const char *name = cluster ? "-v" : arena_strndup(call->arena, text, length);
+		const char *rest = text + length + (text[length] == '=');
+		if (!word->text)
+			report_option(call, name,
+			              &(struct argument){.prefix = rest, .span = word->span});
+		else if (text[length])
+			report_option(call, name,
+			              &(struct argument){.text = rest, .span = word->span});
+		else if (word + 1 < words->items + words->count)
+			report_option(call, name, word + 1);
 	}
 }
 
-/* compose run, service create, pod create and their like, whose options aren't described. */
+/* docker-compose run, service create and their like, whose options aren't described. */
 static bool may_start_container(const argument_list *words)
 {
 	VECTOR_EACH(word, *words)
-		if (word->text && words_contain("run create", word->text))
+		if (word->text && words_contain("run create update", word->text))
 			return true;
 	return false;
 }
@@ -79,6 +89,8 @@ void handle_container(struct call *call, const struct command_line *line)
 {
 	VECTOR_EACH(option, line->options)
 		report_option(call, option->name, &option->value);
-	if (line->doubtful || (!line->options.count && may_start_container(&line->operands)))
+	const bool is_exec = line->subcommand && text_ends_with(line->subcommand, "exec");
+	if (line->doubtful ||
+	    (!line->options.count && !is_exec && may_start_container(&line->operands)))
 		search_operands(call, &line->operands);
 }

@@ -10,7 +10,7 @@ subcommands:
     handler: container
     flags: >
       -d|--detach -i|--interactive -t|--tty --rm[=] --init --privileged[=] --read-only
-      -P|--publish-all -q|--quiet
+      -P|--publish-all -q|--quiet -T --no-deps --build --service-ports --remove-orphans
     values: >
       -v|--volume --mount --device --name -e|--env -p|--publish -w|--workdir -u|--user
       --network|--net --entrypoint --platform -l|--label -h|--hostname -m|--memory --cpus --gpus
@@ -25,7 +25,14 @@ subcommands:
     style: raw
     connects: unknown
     unproven: container works through a service that no sandbox holds
-  compose|service|pod:
+  compose:
+    handler: container
+    values: -f|--file -p|--project-name --profile --env-file
+    unproven: container works through a service that no sandbox holds
+    subcommands:
+      run: *run
+      exec: {style: raw, operands: text..., unproven: container works through a service that no sandbox holds}
+  service|pod|volume:
     style: raw
     handler: container
     unproven: container works through a service that no sandbox holds
