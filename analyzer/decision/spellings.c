@@ -1,11 +1,13 @@
 #include "analyzer/decision/spellings.h"
 
+#include "analyzer/prover/table.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { MOST_CHOICES = 64, MOST_GUESSES = 256 };
+enum { MOST_CHOICES = 64, MOST_GUESSES = 256, WORDS_A_GUESS = 256 };
 
 /* Stand for a glob: all of its matches in a row, or unknown text. Other numbers pick one match. */
 enum { ALL_CHOICES = -1, NO_CHOICE = -2 };
@@ -17,6 +19,7 @@ struct speller {
 	const struct invocation *command;
 	spelling_list all;
 	size_t guesses;
+	struct table searched; /* assignments */
 };
 
 /* A program's name, then `count` words. */
@@ -87,12 +90,11 @@ static bool starts_some_pattern(const struct speller *speller, const char *word)
 /* Past the limit, anything at all may run here. */
 static void add_guess(struct speller *speller, struct cut cut)
 {
-	if (cut.program.text && !starts_some_pattern(speller, cut.program.text))
+	if (speller->guesses > MOST_GUESSES ||
+	    (cut.program.text && !starts_some_pattern(speller, cut.program.text)))
 		return;
-	if (++speller->guesses <= MOST_GUESSES)
-		add_cut(speller, cut);
-	else if (speller->guesses == MOST_GUESSES + 1)
-		add_cut(speller, (struct cut){0});
+	speller->guesses += 1 + cut.count / WORDS_A_GUESS;
+	add_cut(speller, speller->guesses <= MOST_GUESSES ? cut : (struct cut){0});
 }
 
 static void add_under_name(struct speller *speller, const char *name, enum match weight)
@@ -242,6 +244,17 @@ static void add_lines_in_value(struct speller *speller, const char *before)
 		             MATCH_POSSIBLE);
 }
 
+/* GIT_SSH_COMMAND, PS4 and their like. Every later command has it too, so once is enough. */
+static void add_lines_in_variable(struct speller *speller, const char *assignment)
+{
+	void **seen =
+		table_slot(speller->arena, &speller->searched, assignment, strlen(assignment));
+
+	if (!*seen)
+		add_lines_in_value(speller, strchr(assignment, '='));
+	*seen = speller;
+}
+
 /* A program that the prover couldn't follow may start any tail of its words, or a line in one. */
 static void add_hidden_commands(struct speller *speller, bool launches)
 {
@@ -256,6 +269,8 @@ static void add_hidden_commands(struct speller *speller, bool launches)
 		/* --command=LINE, and -cLINE. */
 		if (launches && *text == '-')
 			add_lines_in_value(speller, strchr(text, text[1] == '-' ? '=' : 'c'));
+		else if (*text == '-' && text[1] && strchr(text, ' '))
+			add_lines_in_value(speller, text + 1);
 	}
 }
 
@@ -273,9 +288,8 @@ spelling_list spellings_of(struct trial *trial, const pattern_list *patterns)
 		VECTOR_EACH(assignment, command->assigned) {
 			if (starts_some_pattern(&speller, *assignment))
 				add_with_variable(&speller, *assignment);
-			/* GIT_SSH_COMMAND, PS4 and their like. */
 			if (reasons_of(trial, command) & REASON_BIT(VARIABLE))
-				add_lines_in_value(&speller, strchr(*assignment, '='));
+				add_lines_in_variable(&speller, *assignment);
 		}
 		if (strchr(word_at(command, 0), '/') ||
 		    starts_some_pattern(&speller, word_at(command, 0)))

@@ -107,6 +107,19 @@ void handle_seq(struct call *call, const struct command_line *line)
 	call->output = stream_from(buffer_text(&text));
 }
 
+/* After a word and a sign, as in tmp.XXXXXX, the letters can't be options or conversions. */
+static bool shields_its_letters(const char *name)
+{
+	const char *letters = strstr(name, RANDOM_NAME);
+
+	if (!letters || letters == name || !isalpha((unsigned char)name[*name == '.']))
+		return false;
+	for (const char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at) && !strchr("._-", *at))
+			return false;
+	return strchr("._-", letters[-1]) && !strstr(letters + strspn(letters, "X"), RANDOM_NAME);
+}
+
 /* NULL if it isn't known. */
 static const char *temporary_name(struct call *call, const struct command_line *line)
 {
@@ -128,7 +141,8 @@ static const char *temporary_name(struct call *call, const struct command_line *
 	    !text_ends_with(arena_strndup(call->arena, name, (size_t)(last + 1 - name)),
 	                    RANDOM_NAME))
 		return NULL;
-	if ((folder || in_temp) && strchr(name, '/'))
+	if (!shields_its_letters(path_last_name(name)) ||
+	    ((folder || in_temp) && strchr(name, '/')))
 		return NULL;
 	if (folder && (!(parent = folder->value.text) || !*parent))
 		return NULL;
@@ -140,19 +154,6 @@ static const char *temporary_name(struct call *call, const struct command_line *
 	return arena_printf(call->arena, "%s%s%s%s", parent ? parent : "",
 	                    parent && !text_ends_with(parent, "/") ? "/" : "", name,
 	                    suffix ? suffix->value.text : "");
-}
-
-/* After a word and a sign, as in tmp.XXXXXX, the letters can't be options or conversions. */
-static bool shields_its_letters(const char *path)
-{
-	const char *name = path_last_name(path), *letters = strstr(name, RANDOM_NAME);
-
-	if (!letters || letters == name || !isalpha((unsigned char)*name))
-		return false;
-	for (const char *at = name; *at; at++)
-		if (!isalnum((unsigned char)*at) && !strchr("._-", *at))
-			return false;
-	return strchr("._-", letters[-1]) && !strstr(letters + strspn(letters, "X"), RANDOM_NAME);
 }
 
 /* If mktemp failed, "$(mktemp -d)/x" would be /x. */
@@ -181,8 +182,7 @@ void handle_mktemp(struct call *call, const struct command_line *line)
 
 	if (command_line_option(line, "--version") || command_line_option(line, "--help"))
 		return;
-	if (path.text && !line->doubtful && shields_its_letters(path.text) &&
-	    is_sure_to_be_made(call, path.text))
+	if (path.text && !line->doubtful && is_sure_to_be_made(call, path.text))
 		call->output = stream_from(arena_printf(call->arena, "%s\n", path.text));
 	call_touch(call, &path, EFFECT_CREATE,
 	           TOUCH_NO_FOLLOW | (command_line_option(line, "-d") ? TOUCH_FOLDER : 0U));

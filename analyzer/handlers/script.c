@@ -1,11 +1,16 @@
 #include "analyzer/handlers/script.h"
 
+#include "analyzer/prover/value.h"
+
 const char *script_text(struct call *call, const struct argument *argument, bool names_file)
 {
 	const char *text = argument->text;
 
 	if (names_file)
 		text = text && !text_equal(text, "-") ? call_file_text(call, argument) : NULL;
+	/* One of the letters that mktemp picks could be a delimiter. */
+	if (text && strstr(text, RANDOM_NAME))
+		text = NULL;
 	if (!text)
 		call_unproven(
 			call, argument->span, REASON_RUNS_CODE,

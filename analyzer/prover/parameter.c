@@ -376,11 +376,27 @@ static bool may_be_error(const struct parameter *parameter)
 	}
 }
 
+/* The value is taken before the subscript and the operands are expanded, or after, or both. */
+static void check_own_value(struct expansion *expansion, const struct part *part,
+                            const struct world *before)
+{
+	const char *name = part->parameter->name;
+
+	if (expansion->world == before || part->parameter->form == PARAMETER_ASSIGN)
+		return;
+	const struct binding *old = world_variable(before, name),
+			     *new = world_variable(expansion->world, name);
+	if (new && (!old || !value_equal(&old->value, &new->value)))
+		prover_unproven(expansion->prover, part->span, REASON_CONSTRUCT,
+		                "this assigns to %s while it is being expanded", name);
+}
+
 struct piece expand_parameter(struct expansion *expansion, const struct part *part)
 {
 	struct reference reference = {
 		.expansion = expansion, .part = part, .parameter = part->parameter};
 	struct piece piece = {.kind = part->quoting == QUOTE_NONE ? PIECE_EXPANDED : PIECE_QUOTED};
+	const struct world *at_start = expansion->world;
 
 	read_value(&reference);
 	if (reference.is_unset) /* an error under set -u */
@@ -389,6 +405,7 @@ struct piece expand_parameter(struct expansion *expansion, const struct part *pa
 	piece.value = apply_form(&reference);
 	if (part->parameter->subscript)
 		check_after_subscript(expansion, before, part->span);
+	check_own_value(expansion, part, at_start);
 	if (may_be_error(part->parameter))
 		run_may_abort(expansion->prover, expansion->world);
 	piece.value.span = part->span;

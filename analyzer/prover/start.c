@@ -179,7 +179,7 @@ struct flow run_arguments(struct prover *prover, const struct world *world, argu
 
 	if (arguments.items[0].choices.count && !arguments.items[0].many)
 		return run_each_name(prover, world, arguments, span, reach);
-	prover->steps += arguments.count / 16;
+	prover->steps += arguments.count / 4;
 	if (++prover->depth > MAX_NESTING)
 		prover_give_up(prover, span, "commands inside one another", MAX_NESTING);
 	call.input = prover->input->stream;

@@ -36,7 +36,8 @@ class Limits(MachineTest):
                 ("x=a; " + "x=$x$x; " * 60, "bytes in one value"),
                 ("for a in {1..999}; do for b in {1..999}; do :; done; done", "steps"),
                 ("f() { f; f; }; f", "inside one another"),
-                ("env " * 5000 + "ls", "inside one another"),
+                ("env " * 500 + "ls", "inside one another"),
+                ("nice " * 20000 + "ls", "steps"),
                 ("".join(f"v{n}=1; " for n in range(1000)), "variables"),
                 ("mkdir d; while true; do cp -r d e; cp -r e d/x; done; cat " + "d/x/" * 300,
                  "can't be"),
@@ -46,6 +47,15 @@ class Limits(MachineTest):
                 ("find " + "! " * 50000 + "-true", "find's expression")):
             with self.subTest(command[:60]):
                 self.assert_past(command, words)
+
+    def test_guessing_at_hidden_commands_is_bounded(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml",
+                           "mode: full\npermissions: {deny: [Bash(git push *)]}")
+        for command, decision in (("su -c '%s'" % ("git -a " * 60000), "ask"),
+                                  ("frob " + "git -a " * 60000, "ask"),
+                                  ("watch " * 20000 + "ls", "ask"),
+                                  ("export V='%s'; " % ("b a; " * 2000) + "make; " * 500, "allow")):
+            self.assertEqual(self.check(command)["decision"], decision, command[:20])
 
     def test_wildcards_and_walks_are_bounded(self):
         for folder in range(60):
