@@ -125,8 +125,7 @@ static const struct permission_rule *first_match(const struct covering *covering
 	return NULL;
 }
 
-/* PATH finds it where commands can write, so its name says nothing; inside walls that is no harm.
- */
+/* PATH finds it where commands can write. Inside the walls, that is no harm. */
 static bool is_impostor(const struct covering *covering, const struct invocation *command)
 {
 	return command->foreign && !strchr(word_at(command, 0), '/') &&

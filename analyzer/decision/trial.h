@@ -9,8 +9,7 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
-	bool barred; /* it needs more network than a yes may grant, so leaving would grant too much
-	              */
+	bool barred;       /* from the network that it needs, which leaving would grant */
 	string_list hosts; /* those that a yes may let through */
 };
 
@@ -166,7 +165,7 @@ const struct install *trial_install(struct trial *trial);
 /* Whether the command fetches packages, plainly or not. */
 bool fetches_packages(struct trial *trial, const struct invocation *invocation);
 
-/* git_review.c */
+/* git_review.c and git_push.c */
 
 /* Why a `git add` or `git commit` on the line must ask. Starts git. */
 const ground_list *git_secrets_taken_in(struct trial *trial);

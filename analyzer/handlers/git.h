@@ -98,9 +98,16 @@ void git_show_tracked(struct git_call *git, const struct git_repository *reposit
 /* The paths in scope, if they are few enough. */
 bool git_list_tracked(struct git_call *git, const string_list *scope, string_list *paths);
 
-/* git_reading.c */
+/* git_scope.c */
+bool git_has_wildcard(const char *text);
+bool git_is_exclusion(const char *pathspec);
+/* Whether git, going by the text alone, may find the path to be outside the work tree. */
+bool git_may_leave_work_tree(const struct git_call *git, const char *path);
+bool git_is_surely_path(const struct git_call *git, const struct argument *word);
 /* What the operands from `first` on are sure to limit the call to. */
 string_list git_scope(const struct git_call *git, size_t first);
+
+/* git_reading.c */
 void git_use_work_tree(struct git_call *git);
 git_judge git_apply_check, git_blame, git_cat_file, git_diff, git_diff_tracked, git_grep, git_log,
 	git_range_diff, git_show, git_status, git_submodule_status;

@@ -10,82 +10,6 @@ static const char summary_options[] =
 	"--stat --numstat --shortstat --dirstat --dirstat-by-file --summary --compact-summary --raw "
 	"--name-only --name-status -s --quiet";
 
-static bool has_wildcard(const char *text)
-{
-	return strpbrk(text, "*?[\\") != NULL;
-}
-
-static bool is_exclusion(const char *pathspec)
-{
-	return text_starts_with(pathspec, ":!") || text_starts_with(pathspec, ":^") ||
-	       text_starts_with(pathspec, ":(exclude)");
-}
-
-/* Whether git, going by the text alone, may find the path to be outside the work tree. */
-static bool may_leave_work_tree(const struct git_call *git, const char *path)
-{
-	const char *top = git->repository->top, *at = git->call->world->cwd;
-
-	if (*path == '/')
-		return !path_is_within(path_clean(git->arena, at, path), top) ||
-		       strstr(path, "/..");
-	const string_list parts = words_split(git->arena, path, "/");
-	VECTOR_EACH(part, parts)
-		if (!path_is_within(at = path_clean(git->arena, at, *part), top))
-			return true;
-	return false;
-}
-
-/* False if the pathspec may match anything. */
-static bool add_to_scope(const struct git_call *git, const char *pathspec, string_list *scope)
-{
-	const char *cwd = git->call->world->cwd;
-
-	if (is_exclusion(pathspec))
-		return true;
-	/* Brackets and ** mean different things under --glob-pathspecs and its like. */
-	if (*pathspec == ':' || strpbrk(pathspec, "[\\") || strstr(pathspec, "**/") ||
-	    has_wildcard(cwd) || may_leave_work_tree(git, pathspec))
-		return false;
-	VECTOR_PUSH(git->arena, *scope, path_clean(git->arena, cwd, pathspec));
-	return true;
-}
-
-/* Without "--", git rejects a word that is both a file and a revision, but not ^A or A^!. */
-static bool is_surely_path(const struct git_call *git, const struct argument *word)
-{
-	return !git->line->separated && word->text && !strchr(word->text, '^') &&
-	       !(git_kinds_at(git, word->text) & (KIND_ABSENT | KIND_UNKNOWN));
-}
-
-string_list git_scope(const struct git_call *git, size_t first)
-{
-	const struct command_line *line = git->line;
-	const bool takes_revisions = !text_equal(git->subcommand, "ls-files");
-	string_list scope = {0};
-
-	if (!git->repository || !git->repository->top || git->repository->unusual ||
-	    git_has(git, "--follow --full-diff --find-copies-harder -L"))
-		return scope;
-	/* Some subcommands drop the "--", and before grep's pattern it only ends the options. */
-	if (!(git->habits & GIT_KEEPS_SEPARATOR) || first > line->operands_before_separator)
-		return scope;
-	for (size_t i = first; i < line->operands.count; i++) {
-		const struct argument *operand = &line->operands.items[i];
-		const bool may_be_revision = takes_revisions && i < line->operands_before_separator;
-		const string_list texts = value_texts(git->arena, operand);
-		if (may_be_revision && !scope.count &&
-		    (!is_surely_path(git, operand) || text_equal(git->subcommand, "grep")))
-			continue;
-		if (!texts.count || (operand->many && !scope.count))
-			return (string_list){0};
-		VECTOR_EACH(text, texts)
-			if (!add_to_scope(git, *text, &scope))
-				return (string_list){0};
-	}
-	return scope;
-}
-
 static void check_name(const struct git_call *git, const char *folder, const char *name,
                        struct span span)
 {
@@ -108,7 +32,7 @@ static void check_named(const struct git_call *git, const struct argument *word)
 	const string_list texts = value_texts(git->arena, word);
 
 	VECTOR_EACH(text, texts) {
-		if (!repository || is_exclusion(*text))
+		if (!repository || git_is_exclusion(*text))
 			continue;
 		check_name(git, git->call->world->cwd, *text, word->span);
 		for (const char *colon = *text;
@@ -140,7 +64,7 @@ static bool may_name_object(const struct git_call *git, size_t first)
 		if (!texts.count)
 			return true;
 		VECTOR_EACH(text, texts)
-			if (strchr(*text, ':') && !is_exclusion(*text))
+			if (strchr(*text, ':') && !git_is_exclusion(*text))
 				return true;
 	}
 	return false;
@@ -206,9 +130,9 @@ static bool names_only_files(const struct git_call *git)
 {
 	VECTOR_EACH(operand, git->line->operands) {
 		const char *colon = operand->text ? strchr(operand->text, ':') : NULL;
-		if (!colon || colon[1] == '/' || is_exclusion(operand->text) ||
+		if (!colon || colon[1] == '/' || git_is_exclusion(operand->text) ||
 		    strpbrk(operand->text, "{(") || strstr(operand->text, "..") ||
-		    git_may_exist(git, operand->text) || has_wildcard(operand->text))
+		    git_may_exist(git, operand->text) || git_has_wildcard(operand->text))
 			return false;
 	}
 	return git->line->operands.count &&
@@ -254,7 +178,7 @@ static bool may_compare_plain_paths(const struct git_call *git)
 		VECTOR_EACH(text, texts) {
 			exists |= text_equal(*text, "-") || git_may_exist(git, *text);
 			may_leave |= !git->repository || !git->repository->top ||
-			             may_leave_work_tree(git, *text);
+			             git_may_leave_work_tree(git, *text);
 		}
 		possible += words;
 		existing += exists ? words : 0;
@@ -315,7 +239,7 @@ static void check_past_submodules(const struct git_call *git, size_t first)
 	                           : line->operands_before_separator;
 
 	for (size_t i = first; git->names_submodules && i < end; i++)
-		if (!is_surely_path(git, &line->operands.items[i]))
+		if (!git_is_surely_path(git, &line->operands.items[i]))
 			call_unproven(git->call, line->operands.items[i].span, REASON_GIT_CONFIG,
 			              "if this is a revision, its submodules aren't known");
 }
@@ -342,8 +266,8 @@ void git_grep(struct git_call *git)
 		read_as_git_spells_it(git, operand, TOUCH_RECURSIVE);
 		if (!operand->text ||
 		    (*operand->text == ':'
-		             ? !is_exclusion(operand->text) || strstr(operand->text, "..")
-		             : has_wildcard(operand->text) &&
+		             ? !git_is_exclusion(operand->text) || strstr(operand->text, "..")
+		             : git_has_wildcard(operand->text) &&
 		                       (*operand->text == '/' || strstr(operand->text, ".."))))
 			call_unproven(git->call, operand->span, REASON_VALUE,
 			              "which untracked files this makes git search isn't known");
