@@ -68,8 +68,10 @@ static world_set round_of_while(struct loop *loop, const world_set *worlds)
 static const struct part **append_part(struct arena *arena, const struct part **end,
                                        struct part part)
 {
+	/* Typed text is never empty. */
+	if (part.kind == PART_TEXT && part.quoting == QUOTE_NONE && !part.length)
+		return end;
 	struct part *copy = ARENA_NEW(arena, struct part);
-
 	*copy = part;
 	copy->next = NULL;
 	*end = copy;
