@@ -3,6 +3,8 @@
 
 #include "base/file.h"
 
+enum { STEPS_A_LINK = 4 };
+
 static void list_effect(const struct touch *touch, enum effect_kind kind, const char *path,
                         struct access access)
 {
@@ -87,6 +89,8 @@ struct resolution touch_resolve(const struct touch *touch)
 		call_unproven(call, touch->span, REASON_LIMIT, "%.200s %s", touch->written,
 		              resolution.problem);
 	}
+	/* Each link is judged as a path, and a loop makes forty of them. */
+	call->prover->steps += resolution.links.count * STEPS_A_LINK;
 	check_links(touch, &resolution);
 	return resolution;
 }

@@ -16,6 +16,6 @@ $(FUZZ_NAMES:%=$(BUILD)/tests/fuzz/fuzz_%): $(BUILD)/%: $(OBJ)/%.o $(ARCHIVES)
 fuzz:
 	$(if $(FUZZ_SELECTED),,$(error no fuzz target matches '$(ONLY)'))
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) SANITIZE=address,undefined \
-		CFLAGS='-O1 -g' CPPFLAGS='-fsanitize=fuzzer-no-link -DWALK_ENTRIES=2000' \
+		CFLAGS='-O1 -g' CPPFLAGS=-fsanitize=fuzzer-no-link \
 		$(FUZZ_SELECTED:%=$(BUILD)/fuzz/tests/fuzz/fuzz_%)
 	@tests/fuzz/run $(BUILD)/fuzz $(SECONDS) $(FUZZ_SELECTED)
