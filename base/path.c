@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_is_within(const char *path, const char *folder)
 {
@@ -75,6 +76,15 @@ static const char *resolved(struct arena *arena, const char *path)
 	return path_join(arena, resolved(arena, path_parent(arena, path)), path_last_name(path));
 }
 
+/* The working folder's own path holds no link, which spares a look at each folder on the way. */
+static const char *resolved_home(struct arena *arena, const char *home)
+{
+	char here[256];
+
+	return getcwd(here, sizeof here) && path_is_within(here, home) ? home
+	                                                               : resolved(arena, home);
+}
+
 static const char *xdg_folder(struct arena *arena, const char *variable, const char *home,
                               const char *fallback)
 {
@@ -110,8 +120,10 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 
 	if (!home || *home != '/')
 		return "HOME is not set to an absolute path";
-	roots->home = resolved(arena, path_clean(arena, "/", home));
-	roots->temp = resolved(arena, "/tmp");
+	roots->home = resolved_home(arena, path_clean(arena, "/", home));
+	roots->temp = lstat("/tmp", &status) == 0 && S_ISDIR(status.st_mode)
+	                      ? "/tmp"
+	                      : resolved(arena, "/tmp");
 	roots->config = xdg_folder(arena, "XDG_CONFIG_HOME", roots->home, ".config");
 	roots->state = xdg_folder(arena, "XDG_STATE_HOME", roots->home, ".local/state");
 	if (!workspace) {

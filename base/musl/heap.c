@@ -14,7 +14,7 @@
 enum { SMALLEST = 16, RANKS = 13, LARGEST = SMALLEST << (RANKS - 1) };
 
 /* What a short run needs. The first stock's pages come at once, which costs less than faults. */
-enum { STOCK = 68 << 10 };
+enum { STOCK = 76 << 10 };
 
 /* Beyond so many, a stock that falls empty goes back to the system. */
 enum { STOCKS_KEPT = 48 };
