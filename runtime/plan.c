@@ -145,6 +145,22 @@ enum view plan_view(const struct plan *plan, const char *path)
 	return innermost_step(plan, path).view;
 }
 
+static void find_vacancies(struct plan *plan)
+{
+	bool any_writable = plan->root == VIEW_WRITABLE;
+
+	VECTOR_EACH(step, plan->steps)
+		any_writable |= step->view == VIEW_WRITABLE;
+	if (!any_writable)
+		return;
+	VECTOR_EACH(path, plan->absent) {
+		const struct step outer = innermost_step(plan, *path);
+		if (outer.view == VIEW_WRITABLE)
+			VECTOR_PUSH(plan->arena, plan->vacancies,
+			            (struct vacancy){*path, outer.path});
+	}
+}
+
 void plan_finish(struct plan *plan)
 {
 	step_list around = {0};
@@ -167,10 +183,5 @@ void plan_finish(struct plan *plan)
 			VECTOR_PUSH(plan->arena, around, mark);
 		}
 	}
-	VECTOR_EACH(path, plan->absent) {
-		const struct step outer = innermost_step(plan, *path);
-		if (outer.view == VIEW_WRITABLE)
-			VECTOR_PUSH(plan->arena, plan->vacancies,
-			            (struct vacancy){*path, outer.path});
-	}
+	find_vacancies(plan);
 }

@@ -58,6 +58,7 @@ struct listing {
 
 struct listed_root {
 	const char *path;
+	size_t length;
 	struct listing listing;
 	bool *has_hash;
 };

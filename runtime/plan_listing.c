@@ -67,7 +67,8 @@ static size_t hash_of(const char *name)
 
 void plan_list_root(struct plan *plan, const char *folder)
 {
-	struct listed_root root = {folder, plan_read_folder(plan, folder, LISTING_LIMIT), NULL};
+	struct listed_root root = {folder, strlen(folder),
+	                           plan_read_folder(plan, folder, LISTING_LIMIT), NULL};
 
 	if (root.listing.error)
 		return;
@@ -88,7 +89,7 @@ bool plan_knows_absent(const struct plan *plan, const char *path)
 	const size_t length = (size_t)(name - path) - 1;
 
 	VECTOR_EACH(root, plan->listed)
-		if (length && strncmp(root->path, path, length) == 0 && !root->path[length])
+		if (root->length == length && memcmp(root->path, path, length) == 0)
 			return !root->has_hash[hash_of(name)];
 	return false;
 }
