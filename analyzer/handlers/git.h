@@ -44,7 +44,7 @@ struct git_call {
 	git_settings overrides;            /* from -c */
 	struct git_repository *repository; /* NULL if there is none, or it isn't known */
 	size_t files_read;
-	bool names_submodules; /* some setting does, which git needs in order to enter one */
+	bool names_submodules; /* some setting does */
 };
 
 typedef void git_judge(struct git_call *git);
@@ -90,6 +90,7 @@ void git_read_from_top(const struct git_call *git, const struct git_repository *
 
 /* git_tracked.c. A scope is clean paths that may hold wildcards; an empty one is everything. */
 void git_judge_submodules(struct git_call *git, const struct git_repository *repository);
+bool git_may_enter_submodules(struct git_call *git, const struct git_repository *repository);
 /* From inside .git, no path in the history can be held against the policy. */
 void git_check_work_tree_is_known(struct git_call *git);
 /* The call prints what tracked files hold. */

@@ -55,7 +55,10 @@ static void check_names(struct git_call *git, size_t first)
 			check_named(git, &option->value);
 }
 
-/* In REVISION:PATH, the pathspecs are relative to PATH, or don't count at all. */
+/*
+ * In REVISION:PATH, the pathspecs are relative to PATH, or don't count at all. Before "--", even
+ * :!PATH is an object if the index has a file named !PATH.
+ */
 static bool may_name_object(const struct git_call *git, size_t first)
 {
 	for (size_t i = first; i < git->line->operands_before_separator; i++) {
@@ -64,7 +67,7 @@ static bool may_name_object(const struct git_call *git, size_t first)
 		if (!texts.count)
 			return true;
 		VECTOR_EACH(text, texts)
-			if (strchr(*text, ':') && !git_is_exclusion(*text))
+			if (strchr(*text, ':'))
 				return true;
 	}
 	return false;
@@ -149,10 +152,11 @@ static bool has_unknown_operand(const struct git_call *git)
 
 void git_show(struct git_call *git)
 {
-	if (!names_only_files(git) && (prints_patch_by_default(git) || has_unknown_operand(git)))
-		show_content(git, 0, false);
-	else if (may_name_object(git, 0))
+	if (names_only_files(git))
 		check_names(git, 0);
+	else if (prints_patch_by_default(git) || has_unknown_operand(git) ||
+	         may_name_object(git, 0))
+		show_content(git, 0, false);
 }
 
 void git_cat_file(struct git_call *git)
@@ -231,15 +235,16 @@ void git_blame(struct git_call *git)
 }
 
 /* A revision may have submodules that the index has lost, and git obeys their settings too. */
-static void check_past_submodules(const struct git_call *git, size_t first)
+static void check_past_submodules(struct git_call *git, size_t first)
 {
 	const struct command_line *line = git->line;
 	const size_t end = first > line->operands_before_separator
 	                           ? line->operands.count
 	                           : line->operands_before_separator;
 
-	for (size_t i = first; git->names_submodules && i < end; i++)
-		if (!git_is_surely_path(git, &line->operands.items[i]))
+	for (size_t i = first; i < end; i++)
+		if (!git_is_surely_path(git, &line->operands.items[i]) &&
+		    git_may_enter_submodules(git, git->repository))
 			call_unproven(git->call, line->operands.items[i].span, REASON_GIT_CONFIG,
 			              "if this is a revision, its submodules aren't known");
 }

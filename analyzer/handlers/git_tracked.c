@@ -252,6 +252,33 @@ static void report_barred(const struct git_call *git, const char *path)
 	                          standing_text(prover, access, path)));
 }
 
+/* The user's own settings can make one active too, if git still keeps its repository. */
+bool git_may_enter_submodules(struct git_call *git, const struct git_repository *repository)
+{
+	struct place kept;
+
+	return git->names_submodules ||
+	       (repository && git_look(git, repository->folder, "modules", &kept) != GIT_ABSENT);
+}
+
+static void check_sparse_folders(const struct git_call *git, const char *top,
+                                 const string_list *names, const string_list *scope)
+{
+	VECTOR_EACH(name, *names) {
+		const char *folder = path_clean(git->arena, top, *name);
+		bool overlaps = !scope->count;
+		VECTOR_EACH(pattern, *scope)
+			overlaps |= wildcard_is_present(*pattern) ||
+			            path_is_within(folder, *pattern) ||
+			            path_is_within(*pattern, folder);
+		if (overlaps)
+			git_doubt(git, folder,
+			          "is left out of a sparse index, so its files aren't known");
+		if (overlaps || !prover_step(git->call->prover, git->span))
+			return;
+	}
+}
+
 static void show_tracked(struct git_call *git, const struct git_repository *repository,
                          const string_list *scope, bool from_work_tree, unsigned depth)
 {
@@ -270,6 +297,7 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 			break;
 		}
 	}
+	check_sparse_folders(git, repository->top, &index->sparse_folders, scope);
 	if (from_work_tree)
 		check_folders(git, repository->top, &content->folders);
 	if (!text_equal(git->subcommand, "grep"))
@@ -280,7 +308,7 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 			open_submodule(git, repository, *name, depth);
 		if (submodule)
 			show_tracked(git, submodule, scope, from_work_tree, depth + 1);
-		else if (git->names_submodules && !from_work_tree)
+		else if (git_may_enter_submodules(git, repository))
 			git_doubt(git, path_join(git->arena, repository->top, *name),
 			          "isn't checked out, so its settings aren't known");
 	}

@@ -233,6 +233,11 @@ class Discovery(RepositoryTest):
         self.sh("git submodule -q add ../library lib && git commit -qam lib && "
                 "git submodule -q deinit -f lib")
         self.assert_trap("git -c submodule.recurse=true -c submodule.active=. grep --cached CAN")
+        self.sh("git config -f ../.gitconfig submodule.recurse true && "
+                "git config -f ../.gitconfig submodule.active .")
+        self.assert_trap("git grep CAN HEAD")
+        self.sh("git submodule -q update --init && rm lib/.git")
+        self.assert_trap("git grep CAN")
 
     def test_a_submodule_that_only_the_index_knows(self):
         self.nested("vendor/x")
@@ -301,6 +306,22 @@ class Secrets(RepositoryTest):
                         "git grep -- CAN --", "git log -p HEAD ^old", "git show HEAD^!",
                         "test -e x && touch main; git show main", "rm -r src; git show src"):
             self.assert_trap(command, "unnamed-secret")
+
+    def test_an_object_may_look_like_a_range_or_an_exclusion(self):
+        for name in (".env", "!/.env"):
+            self.machine.write(name, CANARY)
+        self.sh("touch '!a' && git add -A && git commit -qm two")
+        for command in ("git show -s ':!a..:.env' --no-walk", "git show -s ':!/.env'",
+                        "git grep CAN ':!/.env' -- '*env' src"):
+            self.assert_trap(command, "unnamed-secret")
+        self.assert_proven("git show -s HEAD:README", "git diff -- src ':!.env'")
+
+    def test_a_sparse_index_hides_what_is_tracked(self):
+        self.machine.write("conf/.env", CANARY)
+        self.sh("git add -A && git commit -qm two && git sparse-checkout set --sparse-index src")
+        for command in ("git grep --cached CAN", "git show", "git show -- conf/.e*", "git show -- ."):
+            self.assert_trap(command)
+        self.assert_proven("git show -- src", "git show --stat")
 
     def test_other_ways_to_a_tracked_secret(self):
         self.machine.write("a/src/.env", CANARY)
