@@ -24,6 +24,7 @@ struct gemini_rule {
 	const char *written;
 	struct origin origin;
 	bool outranked; /* it matched a command of this line, and another rule won */
+	bool may_hide;  /* in another command, which it didn't match as it is written */
 };
 
 struct rule_set {
@@ -250,6 +251,20 @@ static void judge(const struct rule_set *set, const char *command, struct host_l
 		restrict_to(set->arena, winner, winner->decision, "*", limits);
 }
 
+/* An exception to `git tag` speaks for its own command, not for `git -C . tag` beside it. */
+static void note_other_spellings(const struct rule_set *set, const struct invocation *invocation,
+                                 const char *spelled)
+{
+	VECTOR_EACH(rule, set->rules) {
+		if (!rule->prefix || matches(rule, spelled, NULL))
+			continue;
+		const char *blank = strrchr(rule->prefix, ' ');
+		rule->may_hide |= strcasestr(spelled, blank ? blank + 1 : rule->prefix) != NULL;
+		VECTOR_EACH(argument, invocation->arguments)
+			rule->may_hide |= !argument->text;
+	}
+}
+
 /* A prefix that no exception has met is read as widely as a policy's rule; the rest ask when in
  * doubt. */
 static void widen(const struct rule_set *set, const struct proof *proof, struct host_limits *limits)
@@ -260,7 +275,7 @@ static void widen(const struct rule_set *set, const struct proof *proof, struct 
 		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*') && !rule->outranked)
 			restrict_to(set->arena, rule, rule->decision,
 			            arena_printf(set->arena, "%s *", rule->prefix), limits);
-		else if (!proof->complete)
+		else if (!proof->complete || (rule->outranked && rule->may_hide))
 			restrict_to(set->arena, rule, DECISION_ASK, "*", limits);
 	}
 }
@@ -301,8 +316,11 @@ const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
 		.command = call->command, .length = strlen(call->command), .cwd = call->cwd};
 	const struct proof *proof = checker_answer(arena, checker, &question)->proof;
 	judge(&set, call->command + strspn(call->command, " \t\n"), limits);
-	VECTOR_EACH(invocation, proof->invocations)
-		judge(&set, spelled_out(arena, *invocation, call->command), limits);
+	VECTOR_EACH(invocation, proof->invocations) {
+		const char *spelled = spelled_out(arena, *invocation, call->command);
+		judge(&set, spelled, limits);
+		note_other_spellings(&set, *invocation, spelled);
+	}
 	widen(&set, proof, limits);
 	return problem;
 }

@@ -123,6 +123,15 @@ priority = 900
         self.machine.write("../.gemini/policies/a.toml", gemini_rule("commandRegex = 'wc .'"))
         self.assertEqual(self.decisions("gemini", "cat file | sh", "cat file"), ["ask", "allow"])
 
+    def test_an_exception_to_a_gemini_rule_covers_only_its_own_command(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
+        self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "git tag"') +
+                           gemini_rule('commandPrefix = "git tag -l"', "priority = 900",
+                                       decision="allow"))
+        self.assertEqual(self.decisions("gemini", "git tag -l && git status",
+                                        "git tag -l && git -C . tag v1", "git tag -l && git $X v1"),
+                         ["allow", "ask", "ask"])
+
     def test_a_denied_path_is_not_left_to_masks_that_are_absent(self):
         self.machine.write(".env", "A=1")
         self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps(
