@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { MOST_CHOICES = 64, MOST_GUESSES = 256, WORDS_A_GUESS = 256 };
+enum { MOST_CHOICES = 64, MOST_GUESSES = 256, WORDS_A_GUESS = 256, MOST_LETTERS = 16 };
 
 /* Stand for a glob: all of its matches in a row, or unknown text. Other numbers pick one match. */
 enum { ALL_CHOICES = -1, NO_CHOICE = -2 };
@@ -244,6 +244,16 @@ static void add_lines_in_value(struct speller *speller, const char *before)
 		             MATCH_POSSIBLE);
 }
 
+/* In -nO'LINE', any of the letters may be the option that takes the rest. */
+static void add_lines_in_cluster(struct speller *speller, const char *letters)
+{
+	add_lines_in_value(speller, letters);
+	for (size_t i = 1; i < MOST_LETTERS && isalnum((unsigned char)letters[i - 1]) &&
+	                   isalnum((unsigned char)letters[i]);
+	     i++)
+		add_lines_in_value(speller, letters + i);
+}
+
 /* GIT_SSH_COMMAND, PS4 and their like. Every later command has it too, so once is enough. */
 static void add_lines_in_variable(struct speller *speller, const char *assignment)
 {
@@ -270,7 +280,7 @@ static void add_hidden_commands(struct speller *speller, bool launches)
 		if (launches && *text == '-')
 			add_lines_in_value(speller, strchr(text, text[1] == '-' ? '=' : 'c'));
 		else if (*text == '-' && text[1] && strchr(text, ' '))
-			add_lines_in_value(speller, text + 1);
+			add_lines_in_cluster(speller, text + 1);
 	}
 }
 

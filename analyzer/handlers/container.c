@@ -10,6 +10,9 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 {
 	const char *text = value->text ? value->text : value->prefix;
 	const char *colon = text ? strchr(text, ':') : NULL;
+	/* In -v=/a:/b the sign is no part of the value. */
+	if (text && *text == '=')
+		text++;
 	if (!value->text && (!colon || value->many))
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 	else if ((colon || is_device) && (*text == '/' || *text == '.'))
@@ -17,11 +20,11 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 		          value->span);
 }
 
-/* "type=bind,source=…,target=…". A volume's driver can be told to bind a folder too. */
+/* "type=bind,source=…,target=…". A volume's driver can be told to bind or overlay folders too. */
 static void report_mount(struct call *call, const struct argument *value)
 {
 	static const char *const keys[] = {"source=", "src=", "device=", "volume-opt=device="};
-	if (!value->text || strchr(value->text, '"')) {
+	if (!value->text || strchr(value->text, '"') || strstr(value->text, "lowerdir")) {
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 		return;
 	}
@@ -40,31 +43,44 @@ static void report_mount(struct call *call, const struct argument *value)
 
 static void report_option(struct call *call, const char *name, const struct argument *value)
 {
-	if (text_equal(name, "-v") || text_equal(name, "--volume") || text_equal(name, "--device"))
+	if (words_contain("-v --volume --device", name))
 		report_volume(call, value, text_equal(name, "--device"));
-	else if (words_contain("--mount --mount-add -o --opt", name))
+	else if (words_contain("--mount --mount-add", name))
 		report_mount(call, value);
+	else if (text_equal(name, "--rootfs")) /* podman then takes the image's name for a folder */
+		call_note(call, EFFECT_MOUNT, NULL, value->span);
 }
 
-/* The length of -v, or of a cluster that ends in it, at the start of a word; or 0. */
-static size_t volume_option_length(const char *text)
+/* The length of -v or -o, or of a cluster that ends in one, at the start of a word; or 0. */
+static size_t short_option_length(const char *text)
 {
 	const size_t flags = *text == '-' ? 1 + strspn(text + 1, "diqtPT") : 0;
 
-	return flags && text[flags] == 'v' ? flags + 1 : 0;
+	return flags && (text[flags] == 'v' || text[flags] == 'o') ? flags + 1 : 0;
+}
+
+static bool has_word(const argument_list *words, const char *choices)
+{
+	VECTOR_EACH(word, *words)
+		if (word->text && words_contain(choices, word->text))
+			return true;
+	return false;
 }
 
 /* An unknown option's value looks like the image's name, so more options may follow it. */
-static void search_operands(struct call *call, const argument_list *words)
+static void search_operands(struct call *call, const argument_list *words, bool makes_volume)
 {
 	VECTOR_EACH(word, *words) {
 		const char *text = word->text ? word->text : word->prefix;
 		if (!text)
 			continue;
-		const size_t cluster = volume_option_length(text);
+		const size_t cluster = short_option_length(text);
 		const size_t length = cluster ? cluster : strcspn(text, "=");
-		const char *name = cluster ? "-v" : arena_strndup(call->arena, text, length);
+		const char *name = cluster ? arena_printf(call->arena, "-%c", text[cluster - 1])
+		                           : arena_strndup(call->arena, text, length);
 		const char *rest = text + length + (text[length] == '=');
+		if (makes_volume && words_contain("-o --opt", name))
+			name = "--mount";
 		if (!word->text)
 			report_option(call, name,
 			              &(struct argument){.prefix = rest, .span = word->span});
@@ -76,21 +92,40 @@ static void search_operands(struct call *call, const argument_list *words)
 	}
 }
 
-/* docker-compose run, service create and their like, whose options aren't described. */
-static bool may_start_container(const argument_list *words)
+/* The second of two plain words is no option's value, so the options of `run` end there. */
+static void report_unknown_options(struct call *call, const argument_list *words, bool runs)
 {
-	VECTOR_EACH(word, *words)
-		if (word->text && words_contain("run create update", word->text))
-			return true;
-	return false;
+	size_t plain = 0;
+
+	VECTOR_EACH(word, *words) {
+		if (word->text && text_equal(word->text, "run")) {
+			runs = true;
+			plain = 1;
+		} else if (runs && plain >= 2) {
+			continue;
+		} else if (word->text) {
+			plain = *word->text == '-' ? 0 : plain + 1;
+		} else if (word->many || argument_may_be_option(word)) {
+			call_note(call, EFFECT_MOUNT, NULL, word->span);
+		}
+	}
 }
 
 void handle_container(struct call *call, const struct command_line *line)
 {
+	const char *subcommand = line->subcommand ? line->subcommand : "";
+	const argument_list *words = &line->operands;
+	const bool described = text_ends_with(subcommand, "run");
+	const bool starts = described ? line->doubtful : has_word(words, "run create update");
+
+	if (text_ends_with(subcommand, "exec") && !line->doubtful)
+		return;
 	VECTOR_EACH(option, line->options)
-		report_option(call, option->name, &option->value);
-	const bool is_exec = line->subcommand && text_ends_with(line->subcommand, "exec");
-	if (line->doubtful ||
-	    (!line->options.count && !is_exec && may_start_container(&line->operands)))
-		search_operands(call, &line->operands);
+		if (described)
+			report_option(call, option->name, &option->value);
+	if (starts || line->doubtful || (!described && has_word(words, "build")))
+		search_operands(call, words,
+		                text_equal(subcommand, "volume") || has_word(words, "volume"));
+	if (starts || (line->doubtful && words->count && !words->items[0].text))
+		report_unknown_options(call, words, described);
 }

@@ -1,5 +1,6 @@
 aliases: podman nerdctl
 style: options-first
+handler: container
 flags: -v|--version -D|--debug
 values: -H|--host -c|--context -l|--log-level --config
 startup: ~/.docker
@@ -7,10 +8,9 @@ unproven: container works through a service that no sandbox holds
 unless-only: -v
 subcommands:
   run|create: &run
-    handler: container
     flags: >
       -d|--detach -i|--interactive -t|--tty --rm[=] --init --privileged[=] --read-only
-      -P|--publish-all -q|--quiet -T --no-deps --build --service-ports --remove-orphans
+      -P|--publish-all -q|--quiet -T --no-deps --build --service-ports --remove-orphans --rootfs[=]
     values: >
       -v|--volume --mount --device --name -e|--env -p|--publish -w|--workdir -u|--user
       --network|--net --entrypoint --platform -l|--label -h|--hostname -m|--memory --cpus --gpus
@@ -18,24 +18,25 @@ subcommands:
       --pid --ipc --userns --volumes-from --link --expose --dns -a|--attach
     options: {--env-file: read, --cidfile: write}
     unproven: container starts a container, which no sandbox holds
+  exec: &exec
+    style: raw
+    operands: text...
+    unproven: container works through a service that no sandbox holds
   container:
     unproven: container works through a service that no sandbox holds
-    subcommands: {run|create: *run}
+    subcommands: {run|create: *run, exec: *exec}
   pull|push|login|search:
     style: raw
     connects: unknown
     unproven: container works through a service that no sandbox holds
   compose:
-    handler: container
     values: -f|--file -p|--project-name --profile --env-file
     unproven: container works through a service that no sandbox holds
-    subcommands:
-      run: *run
-      exec: {style: raw, operands: text..., unproven: container works through a service that no sandbox holds}
-  service|pod|volume:
+    subcommands: {run: *run, exec: *exec}
+  service|pod: &raw
     style: raw
-    handler: container
     unproven: container works through a service that no sandbox holds
+  volume: *raw
 examples:
   read-only: [docker --version]
   unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']
