@@ -207,7 +207,7 @@ static bool take_quote(struct reading *reading, enum piece piece, const char *st
 		shell_read_single_quotes(reading->builder, start);
 
 	if (context->flags & IN_ARITHMETIC)
-		note(reading, NOT_POSIX, "quotes in arithmetic", start);
+		note(reading, NOT_POSIX | NOT_ZSH, "quotes in arithmetic", start);
 	if (piece == PIECE_SINGLE_QUOTE && (context->flags & UNDER_QUOTES))
 		note(reading, NOT_ZSH, "apostrophes inside \"${…}\"", start);
 	if (context->flags & IN_HERE_DOCUMENT)

@@ -5,6 +5,8 @@
 #include "analyzer/handlers/script.h"
 #include "analyzer/prover/touch.h"
 
+#include <ctype.h>
+
 /* gawk opens a socket for /inet/…, /inet4/… and /inet6/… */
 static bool is_socket(const char *path)
 {
@@ -14,6 +16,14 @@ static bool is_socket(const char *path)
 static bool is_standard_input(const char *path)
 {
 	return path && text_equal(path, "-");
+}
+
+static bool mentions_close(const char *text)
+{
+	while ((text = strstr(text, "close")))
+		if (!islower((unsigned char)*(text += strlen("close"))))
+			return true;
+	return false;
 }
 
 /* awk can close a descriptor and give its number to an input. It opens these two only if closed. */
@@ -40,8 +50,7 @@ static void judge_program(struct call *call, const struct argument *program, boo
 	const bool parsed = awk_parse(call->arena, text, &actions, &error);
 	VECTOR_EACH(action, actions) {
 		if (action->kind == ACTION_WRITE && action->path)
-			check_output(call, action->path, strstr(text, "close") != NULL,
-			             program->span);
+			check_output(call, action->path, mentions_close(text), program->span);
 		if (is_socket(action->path))
 			call_connect(call, NULL, program->span);
 		else if (action->kind != ACTION_READ || !is_standard_input(action->path))

@@ -182,6 +182,7 @@ void handle_mktemp(struct call *call, const struct command_line *line)
 
 	if (command_line_option(line, "--version") || command_line_option(line, "--help"))
 		return;
+	call->prover->has_random_name = true;
 	if (path.text && !line->doubtful && is_sure_to_be_made(call, path.text))
 		call->output = stream_from(arena_printf(call->arena, "%s\n", path.text));
 	call_touch(call, &path, EFFECT_CREATE,

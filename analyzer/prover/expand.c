@@ -31,6 +31,9 @@ static struct argument substitute_command(struct expansion *expansion, const str
 	const bool output_used = prover->output_used;
 	const size_t revision = prover->tree.revision;
 
+	/* The one that comes first may have read a part of the input. */
+	if (expansion->unordered && (prover->input->stream.kind || prover->input->stream.traits))
+		input_lose(prover->input);
 	prover->output_used = true;
 	const struct stream output = run_subshell(prover, part->command, &worlds);
 	prover->output_used = output_used;

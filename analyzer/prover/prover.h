@@ -94,6 +94,7 @@ struct prover {
 	bool exhausted;
 	bool tainted; /* unproven code may have run, or be running */
 	bool has_background;
+	bool has_random_name; /* mktemp has run, so RANDOM_NAME may stand for other letters */
 };
 
 /* record.c */

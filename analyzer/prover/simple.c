@@ -148,6 +148,19 @@ static argument_list expand_words(struct expansion *expansion, const struct word
 	return arguments;
 }
 
+/* zsh opens the redirections of `local x=…` before it expands the values. */
+static void check_redirected_declaration(struct prover *prover, const struct command *command)
+{
+	if (prover->shell != SHELL_ZSH || !declares(command->words))
+		return;
+	for (const struct word *word = command->words; word; word = word->next)
+		for (const struct part *part = word->parts; part; part = part->next)
+			if (part->kind != PART_TEXT)
+				prover_unproven(
+					prover, word->span, REASON_CONSTRUCT,
+					"zsh expands this after the command's redirections");
+}
+
 struct flow run_simple(struct prover *prover, const struct command *command,
                        const struct world *world)
 {
@@ -160,6 +173,7 @@ struct flow run_simple(struct prover *prover, const struct command *command,
 		assign_all(prover, before, command->assignments, !arguments.count);
 	world_set around = worlds_of(prover->arena, before);
 	if (command->redirects) {
+		check_redirected_declaration(prover, command);
 		/* Shells differ on whether assignments or redirections come first. */
 		worlds_add(prover->arena, &around, assigned);
 		redirection_open(prover, &redirection, command->redirects, &around);
