@@ -261,21 +261,25 @@ bool git_may_enter_submodules(struct git_call *git, const struct git_repository 
 	       (repository && git_look(git, repository->folder, "modules", &kept) != GIT_ABSENT);
 }
 
+static bool may_overlap(const string_list *scope, const char *folder)
+{
+	VECTOR_EACH(pattern, *scope)
+		if (wildcard_is_present(*pattern) || path_is_within(folder, *pattern) ||
+		    path_is_within(*pattern, folder))
+			return true;
+	return !scope->count;
+}
+
 static void check_sparse_folders(const struct git_call *git, const char *top,
                                  const string_list *names, const string_list *scope)
 {
-	VECTOR_EACH(name, *names) {
-		const char *folder = path_clean(git->arena, top, *name);
-		bool overlaps = !scope->count;
-		VECTOR_EACH(pattern, *scope)
-			overlaps |= wildcard_is_present(*pattern) ||
-			            path_is_within(folder, *pattern) ||
-			            path_is_within(*pattern, folder);
-		if (overlaps)
+	for (size_t i = 0; i < names->count && prover_step(git->call->prover, git->span); i++) {
+		const char *folder = path_clean(git->arena, top, names->items[i]);
+		if (may_overlap(scope, folder)) {
 			git_doubt(git, folder,
 			          "is left out of a sparse index, so its files aren't known");
-		if (overlaps || !prover_step(git->call->prover, git->span))
 			return;
+		}
 	}
 }
 
@@ -300,17 +304,19 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 	check_sparse_folders(git, repository->top, &index->sparse_folders, scope);
 	if (from_work_tree)
 		check_folders(git, repository->top, &content->folders);
-	if (!text_equal(git->subcommand, "grep"))
-		return;
-	/* submodule.recurse, which the user may have set, takes git grep into them. */
+	/* The user may have set submodule.recurse, for grep, or diff.submodule, which shows all. */
+	const bool is_grep = text_equal(git->subcommand, "grep");
 	VECTOR_EACH(name, index->submodules) {
+		const char *folder = path_clean(git->arena, repository->top, *name);
+		if (!is_grep && !may_overlap(scope, folder))
+			continue;
 		const struct git_repository *submodule =
 			open_submodule(git, repository, *name, depth);
 		if (submodule)
-			show_tracked(git, submodule, scope, from_work_tree, depth + 1);
+			show_tracked(git, submodule, is_grep ? scope : &(string_list){0},
+			             from_work_tree, depth + 1);
 		else if (git_may_enter_submodules(git, repository))
-			git_doubt(git, path_join(git->arena, repository->top, *name),
-			          "isn't checked out, so its settings aren't known");
+			git_doubt(git, folder, "isn't checked out, so its settings aren't known");
 	}
 }
 

@@ -239,6 +239,19 @@ class Discovery(RepositoryTest):
         self.sh("git submodule -q update --init && rm lib/.git")
         self.assert_trap("git grep CAN")
 
+    def test_the_user_may_have_patches_show_what_submodules_hold(self):
+        self.nested("lib")
+        self.sh("git submodule -q add ./lib lib && git commit -qam lib && "
+                "git config -f ../.gitconfig diff.submodule diff")
+        self.assert_proven("git show", "git log -p")
+        self.sh(f"(cd lib && echo {CANARY} >.env && git add .env && git commit -qm two) && "
+                "git commit -qam two")
+        for command in ("git show", "git log -p -1", "git diff HEAD~1", "git show -- '*b'"):
+            self.assert_trap(command, "unnamed-secret")
+        self.assert_proven("git show -- src")
+        self.sh("git -C lib config diff.external $TOOL")
+        self.assert_trap("git show")
+
     def test_a_submodule_that_only_the_index_knows(self):
         self.nested("vendor/x")
         self.nested("vendor/x/y")
