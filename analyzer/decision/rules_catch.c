@@ -17,8 +17,18 @@ static enum match match_line(struct trial *trial, const symbols *pattern)
 	return pattern_matches(arena, &part, &line, READ_LOOSELY) ? MATCH_POSSIBLE : MATCH_NONE;
 }
 
+/* A variable could hold another command. */
+static bool is_excepted(const struct trial *trial, const struct permission_rule *rule,
+                        const struct invocation *command)
+{
+	return rule->excepted.count && !command->assigned.count &&
+	       text_is_one_of(spelled_out(trial->arena, command, trial->request->command),
+	                      rule->excepted.items, rule->excepted.count);
+}
+
 static enum match match_commands(struct trial *trial, const spelling_list *all,
-                                 const symbols *pattern, struct span *span)
+                                 const struct permission_rule *rule, const symbols *pattern,
+                                 struct span *span)
 {
 	const bool everything = pattern->count == 1 && pattern->items[0] == SYMBOL_STAR;
 	enum match best = everything ? MATCH_CERTAIN : match_line(trial, pattern);
@@ -33,9 +43,9 @@ static enum match match_commands(struct trial *trial, const spelling_list *all,
 		else if (spelling->has_unknown &&
 		         pattern_matches(trial->arena, pattern, &spelling->subject, READ_FEARFULLY))
 			match = MATCH_POSSIBLE;
-		if (match > best) {
+		if (match > best && !is_excepted(trial, rule, spelling->command)) {
 			best = match;
-			*span = spelling->span;
+			*span = spelling->command->span;
 		}
 	}
 	return best;
@@ -60,7 +70,7 @@ enum match rules_catch(struct trial *trial, const permission_rules *rules, const
 		struct span span = {0};
 		const enum match match =
 			rule->tool == TOOL_BASH && next < patterns.count
-				? match_commands(trial, &all, &patterns.items[next++], &span)
+				? match_commands(trial, &all, rule, &patterns.items[next++], &span)
 				: path_rule_catch(trial, rule, backing, &span);
 		if (match <= best)
 			continue;

@@ -54,7 +54,7 @@ static void add_word(struct arena *arena, struct spelling *spelling, const struc
 
 static void add_spelling(struct speller *speller, struct cut cut, int choice)
 {
-	struct spelling spelling = {.weight = cut.weight, .span = speller->command->span};
+	struct spelling spelling = {.weight = cut.weight, .command = speller->command};
 
 	add_word(speller->arena, &spelling, &cut.program, choice, true);
 	for (size_t i = 0; i < cut.count; i++)
@@ -133,14 +133,14 @@ static void add_as_written(struct speller *speller)
 		arena_strndup(speller->arena, speller->trial->request->command + span.start,
 	                      span.end - span.start);
 
-	VECTOR_PUSH(
-		speller->arena, speller->all,
-		(struct spelling){subject_read(speller->arena, text), MATCH_CERTAIN, false, span});
+	VECTOR_PUSH(speller->arena, speller->all,
+	            (struct spelling){subject_read(speller->arena, text), MATCH_CERTAIN, false,
+	                              speller->command});
 }
 
 static void add_with_variable(struct speller *speller, const char *assignment)
 {
-	struct spelling spelling = {.weight = MATCH_CERTAIN, .span = speller->command->span};
+	struct spelling spelling = {.weight = MATCH_CERTAIN, .command = speller->command};
 
 	subject_add(speller->arena, &spelling.subject, assignment);
 	VECTOR_EACH(word, speller->command->arguments)
@@ -164,7 +164,7 @@ static const char *path_in(const struct speller *speller, const char *word, bool
 static void add_with_clean_paths(struct speller *speller)
 {
 	const struct invocation *command = speller->command;
-	struct spelling bare = {.weight = MATCH_CERTAIN, .span = command->span}, dotted = bare;
+	struct spelling bare = {.weight = MATCH_CERTAIN, .command = command}, dotted = bare;
 
 	VECTOR_EACH(word, command->arguments) {
 		const char *path = path_in(speller, word->text, word == command->arguments.items);
@@ -309,4 +309,23 @@ spelling_list spellings_of(struct trial *trial, const pattern_list *patterns)
 			add_hidden_commands(&speller, hiding == HIDES_A_COMMAND);
 	}
 	return speller.all;
+}
+
+const char *spelled_out(struct arena *arena, const struct invocation *invocation,
+                        const char *command)
+{
+	struct buffer out = {.arena = arena};
+
+	VECTOR_EACH(argument, invocation->arguments) {
+		const char *text =
+			!out.length && invocation->name ? invocation->name : argument->text;
+		if (out.length)
+			buffer_add_char(&out, ' ');
+		if (text)
+			buffer_add_text(&out, text);
+		else
+			buffer_add(&out, command + argument->span.start,
+			           argument->span.end - argument->span.start);
+	}
+	return buffer_text(&out);
 }

@@ -8,7 +8,7 @@ struct spelling {
 	symbols subject;
 	enum match weight; /* the most that a match on it shows */
 	bool has_unknown;
-	struct span span;
+	const struct invocation *command;
 };
 
 typedef VECTOR(struct spelling) spelling_list;
@@ -16,3 +16,6 @@ typedef VECTOR(symbols) pattern_list;
 
 /* Spellings that none of the patterns could match may be left out. */
 spelling_list spellings_of(struct trial *trial, const pattern_list *patterns);
+/* The words after expansion, with the source text for those that aren't known. */
+const char *spelled_out(struct arena *arena, const struct invocation *invocation,
+                        const char *command);

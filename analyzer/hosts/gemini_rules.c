@@ -1,6 +1,7 @@
 /* For each simple command the rule of highest priority wins, so allow rules count here too. */
 #include "analyzer/hosts/gemini_rules.h"
 
+#include "analyzer/decision/spellings.h"
 #include "analyzer/hosts/rule_file.h"
 #include "analyzer/hosts/script_regex.h"
 #include "analyzer/hosts/settings.h"
@@ -23,8 +24,8 @@ struct gemini_rule {
 	long priority;
 	const char *written;
 	struct origin origin;
-	bool outranked; /* it matched a command of this line, and another rule won */
-	bool may_hide;  /* in another command, which it didn't match as it is written */
+	string_list
+		excepted; /* the commands of this line that it matched, where another rule won */
 };
 
 struct rule_set {
@@ -226,6 +227,7 @@ static void restrict_to(struct arena *arena, const struct gemini_rule *rule, enu
 	            (struct permission_rule){.tool = TOOL_BASH,
 	                                     .written = rule->written,
 	                                     .command = pattern,
+	                                     .excepted = rule->excepted,
 	                                     .origin = rule->origin});
 }
 
@@ -243,61 +245,28 @@ static void judge(const struct rule_set *set, const char *command, struct host_l
 		    matches(rule, command, buffer_text(&arguments)))
 			winner = rule;
 	VECTOR_EACH(rule, set->rules)
-		rule->outranked |= winner && rule->decision > winner->decision &&
-		                   matches(rule, command, buffer_text(&arguments));
+		if (winner && rule->decision > winner->decision &&
+		    matches(rule, command, buffer_text(&arguments)))
+			VECTOR_PUSH(set->arena, rule->excepted, command);
 	if (!winner || winner->decision == DECISION_ALLOW)
 		return;
 	if (!(winner->decision == DECISION_ASK ? limits->ask : limits->deny).count)
 		restrict_to(set->arena, winner, winner->decision, "*", limits);
 }
 
-/* An exception to `git tag` speaks for its own command, not for `git -C . tag` beside it. */
-static void note_other_spellings(const struct rule_set *set, const struct invocation *invocation,
-                                 const char *spelled)
-{
-	VECTOR_EACH(rule, set->rules) {
-		if (!rule->prefix || matches(rule, spelled, NULL))
-			continue;
-		const char *blank = strrchr(rule->prefix, ' ');
-		rule->may_hide |= strcasestr(spelled, blank ? blank + 1 : rule->prefix) != NULL;
-		VECTOR_EACH(argument, invocation->arguments)
-			rule->may_hide |= !argument->text;
-	}
-}
-
-/* A prefix that no exception has met is read as widely as a policy's rule; the rest ask when in
- * doubt. */
+/* A prefix is read as widely as a policy's rule, but only asks once an exception has met it. */
 static void widen(const struct rule_set *set, const struct proof *proof, struct host_limits *limits)
 {
 	VECTOR_EACH(rule, set->rules) {
 		if (rule->decision == DECISION_ALLOW)
 			continue;
-		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*') && !rule->outranked)
-			restrict_to(set->arena, rule, rule->decision,
+		if (rule->prefix && *rule->prefix && !strchr(rule->prefix, '*'))
+			restrict_to(set->arena, rule,
+			            rule->excepted.count ? DECISION_ASK : rule->decision,
 			            arena_printf(set->arena, "%s *", rule->prefix), limits);
-		else if (!proof->complete || (rule->outranked && rule->may_hide))
+		else if (!proof->complete)
 			restrict_to(set->arena, rule, DECISION_ASK, "*", limits);
 	}
-}
-
-/* The words after expansion, with the source text for those that aren't known. */
-static const char *spelled_out(struct arena *arena, const struct invocation *invocation,
-                               const char *command)
-{
-	struct buffer out = {.arena = arena};
-
-	VECTOR_EACH(argument, invocation->arguments) {
-		const char *text =
-			!out.length && invocation->name ? invocation->name : argument->text;
-		if (out.length)
-			buffer_add_char(&out, ' ');
-		if (text)
-			buffer_add_text(&out, text);
-		else
-			buffer_add(&out, command + argument->span.start,
-			           argument->span.end - argument->span.start);
-	}
-	return buffer_text(&out);
 }
 
 const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
@@ -316,11 +285,8 @@ const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
 		.command = call->command, .length = strlen(call->command), .cwd = call->cwd};
 	const struct proof *proof = checker_answer(arena, checker, &question)->proof;
 	judge(&set, call->command + strspn(call->command, " \t\n"), limits);
-	VECTOR_EACH(invocation, proof->invocations) {
-		const char *spelled = spelled_out(arena, *invocation, call->command);
-		judge(&set, spelled, limits);
-		note_other_spellings(&set, *invocation, spelled);
-	}
+	VECTOR_EACH(invocation, proof->invocations)
+		judge(&set, spelled_out(arena, *invocation, call->command), limits);
 	widen(&set, proof, limits);
 	return problem;
 }

@@ -22,6 +22,7 @@ struct permission_rule {
 	const char *written;      /* Bash(git log:*) */
 	const char *command;      /* TOOL_BASH: the pattern, with ":*" rewritten to " *" */
 	struct path_pattern path; /* TOOL_READ and TOOL_EDIT */
+	string_list excepted; /* of a host's rule: commands that another of its rules lets pass */
 	struct origin origin;
 };
 

@@ -128,9 +128,12 @@ priority = 900
         self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "git tag"') +
                            gemini_rule('commandPrefix = "git tag -l"', "priority = 900",
                                        decision="allow"))
-        self.assertEqual(self.decisions("gemini", "git tag -l && git status",
-                                        "git tag -l && git -C . tag v1", "git tag -l && git $X v1"),
-                         ["allow", "ask", "ask"])
+        beside = {"git diff --staged": "allow", 'cat "$F"': "allow", "git -C . tag v1": "ask",
+                  "git $X v1": "ask", "su -c 'git ta\"\"g v1'": "ask",
+                  "GIT_EDITOR='git tag v1' git commit": "ask",
+                  "GIT_PAGER='git tag v1' git tag -l": "ask"}
+        self.assertEqual(self.decisions("gemini", *(f"git tag -l && {each}" for each in beside)),
+                         list(beside.values()))
 
     def test_a_denied_path_is_not_left_to_masks_that_are_absent(self):
         self.machine.write(".env", "A=1")
