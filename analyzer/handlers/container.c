@@ -5,7 +5,8 @@
 
 program_handler handle_container;
 
-/* "source:target[:mode]". A source that is a plain name is a volume of the service's own. */
+/* "source:target[:mode]". A source that is a plain name is a volume of the service's own. In
+ * podman's mode, upperdir= names one more folder. */
 static void report_volume(struct call *call, const struct argument *value, bool is_device)
 {
 	const char *text = value->text ? value->text : value->prefix;
@@ -13,7 +14,7 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 	/* In -v=/a:/b the sign is no part of the value. */
 	if (text && *text == '=')
 		text++;
-	if (!value->text && (!colon || value->many))
+	if (value->text ? strstr(text, "upperdir=") != NULL : !colon || value->many)
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 	else if ((colon || is_device) && (*text == '/' || *text == '.'))
 		call_note(call, EFFECT_MOUNT, arena_strndup(call->arena, text, strcspn(text, ":")),
@@ -111,21 +112,35 @@ static void report_unknown_options(struct call *call, const argument_list *words
 	}
 }
 
+/* Those whose options aren't described. Only podman's builds can mount. */
+static bool may_mount(const struct call *call, const char *subcommand, const argument_list *words)
+{
+	if (words->count && words_contain("service volume", subcommand))
+		return !words->items[0].text ||
+		       words_contain("create update clone", words->items[0].text);
+	return text_equal(call->invocation->name, "podman") && has_word(words, "build");
+}
+
+static void report_split_values(struct call *call, const given_options *options)
+{
+	VECTOR_EACH(option, *options)
+		if (option->value.many)
+			call_note(call, EFFECT_MOUNT, NULL, option->span);
+}
+
 void handle_container(struct call *call, const struct command_line *line)
 {
 	const char *subcommand = line->subcommand ? line->subcommand : "";
 	const argument_list *words = &line->operands;
-	const bool described = text_ends_with(subcommand, "run");
-	const bool starts = described ? line->doubtful : has_word(words, "run create update");
+	const bool runs = text_ends_with(subcommand, "run");
 
-	if (text_ends_with(subcommand, "exec") && !line->doubtful)
-		return;
-	VECTOR_EACH(option, line->options)
-		if (described)
+	report_split_values(call, &line->outer_options);
+	report_split_values(call, &line->options);
+	if (runs)
+		VECTOR_EACH(option, line->options)
 			report_option(call, option->name, &option->value);
-	if (starts || line->doubtful || (!described && has_word(words, "build")))
-		search_operands(call, words,
-		                text_equal(subcommand, "volume") || has_word(words, "volume"));
-	if (starts || (line->doubtful && words->count && !words->items[0].text))
-		report_unknown_options(call, words, described);
+	if (!line->doubtful && !may_mount(call, subcommand, words))
+		return;
+	search_operands(call, words, text_equal(subcommand, "volume") || has_word(words, "volume"));
+	report_unknown_options(call, words, runs);
 }

@@ -1,6 +1,12 @@
 aliases: podman-compose
-style: raw
+style: options-first
 handler: container
+values: -f|--file -p|--project-name --profile --env-file
 unproven: container works through a service that no sandbox holds
+subcommands:
+  run:
+    flags: -d|--detach -i|--interactive -T --rm --no-deps --build --service-ports
+    values: -v|--volume --name -e|--env -p|--publish -w|--workdir -u|--user --entrypoint
+    unproven: container starts a container, which no sandbox holds
 examples:
-  unproven: [docker-compose up]
+  unproven: [docker-compose up, docker-compose run --rm app ls]

@@ -18,13 +18,9 @@ subcommands:
       --pid --ipc --userns --volumes-from --link --expose --dns -a|--attach
     options: {--env-file: read, --cidfile: write}
     unproven: container starts a container, which no sandbox holds
-  exec: &exec
-    style: raw
-    operands: text...
-    unproven: container works through a service that no sandbox holds
   container:
     unproven: container works through a service that no sandbox holds
-    subcommands: {run|create: *run, exec: *exec}
+    subcommands: {run|create: *run}
   pull|push|login|search:
     style: raw
     connects: unknown
@@ -32,7 +28,7 @@ subcommands:
   compose:
     values: -f|--file -p|--project-name --profile --env-file
     unproven: container works through a service that no sandbox holds
-    subcommands: {run: *run, exec: *exec}
+    subcommands: {run: *run}
   service|pod: &raw
     style: raw
     unproven: container works through a service that no sandbox holds
