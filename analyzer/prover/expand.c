@@ -30,12 +30,16 @@ static struct argument substitute_command(struct expansion *expansion, const str
 	const world_set worlds = worlds_of(prover->arena, expansion->world);
 	const bool output_used = prover->output_used;
 	const size_t revision = prover->tree.revision;
+	struct input *const input = prover->input, rest = {.is_pipe = input->is_pipe};
 
-	/* The one that comes first may have read a part of the input. */
-	if (expansion->unordered && (prover->input->stream.kind || prover->input->stream.traits))
-		input_lose(prover->input);
+	/* The one that really comes first may have read a part of the input. */
+	if (expansion->unordered)
+		prover->input = &rest;
 	prover->output_used = true;
 	const struct stream output = run_subshell(prover, part->command, &worlds);
+	prover->input = input;
+	if (rest.being_read || rest.was_lost)
+		input_lose(input);
 	prover->output_used = output_used;
 	prover->has_background |= expansion->unordered && revision != prover->tree.revision;
 	return captured(prover->arena, &output, part->span);
