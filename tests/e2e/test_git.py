@@ -332,7 +332,8 @@ class Secrets(RepositoryTest):
     def test_a_sparse_index_hides_what_is_tracked(self):
         self.machine.write("conf/.env", CANARY)
         self.sh("git add -A && git commit -qm two && git sparse-checkout set --sparse-index src")
-        for command in ("git grep --cached CAN", "git show", "git show -- conf/.e*", "git show -- ."):
+        for command in ("git grep --cached CAN", "git show", "git show -- conf/.e*",
+                        "git show -- ."):
             self.assert_trap(command)
         self.assert_proven("git show -- src", "git show --stat")
 

@@ -97,7 +97,7 @@ class Listed(MachineTest):
             "docker run --mount source=./src,dst=/c alpine": ["@WS@/src"],
             "docker run --mount type=bind,source=src,dst=/c alpine": ["@WS@/src"],
             "docker run --mount dst=/c,volume-opt=device=/srv alpine": ["/srv"],
-            'docker run --new-option value "$(bin/tool)" --volume=/:/h alpine': ["/"],
+            'docker run --new-option value "$(bin/tool)" --volume=/:/h alpine': ["/", None],
         })
 
     def test_deletions(self):
