@@ -48,9 +48,10 @@ static void judge_program(struct call *call, const struct argument *program, boo
 	if (!text)
 		return;
 	const bool parsed = awk_parse(call->arena, text, &actions, &error);
+	const bool may_close = mentions_close(text);
 	VECTOR_EACH(action, actions) {
 		if (action->kind == ACTION_WRITE && action->path)
-			check_output(call, action->path, mentions_close(text), program->span);
+			check_output(call, action->path, may_close, program->span);
 		if (is_socket(action->path))
 			call_connect(call, NULL, program->span);
 		else if (action->kind != ACTION_READ || !is_standard_input(action->path))

@@ -1,7 +1,6 @@
 #include "analyzer/handlers/script.h"
 
 #include "analyzer/prover/prover.h"
-#include "analyzer/prover/value.h"
 
 const char *script_text(struct call *call, const struct argument *argument, bool names_file)
 {
@@ -10,7 +9,7 @@ const char *script_text(struct call *call, const struct argument *argument, bool
 	if (names_file)
 		text = text && !text_equal(text, "-") ? call_file_text(call, argument) : NULL;
 	/* One of the letters that mktemp picks could be a delimiter. */
-	if (text && call->prover->has_random_name && strstr(text, RANDOM_NAME))
+	if (text && prover_may_be_random(call->prover, text))
 		text = NULL;
 	if (!text)
 		call_unproven(

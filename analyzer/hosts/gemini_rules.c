@@ -24,8 +24,7 @@ struct gemini_rule {
 	long priority;
 	const char *written;
 	struct origin origin;
-	string_list
-		excepted; /* the commands of this line that it matched, where another rule won */
+	string_list excepted; /* commands that it matched, where another rule won */
 };
 
 struct rule_set {

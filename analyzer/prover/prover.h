@@ -115,6 +115,8 @@ void prover_weigh(struct prover *prover, const struct argument *value);
 size_t prover_knowledge(const struct prover *prover);
 /* Whether the shell is sure to have the descriptor open, and to pass it on. */
 bool prover_holds_descriptor(const struct prover *prover, int number);
+/* Whether some of the text may stand for the letters that mktemp picked. */
+bool prover_may_be_random(const struct prover *prover, const char *text);
 /* The shell itself as a caller, for redirections and wildcards. */
 struct call prover_as_shell(struct prover *prover, const struct world *world);
 /* A path as a person would write it: relative to the workspace or HOME where it can be. */

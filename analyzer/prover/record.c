@@ -164,6 +164,11 @@ bool prover_holds_descriptor(const struct prover *prover, int number)
 	       ((prover->opened | STANDARD_DESCRIPTORS) & ~prover->closed & 1U << number);
 }
 
+bool prover_may_be_random(const struct prover *prover, const char *text)
+{
+	return prover->has_random_name && strstr(text, RANDOM_NAME);
+}
+
 struct call prover_as_shell(struct prover *prover, const struct world *world)
 {
 	return (struct call){.arena = prover->arena,

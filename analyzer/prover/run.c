@@ -273,8 +273,7 @@ struct flow run_text(struct prover *prover, const char *text, size_t length,
 		prover->script = script.command;
 	check_dialect(prover, &script);
 	/* A backslash and a newline may stand inside the operator. */
-	if (prover->has_random_name && strstr(text, RANDOM_NAME) &&
-	    (strstr(text, "<<") || strstr(text, "<\\\n")))
+	if (prover_may_be_random(prover, text) && (strstr(text, "<<") || strstr(text, "<\\\n")))
 		prover_unproven(prover, (struct span){0}, REASON_VALUE,
 		                "the name that mktemp picks may decide where a here-document ends");
 	prover->source = text;
