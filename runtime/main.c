@@ -125,7 +125,6 @@ static int run_command(struct launch *launch, struct run *run)
 		       : NULL;
 	if (problem)
 		report_line(launch->arena, problem);
-	supervisor_pass_interrupt(run);
 	return problem ? EXIT_OWN_FAILURE : run->exit_status;
 }
 
@@ -175,5 +174,6 @@ int main(int count, char **words)
 		program.run.exit_status = EXIT_OWN_FAILURE;
 	}
 	arena_free(&arena);
+	supervisor_leave(&program.run);
 	return program.run.exit_status;
 }

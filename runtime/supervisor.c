@@ -228,21 +228,19 @@ void supervise(struct launch *launch, struct run *run)
 		let_go_of_streams(launch);
 	if (!run->problem)
 		wait_for_end(&self);
-	/* After a reported end nothing runs inside, so the walls come down during the last steps.
-	 */
 	if (run->problem)
 		platform_finish(&run->sandbox);
 	if (runs && run->sandbox.command)
 		watch_sweep(&launch->plan, &run->moved);
 	if (launch->network)
 		run->network = network_stop(launch->network);
-	platform_finish(&run->sandbox);
 	job_take_terminal(launch, run->sandbox.command);
 	run->duration_ms = monotonic_ms() - start;
 }
 
-void supervisor_pass_interrupt(const struct run *run)
+void supervisor_leave(struct run *run)
 {
+	platform_finish(&run->sandbox);
 	/* A session's leader has no shell above it on this terminal. */
 	if (run->interrupted && getsid(0) != getpid())
 		job_suffer(SIGINT, run->key_missed_caller);

@@ -18,7 +18,10 @@ struct run {
 	const struct network_report *network;
 };
 
-/* When it returns, nothing of the command is left. */
+/* When it returns, nothing of the command is left. The empty walls may still be coming down. */
 void supervise(struct launch *launch, struct run *run);
-/* Ends polrun as the key ended the command, so that a calling script or loop stops too. */
-void supervisor_pass_interrupt(const struct run *run);
+/*
+ * Waits until the walls are gone. If a key ended the command, it ends polrun in the same way, so
+ * that a calling script or loop stops too.
+ */
+void supervisor_leave(struct run *run);
