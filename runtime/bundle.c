@@ -1,7 +1,7 @@
 /* Reads a bundle's bytes. compiler/bundle/writer.c mirrors this file, field for field. */
 #include "runtime/bundle.h"
 
-enum { HEADER_SIZE = BUNDLE_MAGIC_SIZE + 4 };
+enum { HEADER_SIZE = BUNDLE_MAGIC_SIZE + 4, INSTRUCTION_SIZE = 8 };
 
 /* After the first fault every read gives zero, so that callers check once, at the end. */
 struct reader {
@@ -20,14 +20,20 @@ static const uint8_t *take(struct reader *reader, size_t size)
 	return reader->next - size;
 }
 
+static uint64_t number_at(const uint8_t *bytes, size_t size)
+{
+	uint64_t number = 0;
+
+	for (size_t i = 0; i < size; i++)
+		number |= (uint64_t)bytes[i] << 8 * i;
+	return number;
+}
+
 static uint64_t read_number(struct reader *reader, size_t size)
 {
 	const uint8_t *bytes = take(reader, size);
-	uint64_t number = 0;
 
-	for (size_t i = 0; bytes && i < size; i++)
-		number |= (uint64_t)bytes[i] << 8 * i;
-	return number;
+	return bytes ? number_at(bytes, size) : 0;
 }
 
 static unsigned read_choice(struct reader *reader, unsigned last)
@@ -148,18 +154,18 @@ static void read_rules(struct reader *reader, struct sandbox_rules *rules)
 static void read_filter(struct reader *reader, struct filter *filter)
 {
 	filter->count = read_count(reader);
-	if (filter->count > FILTER_SIZE_LIMIT) {
-		reader->failed = true;
+	reader->failed |= filter->count > FILTER_SIZE_LIMIT;
+	const uint8_t *bytes = take(reader, filter->count * INSTRUCTION_SIZE);
+
+	if (!bytes)
 		return;
-	}
 	filter->instructions = ARENA_ARRAY(reader->arena, struct instruction, filter->count);
-	for (size_t i = 0; i < filter->count; i++) {
-		struct instruction *instruction = &filter->instructions[i];
-		instruction->code = (uint16_t)read_number(reader, 2);
-		instruction->if_true = (uint8_t)read_number(reader, 1);
-		instruction->if_false = (uint8_t)read_number(reader, 1);
-		instruction->constant = (uint32_t)read_number(reader, 4);
-	}
+	for (size_t i = 0; i < filter->count; i++, bytes += INSTRUCTION_SIZE)
+		filter->instructions[i] =
+			(struct instruction){.code = (uint16_t)number_at(bytes, 2),
+		                             .if_true = bytes[2],
+		                             .if_false = bytes[3],
+		                             .constant = (uint32_t)number_at(bytes + 4, 4)};
 }
 
 static void read_sources(struct reader *reader, bundle_sources *sources)

@@ -120,11 +120,29 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 	return true;
 }
 
+/* Steps are numbered from 1, and 0 stands for the root. */
+static struct step step_numbered(const struct plan *plan, size_t number)
+{
+	return number ? plan->steps.items[number - 1]
+	              : (struct step){.path = "/", .view = plan->root};
+}
+
+/* What holds a path also holds, or is, the last step that sorts before that path. */
+static size_t number_around(const struct plan *plan, size_t last_before, const char *path)
+{
+	for (size_t number = last_before; number;) {
+		const struct step *step = &plan->steps.items[number - 1];
+		if (step->kind != PLACE_LINK && path_is_within(path, step->path))
+			return number;
+		number = step->around;
+	}
+	return 0;
+}
+
 static struct step innermost_step(const struct plan *plan, const char *path)
 {
 	size_t low = 0, high = plan->steps.count;
 
-	/* Those around a path sort before it, the innermost last. */
 	while (low < high) {
 		const size_t middle = (low + high) / 2;
 		if (compare_paths(plan->steps.items[middle].path, path) <= 0)
@@ -132,12 +150,7 @@ static struct step innermost_step(const struct plan *plan, const char *path)
 		else
 			high = middle;
 	}
-	while (low--) {
-		const struct step *step = &plan->steps.items[low];
-		if (step->kind != PLACE_LINK && path_is_within(path, step->path))
-			return *step;
-	}
-	return (struct step){.path = "/", .view = plan->root};
+	return step_numbered(plan, number_around(plan, low, path));
 }
 
 enum view plan_view(const struct plan *plan, const char *path)
@@ -147,12 +160,6 @@ enum view plan_view(const struct plan *plan, const char *path)
 
 static void find_vacancies(struct plan *plan)
 {
-	bool any_writable = plan->root == VIEW_WRITABLE;
-
-	VECTOR_EACH(step, plan->steps)
-		any_writable |= step->view == VIEW_WRITABLE;
-	if (!any_writable)
-		return;
 	VECTOR_EACH(path, plan->absent) {
 		const struct step outer = innermost_step(plan, *path);
 		if (outer.view == VIEW_WRITABLE)
@@ -163,11 +170,9 @@ static void find_vacancies(struct plan *plan)
 
 void plan_finish(struct plan *plan)
 {
-	step_list around = {0};
 	const char *setting;
 
 	plan->root = plan_judge(plan, "/", PLACE_FOLDER, &setting);
-	VECTOR_PUSH(plan->arena, around, (struct step){.path = "/", .view = plan->root});
 	for (size_t i = 0; i < plan->marks.count; i++)
 		plan->marks.items[i].turn = i;
 	qsort(plan->marks.items, plan->marks.count, sizeof *plan->marks.items, compare_marks);
@@ -176,12 +181,10 @@ void plan_finish(struct plan *plan)
 		for (; i < plan->marks.count && text_equal(plan->marks.items[i].path, mark.path);
 		     i++)
 			mark.grant |= plan->marks.items[i].grant;
-		while (!path_is_within(mark.path, around.items[around.count - 1].path))
-			around.count--;
-		if (mark.path[1] && settle(plan, &mark, &around.items[around.count - 1])) {
+		mark.around = number_around(plan, plan->steps.count, mark.path);
+		const struct step outer = step_numbered(plan, mark.around);
+		if (mark.path[1] && settle(plan, &mark, &outer))
 			VECTOR_PUSH(plan->arena, plan->steps, mark);
-			VECTOR_PUSH(plan->arena, around, mark);
-		}
 	}
 	find_vacancies(plan);
 }

@@ -27,6 +27,7 @@ struct step {
 	bool grant;          /* may be looser than what surrounds it */
 	const char *setting; /* of a mask: the key that reopens it */
 	enum view outer;     /* of what surrounds it; set by plan_finish() */
+	size_t around;       /* the number of the step that surrounds it; set by plan_finish() */
 	size_t turn;         /* among the marks; set by plan_finish() */
 };
 
@@ -135,7 +136,8 @@ void plan_list(struct plan *plan, const char *folder, unsigned char type,
                void (*found)(struct plan *, const char *folder, const char *name));
 /* Keeps the listing of a folder, if it is a short one, for plan_knows_absent(). */
 void plan_list_root(struct plan *plan, const char *folder);
-bool plan_knows_absent(const struct plan *plan, const char *path);
+/* Whether the folder's listing lacks the first name of a clean, relative path. */
+bool plan_knows_absent(const struct plan *plan, const char *folder, const char *path);
 /* plan_git.c */
 void plan_mark_repository(struct plan *plan, const char *folder);
 bool plan_is_tracked(struct plan *plan, const char *path);

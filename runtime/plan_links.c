@@ -36,8 +36,6 @@ static struct sighting look_at(struct plan *plan, const char *path)
 	size_t hash = 0;
 	struct stat status;
 
-	if (plan_knows_absent(plan, path))
-		return (struct sighting){arena_strdup(plan->arena, path), 0, ENOENT};
 	for (const char *at = path; *at; at++)
 		hash = hash * 31 + (unsigned char)*at;
 	struct sighting *seen = &plan->seen[hash % COUNT_OF(plan->seen)];
@@ -47,6 +45,17 @@ static struct sighting look_at(struct plan *plan, const char *path)
 		seen->path = arena_strdup(plan->arena, path);
 	}
 	return *seen;
+}
+
+/* `path` is the folder's and the name, joined. */
+static struct sighting look_into(struct plan *plan, const char *folder, const char *path,
+                                 const char *name)
+{
+	if (text_equal(name, ".") || text_equal(name, ".."))
+		return look_at(plan, path_clean(plan->arena, "/", path));
+	if (plan_knows_absent(plan, folder, name))
+		return (struct sighting){arena_strdup(plan->arena, path), 0, ENOENT};
+	return look_at(plan, path);
 }
 
 bool plan_make_folders(struct plan *plan, const char *path)
@@ -72,9 +81,7 @@ struct trail plan_follow(struct plan *plan, const char *folder, const char *path
 		memcpy(next + head + 1, path, length);
 		next[head + 1 + length] = '\0';
 		path += length;
-		const bool dots = length <= 2 && strspn(next + head + 1, ".") == length;
-		const struct sighting seen =
-			look_at(plan, dots ? path_clean(arena, "/", next) : next);
+		const struct sighting seen = look_into(plan, trail.path, next, next + head + 1);
 		if (!seen.mode) {
 			if (seen.error == EACCES)
 				plan_hide_closed_folder(plan, trail.path);

@@ -57,7 +57,7 @@ static size_t hash_of(const char *name)
 {
 	size_t hash = 0;
 
-	for (; *name; name++) {
+	for (; *name && *name != '/'; name++) {
 		if (*name & 0x80)
 			return HASH_COUNT;
 		hash = hash * 31 + (size_t)(*name | 0x20);
@@ -83,13 +83,13 @@ void plan_list_root(struct plan *plan, const char *folder)
 	VECTOR_PUSH(plan->arena, plan->listed, root);
 }
 
-bool plan_knows_absent(const struct plan *plan, const char *path)
+bool plan_knows_absent(const struct plan *plan, const char *folder, const char *path)
 {
-	const char *name = path_last_name(path);
-	const size_t length = (size_t)(name - path) - 1;
+	const size_t length = strlen(folder);
 
 	VECTOR_EACH(root, plan->listed)
-		if (root->length == length && memcmp(root->path, path, length) == 0)
-			return !root->has_hash[hash_of(name)];
+		if (root->path == folder ||
+		    (root->length == length && text_equal(root->path, folder)))
+			return !root->has_hash[hash_of(path)];
 	return false;
 }

@@ -8,7 +8,7 @@
 
 static const char *anchor_folder(const struct plan *plan, enum path_anchor anchor)
 {
-	return path_pattern_base(plan->arena, (struct path_pattern){anchor, ""}, plan->roots);
+	return anchor == ANCHOR_ANYWHERE ? NULL : path_anchor_folder(anchor, plan->roots);
 }
 
 /* The part of a pattern from its first component with a wildcard. */
@@ -131,7 +131,10 @@ static void mark_builtin_places(struct plan *plan)
 	for (size_t i = 0; i < secret_places.count; i++) {
 		const struct path_pattern *place = &secret_places.items[i];
 		const char *folder = anchor_folder(plan, place->anchor);
-		if (folder && (is_own(place) || !plan->rules.disabled))
+		if (!folder || (plan->rules.disabled && !is_own(place)))
+			continue;
+		/* An absent name matters only where a command could make it. */
+		if (!plan->read_only || !plan_knows_absent(plan, folder, place->text))
 			plan_hide(plan, folder, place->text);
 	}
 	/* The roots are resolved, but the next program finds them through these spellings again. */
