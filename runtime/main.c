@@ -160,7 +160,8 @@ static void work(void *data)
 int main(int count, char **words)
 {
 	static const char no_memory[] = "polrun: out of memory\n";
-	struct arena arena = {0};
+	/* Never freed: exit does that faster. */
+	static struct arena arena;
 	struct program program = {
 		.count = count,
 		.words = words,
@@ -173,7 +174,6 @@ int main(int count, char **words)
 		file_write_all(STDERR_FILENO, no_memory, sizeof no_memory - 1);
 		program.run.exit_status = EXIT_OWN_FAILURE;
 	}
-	arena_free(&arena);
 	supervisor_leave(&program.run);
 	return program.run.exit_status;
 }
