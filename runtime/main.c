@@ -174,6 +174,6 @@ int main(int count, char **words)
 		file_write_all(STDERR_FILENO, no_memory, sizeof no_memory - 1);
 		program.run.exit_status = EXIT_OWN_FAILURE;
 	}
-	supervisor_leave(&program.run);
+	supervisor_leave(&program.launch, &program.run);
 	return program.run.exit_status;
 }

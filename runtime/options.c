@@ -27,6 +27,7 @@ const char options_help[] =
 	"      --shell PROGRAM     what runs -c (default: bash)\n"
 	"      --timeout SECONDS   end the command after this long\n"
 	"      --detached          go on when the calling process ends\n"
+	"      --no-wait           end a moment sooner, and leave the caller one orphan to reap\n"
 	"      --report FILE       write what happened, as JSON\n"
 	"      --quiet             no hint after a failed command\n"
 	"      --probe             set the sandbox up, run nothing, and say in JSON what holds\n"
@@ -66,6 +67,7 @@ static const struct option known[] = {
 	{"shell", required_argument, NULL, 's'},
 	{"timeout", required_argument, NULL, 't'},
 	{"detached", no_argument, NULL, 'D'},
+	{"no-wait", no_argument, NULL, 'N'},
 	{"report", required_argument, NULL, 'o'},
 	{"quiet", no_argument, NULL, 'q'},
 	{"probe", optional_argument, NULL, 'P'},
@@ -166,8 +168,9 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 {
 	const char *shell = "bash", *script = NULL;
 	bool *const switches[CHAR_MAX] = {
-		['r'] = &options->read_only, ['g'] = &options->git_commits, ['q'] = &options->quiet,
-		['D'] = &options->detached,  ['S'] = &options->no_sockets,
+		['r'] = &options->read_only,  ['g'] = &options->git_commits,
+		['q'] = &options->quiet,      ['D'] = &options->detached,
+		['S'] = &options->no_sockets, ['N'] = &options->no_wait,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,

@@ -19,7 +19,7 @@ struct options {
 	const char *bundle, *workspace, *report;
 	string_list command; /* the program and its arguments, with a free place before and NULL
 	                        after */
-	bool read_only, git_commits, no_sockets, detached, quiet;
+	bool read_only, git_commits, no_sockets, detached, no_wait, quiet;
 	bool sets_network;
 	enum network_mode network;
 	string_list domains, variables;

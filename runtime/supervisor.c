@@ -238,9 +238,10 @@ void supervise(struct launch *launch, struct run *run)
 	run->duration_ms = monotonic_ms() - start;
 }
 
-void supervisor_leave(struct run *run)
+void supervisor_leave(const struct launch *launch, struct run *run)
 {
-	platform_finish(&run->sandbox);
+	if (!launch->options.no_wait)
+		platform_finish(&run->sandbox);
 	/* A session's leader has no shell above it on this terminal. */
 	if (run->interrupted && getsid(0) != getpid())
 		job_suffer(SIGINT, run->key_missed_caller);

@@ -21,7 +21,7 @@ struct run {
 /* When it returns, nothing of the command is left. The empty walls may still be coming down. */
 void supervise(struct launch *launch, struct run *run);
 /*
- * Waits until the walls are gone. If a key ended the command, it ends polrun in the same way, so
- * that a calling script or loop stops too.
+ * Waits until the walls are gone, unless told not to. If a key ended the command, it ends polrun in
+ * the same way, so that a calling script or loop stops too.
  */
-void supervisor_leave(struct run *run);
+void supervisor_leave(const struct launch *launch, struct run *run);

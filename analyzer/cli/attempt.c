@@ -256,11 +256,18 @@ struct attempt attempt_run(const struct run *run, const struct answer *answer,
 	struct buffer messages = {.arena = run->arena};
 
 	open_channels(&watcher, answer, &options);
+	/* A proxy could leave orphans of its own. */
+	if (launch_lacks_sockets(answer))
+		attempt.adoption = adoption_begin();
+	if (attempt.adoption.active)
+		VECTOR_PUSH(run->arena, options.polrun_flags, "--no-wait");
 	const struct launch *prepared =
 		launch_prepare(run->arena, run->checker, answer, &options, &messages);
 	fputs(buffer_text(&messages), stderr);
-	if (!prepared || !prepared->sandboxed)
+	if (!prepared || !prepared->sandboxed) {
 		close_channels(&watcher);
+		adoption_end(&attempt.adoption);
+	}
 	if (!prepared)
 		return attempt;
 

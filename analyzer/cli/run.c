@@ -73,6 +73,7 @@ static struct attempt start(const struct run *run, const struct answer *answer,
 	struct attempt attempt = attempt_run(run, answer, options);
 	if (!attempt.started && answer->decision == DECISION_ALLOW &&
 	    !checker_sandbox_works(run->checker)) {
+		adoption_end(&attempt.adoption);
 		options.skip_probe = false;
 		fputs("cmdcheck: the command is proven, so it runs without the sandbox\n", stderr);
 		attempt = attempt_run(run, answer, options);
@@ -84,6 +85,7 @@ static struct attempt start(const struct run *run, const struct answer *answer,
 	                                                   : OUTCOME_RAN,
 	                                  attempt.status, attempt.sandboxed, consent,
 	                                  audit_clock() - began});
+	adoption_end(&attempt.adoption);
 	return attempt;
 }
 

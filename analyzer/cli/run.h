@@ -17,6 +17,16 @@ const char *card_for_command(const struct run *run, const struct answer *answer)
 const char *card_for_retry(const struct run *run, const struct answer *answer, const char *why);
 const char *card_for_website(const struct run *run, const char *website, int lifeline);
 
+/* adoption.c: while one is active, polrun may leave its keeper to this process. */
+
+struct adoption {
+	bool active;
+};
+
+struct adoption adoption_begin(void);
+/* Waits for the keeper, if it was left. */
+void adoption_end(struct adoption *adoption);
+
 /* attempt.c */
 
 /* What is known, after a command failed, of the walls that it ran into. */
@@ -27,6 +37,7 @@ struct attempt {
 	bool started, sandboxed;
 	enum obstacle obstacle;
 	const char *evidence;
+	struct adoption adoption; /* the caller ends it */
 };
 
 /* Runs the command once under the answer's profile, and answers polrun's questions meanwhile. */

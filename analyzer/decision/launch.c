@@ -101,6 +101,11 @@ static void add_saved_websites(struct arena *arena, const struct checker *checke
 				add_flag(arena, words, "--allow-domain", grant->text);
 }
 
+bool launch_lacks_sockets(const struct answer *answer)
+{
+	return answer->proof->verdict != VERDICT_UNPROVEN && answer->profile.network == NETWORK_OFF;
+}
+
 static void add_profile(struct arena *arena, const struct checker *checker,
                         const struct answer *answer, string_list *words)
 {
@@ -115,7 +120,7 @@ static void add_profile(struct arena *arena, const struct checker *checker,
 	if (profile->git_commits)
 		add_flag(arena, words, "--git-commits", NULL);
 	add_flag(arena, words, "--network", profile_network_names[profile->network]);
-	if (verdict != VERDICT_UNPROVEN && profile->network == NETWORK_OFF)
+	if (launch_lacks_sockets(answer))
 		add_flag(arena, words, "--no-sockets", NULL);
 	if (profile->network == NETWORK_ALLOWLIST)
 		add_saved_websites(arena, checker, words);

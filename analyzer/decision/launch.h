@@ -23,6 +23,8 @@ struct launch {
 	                             it */
 };
 
+/* Whether its walls leave it no network, no loopback and no proxy. */
+bool launch_lacks_sockets(const struct answer *answer);
 /*
  * Refreshes the bundle if need be. An `allow`, or a yes to an `ask` on a machine that has no
  * sandbox, runs without walls; `sandbox` never does. NULL, with a message, if it can't start.
