@@ -2,10 +2,14 @@
 #include "analyzer/handlers/git.h"
 #include "base/places.h"
 
-/* With any of these, a diff prints lines of files or lets them be guessed. */
+/*
+ * With any of these, a diff prints lines of files or lets them be guessed. To ignore blanks, git
+ * makes the patch even where it prints none.
+ */
 static const char patch_options[] =
 	"-p -U -W -c -m -S -G -I -L --cc --dd --diff-merges --patch-with-raw --patch-with-stat "
-	"--check --binary --word-diff --word-diff-regex --color-words";
+	"--check --binary --word-diff --word-diff-regex --color-words "
+	"-w -b --ignore-space-at-eol --ignore-cr-at-eol --ignore-blank-lines";
 static const char summary_options[] =
 	"--stat --numstat --shortstat --dirstat --dirstat-by-file --summary --compact-summary --raw "
 	"--name-only --name-status -s --quiet";

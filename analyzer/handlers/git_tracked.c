@@ -95,17 +95,39 @@ static struct git_repository *open_submodule(struct git_call *git,
 	return submodule;
 }
 
+/* The user's own settings can make one active too, if git still keeps its repository. */
+bool git_may_enter_submodules(struct git_call *git, const struct git_repository *repository)
+{
+	struct place kept;
+
+	return git->names_submodules ||
+	       (repository && git_look(git, repository->folder, "modules", &kept) != GIT_ABSENT);
+}
+
+static void doubt_absent_submodule(struct git_call *git, const struct git_repository *repository,
+                                   const char *name)
+{
+	if (git_may_enter_submodules(git, repository))
+		git_doubt(git, path_clean(git->arena, repository->top, name),
+		          "isn't checked out, so its settings aren't known");
+}
+
 /* git runs itself in each, whether or not .gitmodules lists it. */
 static void judge_submodules(struct git_call *git, const struct git_repository *repository,
                              unsigned depth)
 {
 	const struct index_facts *facts = index_of(git, repository);
+	/* Newer versions make the patch, unseen, to learn the exit status. */
+	const bool may_patch =
+		text_equal(git->subcommand, "diff") && git_has(git, "--exit-code --quiet");
 
 	for (size_t i = 0; facts && i < facts->submodules.count; i++) {
 		const struct git_repository *submodule =
 			open_submodule(git, repository, facts->submodules.items[i], depth);
 		if (submodule)
 			judge_submodules(git, submodule, depth + 1);
+		else if (may_patch)
+			doubt_absent_submodule(git, repository, facts->submodules.items[i]);
 	}
 }
 
@@ -252,15 +274,6 @@ static void report_barred(const struct git_call *git, const char *path)
 	                          standing_text(prover, access, path)));
 }
 
-/* The user's own settings can make one active too, if git still keeps its repository. */
-bool git_may_enter_submodules(struct git_call *git, const struct git_repository *repository)
-{
-	struct place kept;
-
-	return git->names_submodules ||
-	       (repository && git_look(git, repository->folder, "modules", &kept) != GIT_ABSENT);
-}
-
 static bool may_overlap(const string_list *scope, const char *folder)
 {
 	VECTOR_EACH(pattern, *scope)
@@ -315,8 +328,8 @@ static void show_tracked(struct git_call *git, const struct git_repository *repo
 		if (submodule)
 			show_tracked(git, submodule, is_grep ? scope : &(string_list){0},
 			             from_work_tree, depth + 1);
-		else if (git_may_enter_submodules(git, repository))
-			git_doubt(git, folder, "isn't checked out, so its settings aren't known");
+		else
+			doubt_absent_submodule(git, repository, *name);
 	}
 }
 

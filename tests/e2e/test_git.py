@@ -233,6 +233,9 @@ class Discovery(RepositoryTest):
         self.sh("git submodule -q add ../library lib && git commit -qam lib && "
                 "git submodule -q deinit -f lib")
         self.assert_trap("git -c submodule.recurse=true -c submodule.active=. grep --cached CAN")
+        self.assert_proven("git diff --stat HEAD~1 HEAD")
+        for option in ("--quiet", "--exit-code --name-only"):  # git 2.56 enters it, 2.39 doesn't
+            self.assert_refused(f"git diff {option} HEAD~1 HEAD", "git-config")
         self.sh("git config -f ../.gitconfig submodule.recurse true && "
                 "git config -f ../.gitconfig submodule.active .")
         self.assert_trap("git grep CAN HEAD")
@@ -250,7 +253,9 @@ class Discovery(RepositoryTest):
             self.assert_trap(command, "unnamed-secret")
         self.assert_proven("git show -- src")
         self.sh("git -C lib config diff.external $TOOL")
-        self.assert_trap("git show")
+        for command in ("git show", "git show -s -w --exit-code", "git log -1 -sb --exit-code",
+                        "git reflog -1 -s --ignore-cr-at-eol --exit-code"):
+            self.assert_trap(command)
 
     def test_a_submodule_that_only_the_index_knows(self):
         self.nested("vendor/x")
