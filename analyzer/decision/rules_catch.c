@@ -17,12 +17,12 @@ static enum match match_line(struct trial *trial, const symbols *pattern)
 	return pattern_matches(arena, &part, &line, READ_LOOSELY) ? MATCH_POSSIBLE : MATCH_NONE;
 }
 
-/* A variable could hold another command. */
-static bool is_excepted(const struct trial *trial, const struct permission_rule *rule,
+/* A variable that isn't known to be harmless could hold another command. */
+static bool is_excepted(struct trial *trial, const struct permission_rule *rule,
                         const struct invocation *command)
 {
-	return rule->excepted.count && !command->assigned.count &&
-	       text_is_one_of(spelled_out(trial->arena, command, trial->request->command),
+	return rule->excepted.count && !(reasons_of(trial, command) & REASON_BIT(VARIABLE)) &&
+	       text_is_one_of(spelled_out(trial->arena, command, trial->request->command, OWN_TEXT),
 	                      rule->excepted.items, rule->excepted.count);
 }
 

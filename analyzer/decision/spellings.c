@@ -311,8 +311,16 @@ spelling_list spellings_of(struct trial *trial, const pattern_list *patterns)
 	return speller.all;
 }
 
+static bool has_own_text(const struct invocation *invocation, const struct argument *word)
+{
+	const struct span whole = invocation->span;
+
+	return word->span.start >= whole.start && word->span.end <= whole.end &&
+	       word->span.end - word->span.start < whole.end - whole.start;
+}
+
 const char *spelled_out(struct arena *arena, const struct invocation *invocation,
-                        const char *command)
+                        const char *command, enum source_text source)
 {
 	struct buffer out = {.arena = arena};
 
@@ -323,6 +331,8 @@ const char *spelled_out(struct arena *arena, const struct invocation *invocation
 			buffer_add_char(&out, ' ');
 		if (text)
 			buffer_add_text(&out, text);
+		else if (source == OWN_TEXT && !has_own_text(invocation, argument))
+			buffer_add_text(&out, "$_");
 		else
 			buffer_add(&out, command + argument->span.start,
 			           argument->span.end - argument->span.start);

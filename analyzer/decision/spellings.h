@@ -16,6 +16,9 @@ typedef VECTOR(symbols) pattern_list;
 
 /* Spellings that none of the patterns could match may be left out. */
 spelling_list spellings_of(struct trial *trial, const pattern_list *patterns);
+/* Inside `sh -c`, the source of every word is the whole script, other commands included. */
+enum source_text { OWN_TEXT, ANY_TEXT };
+
 /* The words after expansion, with the source text for those that aren't known. */
 const char *spelled_out(struct arena *arena, const struct invocation *invocation,
-                        const char *command);
+                        const char *command, enum source_text source);

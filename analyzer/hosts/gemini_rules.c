@@ -284,8 +284,13 @@ const char *gemini_add_rules(struct arena *arena, const struct host_call *call,
 		.command = call->command, .length = strlen(call->command), .cwd = call->cwd};
 	const struct proof *proof = checker_answer(arena, checker, &question)->proof;
 	judge(&set, call->command + strspn(call->command, " \t\n"), limits);
-	VECTOR_EACH(invocation, proof->invocations)
-		judge(&set, spelled_out(arena, *invocation, call->command), limits);
+	VECTOR_EACH(invocation, proof->invocations) {
+		const char *own = spelled_out(arena, *invocation, call->command, OWN_TEXT);
+		const char *wider = spelled_out(arena, *invocation, call->command, ANY_TEXT);
+		judge(&set, own, limits);
+		if (!text_equal(wider, own))
+			judge(&set, wider, limits);
+	}
 	widen(&set, proof, limits);
 	return problem;
 }

@@ -129,11 +129,25 @@ priority = 900
                            gemini_rule('commandPrefix = "git tag -l"', "priority = 900",
                                        decision="allow"))
         beside = {"git diff --staged": "allow", 'cat "$F"': "allow", "git -C . tag v1": "ask",
+                  "LC_ALL=C git tag -l": "allow", 'git tag -l "$X"': "allow",
                   "git $X v1": "ask", "su -c 'git ta\"\"g v1'": "ask",
                   "GIT_EDITOR='git tag v1' git commit": "ask",
                   "GIT_PAGER='git tag v1' git tag -l": "ask"}
         self.assertEqual(self.decisions("gemini", *(f"git tag -l && {each}" for each in beside)),
                          list(beside.values()))
+
+    def test_nor_is_it_met_by_the_text_of_another(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
+        exception = gemini_rule("commandRegex = 'git tag.* --list'", "priority = 900",
+                                decision="allow")
+        for denial in ('commandPrefix = "git tag"', "commandRegex = 'git tag'"):
+            self.machine.write("../.gemini/policies/a.toml", gemini_rule(denial) + exception)
+            self.assertEqual(
+                self.decisions("gemini", "sh -c 'git tag $X --list'",
+                               "sh -c 'git tag v1 $X; echo --list'",
+                               "eval 'git tag v1 $X # --list'",
+                               "cat file | xargs -E --list git tag"),
+                ["allow", "deny", "deny", "deny"])
 
     def test_a_denied_path_is_not_left_to_masks_that_are_absent(self):
         self.machine.write(".env", "A=1")
