@@ -5,6 +5,11 @@
 
 program_handler handle_container;
 
+static bool is_podman(const struct call *call)
+{
+	return text_starts_with(call->invocation->name, "podman");
+}
+
 /* "source:target[:mode]". A source that is a plain name is a volume of the service's own. In
  * podman's mode, upperdir= names one more folder. */
 static void report_volume(struct call *call, const struct argument *value, bool is_device)
@@ -14,7 +19,8 @@ static void report_volume(struct call *call, const struct argument *value, bool 
 	/* In -v=/a:/b the sign is no part of the value. */
 	if (text && *text == '=')
 		text++;
-	if (value->text ? strstr(text, "upperdir=") != NULL : !colon || value->many)
+	if ((text && strstr(text, "upperdir=")) ||
+	    (!value->text && (!colon || value->many || is_podman(call))))
 		call_note(call, EFFECT_MOUNT, NULL, value->span);
 	else if ((colon || is_device) && (*text == '/' || *text == '.'))
 		call_note(call, EFFECT_MOUNT, arena_strndup(call->arena, text, strcspn(text, ":")),
@@ -68,9 +74,11 @@ static bool has_word(const argument_list *words, const char *choices)
 	return false;
 }
 
-/* An unknown option's value looks like the image's name, so more options may follow it. */
-static void search_operands(struct call *call, const argument_list *words, bool makes_volume)
+/* Where an option isn't described, any word may be an option or a value. */
+static void search_words(struct call *call, const argument_list *words)
 {
+	const bool makes_volume = has_word(words, "volume");
+
 	VECTOR_EACH(word, *words) {
 		const char *text = word->text ? word->text : word->prefix;
 		if (!text)
@@ -94,38 +102,60 @@ static void search_operands(struct call *call, const argument_list *words, bool 
 }
 
 /* The second of two plain words is no option's value, so the options of `run` end there. */
-static void report_unknown_options(struct call *call, const argument_list *words, bool runs)
+static void report_unknown_options(struct call *call, const argument_list *words, bool runs,
+                                   bool verb_is_known)
 {
 	size_t plain = 0;
 
 	VECTOR_EACH(word, *words) {
-		if (word->text && text_equal(word->text, "run")) {
+		if (!verb_is_known && word->text && text_equal(word->text, "run")) {
 			runs = true;
 			plain = 1;
 		} else if (runs && plain >= 2) {
 			continue;
 		} else if (word->text) {
 			plain = *word->text == '-' ? 0 : plain + 1;
+			verb_is_known |=
+				words_contain("build create update clone init", word->text);
 		} else if (word->many || argument_may_be_option(word)) {
 			call_note(call, EFFECT_MOUNT, NULL, word->span);
 		}
 	}
 }
 
-/* Those whose options aren't described. Only podman's builds can mount. */
-static bool may_mount(const struct call *call, const char *subcommand, const argument_list *words)
+/* After an option, the verb may stand anywhere. */
+static bool verb_may_be(const argument_list *words, size_t at, const char *verbs)
 {
-	if (words->count && words_contain("service volume", subcommand))
-		return !words->items[0].text ||
-		       words_contain("create update clone", words->items[0].text);
-	return text_equal(call->invocation->name, "podman") && has_word(words, "build");
+	const char *text = at < words->count ? words->items[at].text : "";
+
+	return !text || *text == '-' || (*text && words_contain(verbs, text));
 }
 
-static void report_split_values(struct call *call, const given_options *options)
+static bool starts_with_word(const argument_list *words, const char *choices)
 {
-	VECTOR_EACH(option, *options)
-		if (option->value.many)
+	return words->count && words->items[0].text && words_contain(choices, words->items[0].text);
+}
+
+/* Only podman has these mounts, but it may be installed as docker. */
+static bool may_mount_in_podman(const argument_list *words)
+{
+	return starts_with_word(words, "build") ||
+	       (starts_with_word(words, "image builder buildx farm machine") &&
+	        verb_may_be(words, 1, "build init"));
+}
+
+/* True if no value can add an option, but one may still shift the words after it. */
+static bool report_split_values(struct call *call, const given_options *options)
+{
+	bool shifts = false;
+
+	VECTOR_EACH(option, *options) {
+		if (option->value.many && (option->value.traits & TRAIT_NO_DASH))
+			shifts = true;
+		else if (option->value.many)
 			call_note(call, EFFECT_MOUNT, NULL, option->span);
+	}
+	return shifts;
 }
 
 void handle_container(struct call *call, const struct command_line *line)
@@ -133,14 +163,18 @@ void handle_container(struct call *call, const struct command_line *line)
 	const char *subcommand = line->subcommand ? line->subcommand : "";
 	const argument_list *words = &line->operands;
 	const bool runs = text_ends_with(subcommand, "run");
+	const bool creates = line->subcommand && words_contain("service volume", subcommand) &&
+	                     verb_may_be(words, 0, "create update clone");
+	const bool builds = !line->subcommand && may_mount_in_podman(words);
+	bool doubtful = line->doubtful;
 
-	report_split_values(call, &line->outer_options);
-	report_split_values(call, &line->options);
+	doubtful |= report_split_values(call, &line->outer_options);
+	doubtful |= report_split_values(call, &line->options);
 	if (runs)
 		VECTOR_EACH(option, line->options)
 			report_option(call, option->name, &option->value);
-	if (!line->doubtful && !may_mount(call, subcommand, words))
-		return;
-	search_operands(call, words, text_equal(subcommand, "volume") || has_word(words, "volume"));
-	report_unknown_options(call, words, runs);
+	if (doubtful || creates || builds)
+		search_words(call, &call->invocation->arguments);
+	if (doubtful || creates || (builds && is_podman(call)))
+		report_unknown_options(call, words, runs, runs || creates || builds);
 }

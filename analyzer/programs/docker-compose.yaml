@@ -1,7 +1,7 @@
 aliases: podman-compose
 style: options-first
 handler: container
-values: -f|--file -p|--project-name --profile --env-file
+values: -f|--file -p|--project-name --profile --env-file --project-directory --progress --ansi
 unproven: container works through a service that no sandbox holds
 subcommands:
   run:

@@ -26,7 +26,7 @@ subcommands:
     connects: unknown
     unproven: container works through a service that no sandbox holds
   compose:
-    values: -f|--file -p|--project-name --profile --env-file
+    values: -f|--file -p|--project-name --profile --env-file --project-directory --progress --ansi
     unproven: container works through a service that no sandbox holds
     subcommands: {run: *run}
   service|pod: &raw
