@@ -89,13 +89,15 @@ bool job_give_terminal(const struct launch *launch, pid_t command)
 	return in_foreground(launch) && tcsetpgrp(launch->terminal, command) == 0;
 }
 
-void job_take_terminal(const struct launch *launch, pid_t command)
+void job_take_terminal(const struct launch *launch, const struct sandbox *sandbox)
 {
 	if (launch->terminal < 0)
 		return;
-	/* A shell inside may have handed it to a job of its own, which has ended by now. */
+	/* A shell inside may have handed it to a job of its own, which has ended by now, or to the
+	 * keeper. */
 	const pid_t holder = tcgetpgrp(launch->terminal);
-	if (holder == command || (holder > 0 && kill(-holder, 0) != 0 && errno == ESRCH))
+	if (holder == sandbox->command || (holder > 0 && holder == sandbox->keeper) ||
+	    (holder > 0 && kill(-holder, 0) != 0 && errno == ESRCH))
 		tcsetpgrp(launch->terminal, getpgrp());
 }
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "runtime/launch.h"
+#include "runtime/platform.h"
 
 struct caught_signal {
 	int number;
@@ -18,7 +18,7 @@ int job_catch_signals(const struct launch *launch);
 /* If polrun is in the foreground, gives that to the command. */
 bool job_give_terminal(const struct launch *launch, pid_t command);
 /* If the command's side has the terminal, gives it back to polrun's group. */
-void job_take_terminal(const struct launch *launch, pid_t command);
+void job_take_terminal(const struct launch *launch, const struct sandbox *sandbox);
 /*
  * A key's signal goes to the command's group alone, and an exit status doesn't say who sent it. So
  * on a terminal a process of polrun's sits in that group. Nothing inside can fake what it hears.

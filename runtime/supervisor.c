@@ -84,7 +84,7 @@ static void stop_too(struct supervisor *self, int number, bool whole_group)
 	}
 	if (child > 0) {
 		setpgid(child, child);
-		job_take_terminal(self->launch, self->run->sandbox.command);
+		job_take_terminal(self->launch, &self->run->sandbox);
 		job_suffer(number, whole_group);
 	}
 	close(leash[0]);
@@ -234,13 +234,13 @@ void supervise(struct launch *launch, struct run *run)
 		watch_sweep(&launch->plan, &run->moved);
 	if (launch->network)
 		run->network = network_stop(launch->network);
-	job_take_terminal(launch, run->sandbox.command);
+	job_take_terminal(launch, &run->sandbox);
 	run->duration_ms = monotonic_ms() - start;
 }
 
 void supervisor_leave(const struct launch *launch, struct run *run)
 {
-	if (!launch->options.no_wait)
+	if (!launch->options.no_wait || getppid() != launch->caller)
 		platform_finish(&run->sandbox);
 	/* A session's leader has no shell above it on this terminal. */
 	if (run->interrupted && getsid(0) != getpid())

@@ -4,10 +4,11 @@
  */
 #include "analyzer/cli/run.h"
 
-#ifdef __linux__
 #include <errno.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
 
 /* `sleep 9 & exec cmdcheck run …` comes with a child, which wait() can't tell from the keeper. */
 static bool has_children(void)
@@ -22,13 +23,11 @@ struct adoption adoption_begin(void)
 	return (struct adoption){!has_children() && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0};
 }
 
-void adoption_end(struct adoption *adoption)
+void adoption_cancel(struct adoption *adoption)
 {
-	if (!adoption->active)
-		return;
+	if (adoption->active)
+		prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
 	adoption->active = false;
-	prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
-	wait(NULL);
 }
 #else
 struct adoption adoption_begin(void)
@@ -36,8 +35,15 @@ struct adoption adoption_begin(void)
 	return (struct adoption){false};
 }
 
-void adoption_end(struct adoption *adoption)
+void adoption_cancel(struct adoption *adoption)
 {
-	(void)adoption;
+	adoption->active = false;
 }
 #endif
+
+void adoption_end(struct adoption *adoption)
+{
+	if (adoption->active)
+		wait(NULL);
+	adoption_cancel(adoption);
+}

@@ -266,7 +266,7 @@ struct attempt attempt_run(const struct run *run, const struct answer *answer,
 	fputs(buffer_text(&messages), stderr);
 	if (!prepared || !prepared->sandboxed) {
 		close_channels(&watcher);
-		adoption_end(&attempt.adoption);
+		adoption_cancel(&attempt.adoption);
 	}
 	if (!prepared)
 		return attempt;
@@ -285,6 +285,8 @@ struct attempt attempt_run(const struct run *run, const struct answer *answer,
 		;
 	if (launch.sandboxed)
 		weigh_report(&watcher);
+	if (!attempt.started)
+		adoption_cancel(&attempt.adoption);
 	close_channels(&watcher);
 	return attempt;
 }

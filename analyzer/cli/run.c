@@ -73,7 +73,6 @@ static struct attempt start(const struct run *run, const struct answer *answer,
 	struct attempt attempt = attempt_run(run, answer, options);
 	if (!attempt.started && answer->decision == DECISION_ALLOW &&
 	    !checker_sandbox_works(run->checker)) {
-		adoption_end(&attempt.adoption);
 		options.skip_probe = false;
 		fputs("cmdcheck: the command is proven, so it runs without the sandbox\n", stderr);
 		attempt = attempt_run(run, answer, options);

@@ -24,7 +24,9 @@ struct adoption {
 };
 
 struct adoption adoption_begin(void);
-/* Waits for the keeper, if it was left. */
+/* For when no keeper is left: polrun didn't run, or failed and has reaped it. */
+void adoption_cancel(struct adoption *adoption);
+/* Waits for the keeper. */
 void adoption_end(struct adoption *adoption);
 
 /* attempt.c */

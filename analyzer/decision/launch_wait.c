@@ -160,6 +160,8 @@ int launch_and_watch(const struct launch *launch, struct launch_watch *watches, 
 		child < 0 ? EXIT_NOT_STARTED : wait_for(child, launch, watches, count, before.mask);
 	if (foreground)
 		give_terminal(STDIN_FILENO, getpgrp());
+	/* A signal that came with the command's end was meant for it, and goes to the handler. */
+	sigprocmask(SIG_SETMASK, &before.mask, NULL);
 	restore_signals(&before);
 	return status;
 }

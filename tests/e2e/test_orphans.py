@@ -50,6 +50,14 @@ class Orphans(PolrunTest):
                 self.assertEqual(self.status_and_orphans(
                     *lesser, "sh", "-c", "sleep 600 & exec cmdcheck run -c ls"), (0, 1))
 
+    def test_nor_for_a_command_whose_keeper_was_killed(self):
+        self.write("../.config/cmdcheck/policy.yaml", "sandbox: {allowDegraded: true}")
+        script = """cmdcheck run -c 'echo >started; sleep 600' &
+            until [ -e started ]; do sleep 0.01; done
+            child() { tr -d ' ' </proc/$1/task/$1/children; }
+            kill -9 $(child $(child $!)); wait $!"""
+        self.assertEqual(self.status_and_orphans(*NO_WALLS, "sh", "-c", script), (125, 1))
+
     def test_nor_for_a_job_that_runs_without_walls(self):
         job = ("cmdcheck", "run", "-c", "sleep 600 &")
         self.assertEqual(self.status_and_orphans(*NO_WALLS, *job), (0, 1))

@@ -71,6 +71,18 @@ class Flow(RunTest):
         self.assertIn("sandbox on (workspace writable), network off", card)
         self.assertFalse(self.made.exists())
 
+    def test_ctrl_c_ends_the_command_and_its_outcome_is_still_logged(self):
+        times = 20  # the key's signal races with polrun's exit
+        for _ in range(times):
+            terminal = self.terminal("echo ready; sleep 600")
+            while b"ready" not in terminal.unread:
+                self.assertTrue(terminal.read())
+            terminal.type("\x03")
+            self.assertEqual(terminal.finish()[0], 130)
+        log = (self.machine.home / ".local/state/cmdcheck/audit.jsonl").read_text()
+        self.assertEqual([json.loads(line)["event"] for line in log.splitlines()],
+                         ["decision", "outcome"] * times)
+
     def test_once_runs_inside_the_walls_and_saves_nothing(self):
         self.say("y", UNPROVEN + "; perl -e 'open F, q(>../escaped)'")
         self.assertEqual((self.made.exists(), (self.machine.home / "escaped").exists()),

@@ -63,6 +63,12 @@ class Terminal(PolrunTest):
         self.type("word\n", r"got-word\s+outer\$")
         self.assertEqual(self.status(), 0)
 
+    def test_it_comes_back_even_from_the_keeper(self):
+        self.write("give.sh", "polrun -- " + python("import os; os.tcsetpgrp(0, os.getppid())") +
+                   "\necho ready; read line; echo got-$line")
+        self.type("sh give.sh\n", "ready")
+        self.assertEqual(self.type("word\n", "got-word|Stopped")[0], "got-word")
+
     def test_resizing(self):
         self.write("size.sh", "trap 'stty size; exit' WINCH; echo ready; while sleep 1; do :; done")
         self.type("polrun -- sh size.sh\n", "ready")
