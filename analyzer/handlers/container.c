@@ -75,10 +75,8 @@ static bool has_word(const argument_list *words, const char *choices)
 }
 
 /* Where an option isn't described, any word may be an option or a value. */
-static void search_words(struct call *call, const argument_list *words)
+static void search_words(struct call *call, const argument_list *words, bool makes_volume)
 {
-	const bool makes_volume = has_word(words, "volume");
-
 	VECTOR_EACH(word, *words) {
 		const char *text = word->text ? word->text : word->prefix;
 		if (!text)
@@ -144,37 +142,37 @@ static bool may_mount_in_podman(const argument_list *words)
 	        verb_may_be(words, 1, "build init"));
 }
 
-/* True if no value can add an option, but one may still shift the words after it. */
-static bool report_split_values(struct call *call, const given_options *options)
+/* A value that can't add an option may still vanish, and a later value then stands for one. */
+static void report_split_values(struct call *call, const given_options *options, bool *shifted)
 {
-	bool shifts = false;
-
 	VECTOR_EACH(option, *options) {
-		if (option->value.many && (option->value.traits & TRAIT_NO_DASH))
-			shifts = true;
-		else if (option->value.many)
+		const struct argument *value = &option->value;
+		if ((value->many && !(value->traits & TRAIT_NO_DASH)) ||
+		    (*shifted && option->has_value && !value->text &&
+		     argument_may_be_option(value)))
 			call_note(call, EFFECT_MOUNT, NULL, option->span);
+		*shifted |= value->many;
 	}
-	return shifts;
 }
 
 void handle_container(struct call *call, const struct command_line *line)
 {
 	const char *subcommand = line->subcommand ? line->subcommand : "";
-	const argument_list *words = &line->operands;
+	const argument_list *words = &line->operands, *all = &call->invocation->arguments;
 	const bool runs = text_ends_with(subcommand, "run");
 	const bool creates = line->subcommand && words_contain("service volume", subcommand) &&
 	                     verb_may_be(words, 0, "create update clone");
 	const bool builds = !line->subcommand && may_mount_in_podman(words);
-	bool doubtful = line->doubtful;
+	bool shifted = false;
 
-	doubtful |= report_split_values(call, &line->outer_options);
-	doubtful |= report_split_values(call, &line->options);
+	report_split_values(call, &line->outer_options, &shifted);
+	report_split_values(call, &line->options, &shifted);
+	const bool doubtful = line->doubtful || shifted;
 	if (runs)
 		VECTOR_EACH(option, line->options)
 			report_option(call, option->name, &option->value);
 	if (doubtful || creates || builds)
-		search_words(call, &call->invocation->arguments);
+		search_words(call, all, !builds && has_word(all, "volume"));
 	if (doubtful || creates || (builds && is_podman(call)))
 		report_unknown_options(call, words, runs, runs || creates || builds);
 }
