@@ -21,7 +21,8 @@ static enum match match_line(struct trial *trial, const symbols *pattern)
 static bool is_excepted(struct trial *trial, const struct permission_rule *rule,
                         const struct invocation *command)
 {
-	return rule->excepted.count && !(reasons_of(trial, command) & REASON_BIT(VARIABLE)) &&
+	return rule->excepted.count &&
+	       !(command->assigned.count && reasons_of(trial, command) & REASON_BIT(VARIABLE)) &&
 	       text_is_one_of(spelled_out(trial->arena, command, trial->request->command, OWN_TEXT),
 	                      rule->excepted.items, rule->excepted.count);
 }

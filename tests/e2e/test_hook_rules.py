@@ -136,7 +136,14 @@ priority = 900
         self.assertEqual(self.decisions("gemini", *(f"git tag -l && {each}" for each in beside)),
                          list(beside.values()))
 
-    def test_nor_is_it_met_by_the_text_of_another(self):
+    def test_an_exception_holds_for_a_command_that_only_reads_variables(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
+        self.machine.write("../.gemini/policies/a.toml", gemini_rule('commandPrefix = "jq"') +
+                           gemini_rule('commandPrefix = "jq -n"', "priority = 900",
+                                       decision="allow"))
+        self.assertEqual(self.decisions("gemini", "jq -n env.HOME", "jq . file"), ["allow", "deny"])
+
+    def test_an_exception_is_not_met_by_the_text_of_another_command(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full")
         exception = gemini_rule("commandRegex = 'git tag.* --list'", "priority = 900",
                                 decision="allow")
