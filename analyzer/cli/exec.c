@@ -185,5 +185,6 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL,
 		                  result.status);
 	environ = own_environment;
+	launch_pass_interrupt();
 	return result.status;
 }

@@ -85,6 +85,7 @@ static struct attempt start(const struct run *run, const struct answer *answer,
 	                                  attempt.status, attempt.sandboxed, consent,
 	                                  audit_clock() - began});
 	adoption_end(&attempt.adoption);
+	launch_pass_interrupt();
 	return attempt;
 }
 

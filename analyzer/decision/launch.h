@@ -48,5 +48,7 @@ struct launch_watch {
  */
 int launch_and_watch(const struct launch *launch, struct launch_watch *watches, size_t count);
 int launch_and_wait(const struct launch *launch);
+/* If Ctrl-C ended the last launch, ends this process so too: a calling script then stops. */
+void launch_pass_interrupt(void);
 /* Makes a process group the foreground, also from the background. */
 void give_terminal(int terminal, pid_t group);

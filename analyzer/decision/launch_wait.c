@@ -13,6 +13,8 @@ static const int watched[] = {SIGCHLD, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM
 
 /* A handler can reach nothing else. No library call comes here. */
 static volatile sig_atomic_t pending[COUNT_OF(watched)];
+static volatile sig_atomic_t interrupter; /* who last sent SIGINT: 0 is the terminal, -1 nobody */
+static bool ended_by_key;
 
 struct signal_state {
 	sigset_t mask;
@@ -23,6 +25,8 @@ struct signal_state {
 static void note_signal(int number, siginfo_t *info, void *context)
 {
 	(void)context;
+	if (number == SIGINT)
+		interrupter = info->si_pid;
 	for (size_t i = 0; i < COUNT_OF(watched); i++)
 		if (watched[i] == number &&
 		    (info->si_pid || (number != SIGINT && number != SIGQUIT)))
@@ -33,6 +37,7 @@ static void take_signals(struct signal_state *before)
 {
 	struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
 
+	interrupter = -1;
 	sigemptyset(&action.sa_mask);
 	for (size_t i = 0; i < COUNT_OF(watched); i++)
 		sigaddset(&action.sa_mask, watched[i]);
@@ -125,7 +130,7 @@ static void watch_once(struct launch_watch *watches, size_t count, const sigset_
 }
 
 static int wait_for(pid_t child, const struct launch *launch, struct launch_watch *watches,
-                    size_t count, sigset_t mask)
+                    size_t count, sigset_t mask, int *fatal_signal)
 {
 	const pid_t target = launch->timeout_seconds ? -child : child;
 	bool timed_out = false;
@@ -144,26 +149,38 @@ static int wait_for(pid_t child, const struct launch *launch, struct launch_watc
 		kill(target, SIGKILL);
 	if (timed_out || done < 0)
 		return timed_out ? EXIT_TIMED_OUT : EXIT_NOT_STARTED;
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	*fatal_signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+	return *fatal_signal ? 128 + *fatal_signal : WEXITSTATUS(status);
 }
 
 int launch_and_watch(const struct launch *launch, struct launch_watch *watches, size_t count)
 {
 	const bool foreground = launch->timeout_seconds && tcgetpgrp(STDIN_FILENO) == getpgrp();
 	struct signal_state before;
+	int fatal_signal = 0;
 
 	take_signals(&before);
 	const pid_t child = start(launch, &before, foreground);
 	if (child > 0 && launch->timeout_seconds)
 		setpgid(child, child);
 	const int status =
-		child < 0 ? EXIT_NOT_STARTED : wait_for(child, launch, watches, count, before.mask);
+		child < 0 ? EXIT_NOT_STARTED
+			  : wait_for(child, launch, watches, count, before.mask, &fatal_signal);
 	if (foreground)
 		give_terminal(STDIN_FILENO, getpgrp());
 	/* A signal that came with the command's end was meant for it, and goes to the handler. */
 	sigprocmask(SIG_SETMASK, &before.mask, NULL);
 	restore_signals(&before);
+	/* Where the command had the terminal, polrun hands the key on. */
+	ended_by_key = fatal_signal == SIGINT && (interrupter == 0 || interrupter == child);
 	return status;
+}
+
+void launch_pass_interrupt(void)
+{
+	/* A session's leader has no shell above it on this terminal. */
+	if (ended_by_key && getsid(0) != getpid())
+		raise(SIGINT);
 }
 
 int launch_and_wait(const struct launch *launch)

@@ -83,6 +83,18 @@ class Flow(RunTest):
         self.assertEqual([json.loads(line)["event"] for line in log.splitlines()],
                          ["decision", "outcome"] * times)
 
+    def test_ctrl_c_stops_a_calling_script(self):
+        script = "cmdcheck run -c 'echo ready; sleep 600' </dev/null; echo next"
+        for policy in ("", "sandbox: {enabled: false}"):
+            self.policy(policy)
+            terminal = Terminal(self.machine, "bash", "-c", script)
+            while b"ready" not in terminal.unread:
+                self.assertTrue(terminal.read())
+            terminal.type("\x03")
+            self.assertNotIn("next", terminal.finish()[1])
+        log = (self.machine.home / ".local/state/cmdcheck/audit.jsonl").read_text()
+        self.assertEqual(log.count('"event":"outcome"'), 2)
+
     def test_once_runs_inside_the_walls_and_saves_nothing(self):
         self.say("y", UNPROVEN + "; perl -e 'open F, q(>../escaped)'")
         self.assertEqual((self.made.exists(), (self.machine.home / "escaped").exists()),

@@ -81,7 +81,13 @@ class Terminal(PolrunTest):
         self.type("polrun -- sh type.sh\n", "PermissionError")
 
     def test_ctrl_c_ends_the_command_and_the_script_around_it(self):
-        self.write("script.sh", f'polrun -c "{READY}; sleep 600"; touch went-on')
+        self.interrupt_script("polrun")
+
+    def test_also_through_cmdcheck_run(self):
+        self.interrupt_script("cmdcheck run")
+
+    def interrupt_script(self, launcher):
+        self.write("script.sh", f'{launcher} -c "{READY}; sleep 600"; touch went-on')
         self.type("bash script.sh\n", "ready")
         self.await_program("sleep")
         # polrun's listener for keys joins the command's group a moment after its start.
