@@ -14,7 +14,8 @@ FIRST_PROCESS = """
 import ctypes, json, os, pathlib, subprocess, sys
 PR_SET_CHILD_SUBREAPER = 36
 assert ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
-done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=60)
+done = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                      timeout=60)
 left = pathlib.Path("/proc/thread-self/children").read_text().split()
 for each in map(int, left):
     os.kill(each, 9)
@@ -34,8 +35,8 @@ class Orphans(PolrunTest):
         self.assertEqual(self.status_and_orphans("polrun", "-c", "sleep 600 & exit 3"), (3, 0))
         self.assertEqual(
             self.status_and_orphans("polrun", "--no-wait", "-c", "sleep 600 & exit 3"), (3, 1))
-        self.assertEqual(self.status_and_orphans("polrun", "--no-wait", "-p", "/none", "--", "true"),
-                         (125, 0))
+        self.assertEqual(
+            self.status_and_orphans("polrun", "--no-wait", "-p", "/none", "--", "true"), (125, 0))
 
     def test_cmdcheck_run_leaves_none(self):
         for command, status in (("ls", 0), ("ls none", 2), ("sleep 600 &", 0), ("perl -e 1", 0)):
