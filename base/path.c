@@ -44,6 +44,11 @@ const char *path_last_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+bool path_name_is_dots(const char *name)
+{
+	return *name == '.' && (!name[1] || text_equal(name, ".."));
+}
+
 const char *path_clean(struct arena *arena, const char *folder, const char *path)
 {
 	struct buffer out = {.arena = arena};

@@ -61,6 +61,8 @@ bool path_is_within(const char *path, const char *folder);
 const char *path_join(struct arena *arena, const char *folder, const char *name);
 const char *path_parent(struct arena *arena, const char *path);
 const char *path_last_name(const char *path);
+/* Whether it is "." or "..". */
+bool path_name_is_dots(const char *name);
 /* Makes `path` clean by its text alone, starting from the clean `folder` if it is relative. */
 const char *path_clean(struct arena *arena, const char *folder, const char *path);
 

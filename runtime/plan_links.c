@@ -51,7 +51,7 @@ static struct sighting look_at(struct plan *plan, const char *path)
 static struct sighting look_into(struct plan *plan, const char *folder, const char *path,
                                  const char *name)
 {
-	if (text_equal(name, ".") || text_equal(name, ".."))
+	if (path_name_is_dots(name))
 		return look_at(plan, path_clean(plan->arena, "/", path));
 	if (plan_knows_absent(plan, folder, name))
 		return (struct sighting){arena_strdup(plan->arena, path), 0, ENOENT};

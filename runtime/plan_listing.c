@@ -27,7 +27,7 @@ struct listing plan_read_folder(struct plan *plan, const char *folder, size_t li
 	if (!stream)
 		return (struct listing){.error = errno};
 	for (const struct dirent *entry; !listing.error && (errno = 0, entry = readdir(stream));) {
-		if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+		if (path_name_is_dots(entry->d_name))
 			continue;
 		if (listing.names.count == limit)
 			listing.error = EFBIG;

@@ -30,7 +30,7 @@ static void remove_contents(struct removal *removal, int parent, const char *nam
 		return;
 	}
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
+		if (!path_name_is_dots(entry->d_name))
 			remove_entry(removal, folder, entry->d_name, level + 1);
 	closedir(listing);
 }

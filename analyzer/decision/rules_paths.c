@@ -57,7 +57,7 @@ static enum match search_below(struct search *search, const char *path, unsigned
 		return errno == ENOENT || errno == ENOTDIR || errno == EACCES ? MATCH_NONE
 		                                                              : MATCH_POSSIBLE;
 	for (const struct dirent *entry; !best && (entry = readdir(*folder));) {
-		if (text_equal(entry->d_name, ".") || text_equal(entry->d_name, ".."))
+		if (path_name_is_dots(entry->d_name))
 			continue;
 		const char *below = path_join(arena, path, entry->d_name);
 		if (++search->visited > WALK_LIMIT)

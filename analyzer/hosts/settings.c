@@ -123,8 +123,7 @@ const char *settings_list(struct arena *arena, const char *folder, const char *e
 		               : arena_printf(arena, "%s: %s", folder, strerror(errno));
 	arena_defer(arena, close_folder, listing);
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (text_ends_with(entry->d_name, ending) && !text_equal(entry->d_name, ".") &&
-		    !text_equal(entry->d_name, ".."))
+		if (text_ends_with(entry->d_name, ending) && !path_name_is_dots(entry->d_name))
 			VECTOR_PUSH(arena, *files, path_join(arena, folder, entry->d_name));
 	if (files->count > first)
 		qsort(files->items + first, files->count - first, sizeof *files->items, by_name);

@@ -71,8 +71,8 @@ static bool is_searched_for(const struct call *call, const char *folder)
 {
 	const char *search_path;
 
-	if (*folder == '/' || text_equal(folder, ".") || text_equal(folder, "..") ||
-	    text_starts_with(folder, "./") || text_starts_with(folder, "../"))
+	if (*folder == '/' || path_name_is_dots(folder) || text_starts_with(folder, "./") ||
+	    text_starts_with(folder, "../"))
 		return false;
 	return !call_variable(call, "CDPATH", &search_path) ||
 	       (search_path && *search_path && !text_equal(search_path, "."));

@@ -280,7 +280,7 @@ static void read_entries(void *data)
 			listing->folder->list_failed = errno != 0;
 			return;
 		}
-		if (text_equal(item->d_name, ".") || text_equal(item->d_name, ".."))
+		if (path_name_is_dots(item->d_name))
 			continue;
 		const unsigned kinds = item->d_type == DT_UNKNOWN
 		                               ? KIND_UNKNOWN

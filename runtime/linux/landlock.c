@@ -120,8 +120,7 @@ static void grant_reading(const struct ruleset *ruleset, const char *path)
 	if (!listing)
 		return;
 	for (const struct dirent *entry; (entry = readdir(listing));)
-		if (entry->d_type != DT_LNK && !text_equal(entry->d_name, ".") &&
-		    !text_equal(entry->d_name, ".."))
+		if (entry->d_type != DT_LNK && !path_name_is_dots(entry->d_name))
 			grant_reading(ruleset,
 			              path_join(ruleset->plan->arena, path, entry->d_name));
 	closedir(listing);
