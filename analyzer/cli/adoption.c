@@ -9,6 +9,16 @@
 
 #ifdef __linux__
 #include <sys/prctl.h>
+#endif
+
+static bool inherit_orphans(bool wanted)
+{
+#ifdef __linux__
+	return prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)wanted, 0, 0, 0) == 0;
+#else
+	return !wanted;
+#endif
+}
 
 /* `sleep 9 & exec cmdcheck run …` comes with a child, which wait() can't tell from the keeper. */
 static bool has_children(void)
@@ -20,26 +30,15 @@ static bool has_children(void)
 
 struct adoption adoption_begin(void)
 {
-	return (struct adoption){!has_children() && prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0};
+	return (struct adoption){!has_children() && inherit_orphans(true)};
 }
 
 void adoption_cancel(struct adoption *adoption)
 {
 	if (adoption->active)
-		prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0);
+		inherit_orphans(false);
 	adoption->active = false;
 }
-#else
-struct adoption adoption_begin(void)
-{
-	return (struct adoption){false};
-}
-
-void adoption_cancel(struct adoption *adoption)
-{
-	adoption->active = false;
-}
-#endif
 
 void adoption_end(struct adoption *adoption)
 {
