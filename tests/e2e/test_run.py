@@ -75,8 +75,7 @@ class Flow(RunTest):
         times = 20  # the key's signal races with polrun's exit
         for _ in range(times):
             terminal = self.terminal("echo ready; sleep 600")
-            while b"ready" not in terminal.unread:
-                self.assertTrue(terminal.read())
+            terminal.await_text("ready")
             terminal.type("\x03")
             self.assertEqual(terminal.finish()[0], 130)
         log = (self.machine.home / ".local/state/cmdcheck/audit.jsonl").read_text()
@@ -88,8 +87,7 @@ class Flow(RunTest):
         for policy in ("", "sandbox: {enabled: false}"):
             self.policy(policy)
             terminal = Terminal(self.machine, "bash", "-c", script)
-            while b"ready" not in terminal.unread:
-                self.assertTrue(terminal.read())
+            terminal.await_text("ready")
             terminal.type("\x03")
             self.assertNotIn("next", terminal.finish()[1])
         log = (self.machine.home / ".local/state/cmdcheck/audit.jsonl").read_text()
@@ -155,8 +153,7 @@ class Flow(RunTest):
         self.machine.write("page", "served")
         terminal = self.terminal(f"python3 -u -m http.server -b 127.0.0.1 {port}", "--server",
                                  "--mode", "auto")
-        while b"Serving" not in terminal.unread:
-            self.assertTrue(terminal.read(), terminal.unread)
+        terminal.await_text("Serving")
         try:
             self.assertEqual(urllib.request.urlopen(f"http://127.0.0.1:{port}/page").read(),
                              b"served")

@@ -32,10 +32,13 @@ class Terminal:
         self.unread += more
         return bool(more)
 
+    def await_text(self, text):
+        while text.encode() not in self.unread:
+            assert self.read(), f"it ended without showing {text!r}: {self.unread!r}"
+
     def card(self):
         """The text up to the next prompt."""
-        while b"then Enter: " not in self.unread:
-            assert self.read(), f"it ended without asking: {self.unread!r}"
+        self.await_text("then Enter: ")
         shown, _, self.unread = self.unread.partition(b"then Enter: ")
         return shown.decode().replace("\r", "")
 
