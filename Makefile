@@ -1,7 +1,6 @@
 # One non-recursive build. Each folder's rules.mk names its own objects, programs and targets.
 #   BUILD=DIR        where everything is put
 #   SANITIZE=LIST    build with -fsanitize=LIST, linked dynamically
-#   MUSL=            link cmdcheck and polrun with the system's C library, even if there is musl
 #   STRICT=1         warnings are errors
 
 BUILD ?= build
@@ -47,11 +46,11 @@ LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
 # $(call objects,FILES): the objects of C files, whether written or generated into $(GEN).
 objects = $(patsubst %.c,$(OBJ)/%.o,$(patsubst $(GEN)/%,%,$(1)))
 
-include base/musl/static.mk
+# $(call sources,FOLDERS): their C files, with those of two levels of subfolders.
+sources = $(wildcard $(foreach depth,/ /*/ /*/*/,$(addsuffix $(depth)*.c,$(1))))
 
 # $(call archive,NAME,FILES): names the archive of those C files, and makes its rules.
-archive = $(BUILD)/lib/$(1).a$(eval $(BUILD)/lib/$(1).a: $(call objects,$(2)))$(eval \
-	$(MUSL_BUILD)/lib/$(1).a: $(call for_musl,$(call objects,$(2))))
+archive = $(BUILD)/lib/$(1).a$(eval $(BUILD)/lib/$(1).a: $(call objects,$(2)))
 
 # The fragments add to these.
 PROGRAMS :=
@@ -64,25 +63,22 @@ ARCHIVES :=
 .PHONY: all clean deps demo
 all:
 
-include $(wildcard $(addsuffix /rules.mk,base grammar compiler runtime analyzer tests docs packaging))
+include $(addsuffix /rules.mk,base policy grammar compiler runtime analyzer cmdcheck tests packaging)
 
 all: $(PROGRAMS)
 
-define object_rules
-$(1)/obj/%.o: %.c | $$(GENERATED_HEADERS)
-	@mkdir -p $$(@D)
-	$$(COMPILE) -c -o $$@ $$<
+$(OBJ)/%.o: %.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
 
-$(1)/obj/%.o: $$(GEN)/%.c | $$(GENERATED_HEADERS)
-	@mkdir -p $$(@D)
-	$$(COMPILE) -c -o $$@ $$<
+$(OBJ)/%.o: $(GEN)/%.c | $(GENERATED_HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<
 
-$(1)/lib/%.a:
-	@mkdir -p $$(@D)
-	@rm -f $$@
-	$$(AR) qcs $$@ $$^
-endef
-$(foreach folder,$(BUILD) $(MUSL_BUILD),$(eval $(call object_rules,$(folder))))
+$(BUILD)/lib/%.a:
+	@mkdir -p $(@D)
+	@rm -f $@
+	$(AR) qcs $@ $^
 
 deps:
 	@:
@@ -93,4 +89,4 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
--include $(shell find $(OBJ) $(MUSL_BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(OBJ) -name '*.d' 2>/dev/null)

@@ -10,7 +10,7 @@ static bool continues_character(char byte)
 	return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-struct position position_of(const char *text, size_t length, size_t offset)
+struct position diagnostic_position(const char *text, size_t length, size_t offset)
 {
 	struct position position = {1, 1};
 
@@ -97,7 +97,7 @@ void buffer_add_excerpt(struct buffer *out, const char *text, size_t length, str
 	buffer_add_text(out, colour ? "\033[0m\n" : "\n");
 }
 
-bool wants_colour(int descriptor)
+bool diagnostic_wants_colour(int descriptor)
 {
 	const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
 

@@ -26,11 +26,11 @@ struct syntax_error {
 	bool over_limit; /* the text may be valid, but is past a stated limit */
 };
 
-struct position position_of(const char *text, size_t length, size_t offset);
+struct position diagnostic_position(const char *text, size_t length, size_t offset);
 /* "file:line", or "built-in". */
 const char *origin_text(struct arena *arena, struct origin origin);
 /* Adds two lines: the line that holds the span, escaped and cut to fit, and ^~~~ under it. */
 void buffer_add_excerpt(struct buffer *out, const char *text, size_t length, struct span span,
                         bool colour);
 /* True if the descriptor is a terminal that wants colour (NO_COLOR, TERM). */
-bool wants_colour(int descriptor);
+bool diagnostic_wants_colour(int descriptor);

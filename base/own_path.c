@@ -7,7 +7,7 @@
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
 
-const char *own_path(struct arena *arena)
+const char *path_of_own_program(struct arena *arena)
 {
 	char started_as[PATH_MAX], real[PATH_MAX];
 	uint32_t size = sizeof started_as;
@@ -17,7 +17,7 @@ const char *own_path(struct arena *arena)
 	return arena_strdup(arena, real);
 }
 #else
-const char *own_path(struct arena *arena)
+const char *path_of_own_program(struct arena *arena)
 {
 	char real[PATH_MAX];
 	const ssize_t length = readlink("/proc/self/exe", real, sizeof real);

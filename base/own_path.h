@@ -4,4 +4,4 @@
 #include "base/arena.h"
 
 /* Absolute, with links resolved, whatever argv[0] and PATH say. NULL if the system won't tell. */
-const char *own_path(struct arena *arena);
+const char *path_of_own_program(struct arena *arena);

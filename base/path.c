@@ -1,11 +1,5 @@
 #include "base/path.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 bool path_is_within(const char *path, const char *folder)
 {
 	if (!folder)
@@ -67,87 +61,4 @@ const char *path_clean(struct arena *arena, const char *folder, const char *path
 		path += length + (path[length] == '/');
 	}
 	return out.length ? buffer_text(&out) : "/";
-}
-
-/* A folder that doesn't exist yet is resolved as far as it does. */
-static const char *resolved(struct arena *arena, const char *path)
-{
-	char real[PATH_MAX];
-
-	if (realpath(path, real))
-		return arena_strdup(arena, real);
-	if (!path[1])
-		return path;
-	return path_join(arena, resolved(arena, path_parent(arena, path)), path_last_name(path));
-}
-
-/* The working folder's own path holds no link, which spares a look at each folder on the way. */
-static const char *resolved_home(struct arena *arena, const char *home)
-{
-	char here[256];
-
-	return getcwd(here, sizeof here) && path_is_within(here, home) ? home
-	                                                               : resolved(arena, home);
-}
-
-static const char *xdg_folder(struct arena *arena, const char *variable, const char *home,
-                              const char *fallback)
-{
-	const char *value = getenv(variable);
-	const char *path = path_clean(arena, home, value && *value == '/' ? value : fallback);
-	struct stat status;
-
-	if (!path_is_within(path, home))
-		return resolved(arena, path);
-	/* HOME is resolved already, and what is below it seldom holds a link. */
-	for (const char *at = path; !text_equal(at, home); at = path_parent(arena, at))
-		if (lstat(at, &status) == 0 && S_ISLNK(status.st_mode))
-			return resolved(arena, path);
-	return path;
-}
-
-static const char *enclosing_repository(struct arena *arena, const char *cwd, const char *home)
-{
-	struct stat status;
-
-	for (const char *at = cwd; !path_is_within(home, at); at = path_parent(arena, at))
-		if (lstat(path_join(arena, at, ".git"), &status) == 0)
-			return at;
-	return cwd;
-}
-
-const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
-                            struct path_roots *roots)
-{
-	const char *home = getenv("HOME");
-	char real[PATH_MAX];
-	struct stat status;
-
-	if (!home || *home != '/')
-		return "HOME is not set to an absolute path";
-	roots->home = resolved_home(arena, path_clean(arena, "/", home));
-	roots->temp = lstat("/tmp", &status) == 0 && S_ISDIR(status.st_mode)
-	                      ? "/tmp"
-	                      : resolved(arena, "/tmp");
-	roots->config = xdg_folder(arena, "XDG_CONFIG_HOME", roots->home, ".config");
-	roots->state = xdg_folder(arena, "XDG_STATE_HOME", roots->home, ".local/state");
-	if (!workspace) {
-		const char *found = enclosing_repository(arena, cwd, roots->home);
-		roots->workspace = path_is_within(roots->home, found) ? NULL : found;
-		return NULL;
-	}
-	if (text_equal(workspace, cwd) && !path_is_within(roots->home, cwd)) {
-		roots->workspace = cwd;
-		return NULL;
-	}
-	if (!realpath(workspace, real) || stat(real, &status) != 0)
-		return arena_printf(arena, "workspace %s: %s", workspace, strerror(errno));
-	if (!S_ISDIR(status.st_mode))
-		return arena_printf(arena, "workspace %s is not a folder", workspace);
-	if (path_is_within(roots->home, real))
-		return arena_printf(arena,
-		                    "workspace %s is HOME or holds it: name a project folder",
-		                    workspace);
-	roots->workspace = arena_strdup(arena, real);
-	return NULL;
 }

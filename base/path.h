@@ -1,60 +1,10 @@
 /*
- * Paths and the path matcher. A "clean" path is absolute, with no empty, "." or ".." component
- * and no final slash. Only path_roots_find() looks at the disk.
+ * Paths as text. A "clean" path is absolute, with no empty, "." or ".." component and no final
+ * slash. Nothing here looks at the disk.
  */
 #pragma once
 
 #include "base/text.h"
-
-/* The folders that patterns start from, clean and with links resolved. */
-struct path_roots {
-	const char *workspace; /* NULL when there is none: HOME and / never count */
-	const char *home;
-	const char *temp;   /* the shared /tmp */
-	const char *config; /* XDG_CONFIG_HOME */
-	const char *state;  /* XDG_STATE_HOME */
-};
-
-/* Stored in bundles: add to the end only. */
-enum path_anchor {
-	ANCHOR_ROOT,
-	ANCHOR_HOME,
-	ANCHOR_WORKSPACE,
-	ANCHOR_CONFIG,
-	ANCHOR_STATE,
-	ANCHOR_ANYWHERE, /* starts at any component */
-};
-
-/*
- * `text` is relative to the anchor, without a slash at either end; "" is the anchor itself.
- * It may hold *, ?, [set] and whole ** components; a backslash makes the next byte literal.
- * A pattern covers what it matches and everything below that.
- */
-struct path_pattern {
-	enum path_anchor anchor;
-	const char *text;
-};
-
-/* Denials fold case, so that a case-insensitive volume offers no second spelling. */
-enum path_case { CASE_EXACT, CASE_FOLDED };
-
-/* How many components of the clean path the pattern matches (the most it can); -1 if none. */
-int path_pattern_depth(struct path_pattern pattern, const struct path_roots *roots,
-                       const char *path, enum path_case folding);
-/* The folder that a pattern starts from; NULL for a workspace that isn't there. */
-const char *path_anchor_folder(enum path_anchor anchor, const struct path_roots *roots);
-/* Whether the pattern could match something strictly below a clean folder. */
-bool path_pattern_reaches_below(struct path_pattern pattern, const struct path_roots *roots,
-                                const char *folder, enum path_case folding);
-bool path_pattern_is_literal(struct path_pattern pattern);
-/* The path that all matches are at or below: the part before the first wildcard. NULL for
- * ANCHOR_ANYWHERE, or a workspace that isn't there. */
-const char *path_pattern_base(struct arena *arena, struct path_pattern pattern,
-                              const struct path_roots *roots);
-/* Whether one name matches one component of a pattern. */
-bool path_name_matches(const char *pattern, const char *name, enum path_case folding);
-/* A text that two paths share if any volume could take them for one: case and accents gone. */
-const char *path_folded(struct arena *arena, const char *path);
 
 /* Whether a clean path is the folder or lies below it; false for a NULL folder. */
 bool path_is_within(const char *path, const char *folder);
@@ -65,10 +15,3 @@ const char *path_last_name(const char *path);
 bool path_name_is_dots(const char *name);
 /* Makes `path` clean by its text alone, starting from the clean `folder` if it is relative. */
 const char *path_clean(struct arena *arena, const char *folder, const char *path);
-
-/*
- * Fills the roots from the environment. The workspace is `workspace` if given, else the
- * repository that encloses the resolved folder `cwd`, else `cwd`. Returns NULL, or what is wrong.
- */
-const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
-                            struct path_roots *roots);

@@ -1,15 +1,15 @@
 #include "compiler/backends.h"
 
 #include "base/file.h"
-#include "base/layers.h"
 #include "compiler/bpf/explain.h"
 #include "compiler/bpf/filter.h"
 #include "compiler/bpf/meaning.h"
 #include "compiler/bpf/names.h"
 #include "compiler/bpf/reading.h"
 #include "compiler/bundle/writer.h"
-#include "compiler/policy/merge.h"
 #include "compiler/sbpl/profile.h"
+#include "policy/layers/merge.h"
+#include "policy/rules/layer_files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static bool fail(struct buffer *messages, const char *problem)
 bool architecture_from_name(const char *name, enum architecture *architecture)
 {
 	for (*architecture = 0; *architecture < ARCH_COUNT; ++*architecture)
-		if (text_equal(architectures[*architecture].name, name))
+		if (text_equal(syscall_architectures[*architecture].name, name))
 			return true;
 	return false;
 }
@@ -124,16 +124,16 @@ static bool read_ruleset(const struct job *job, enum architecture architecture,
 
 	*ruleset = (struct ruleset){.architecture = architecture};
 	if (kind == FILTER_MAIN && job->profile) {
-		read_oci_profile(&reader, job->profile);
+		reader_oci_profile(&reader, job->profile);
 	} else {
-		read_syscall_settings(&reader, job->built_in->items.items[kind]);
+		reader_syscall_settings(&reader, job->built_in->items.items[kind]);
 		reader.group.built_in = kind == FILTER_MAIN;
 	}
 	finish_group(&reader, ruleset);
 	if (kind != FILTER_MAIN)
 		return !reader.report.errors;
 	VECTOR_EACH(layer, job->policy->syscalls) {
-		read_syscall_settings(&reader, layer->node);
+		reader_syscall_settings(&reader, layer->node);
 		finish_group(&reader, ruleset);
 	}
 	return !reader.report.errors;
@@ -159,7 +159,7 @@ static void compile_and_prove(void *data)
 		problem = filter_prove(&proving->scratch, proving->ruleset, made);
 	if (problem) {
 		buffer_printf(job->messages, "error: %s: %s\n",
-		              architectures[proving->ruleset->architecture].name, problem);
+		              syscall_architectures[proving->ruleset->architecture].name, problem);
 		return;
 	}
 	if (proving->advise)
@@ -357,12 +357,12 @@ enum syscall_answer backend_why_syscall(struct arena *arena, const struct policy
 	    !read_ruleset(&job, architecture, FILTER_MAIN, &ruleset))
 		return SYSCALL_ERROR;
 	if (!syscall_number(architecture, name, &number)) {
-		fail(messages,
-		     arena_printf(arena, "%s has no system call '%s'%s",
-		                  architectures[architecture].name, text_visible(arena, name),
-		                  syscall_exists(name)
-		                          ? ""
-		                          : reader_hint(&hinter, name, syscall_names)));
+		fail(messages, arena_printf(arena, "%s has no system call '%s'%s",
+		                            syscall_architectures[architecture].name,
+		                            text_visible(arena, name),
+		                            syscall_exists(name)
+		                                    ? ""
+		                                    : reader_hint(&hinter, name, syscall_names)));
 		return SYSCALL_ERROR;
 	}
 	const enum syscall_answer answer = explain_call(&ruleset, number, out);
@@ -402,8 +402,9 @@ bool backend_diff_syscalls(struct arena *arena, const struct policy *before,
 			if (is_listed(changes, change->text))
 				continue;
 			if (architecture)
-				change->text = arena_printf(arena, "%s (on %s)", change->text,
-				                            architectures[architecture].name);
+				change->text =
+					arena_printf(arena, "%s (on %s)", change->text,
+				                     syscall_architectures[architecture].name);
 			VECTOR_PUSH(arena, *changes, *change);
 		}
 	}

@@ -1,8 +1,8 @@
 /* What polc asks of its back ends. Errors and warnings are added to `messages`, ready to print. */
 #pragma once
 
-#include "compiler/policy/policy.h"
-#include "runtime/bundle.h"
+#include "policy/layers/policy.h"
+#include "policy/rules/bundle.h"
 
 enum emit_kind { EMIT_BUNDLE, EMIT_BPF, EMIT_ASM, EMIT_SBPL };
 

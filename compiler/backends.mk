@@ -1,12 +1,9 @@
-# The bundle's reader needs libc alone: polrun and cmdcheck link it too.
-BUNDLE_LIB := $(call archive,bundle,$(wildcard runtime/bundle*.c))
-
 BACKENDS_LIB := $(BUILD)/lib/backends.a
 BACKENDS_LDLIBS := -lyaml -ljansson $(if $(filter Linux,$(SYSTEM)),-lseccomp)
 $(BACKENDS_LIB): $(call objects,compiler/backends.c compiler/bundle/writer.c \
 	$(wildcard compiler/bpf/*.c compiler/sbpl/*.c) $(GEN)/built_in_rules.c $(GEN)/sbpl_base.c)
 
-ARCHIVES := $(BACKENDS_LIB) $(BUNDLE_LIB) $(ARCHIVES)
+ARCHIVES := $(BACKENDS_LIB) $(ARCHIVES)
 
 # A file as a C array that is named after the target, and its size.
 define embed
@@ -29,7 +26,7 @@ $(GEN)/default_bundle.c: $(DEFAULT_BUNDLE)
 $(GEN)/default.bundle: $(BUILD)/tools/make-default-bundle
 	$< > $@
 $(BUILD)/tools/make-default-bundle: $(OBJ)/compiler/bundle/make_default.o $(BACKENDS_LIB) \
-		$(POLICY_LIB) $(BUNDLE_LIB) $(BASE_LIB)
+		$(POLICY_LIB) $(RULES_LIB) $(BASE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_DYNAMIC) -o $@ $^ $(BACKENDS_LDLIBS)
 

@@ -2,7 +2,7 @@
 #include "runtime/launch.h"
 
 #include "base/file.h"
-#include "base/places.h"
+#include "policy/rules/places.h"
 
 #include <strings.h>
 
@@ -118,7 +118,7 @@ static void set(struct arena *arena, string_list *environment, const char *entry
 	VECTOR_PUSH(arena, *environment, entry);
 }
 
-string_list environment_for(const struct launch *launch, const char *temp)
+string_list launch_environment(const struct launch *launch, const char *temp)
 {
 	struct arena *arena = launch->arena;
 	const struct environment_rules *rules = &launch->bundle.rules.environment;
@@ -138,7 +138,7 @@ string_list environment_for(const struct launch *launch, const char *temp)
 	/* Chromium won't start without a folder for its profile, and the user's is a secret. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "CHROME_CONFIG_HOME=%s/chromium", temp));
 	if (launch->plan.caches_in_temp)
-		caches_point_at(arena, path_join(arena, temp, "caches"), &own);
+		plan_point_caches_at(arena, path_join(arena, temp, "caches"), &own);
 
 	const string_list *const layers[] = {&own, &launch->plan.variables, &rules->set,
 	                                     &launch->options.variables};

@@ -143,6 +143,6 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 	launch->network = NULL;
 	const char *problem = network_prepare(launch->arena, options, &launch->network);
 	if (!problem)
-		launch->environment = environment_for(launch, temp);
+		launch->environment = launch_environment(launch, temp);
 	return problem;
 }

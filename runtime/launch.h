@@ -4,7 +4,7 @@
 
 #include "runtime/network/network.h"
 #include "runtime/options.h"
-#include "runtime/plan.h"
+#include "runtime/plan/plan.h"
 
 #include <signal.h>
 
@@ -35,7 +35,7 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 void temp_remove(struct arena *arena, const char *folder);
 
 /* environment.c */
-string_list environment_for(const struct launch *launch, const char *temp);
+string_list launch_environment(const struct launch *launch, const char *temp);
 
 /* command.c: in the command's own process. Nothing here allocates, so that it may follow vfork. */
 

@@ -1,7 +1,7 @@
 /* polrun: reads a bundle, plans the walls, runs the command inside them, and says what happened. */
 #include "base/file.h"
 #include "base/version.h"
-#include "runtime/report.h"
+#include "runtime/supervise/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,7 +85,7 @@ static int probe(struct launch *launch, struct run *run)
 {
 	run->problem = launch_prepare(launch);
 	if (!run->problem)
-		supervise(launch, run);
+		supervisor_run(launch, run);
 	if (!run->problem && run->exit_status != 0)
 		run->problem =
 			"the sandbox's first process did not survive the policy's syscall rules";
@@ -113,7 +113,7 @@ static int run_command(struct launch *launch, struct run *run)
 	if (!run->problem) {
 		VECTOR_EACH(warning, launch->plan.warnings)
 			report_line(launch->arena, *warning);
-		supervise(launch, run);
+		supervisor_run(launch, run);
 	}
 	report_moved_names(launch, run);
 	if (run->problem)

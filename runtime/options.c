@@ -1,6 +1,6 @@
 #include "runtime/options.h"
 
-#include "base/domain.h"
+#include "policy/rules/domain.h"
 
 #include <fcntl.h>
 #include <getopt.h>

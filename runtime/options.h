@@ -1,7 +1,7 @@
 /* polrun's command line, and how it bends the bundle's rules. */
 #pragma once
 
-#include "runtime/bundle.h"
+#include "policy/rules/bundle.h"
 
 enum { EXIT_TIMEOUT = 124, EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 

@@ -1,10 +1,13 @@
-include runtime/network/rules.mk
-
 PLATFORM := $(if $(filter Darwin,$(SYSTEM)),darwin,linux)
-POLRUN_SOURCES := $(filter-out runtime/bundle%,$(wildcard runtime/*.c runtime/$(PLATFORM)/*.c))
+NETWORK_LIB := $(call archive,network,$(call sources,runtime/network))
+
+# All of polrun but its platform. Of the grammars, it needs only the reader of git's index.
+POLRUN_COMMON := $(call objects,$(wildcard runtime/*.c) $(call sources,runtime/plan runtime/supervise) \
+	grammar/git_index.c) $(DEFAULT_BUNDLE_OBJECT) $(NETWORK_LIB) $(RULES_LIB) $(BASE_LIB)
 
 PROGRAMS += $(BIN)/polrun
-$(BIN)/polrun: $(call static,$(call objects,$(POLRUN_SOURCES)) $(DEFAULT_BUNDLE_OBJECT) \
-		$(NETWORK_LIB) $(BUNDLE_LIB) $(BASE_LIB))
+$(BIN)/polrun: $(call objects,$(call sources,runtime/$(PLATFORM))) $(POLRUN_COMMON)
 	@mkdir -p $(@D)
-	$(call link_static,-o $@ $^)
+	$(LINK) $(LINK_STATIC) -o $@ $^
+
+include runtime/proxy/rules.mk

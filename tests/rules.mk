@@ -31,7 +31,7 @@ lint: $(GENERATED_HEADERS)
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 	@$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
 	@$(if $(TIDY_FILES),printf '%s\n' $(TIDY_FILES) | \
-		xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) -Ianalyzer -fno-caret-diagnostics)
+		xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) -Icmdcheck/library -fno-caret-diagnostics)
 
 format:
 	@$(if $(C_FILES),clang-format -i $(C_FILES))

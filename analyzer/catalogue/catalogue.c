@@ -16,7 +16,8 @@ const struct catalogue *catalogue_open(struct arena *arena, const struct policy 
                                        struct buffer *messages)
 {
 	struct catalogue *catalogue = ARENA_NEW(arena, struct catalogue);
-	struct loader loader = {.arena = arena, .messages = messages, .builtin = &builtin_tables};
+	struct loader loader = {
+		.arena = arena, .messages = messages, .builtin = &catalogue_builtin_tables};
 	VECTOR_EACH(source, policy->proofs.programs)
 		loader_add(&loader, source->name, source->description);
 	return loader_finish(&loader, &catalogue->from_policy) ? catalogue : NULL;
@@ -24,7 +25,7 @@ const struct catalogue *catalogue_open(struct arena *arena, const struct policy 
 
 const struct program *catalogue_find(const struct catalogue *catalogue, const char *name)
 {
-	const struct program *program = tables_find_program(&builtin_tables, name);
+	const struct program *program = tables_find_program(&catalogue_builtin_tables, name);
 	return program ? program : tables_find_program(&catalogue->from_policy, name);
 }
 
@@ -136,8 +137,8 @@ static bool permutes(const struct call *call, const struct command_entry *comman
 
 void program_judge(const struct program *program, struct call *call)
 {
-	const struct tables *tables =
-		program->from_policy ? &call->request->catalogue->from_policy : &builtin_tables;
+	const struct tables *tables = program->from_policy ? &call->request->catalogue->from_policy
+	                                                   : &catalogue_builtin_tables;
 	const struct argument *words = call->invocation->arguments.items + 1;
 	size_t count = call->invocation->arguments.count - 1;
 

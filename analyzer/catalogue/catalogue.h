@@ -51,4 +51,4 @@ void call_connect(struct call *call, const char *address, struct span span);
 void call_touch_unless_dash(struct call *call, const struct argument *path, enum effect_kind kind);
 /* Whether a wildcard pattern is a name, or * and an ending. Those mean the same in every dialect.
  */
-bool pattern_is_plain(const char *text);
+bool wildcard_is_plain(const char *text);

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-bool pattern_is_plain(const char *text)
+bool wildcard_is_plain(const char *text)
 {
 	/* Some programs trim any of Unicode's blanks. */
 	for (const char *at = text; at && *at; at++)
@@ -19,7 +19,7 @@ static unsigned depth_of(const char *text)
 	return (unsigned)strtoul(text, NULL, 10);
 }
 
-struct walk_filter filter_from_options(const struct reading *reading)
+struct walk_filter reading_walk_filter(const struct reading *reading)
 {
 	struct walk_filter filter = {0};
 	bool others_opened = false, seen_pattern = false;
@@ -31,7 +31,7 @@ struct walk_filter filter_from_options(const struct reading *reading)
 		uint32_t kinds = reading->tables->roles[option->entry->values.first].kinds;
 		/* A value that is read names a file of patterns. */
 		const char *text = kinds & ROLE_READ ? NULL : option->value.text;
-		bool plain = pattern_is_plain(text);
+		bool plain = wildcard_is_plain(text);
 		if (kinds & ROLE_ONLY_FILES) {
 			/* The last pattern that matches wins. */
 			filter.skip_files.count = 0;

@@ -61,7 +61,7 @@ static uint32_t load_style(struct loader *loader, const struct node *node)
 	uint32_t style = 0;
 	string_list words = loader_words(loader, node);
 	VECTOR_EACH(word, words) {
-		const struct keyword *known = KEYWORD_FIND(styles, *word);
+		const struct keyword *known = LOADER_FIND_KEYWORD(styles, *word);
 		if (known)
 			style |= known->value;
 		else
@@ -96,7 +96,7 @@ static void load_output(struct loader *loader, const named_list *spellings, cons
 		return;
 	const struct node *is = node_find(node, "is");
 	const struct keyword *kind =
-		is && is->kind == NODE_SCALAR ? KEYWORD_FIND(outputs, is->text) : NULL;
+		is && is->kind == NODE_SCALAR ? LOADER_FIND_KEYWORD(outputs, is->text) : NULL;
 	if (kind)
 		command->output = kind->value;
 	else
@@ -148,7 +148,7 @@ static struct rows load_subcommands(struct loader *loader, const struct node *no
 			continue;
 		uint32_t index = load_command(loader, names.items[0], *entry, groups, outer);
 		VECTOR_EACH(name, names) {
-			if (named_find(&all, *name))
+			if (loader_find_name(&all, *name))
 				LOADER_ERROR(loader, key, "'%s' is described twice", *name);
 			VECTOR_PUSH(loader->arena, all, (struct named){*name, index});
 		}
@@ -167,8 +167,8 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.style = style ? load_style(loader, style) : outer->style;
 	command.handler = handler ? load_handler(loader, handler) : outer->handler;
 
-	named_list spellings = load_options(loader, node, groups, command.style);
-	command.operands = load_roles(loader, &spellings, node_find(node, "operands"), true);
+	named_list spellings = loader_options(loader, node, groups, command.style);
+	command.operands = loader_roles(loader, &spellings, node_find(node, "operands"), true);
 	command.refusal = loader_refusal(loader, node_find(node, "unproven"));
 	command.unless = loader_option_names(loader, &spellings, unless);
 	command.unless_alone = alone != NULL;
@@ -214,7 +214,7 @@ static void add_name(struct loader *loader, const struct node *node, const char 
 	else if (loader->builtin && tables_find_program(loader->builtin, name))
 		LOADER_ERROR(loader, node,
 		             "'%s' has a built-in description, which can't be replaced", name);
-	else if (named_find(&loader->programs, name))
+	else if (loader_find_name(&loader->programs, name))
 		LOADER_ERROR(loader, node, "'%s' is described twice", name);
 	else
 		VECTOR_PUSH(loader->arena, loader->programs, (struct named){name, command});

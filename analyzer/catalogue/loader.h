@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/catalogue/tables.h"
-#include "compiler/policy/document.h"
+#include "policy/layers/document.h"
 
 struct named {
 	const char *text;
@@ -39,10 +39,11 @@ struct keyword {
 
 #define LOADER_ERROR(loader, node, ...)                                                            \
 	((loader)->failed = true, node_error((loader)->messages, node, __VA_ARGS__))
-#define KEYWORD_FIND(table, text) keyword_find(table, COUNT_OF(table), text)
+#define LOADER_FIND_KEYWORD(table, text) loader_find_keyword(table, COUNT_OF(table), text)
 
-const struct keyword *keyword_find(const struct keyword *table, size_t count, const char *text);
-const struct named *named_find(const named_list *names, const char *text);
+const struct keyword *loader_find_keyword(const struct keyword *table, size_t count,
+                                          const char *text);
+const struct named *loader_find_name(const named_list *names, const char *text);
 pooled loader_pool(struct loader *loader, const char *text);
 /* These take NULL, a key that was left out, as empty. */
 string_list loader_words(struct loader *loader, const struct node *node);
@@ -54,7 +55,7 @@ pooled loader_option_names(struct loader *loader, const named_list *spellings,
                            const struct node *node);
 
 /* The spellings of a command's own options and of those in the groups that it uses. */
-named_list load_options(struct loader *loader, const struct node *command,
-                        const struct node *groups, uint32_t style);
-struct rows load_roles(struct loader *loader, const named_list *spellings, const struct node *node,
-                       bool of_operands);
+named_list loader_options(struct loader *loader, const struct node *command,
+                          const struct node *groups, uint32_t style);
+struct rows loader_roles(struct loader *loader, const named_list *spellings,
+                         const struct node *node, bool of_operands);

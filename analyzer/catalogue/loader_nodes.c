@@ -7,7 +7,8 @@ static const struct keyword reason_codes[] = {
 #undef X
 };
 
-const struct keyword *keyword_find(const struct keyword *table, size_t count, const char *text)
+const struct keyword *loader_find_keyword(const struct keyword *table, size_t count,
+                                          const char *text)
 {
 	for (size_t i = 0; i < count; i++)
 		if (text_equal(table[i].text, text))
@@ -15,7 +16,7 @@ const struct keyword *keyword_find(const struct keyword *table, size_t count, co
 	return NULL;
 }
 
-const struct named *named_find(const named_list *names, const char *text)
+const struct named *loader_find_name(const named_list *names, const char *text)
 {
 	VECTOR_EACH(name, *names)
 		if (text_equal(name->text, text))
@@ -78,7 +79,7 @@ struct refusal loader_refusal(struct loader *loader, const struct node *node)
 	const char *text = node->kind == NODE_SCALAR ? node->text : "";
 	size_t length = strcspn(text, " ");
 	const struct keyword *code =
-		KEYWORD_FIND(reason_codes, arena_strndup(loader->arena, text, length));
+		LOADER_FIND_KEYWORD(reason_codes, arena_strndup(loader->arena, text, length));
 	const char *message = text + length + strspn(text + length, " ");
 	/* A denial needs the rule behind it, and a description has none. */
 	if (!code || code->value == REASON_DENIED || !*message) {
@@ -98,7 +99,7 @@ pooled loader_option_names(struct loader *loader, const named_list *spellings,
 	if (node && !words.count)
 		LOADER_ERROR(loader, node, "expected at least one option");
 	VECTOR_EACH(word, words) {
-		const struct named *spelling = named_find(spellings, *word);
+		const struct named *spelling = loader_find_name(spellings, *word);
 		if (spelling)
 			buffer_printf(&names, "%s%s", names.length ? " " : "",
 			              loader->strings.bytes +

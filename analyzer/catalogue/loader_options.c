@@ -43,7 +43,7 @@ static uint32_t declare(struct declarations *set, const struct node *node, const
 		LOADER_ERROR(loader, node, "'%s' is not an option", word);
 
 	VECTOR_EACH(text, spellings) {
-		const struct named *earlier = named_find(&set->spellings, *text);
+		const struct named *earlier = loader_find_name(&set->spellings, *text);
 		if (!is_spelling(*text, set->style))
 			LOADER_ERROR(
 				loader, node,
@@ -78,7 +78,7 @@ static void declare_refused(struct declarations *set, const struct node *entry)
 	struct refusal refusal = loader_refusal(set->loader, entry);
 	string_list words = loader_words(set->loader, entry->key);
 	VECTOR_EACH(word, words) {
-		const struct named *known = named_find(&set->spellings, *word);
+		const struct named *known = loader_find_name(&set->spellings, *word);
 		uint32_t index = known && known->index >= set->first_option
 		                         ? known->index
 		                         : declare(set, entry->key, *word, false);
@@ -101,8 +101,8 @@ static void declare_set(struct declarations *set, const struct node *node)
 			declare_refused(set, *entry);
 }
 
-named_list load_options(struct loader *loader, const struct node *command,
-                        const struct node *groups, uint32_t style)
+named_list loader_options(struct loader *loader, const struct node *command,
+                          const struct node *groups, uint32_t style)
 {
 	struct declarations set = {
 		.loader = loader, .style = style, .text = {(uint32_t)loader->roles.count, 1}};
@@ -125,7 +125,7 @@ named_list load_options(struct loader *loader, const struct node *command,
 	}
 
 	VECTOR_EACH(pending, set.pending) {
-		struct rows values = load_roles(loader, &set.spellings, pending->roles, false);
+		struct rows values = loader_roles(loader, &set.spellings, pending->roles, false);
 		if (!values.count || values.count > MAX_VALUES)
 			LOADER_ERROR(loader, pending->roles,
 			             "an option here takes one or two values");

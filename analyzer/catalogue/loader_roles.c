@@ -41,7 +41,7 @@ static bool read_kinds(struct loader *loader, const char *word, struct role *rol
 	string_list names =
 		words_split(loader->arena, arena_strndup(loader->arena, word, length), "+");
 	VECTOR_EACH(name, names) {
-		const struct keyword *kind = KEYWORD_FIND(kinds, *name);
+		const struct keyword *kind = LOADER_FIND_KEYWORD(kinds, *name);
 		if (!kind)
 			return false;
 		role->kinds |= kind->value;
@@ -61,8 +61,8 @@ static struct role read_role_words(struct loader *loader, const struct node *nod
 	struct role role = {0};
 	string_list words = loader_words(loader, node);
 	VECTOR_EACH(word, words) {
-		const struct keyword *set = KEYWORD_FIND(setting_modifiers, *word);
-		const struct keyword *cleared = KEYWORD_FIND(clearing_modifiers, *word);
+		const struct keyword *set = LOADER_FIND_KEYWORD(setting_modifiers, *word);
+		const struct keyword *cleared = LOADER_FIND_KEYWORD(clearing_modifiers, *word);
 		if (set)
 			role.modifiers |= set->value;
 		else if (cleared)
@@ -120,8 +120,8 @@ static struct role read_role(struct loader *loader, const named_list *spellings,
 	return role;
 }
 
-struct rows load_roles(struct loader *loader, const named_list *spellings, const struct node *node,
-                       bool of_operands)
+struct rows loader_roles(struct loader *loader, const named_list *spellings,
+                         const struct node *node, bool of_operands)
 {
 	VECTOR(struct role) roles = {0};
 	if (node && node->kind == NODE_SEQUENCE) {

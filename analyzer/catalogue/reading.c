@@ -317,7 +317,7 @@ struct reading reading_parse(struct arena *arena, const struct tables *tables,
 	while (parser.next < parser.end)
 		VECTOR_PUSH(arena, line->operands, *parser.next++);
 	line->options = parser.level.options;
-	line->filter = filter_from_options(&reading);
+	line->filter = reading_walk_filter(&reading);
 	VECTOR_PUSH(arena, reading.levels, parser.level);
 	return reading;
 }

@@ -55,7 +55,7 @@ void roles_report_options(struct call *call, const struct reading *reading,
 void roles_report_operands(struct call *call, const struct reading *reading,
                            struct sources *sources);
 /* What the options of the command that runs say about its recursive reads. */
-struct walk_filter filter_from_options(const struct reading *reading);
+struct walk_filter reading_walk_filter(const struct reading *reading);
 /* Sets the call's output, if the description knows it. */
 void output_describe(struct call *call, const struct reading *reading);
 /* Reports the variables and project files that may change what the command does. */

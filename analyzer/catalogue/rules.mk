@@ -3,10 +3,9 @@
 DESCRIPTIONS := $(sort $(wildcard analyzer/programs/*.yaml))
 DESCRIBE := $(BUILD)/tools/describe
 CATALOGUE_TABLES := $(GEN)/analyzer/catalogue/builtin.c
-ANALYZER_GENERATED += $(CATALOGUE_TABLES)
 
 $(DESCRIBE): $(call objects,$(wildcard analyzer/catalogue/generator/*.c analyzer/catalogue/loader*.c) \
-		analyzer/catalogue/tables.c) $(POLICY_LIB) $(BASE_LIB)
+		analyzer/catalogue/tables.c) $(POLICY_LIB) $(RULES_LIB) $(BASE_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lyaml -ljansson
 

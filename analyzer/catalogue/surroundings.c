@@ -22,8 +22,9 @@ static void check_project_file(struct call *call, const char *title, const strin
 {
 	struct span span = call->invocation->span;
 	struct tree *tree = &call->prover->tree;
-	const struct resolution here = call->world->cwd ? resolve(tree, "/", call->world->cwd, true)
-	                                                : (struct resolution){0};
+	const struct resolution here = call->world->cwd
+	                                       ? resolve_path(tree, "/", call->world->cwd, true)
+	                                       : (struct resolution){0};
 	if (here.problem || here.places.count != 1 ||
 	    tree_is_moved(tree, here.places.items[0].path)) {
 		call_unproven(call, span, REASON_VALUE,

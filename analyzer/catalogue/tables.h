@@ -111,7 +111,7 @@ struct tables {
 };
 
 /* Generated from analyzer/programs. */
-extern const struct tables builtin_tables;
+extern const struct tables catalogue_builtin_tables;
 
 static inline const char *tables_text(const struct tables *tables, pooled offset)
 {

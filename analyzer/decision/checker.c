@@ -1,8 +1,8 @@
 /* Opening a checker, probing for a sandbox, and the way from a command to its answer. */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/decision/child.h"
-#include "analyzer/decision/consent.h"
-#include "analyzer/decision/trial.h"
+#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/saved/store.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -60,7 +60,7 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 static const struct policy *with_project_answer(struct arena *arena, const struct checker *checker,
                                                 struct buffer *messages)
 {
-	const struct grant *grant = consent_find(checker->consent, GRANT_PROJECT);
+	const struct saved_answer *grant = saved_find(checker->saved, SAVED_PROJECT);
 
 	if (!grant || checker->policy->mode < MODE_SMART)
 		return checker->policy;
@@ -86,7 +86,7 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 {
 	const struct checker *located = checker_locate(arena, options, messages);
 	struct checker *checker = ARENA_NEW(arena, struct checker);
-	struct consent *consent = ARENA_NEW(arena, struct consent);
+	struct saved_answers *saved = ARENA_NEW(arena, struct saved_answers);
 
 	if (!located)
 		return NULL;
@@ -101,10 +101,10 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	                    messages);
 	if (!checker->policy)
 		return NULL;
-	const char *problem = consent_read(arena, checker, consent);
+	const char *problem = saved_read(arena, checker, saved);
 	if (problem)
 		return failure(messages, problem);
-	checker->consent = consent;
+	checker->saved = saved;
 	checker->policy = with_project_answer(arena, checker, messages);
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
@@ -123,7 +123,7 @@ static void probe(void *data)
 	struct buffer output = {.arena = &probing->arena};
 	struct child_request request = {.seconds = PROBE_SECONDS, .limit = 1 << 16};
 
-	const char *polrun = tool_path(output.arena, probing->checker, "polrun");
+	const char *polrun = child_tool_path(output.arena, probing->checker, "polrun");
 	VECTOR_PUSH(output.arena, request.arguments, polrun);
 	VECTOR_PUSH(output.arena, request.arguments, "--probe=machine");
 	probing->status =
@@ -162,8 +162,8 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 
 	answer->command = arena_strndup(arena, question->command, question->length);
 	answer->length = question->length;
-	answer->cwd = question->cwd ? folder_to_start_in(arena, checker->cwd, question->cwd)
-	                            : checker->cwd;
+	answer->cwd =
+		question->cwd ? path_to_start_in(arena, checker->cwd, question->cwd) : checker->cwd;
 
 	struct proof_request *request = ARENA_NEW(arena, struct proof_request);
 	*request = (struct proof_request){
@@ -174,18 +174,18 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.roots = &checker->roots,
 		.policy = checker->policy,
 		.catalogue = checker->catalogue,
-		.environment = process_environment(),
-		.looks = question->looks,
+		.environment = child_own_environment(),
+		.disk_cache = question->disk_cache,
 	};
-	answer->proof = prove(arena, request);
-	decide(&(struct trial){.arena = arena,
-	                       .checker = checker,
-	                       .policy = checker->policy,
-	                       .question = question,
-	                       .request = request,
-	                       .proof = answer->proof,
-	                       .cwd = answer->cwd},
-	       answer);
+	answer->proof = prover_prove(arena, request);
+	decision_make(&(struct evaluation){.arena = arena,
+	                                   .checker = checker,
+	                                   .policy = checker->policy,
+	                                   .question = question,
+	                                   .request = request,
+	                                   .proof = answer->proof,
+	                                   .cwd = answer->cwd},
+	              answer);
 	return answer;
 }
 
@@ -196,24 +196,25 @@ const struct answer *answer_with_more(struct arena *arena, const struct checker 
 	struct answer *wider = ARENA_NEW(arena, struct answer);
 
 	/* The walls are what makes a † case harmless; they aren't in its way. */
-	if (text_equal(answer->row, "masked") || answer->proof->verdict != VERDICT_UNPROVEN ||
+	if (answer->row == ROW_MASKED || answer->proof->verdict != VERDICT_UNPROVEN ||
 	    answer->mode == MODE_PLAN)
 		return NULL;
 	*wider = *answer;
 	wider->decision = DECISION_ASK;
-	wider->row = "retry";
-	wider->grounds = (ground_list){0};
-	VECTOR_PUSH(arena, wider->grounds,
-	            (struct ground){.code = "retry",
-	                            .message = "the sandbox may have stopped it",
-	                            .span = {0, (uint32_t)answer->length}});
+	wider->row = ROW_RETRY;
+	wider->reasons = (decision_reasons){0};
+	VECTOR_PUSH(arena, wider->reasons,
+	            (struct decision_reason){.code = "retry",
+	                                     .message = "the sandbox may have stopped it",
+	                                     .span = {0, (uint32_t)answer->length}});
 	if (network) {
-		wider->profile.network = network_ceiling(policy);
+		wider->profile.network = needs_network_ceiling(policy);
 		return wider->profile.network > answer->profile.network ? wider : NULL;
 	}
 	/* An install keeps its scripts off. */
 	wider->profile = profile_without_walls();
 	wider->profile.environment = answer->profile.environment;
 	wider->profile.command = answer->profile.command;
-	return policy->allow_unsandboxed_commands && !walls_are_required(policy) ? wider : NULL;
+	return policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy) ? wider
+	                                                                                : NULL;
 }

@@ -1,6 +1,7 @@
 /* The checking interface inside the project: a workspace and its policy in, answers out. */
 #pragma once
 
+#include "analyzer/decision/rows.h"
 #include "analyzer/prover/proof.h"
 
 /* Zeroed means the defaults. */
@@ -29,7 +30,7 @@ struct checker {
 	struct path_roots roots;
 	const struct policy *policy;
 	const struct catalogue *catalogue;
-	const struct consent *consent; /* trust, saved answers and the chat's grants */
+	const struct saved_answers *saved; /* trust, saved answers and the chat's grants */
 	_Atomic(enum walls) *probe;
 };
 
@@ -58,8 +59,8 @@ struct question {
 	size_t length;
 	const char *cwd; /* NULL: the checker's. It never moves the workspace */
 	const struct host_limits *host;
-	struct looks *looks; /* may be NULL */
-	bool for_card;       /* a person will read it: look for secrets even if it asks anyway */
+	struct disk_cache *disk_cache; /* may be NULL */
+	bool for_card; /* a person will read it: look for secrets even if it asks anyway */
 };
 
 /* In order of reach. */
@@ -75,8 +76,8 @@ struct profile {
 	const char *command;     /* if set, what to run instead: an install with one more flag */
 };
 
-/* One ground of a decision. Its message may hold the command's bytes: escape it to show it. */
-struct ground {
+/* One reason for a decision. Its message may hold the command's bytes: escape it to show it. */
+struct decision_reason {
 	const char *code, *message;
 	struct span span;
 	const char *rule; /* as written, or "key: value" for a setting; NULL if none is involved */
@@ -84,7 +85,7 @@ struct ground {
 	string_list details; /* such as the files that a push would send */
 };
 
-typedef VECTOR(struct ground) ground_list;
+typedef VECTOR(struct decision_reason) decision_reasons;
 
 struct answer {
 	const char *command;
@@ -93,8 +94,8 @@ struct answer {
 	const struct proof *proof;
 	enum decision decision;
 	enum mode mode;
-	const char *row;     /* the name of the row of the decision table that applied */
-	ground_list grounds; /* never empty; the first is the row's own */
+	enum decision_row row;
+	decision_reasons reasons; /* never empty; the first is the row's own */
 	struct profile profile;
 	/* Allow rules that would cover it; NULL where none is safe or would help. */
 	const char *exact_rule, *prefix_rule;
@@ -117,16 +118,16 @@ const struct answer *answer_with_more(struct arena *arena, const struct checker 
 void answer_add_json(struct buffer *out, const struct answer *answer, const char *id);
 void profile_add_json(struct buffer *out, const struct profile *profile);
 /* The answer to a line that couldn't be judged. It denies. */
-void error_add_json(struct buffer *out, const char *error, size_t line, const char *id);
+void answer_add_error_json(struct buffer *out, const char *error, size_t line, const char *id);
 /* For a person: the verdict in a line, then each reason under its span. Already escaped. */
 void answer_add_text(struct buffer *out, const struct answer *answer, bool colour);
 /* The reasons alone, without the first line; and one of them, without its span. */
 void answer_add_reasons(struct buffer *out, const struct answer *answer, bool colour);
-void ground_add_text(struct buffer *out, const struct ground *ground);
+void reason_add_text(struct buffer *out, const struct decision_reason *reason);
 /* The decision's main reason in one escaped line, for a host's dialog. */
 const char *answer_summary(struct arena *arena, const struct answer *answer);
 /* A URL without its user name and password. */
-const char *address_without_login(struct arena *arena, const char *address);
+const char *url_without_login(struct arena *arena, const char *address);
 /* The profile in words: "sandbox on, workspace writable, network off". */
 const char *profile_text(struct arena *arena, const struct profile *profile);
 
@@ -135,4 +136,4 @@ extern const char *const profile_network_names[NETWORK_OPEN + 1];
 extern const char *const shell_names[SHELL_ZSH + 1];
 
 /* The place of a name in one of these tables, or -1. */
-int name_index(const char *text, const char *const *names, size_t count);
+int text_index_in(const char *text, const char *const *names, size_t count);

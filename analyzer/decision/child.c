@@ -23,7 +23,7 @@ struct child {
 	int output;
 };
 
-const char *const *process_environment(void)
+const char *const *child_own_environment(void)
 {
 	static const char *const empty[] = {NULL};
 
@@ -97,7 +97,7 @@ static bool start(const struct child_request *request, struct child *child)
 		posix_spawn(&child->pid, request->arguments.items[0], &actions, NULL,
 	                    child_vector(request->arguments.items),
 	                    child_vector(request->environment ? request->environment
-	                                                      : process_environment()));
+	                                                      : child_own_environment()));
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	child->output = ends[0];
@@ -139,15 +139,15 @@ int child_capture(struct child_request request, struct buffer *output)
 	return CHILD_TOO_MUCH;
 }
 
-const char *tool_path(struct arena *arena, const struct checker *checker, const char *name)
+const char *child_tool_path(struct arena *arena, const struct checker *checker, const char *name)
 {
 	if (checker->options.tools)
 		return path_join(arena, checker->options.tools, name);
-	const char *self = own_path(arena);
+	const char *self = path_of_own_program(arena);
 	/* In a host that embeds the library, the running program is the host. */
 	if (self && text_equal(path_last_name(self), "cmdcheck"))
 		return path_join(arena, path_parent(arena, self), name);
-	return installed_program(arena, checker, name);
+	return child_find_program(arena, checker, name);
 }
 
 static bool is_writable(const struct checker *checker, const char *path)
@@ -157,7 +157,7 @@ static bool is_writable(const struct checker *checker, const char *path)
 	                       .outcome == ACCESS_GRANTED;
 }
 
-const char *installed_program(struct arena *arena, const struct checker *checker, const char *name)
+const char *child_find_program(struct arena *arena, const struct checker *checker, const char *name)
 {
 	const char *folders = getenv("PATH");
 	char real[PATH_MAX];

@@ -21,7 +21,8 @@ int child_pipe(int ends[2]);
 char *const *child_vector(const char *const *words);
 
 /* polrun or polc: beside cmdcheck, or for another program on PATH. NULL if there is none. */
-const char *tool_path(struct arena *arena, const struct checker *checker, const char *name);
+const char *child_tool_path(struct arena *arena, const struct checker *checker, const char *name);
 /* The first on PATH that no sandboxed or proven command could have put there; or NULL. */
-const char *installed_program(struct arena *arena, const struct checker *checker, const char *name);
-const char *const *process_environment(void);
+const char *child_find_program(struct arena *arena, const struct checker *checker,
+                               const char *name);
+const char *const *child_own_environment(void);

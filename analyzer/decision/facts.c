@@ -1,5 +1,5 @@
-/* Small readings of a proof, and the making of grounds. */
-#include "analyzer/decision/trial.h"
+/* Small questions about a proof, and constructors for the reasons of a decision. */
+#include "analyzer/decision/evaluation.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -13,50 +13,51 @@ struct reason_index {
 	} * slots;
 };
 
-struct ground ground_new(const struct trial *trial, const char *code, struct span span,
-                         const char *format, ...)
+struct decision_reason reason_new(const struct evaluation *eval, const char *code, struct span span,
+                                  const char *format, ...)
 {
 	va_list values;
 
 	va_start(values, format);
 	const char *message =
-		strchr(format, '%') ? arena_vprintf(trial->arena, format, values) : format;
+		strchr(format, '%') ? arena_vprintf(eval->arena, format, values) : format;
 	va_end(values);
-	return (struct ground){.code = code, .message = message, .span = span};
+	return (struct decision_reason){.code = code, .message = message, .span = span};
 }
 
-struct ground ground_of_reason(const struct reason *reason)
+struct decision_reason reason_from_proof(const struct reason *unproven)
 {
-	struct ground ground = {.code = reason_name(reason->code),
-	                        .message = reason->message,
-	                        .span = reason->span};
+	struct decision_reason reason = {.code = reason_name(unproven->code),
+	                                 .message = unproven->message,
+	                                 .span = unproven->span};
 
-	if (reason->rule) {
-		ground.rule = reason->rule->written;
-		ground.origin = reason->rule->origin;
+	if (unproven->rule) {
+		reason.rule = unproven->rule->written;
+		reason.origin = unproven->rule->origin;
 	}
-	return ground;
+	return reason;
 }
 
-struct ground ground_by_setting(const struct trial *trial, struct ground ground, const char *key,
-                                const char *value)
+struct decision_reason reason_with_setting(const struct evaluation *eval,
+                                           struct decision_reason reason, const char *key,
+                                           const char *value)
 {
-	struct buffer rule = {.arena = trial->arena};
+	struct buffer rule = {.arena = eval->arena};
 
 	buffer_add_text(&rule, key);
 	buffer_add_text(&rule, ": ");
 	buffer_add_text(&rule, value);
-	ground.rule = buffer_text(&rule);
-	ground.origin = policy_origin(trial->policy, key);
-	return ground;
+	reason.rule = buffer_text(&rule);
+	reason.origin = policy_origin(eval->policy, key);
+	return reason;
 }
 
-struct span whole_span(const struct trial *trial)
+struct span evaluation_whole_span(const struct evaluation *eval)
 {
-	return (struct span){0, (uint32_t)trial->question->length};
+	return (struct span){0, (uint32_t)eval->question->length};
 }
 
-const char *folder_to_start_in(struct arena *arena, const char *folder, const char *cwd)
+const char *path_to_start_in(struct arena *arena, const char *folder, const char *cwd)
 {
 	char real[PATH_MAX];
 
@@ -67,9 +68,9 @@ const char *folder_to_start_in(struct arena *arena, const char *folder, const ch
 	return path_clean(arena, "/", joined);
 }
 
-const char *shown_path(const struct trial *trial, const char *path)
+const char *evaluation_shown_path(const struct evaluation *eval, const char *path)
 {
-	const char *workspace = trial->checker->roots.workspace;
+	const char *workspace = eval->checker->roots.workspace;
 
 	if (!path)
 		return "a path that isn't known";
@@ -89,24 +90,24 @@ static struct reason_slot *slot_of(const struct reason_index *index,
 	return &index->slots[at & index->mask];
 }
 
-unsigned reasons_of(struct trial *trial, const struct invocation *invocation)
+unsigned evaluation_reason_bits(struct evaluation *eval, const struct invocation *invocation)
 {
-	if (trial->proof->reasons.count == 0)
+	if (eval->proof->reasons.count == 0)
 		return 0;
-	if (!trial->reasons) {
+	if (!eval->reasons) {
 		size_t size = 4;
-		while (size < trial->proof->reasons.count * 2)
+		while (size < eval->proof->reasons.count * 2)
 			size *= 2;
-		trial->reasons = ARENA_NEW(trial->arena, struct reason_index);
-		*trial->reasons = (struct reason_index){
-			size - 1, ARENA_ARRAY(trial->arena, struct reason_slot, size)};
-		VECTOR_EACH(reason, trial->proof->reasons) {
-			struct reason_slot *slot = slot_of(trial->reasons, reason->by);
+		eval->reasons = ARENA_NEW(eval->arena, struct reason_index);
+		*eval->reasons = (struct reason_index){
+			size - 1, ARENA_ARRAY(eval->arena, struct reason_slot, size)};
+		VECTOR_EACH(reason, eval->proof->reasons) {
+			struct reason_slot *slot = slot_of(eval->reasons, reason->by);
 			slot->invocation = reason->by;
 			slot->codes |= 1U << reason->code;
 		}
 	}
-	return slot_of(trial->reasons, invocation)->codes;
+	return slot_of(eval->reasons, invocation)->codes;
 }
 
 bool effect_changes(const struct effect *effect)
@@ -131,7 +132,7 @@ bool effect_is_approved(const struct effect *effect, enum approval level)
 	}
 }
 
-const char *word_at(const struct invocation *invocation, size_t index)
+const char *invocation_word(const struct invocation *invocation, size_t index)
 {
 	const char *text = index < invocation->arguments.count
 	                           ? invocation->arguments.items[index].text
@@ -140,7 +141,7 @@ const char *word_at(const struct invocation *invocation, size_t index)
 	return text ? text : "";
 }
 
-bool is_named(const struct invocation *invocation, const char *name)
+bool invocation_is_named(const struct invocation *invocation, const char *name)
 {
 	return invocation && invocation->name && text_equal(invocation->name, name);
 }
@@ -157,12 +158,12 @@ size_t git_subcommand_index(const struct invocation *invocation)
 	                                         "--attr-source",
 	                                         "--shallow-file"};
 
-	if (!is_named(invocation, "git"))
+	if (!invocation_is_named(invocation, "git"))
 		return 0;
-	for (size_t i = 1; *word_at(invocation, i); i++) {
-		if (*word_at(invocation, i) != '-')
+	for (size_t i = 1; *invocation_word(invocation, i); i++) {
+		if (*invocation_word(invocation, i) != '-')
 			return i;
-		i += TEXT_IN(word_at(invocation, i), with_value);
+		i += TEXT_IN(invocation_word(invocation, i), with_value);
 	}
 	return 0;
 }
@@ -171,5 +172,5 @@ const char *git_subcommand(const struct invocation *invocation)
 {
 	const size_t index = git_subcommand_index(invocation);
 
-	return index ? word_at(invocation, index) : "";
+	return index ? invocation_word(invocation, index) : "";
 }

@@ -1,23 +1,23 @@
 /* Whether a command fits the policy's sandbox, and the profiles that follow from what it needs. */
-#include "analyzer/decision/consent.h"
-#include "analyzer/decision/trial.h"
-#include "base/domain.h"
+#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/saved/store.h"
+#include "policy/rules/domain.h"
 
-enum { MOST_GROUNDS = 16 };
+enum { MOST_REASONS = 16 };
 
-static void need(struct trial *trial, bool *what, struct ground ground)
+static void need(struct evaluation *eval, bool *what, struct decision_reason reason)
 {
 	*what = true;
-	if (trial->needs->grounds.count < MOST_GROUNDS)
-		VECTOR_PUSH(trial->arena, trial->needs->grounds, ground);
+	if (eval->needs->reasons.count < MOST_REASONS)
+		VECTOR_PUSH(eval->arena, eval->needs->reasons, reason);
 }
 
-bool walls_are_required(const struct policy *policy)
+bool needs_sandbox_is_required(const struct policy *policy)
 {
 	return policy->commands.offline || policy->trust.read_only;
 }
 
-bool git_commits_can_be_granted(const struct policy *policy)
+bool needs_git_commits_grantable(const struct policy *policy)
 {
 	static const char key[] = "sandbox.filesystem.git";
 	const struct filesystem_rules *rules = &policy->sandbox.filesystem;
@@ -34,42 +34,43 @@ static bool is_in_git_folder(const struct effect *effect)
 }
 
 /* No other code may run beside it: that code would get the opened .git as well. */
-static bool only_git_is_unproven(const struct trial *trial)
+static bool only_git_is_unproven(const struct evaluation *eval)
 {
 	const unsigned harmless = REASON_BIT(GIT_COMMITS) | REASON_BIT(AFTER_CODE) |
 	                          REASON_BIT(PROTECTED) | REASON_BIT(NETWORK) | MASKED_REASONS;
 
-	VECTOR_EACH(reason, trial->proof->reasons)
+	VECTOR_EACH(reason, eval->proof->reasons)
 		if (!(1U << reason->code & harmless))
 			return false;
-	return trial->proof->complete;
+	return eval->proof->complete;
 }
 
-static void weigh_git_write(struct trial *trial, struct span span)
+static void weigh_git_write(struct evaluation *eval, struct span span)
 {
-	const struct policy *policy = trial->policy;
-	struct needs *needs = trial->needs;
+	const struct policy *policy = eval->policy;
+	struct needs *needs = eval->needs;
 
 	if (needs->git_commits)
 		return;
 	needs->git_commits = true;
-	if (!git_commits_can_be_granted(policy))
-		need(trial, &needs->outside,
-		     ground_by_setting(
-			     trial,
-			     ground_new(trial, "needs-git", span,
+	if (!needs_git_commits_grantable(policy))
+		need(eval, &needs->outside,
+		     reason_with_setting(
+			     eval,
+			     reason_new(eval, "needs-git", span,
 		                        "it writes to .git, which the sandbox keeps read-only"),
 			     "sandbox.filesystem.git", "read-only"));
-	else if (!policy->sandbox.filesystem.git_commits && !only_git_is_unproven(trial))
-		need(trial, &needs->git_commits,
-		     ground_by_setting(
-			     trial,
-			     ground_new(trial, "needs-git", span,
+	else if (!policy->sandbox.filesystem.git_commits && !only_git_is_unproven(eval))
+		need(eval, &needs->git_commits,
+		     reason_with_setting(
+			     eval,
+			     reason_new(eval, "needs-git", span,
 		                        "it writes to .git, and other code on the line could too"),
 			     "sandbox.filesystem.git", "read-only"));
 }
 
-static struct ground refusal(struct trial *trial, const struct effect *effect, struct access access)
+static struct decision_reason refusal(struct evaluation *eval, const struct effect *effect,
+                                      struct access access)
 {
 	static const char *const why[] = {
 		[ACCESS_OUTSIDE] = "outside the places that the sandbox opens",
@@ -78,32 +79,33 @@ static struct ground refusal(struct trial *trial, const struct effect *effect, s
 		[ACCESS_DENIED] = "closed by the policy",
 	};
 	const bool read_only = access.outcome == ACCESS_OUTSIDE &&
-	                       path_is_within(effect->path, trial->checker->roots.workspace);
-	struct ground ground = ground_new(
-		trial, "needs-path", effect->span, "it %s %s, which is %s",
-		effect_changes(effect) ? "changes" : "reads", shown_path(trial, effect->path),
-		read_only ? "in a read-only workspace" : why[access.outcome]);
+	                       path_is_within(effect->path, eval->checker->roots.workspace);
+	struct decision_reason reason =
+		reason_new(eval, "needs-path", effect->span, "it %s %s, which is %s",
+	                   effect_changes(effect) ? "changes" : "reads",
+	                   evaluation_shown_path(eval, effect->path),
+	                   read_only ? "in a read-only workspace" : why[access.outcome]);
 
 	if (read_only)
-		return ground_by_setting(trial, ground, "sandbox.filesystem.workspace",
-		                         "read-only");
+		return reason_with_setting(eval, reason, "sandbox.filesystem.workspace",
+		                           "read-only");
 	if (access.rule) {
-		ground.rule = access.rule->written;
-		ground.origin = access.rule->origin;
+		reason.rule = access.rule->written;
+		reason.origin = access.rule->origin;
 	}
-	return ground;
+	return reason;
 }
 
-static void weigh_change(struct trial *trial, const struct effect *effect)
+static void weigh_change(struct evaluation *eval, const struct effect *effect)
 {
-	const struct path_roots *roots = &trial->checker->roots;
+	const struct path_roots *roots = &eval->checker->roots;
 	const struct access access = effect->access;
 
 	if (access.outcome == ACCESS_GRANTED)
 		return;
-	if (is_in_git_folder(effect) && is_named(effect->by, "git") &&
-	    reasons_of(trial, effect->by) & REASON_BIT(GIT_COMMITS)) {
-		weigh_git_write(trial, effect->span);
+	if (is_in_git_folder(effect) && invocation_is_named(effect->by, "git") &&
+	    evaluation_reason_bits(eval, effect->by) & REASON_BIT(GIT_COMMITS)) {
+		weigh_git_write(eval, effect->span);
 		return;
 	}
 	/* Without sharedTemp the command still has a /tmp: its own. */
@@ -111,36 +113,37 @@ static void weigh_change(struct trial *trial, const struct effect *effect)
 	    !path_is_within(effect->path, roots->workspace) &&
 	    !path_is_within(effect->path, roots->home))
 		return;
-	trial->needs->path = true;
-	need(trial, &trial->needs->outside, refusal(trial, effect, access));
+	eval->needs->path = true;
+	need(eval, &eval->needs->outside, refusal(eval, effect, access));
 }
 
-static void weigh_read(struct trial *trial, const struct effect *effect)
+static void weigh_read(struct evaluation *eval, const struct effect *effect)
 {
 	if (effect->access.outcome == ACCESS_GRANTED)
 		return;
-	const struct access access = access_to_read(&trial->policy->sandbox.filesystem,
-	                                            &trial->checker->roots, effect->path);
+	const struct access access = access_to_read(&eval->policy->sandbox.filesystem,
+	                                            &eval->checker->roots, effect->path);
 	if (access.outcome == ACCESS_GRANTED ||
-	    (reasons_of(trial, effect->by) & REASON_BIT(UNNAMED_SECRET) && effect->recursive))
+	    (evaluation_reason_bits(eval, effect->by) & REASON_BIT(UNNAMED_SECRET) &&
+	     effect->recursive))
 		return;
-	trial->needs->path = true;
-	need(trial, &trial->needs->outside, refusal(trial, effect, access));
+	eval->needs->path = true;
+	need(eval, &eval->needs->outside, refusal(eval, effect, access));
 }
 
-static void weigh_mount(struct trial *trial, const struct effect *effect)
+static void weigh_mount(struct evaluation *eval, const struct effect *effect)
 {
-	const struct path_roots *roots = &trial->checker->roots;
+	const struct path_roots *roots = &eval->checker->roots;
 
 	if (effect->path && path_is_within(effect->path, roots->workspace) &&
-	    access_to_write(&trial->policy->sandbox.filesystem, roots, effect->path).outcome ==
+	    access_to_write(&eval->policy->sandbox.filesystem, roots, effect->path).outcome ==
 	            ACCESS_GRANTED)
 		return;
-	trial->needs->outside = true;
-	need(trial, &trial->needs->mount,
-	     ground_new(trial, "needs-mount", effect->span,
+	eval->needs->outside = true;
+	need(eval, &eval->needs->mount,
+	     reason_new(eval, "needs-mount", effect->span,
 	                "it gives a container %s, which is not one of the project's own files",
-	                shown_path(trial, effect->path)));
+	                evaluation_shown_path(eval, effect->path)));
 }
 
 static bool endpoint_of(const char *address, struct endpoint *endpoint)
@@ -170,101 +173,100 @@ static bool needs_login(const struct invocation *command, const char *address)
 	static const char *const programs[] = {"aws",     "az",  "gcloud", "gh", "glab",
 	                                       "kubectl", "scp", "sftp",   "ssh"};
 
-	if (is_named(command, "git"))
+	if (invocation_is_named(command, "git"))
 		return text_equal(git_subcommand(command), "push") ||
 		       (address && !text_starts_with(address, "http"));
 	return command && command->name && TEXT_IN(command->name, programs);
 }
 
-enum network_mode network_ceiling(const struct policy *policy)
+enum network_mode needs_network_ceiling(const struct policy *policy)
 {
 	return policy->commands.offline ? NETWORK_OFF : policy->sandbox.network.ceiling;
 }
 
-static struct ground network_ground(struct trial *trial, const struct effect *effect,
-                                    struct domain_verdict verdict)
+static struct decision_reason network_reason(struct evaluation *eval, const struct effect *effect,
+                                             struct domain_verdict verdict)
 {
-	const struct policy *policy = trial->policy;
-	const char *address =
-		effect->path ? address_without_login(trial->arena, effect->path) : NULL;
+	const struct policy *policy = eval->policy;
+	const char *address = effect->path ? url_without_login(eval->arena, effect->path) : NULL;
 	const bool hopeless =
-		network_ceiling(policy) == NETWORK_OFF || verdict.outcome == DOMAIN_DENIED;
-	struct ground ground =
-		ground_new(trial, "needs-network", effect->span, "it needs the network%s%s%s",
+		needs_network_ceiling(policy) == NETWORK_OFF || verdict.outcome == DOMAIN_DENIED;
+	struct decision_reason reason =
+		reason_new(eval, "needs-network", effect->span, "it needs the network%s%s%s",
 	                   address ? ", to reach " : "", address ? address : "",
 	                   hopeless ? "; the policy rules that out, even after a yes" : "");
 
 	if (policy->commands.offline)
-		return ground_by_setting(trial, ground, "commands.offline", "true");
+		return reason_with_setting(eval, reason, "commands.offline", "true");
 	if (!verdict.rule)
-		return ground_by_setting(trial, ground, "sandbox.network.mode",
-		                         profile_network_names[policy->sandbox.network.mode]);
-	ground.rule = arena_printf(trial->arena, "%s: %s", verdict.setting, verdict.rule->pattern);
-	ground.origin = verdict.rule->origin;
-	return ground;
+		return reason_with_setting(eval, reason, "sandbox.network.mode",
+		                           profile_network_names[policy->sandbox.network.mode]);
+	reason.rule = arena_printf(eval->arena, "%s: %s", verdict.setting, verdict.rule->pattern);
+	reason.origin = verdict.rule->origin;
+	return reason;
 }
 
 /* An address that isn't known is left to the proxy, if there is any network at all. */
-static void weigh_connection(struct trial *trial, const struct effect *effect)
+static void weigh_connection(struct evaluation *eval, const struct effect *effect)
 {
-	const struct network_rules *rules = &trial->policy->sandbox.network;
+	const struct network_rules *rules = &eval->policy->sandbox.network;
 	struct domain_verdict verdict = {.outcome = rules->mode ? DOMAIN_ALLOWED : DOMAIN_OFF};
-	struct needs *needs = trial->needs;
+	struct needs *needs = eval->needs;
 	struct endpoint endpoint;
 
 	if (effect->path && endpoint_of(effect->path, &endpoint)) {
 		verdict = domain_judge(rules, rules->mode, &endpoint);
 		if (is_host_port(rules, &endpoint) ||
 		    (verdict.outcome == DOMAIN_ASK &&
-		     consent_allows_website(trial->checker->consent, &endpoint)))
+		     saved_allows_website(eval->checker->saved, &endpoint)))
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
-			VECTOR_PUSH(trial->arena, needs->hosts,
-			            arena_strdup(trial->arena, endpoint.host));
+			VECTOR_PUSH(eval->arena, needs->host_table,
+			            arena_strdup(eval->arena, endpoint.host));
 	} else if (effect->path && strstr(effect->path, "://") && rules->mode != NETWORK_OPEN) {
 		verdict.outcome = DOMAIN_UNLISTED;
 	}
 	if (verdict.outcome == DOMAIN_ALLOWED)
 		return;
-	needs->barred |=
-		verdict.outcome == DOMAIN_DENIED || network_ceiling(trial->policy) != NETWORK_OPEN;
+	needs->barred |= verdict.outcome == DOMAIN_DENIED ||
+	                 needs_network_ceiling(eval->policy) != NETWORK_OPEN;
 	needs->useless_inside |=
 		verdict.outcome != DOMAIN_DENIED && needs_login(effect->by, effect->path);
-	need(trial, &needs->network, network_ground(trial, effect, verdict));
+	need(eval, &needs->network, network_reason(eval, effect, verdict));
 }
 
-static void weigh_effect(struct trial *trial, const struct effect *effect)
+static void weigh_effect(struct evaluation *eval, const struct effect *effect)
 {
 	if (effect->kind == EFFECT_CONNECT)
-		weigh_connection(trial, effect);
+		weigh_connection(eval, effect);
 	else if (effect->kind == EFFECT_MOUNT)
-		weigh_mount(trial, effect);
+		weigh_mount(eval, effect);
 	else if (effect->path && effect_changes(effect))
-		weigh_change(trial, effect);
+		weigh_change(eval, effect);
 	else if (effect->path && effect->kind != EFFECT_INSPECT)
-		weigh_read(trial, effect);
+		weigh_read(eval, effect);
 }
 
-const struct needs *trial_needs(struct trial *trial)
+const struct needs *needs_of(struct evaluation *eval)
 {
-	if (trial->needs)
-		return trial->needs;
-	struct needs *needs = trial->needs = ARENA_NEW(trial->arena, struct needs);
-	if (trial->proof->verdict != VERDICT_UNPROVEN)
+	if (eval->needs)
+		return eval->needs;
+	struct needs *needs = eval->needs = ARENA_NEW(eval->arena, struct needs);
+	if (eval->proof->verdict != VERDICT_UNPROVEN)
 		return needs;
 
-	VECTOR_EACH(effect, trial->proof->effects)
-		weigh_effect(trial, effect);
-	VECTOR_EACH(reason, trial->proof->reasons) {
+	VECTOR_EACH(effect, eval->proof->effects)
+		weigh_effect(eval, effect);
+	VECTOR_EACH(reason, eval->proof->reasons) {
 		if (reason->code == REASON_HARD_LINK)
-			need(trial, &needs->outside, ground_of_reason(reason));
+			need(eval, &needs->outside, reason_from_proof(reason));
 		else if (reason->code == REASON_GIT_COMMITS)
-			weigh_git_write(trial, reason->span);
+			weigh_git_write(eval, reason->span);
 		needs->useless_inside |= reason->code == REASON_CONTAINER;
 	}
-	VECTOR_EACH(each, trial->proof->invocations)
-		if (!needs->network && fetches_packages(trial, *each))
-			weigh_connection(trial,
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (!needs->network && install_fetches_packages(eval, *each))
+			weigh_connection(eval,
 			                 &(struct effect){.span = (*each)->span, .by = *each});
 	return needs;
 }
@@ -274,42 +276,42 @@ struct profile profile_without_walls(void)
 	return (struct profile){.filesystem = PROFILE_NONE, .network = NETWORK_OPEN};
 }
 
-struct profile profile_within_policy(struct trial *trial)
+struct profile profile_within_policy(struct evaluation *eval)
 {
-	const struct sandbox_rules *rules = &trial->policy->sandbox;
+	const struct sandbox_rules *rules = &eval->policy->sandbox;
 	bool changes = false, known = true;
 
-	VECTOR_EACH(effect, trial->proof->effects)
+	VECTOR_EACH(effect, eval->proof->effects)
 		changes |= effect_changes(effect);
-	VECTOR_EACH(reason, trial->proof->reasons)
+	VECTOR_EACH(reason, eval->proof->reasons)
 		known &= (1U << reason->code & MASKED_REASONS) != 0;
-	changes |= !known || trial->proof->verdict == VERDICT_CONFINED;
+	changes |= !known || eval->proof->verdict == VERDICT_CONFINED;
 	return (struct profile){
 		.filesystem = changes && !rules->filesystem.workspace_read_only ? PROFILE_WORKSPACE
 	                                                                        : PROFILE_READ_ONLY,
 		.network = known ? NETWORK_OFF : rules->network.mode,
-		.git_commits = trial_needs(trial)->git_commits &&
-	                       git_commits_can_be_granted(trial->policy),
+		.git_commits =
+			needs_of(eval)->git_commits && needs_git_commits_grantable(eval->policy),
 	};
 }
 
-struct profile profile_on_yes(struct trial *trial)
+struct profile profile_on_yes(struct evaluation *eval)
 {
-	const struct policy *policy = trial->policy;
-	const struct needs *needs = trial_needs(trial);
-	const enum network_mode ceiling = network_ceiling(policy);
-	struct profile profile = profile_within_policy(trial);
-	struct ground secret;
+	const struct policy *policy = eval->policy;
+	const struct needs *needs = needs_of(eval);
+	const enum network_mode ceiling = needs_network_ceiling(policy);
+	struct profile profile = profile_within_policy(eval);
+	struct decision_reason secret;
 
-	if (!checker_sandbox_works(trial->checker))
+	if (!checker_sandbox_works(eval->checker))
 		return profile_without_walls();
-	if (!walls_are_required(policy) && !needs->barred &&
+	if (!needs_sandbox_is_required(policy) && !needs->barred &&
 	    (needs->outside || (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
-	                        (needs->useless_inside || names_secret(trial, &secret)))))
+	                        (needs->useless_inside || heuristic_names_secret(eval, &secret)))))
 		return profile_without_walls();
 	if (needs->network && ceiling > profile.network)
 		profile.network = ceiling;
 	if (needs->network && profile.network == NETWORK_ALLOWLIST)
-		profile.domains = needs->hosts;
+		profile.domains = needs->host_table;
 	return profile;
 }

@@ -3,7 +3,7 @@
 
 const char *const shell_names[] = {"bash", "sh", "zsh"};
 
-int name_index(const char *text, const char *const *names, size_t count)
+int text_index_in(const char *text, const char *const *names, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		if (text_equal(text, names[i]))
@@ -30,7 +30,8 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 	if (!*value)
 		return arena_printf(arena, "%s is empty", name);
 	if (text_equal(name, "mode")) {
-		const int mode = name_index(value, policy_mode_names, COUNT_OF(policy_mode_names));
+		const int mode =
+			text_index_in(value, policy_mode_names, COUNT_OF(policy_mode_names));
 		if (mode < 0)
 			return arena_printf(arena,
 			                    "mode is plan, manual, smart, auto or full, not '%s'",
@@ -40,7 +41,7 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 		return NULL;
 	}
 	if (text_equal(name, "shell")) {
-		const int shell = name_index(value, shell_names, COUNT_OF(shell_names));
+		const int shell = text_index_in(value, shell_names, COUNT_OF(shell_names));
 		if (shell < 0)
 			return arena_printf(arena, "shell is bash, sh or zsh, not '%s'", value);
 		options->shell = (enum shell)shell;

@@ -7,7 +7,7 @@ enum { ANSWER_VERSION = 1, MOST_SHOWN = 8 };
 const char *const profile_filesystem_names[] = {"read-only", "workspace", "none"};
 const char *const profile_network_names[] = {"off", "registries", "allowlist", "open"};
 
-const char *address_without_login(struct arena *arena, const char *address)
+const char *url_without_login(struct arena *arena, const char *address)
 {
 	const char *scheme = strstr(address, "://");
 
@@ -57,21 +57,21 @@ static void add_effect(struct buffer *out, const struct effect *effect)
 
 	add_field(out, "{\"kind\": ", effect_name(effect->kind));
 	add_field(out, ", \"path\": ",
-	          address ? address_without_login(out->arena, effect->path) : effect->path);
+	          address ? url_without_login(out->arena, effect->path) : effect->path);
 	add_span(out, effect->span);
 	buffer_add_text(out, effect->recursive ? ", \"recursive\": true}" : "}");
 }
 
-static void add_reason(struct buffer *out, const struct ground *ground)
+static void add_reason(struct buffer *out, const struct decision_reason *reason)
 {
-	add_field(out, "{\"code\": ", ground->code);
-	add_field(out, ", \"message\": ", ground->message);
-	add_span(out, ground->span);
-	if (ground->rule) {
-		add_field(out, ", \"rule\": ", ground->rule);
-		add_field(out, ", \"source\": ", source_of(out->arena, ground->origin));
+	add_field(out, "{\"code\": ", reason->code);
+	add_field(out, ", \"message\": ", reason->message);
+	add_span(out, reason->span);
+	if (reason->rule) {
+		add_field(out, ", \"rule\": ", reason->rule);
+		add_field(out, ", \"source\": ", source_of(out->arena, reason->origin));
 	}
-	add_list(out, ", \"files\": ", &ground->details);
+	add_list(out, ", \"files\": ", &reason->details);
 	buffer_add_char(out, '}');
 }
 
@@ -110,16 +110,16 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 	buffer_add_json_bytes(out, answer->command, answer->length);
 	add_field(out, ", \"verdict\": ", verdict_name(answer->proof->verdict));
 	add_field(out, ", \"decision\": ", policy_decision_names[answer->decision]);
-	add_field(out, ", \"row\": ", answer->row);
+	add_field(out, ", \"row\": ", decision_row_name(answer->row));
 	buffer_add_text(out, ", \"effects\": [");
 	VECTOR_EACH(effect, answer->proof->effects) {
 		buffer_add_text(out, effect == answer->proof->effects.items ? "" : ", ");
 		add_effect(out, effect);
 	}
 	buffer_add_text(out, "], \"reasons\": [");
-	VECTOR_EACH(ground, answer->grounds) {
-		buffer_add_text(out, ground == answer->grounds.items ? "" : ", ");
-		add_reason(out, ground);
+	VECTOR_EACH(reason, answer->reasons) {
+		buffer_add_text(out, reason == answer->reasons.items ? "" : ", ");
+		add_reason(out, reason);
 	}
 	buffer_add_text(out, "], \"profile\": ");
 	profile_add_json(out, &answer->profile);
@@ -128,7 +128,7 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 	buffer_add_text(out, "}}");
 }
 
-void error_add_json(struct buffer *out, const char *error, size_t line, const char *id)
+void answer_add_error_json(struct buffer *out, const char *error, size_t line, const char *id)
 {
 	add_opening(out, id);
 	add_field(out, ", \"error\": ", error);
@@ -153,35 +153,34 @@ const char *profile_text(struct arena *arena, const struct profile *profile)
 	return buffer_text(&out);
 }
 
-void ground_add_text(struct buffer *out, const struct ground *ground)
+void reason_add_text(struct buffer *out, const struct decision_reason *reason)
 {
-	buffer_add_visible(out, ground->message, strlen(ground->message));
-	if (!ground->rule)
+	buffer_add_visible(out, reason->message, strlen(reason->message));
+	if (!reason->rule)
 		return;
-	const char *source = text_visible(out->arena, source_of(out->arena, ground->origin));
-	if (strstr(ground->message, ground->rule))
+	const char *source = text_visible(out->arena, source_of(out->arena, reason->origin));
+	if (strstr(reason->message, reason->rule))
 		buffer_printf(out, " [%s]", source);
 	else
-		buffer_printf(out, " [%s, %s]", text_visible(out->arena, ground->rule), source);
+		buffer_printf(out, " [%s, %s]", text_visible(out->arena, reason->rule), source);
 }
 
-/* The row's own ground says the most, unless it only says that no row applied. */
+/* The row's own reason says the most, unless it only says that no row applied. */
 const char *answer_summary(struct arena *arena, const struct answer *answer)
 {
 	struct buffer out = {.arena = arena};
-	const bool general = text_equal(answer->row, "otherwise") ||
-	                     text_equal(answer->row, "plan") ||
-	                     text_equal(answer->row, "cannot-leave");
+	const bool general = answer->row == ROW_OTHERWISE || answer->row == ROW_PLAN ||
+	                     answer->row == ROW_CANNOT_LEAVE;
 
-	if (general && answer->grounds.count > 1) {
-		const struct ground *detail = &answer->grounds.items[1];
+	if (general && answer->reasons.count > 1) {
+		const struct decision_reason *detail = &answer->reasons.items[1];
 		buffer_add_visible(&out, detail->message, strlen(detail->message));
 		for (size_t i = 0; i < detail->details.count && i < MOST_SHOWN; i++)
 			buffer_printf(&out, "%s%s", i ? ", " : ": ",
 			              text_visible(arena, detail->details.items[i]));
 		buffer_add_text(&out, detail->details.count > MOST_SHOWN ? ", ...; " : "; ");
 	}
-	ground_add_text(&out, &answer->grounds.items[0]);
+	reason_add_text(&out, &answer->reasons.items[0]);
 	return buffer_text(&out);
 }
 
@@ -189,29 +188,29 @@ void answer_add_reasons(struct buffer *out, const struct answer *answer, bool co
 {
 	const struct span *last = NULL;
 
-	for (size_t i = 0; i < answer->grounds.count && i <= MOST_SHOWN; i++) {
-		const struct ground *ground = &answer->grounds.items[i];
-		if (i == 0 && text_equal(ground->code, answer->row) && ground->span.start == 0 &&
-		    ground->span.end == answer->length)
+	for (size_t i = 0; i < answer->reasons.count && i <= MOST_SHOWN; i++) {
+		const struct decision_reason *reason = &answer->reasons.items[i];
+		if (i == 0 && text_equal(reason->code, decision_row_name(answer->row)) &&
+		    reason->span.start == 0 && reason->span.end == answer->length)
 			continue;
-		if (!last || last->start != ground->span.start || last->end != ground->span.end)
-			buffer_add_excerpt(out, answer->command, answer->length, ground->span,
+		if (!last || last->start != reason->span.start || last->end != reason->span.end)
+			buffer_add_excerpt(out, answer->command, answer->length, reason->span,
 			                   colour);
-		last = &ground->span;
+		last = &reason->span;
 		if (i == 0)
 			continue;
 		buffer_add_text(out, "  ");
-		if (text_equal(ground->code, reason_name(REASON_SYNTAX))) {
-			const struct position at =
-				position_of(answer->command, answer->length, ground->span.start);
+		if (text_equal(reason->code, reason_name(REASON_SYNTAX))) {
+			const struct position at = diagnostic_position(
+				answer->command, answer->length, reason->span.start);
 			buffer_printf(out, "line %u, column %u: ", at.line, at.column);
 		}
-		ground_add_text(out, ground);
+		reason_add_text(out, reason);
 		buffer_add_char(out, '\n');
-		VECTOR_EACH(detail, ground->details)
+		VECTOR_EACH(detail, reason->details)
 			buffer_printf(out, "    %s\n", text_visible(out->arena, *detail));
 	}
-	if (answer->grounds.count > MOST_SHOWN + 1)
+	if (answer->reasons.count > MOST_SHOWN + 1)
 		buffer_add_text(out, "  and more: --json lists them\n");
 }
 
@@ -225,7 +224,7 @@ void answer_add_text(struct buffer *out, const struct answer *answer, bool colou
 	buffer_printf(out, "%s%s%s (%s): ", colour ? colours[answer->decision] : "",
 	              policy_decision_names[answer->decision], colour ? "\033[0m" : "",
 	              verdict_name(answer->proof->verdict));
-	ground_add_text(out, &answer->grounds.items[0]);
+	reason_add_text(out, &answer->reasons.items[0]);
 	buffer_add_char(out, '\n');
 	answer_add_reasons(out, answer, colour);
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX)

@@ -1,65 +1,76 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
-#include "analyzer/decision/consent.h"
-#include "analyzer/decision/trial.h"
-#include "compiler/policy/merge.h"
+#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/saved/store.h"
+#include "policy/layers/merge.h"
 
-enum { MOST_GROUNDS = 64 };
+enum { MOST_REASONS = 64 };
 
 static const char *const approval_names[] = {"none", "read-only", "create", "confined"};
 
 /* One pass through the table, under one mode. */
-struct hearing {
-	struct trial *trial;
+struct table_pass {
+	struct evaluation *eval;
 	const struct policy *policy;
 	enum mode mode;
 	struct origin mode_origin;
 	enum approval level;
 	/* Filled by the row that applies. */
-	const struct row *row;
+	enum decision_row row;
 	enum decision decision;
-	struct ground ground;
+	struct decision_reason reason;
 	struct profile profile;
 };
 
 struct row {
-	const char *name;
 	enum decision decision;
-	bool (*applies)(struct hearing *hearing);
+	bool (*applies)(struct table_pass *pass);
 };
 
-static bool because(struct hearing *hearing, const char *message, const char *key,
+const char *decision_row_name(enum decision_row row)
+{
+	static const char *const names[] = {
+#define X(name, text) text,
+		DECISION_ROWS(X)
+#undef X
+	};
+
+	return names[row];
+}
+
+static bool because(struct table_pass *pass, const char *message, const char *key,
                     const char *value)
 {
-	const struct ground ground = {
-		.code = hearing->row->name, .message = message, .span = whole_span(hearing->trial)};
+	const struct decision_reason reason = {.code = decision_row_name(pass->row),
+	                                       .message = message,
+	                                       .span = evaluation_whole_span(pass->eval)};
 
-	hearing->ground = ground_by_setting(hearing->trial, ground, key, value);
+	pass->reason = reason_with_setting(pass->eval, reason, key, value);
 	return true;
 }
 
-static bool because_of_mode(struct hearing *hearing, const char *message)
+static bool because_of_mode(struct table_pass *pass, const char *message)
 {
-	because(hearing, message, "mode", policy_mode_names[hearing->mode]);
-	hearing->ground.origin = hearing->mode_origin;
+	because(pass, message, "mode", policy_mode_names[pass->mode]);
+	pass->reason.origin = pass->mode_origin;
 	return true;
 }
 
-static bool because_of_level(struct hearing *hearing, const char *message)
+static bool because_of_level(struct table_pass *pass, const char *message)
 {
-	if (hearing->policy->proofs.approve_is_set)
-		return because(hearing, message, "proofs.approve", approval_names[hearing->level]);
-	return because_of_mode(hearing, message);
+	if (pass->policy->proofs.approve_is_set)
+		return because(pass, message, "proofs.approve", approval_names[pass->level]);
+	return because_of_mode(pass, message);
 }
 
-static bool has_sandbox(const struct hearing *hearing)
+static bool has_sandbox(const struct table_pass *pass)
 {
-	return checker_sandbox_works(hearing->trial->checker);
+	return checker_sandbox_works(pass->eval->checker);
 }
 
 /* Whether it is proven up to a level and deletes nothing, but for reasons of the given kinds. */
-static bool is_proven(const struct hearing *hearing, enum approval level, unsigned but_for)
+static bool is_proven(const struct table_pass *pass, enum approval level, unsigned but_for)
 {
-	const struct proof *proof = hearing->trial->proof;
+	const struct proof *proof = pass->eval->proof;
 
 	VECTOR_EACH(reason, proof->reasons)
 		if (!(1U << reason->code & but_for))
@@ -70,213 +81,210 @@ static bool is_proven(const struct hearing *hearing, enum approval level, unsign
 	return level >= (proof->verdict == VERDICT_CONFINED ? APPROVE_CREATE : APPROVE_READ_ONLY);
 }
 
-static bool fits(struct hearing *hearing)
+static bool fits(struct table_pass *pass)
 {
-	return trial_needs(hearing->trial)->grounds.count == 0;
+	return needs_of(pass->eval)->reasons.count == 0;
 }
 
 /* What asks under any rule or saved answer. It may start git, so the rows try it last. */
-static bool is_guarded(struct hearing *hearing)
+static bool is_guarded(struct table_pass *pass)
 {
-	return trial_needs(hearing->trial)->mount || git_secrets_taken_in(hearing->trial)->count;
+	return needs_of(pass->eval)->mount || git_secrets_taken_in(pass->eval)->count;
 }
 
-static bool takes_rules(const struct hearing *hearing)
+static bool takes_rules(const struct table_pass *pass)
 {
-	return hearing->mode != MODE_MANUAL && hearing->policy->commands.automatic;
+	return pass->mode != MODE_MANUAL && pass->policy->commands.automatic;
 }
 
 /* A shell would get only the part before it, which is not what was judged. */
-static bool holds_nul(struct hearing *hearing)
+static bool holds_nul(struct table_pass *pass)
 {
-	const struct proof_request *request = hearing->trial->request;
+	const struct proof_request *request = pass->eval->request;
 
 	if (strlen(request->command) == request->length)
 		return false;
-	hearing->ground = ground_new(hearing->trial, hearing->row->name, whole_span(hearing->trial),
-	                             "it holds a NUL byte, which no command can");
+	pass->reason = reason_new(pass->eval, decision_row_name(pass->row),
+	                          evaluation_whole_span(pass->eval),
+	                          "it holds a NUL byte, which no command can");
 	return true;
 }
 
-static bool commands_are_off(struct hearing *hearing)
+static bool commands_are_off(struct table_pass *pass)
 {
-	return !hearing->policy->commands.enabled &&
-	       because(hearing, "commands are turned off", "commands.enabled", "false");
+	return !pass->policy->commands.enabled &&
+	       because(pass, "commands are turned off", "commands.enabled", "false");
 }
 
-static bool folder_is_untrusted(struct hearing *hearing)
+static bool folder_is_untrusted(struct table_pass *pass)
 {
-	const struct policy *policy = hearing->policy;
+	const struct policy *policy = pass->policy;
 
 	return policy->commands.require_trust && policy->trust.level == TRUST_NONE &&
-	       because(hearing,
+	       because(pass,
 	               policy->trust.changed
 	                       ? "the project's policy has changed since it was trusted: see `cmdcheck trust`"
 	                       : "this folder is not trusted: see `cmdcheck trust`",
 	               "commands.requireTrust", "true");
 }
 
-static bool caught(struct hearing *hearing, bool by_deny_rule, enum match least)
+static bool caught(struct table_pass *pass, bool by_deny_rule, enum match least)
 {
-	struct trial *trial = hearing->trial;
-	const struct host_limits *host = trial->question->host;
+	struct evaluation *eval = pass->eval;
+	const struct host_limits *host = eval->question->host;
 	const char *kind = by_deny_rule ? "deny" : "ask";
-	const struct policy *policy = hearing->policy;
+	const struct policy *policy = pass->policy;
 	const enum backing backing =
 		policy->sandbox.filesystem.disabled ? WITHOUT_WALLS : BACKED_BY_WALLS;
 
-	if (rules_catch(trial, by_deny_rule ? &policy->permissions.deny : &policy->permissions.ask,
-	                kind, by_deny_rule ? backing : BACKED_BY_MASKS, &hearing->ground) >= least)
+	if (rules_catch(eval, by_deny_rule ? &policy->permissions.deny : &policy->permissions.ask,
+	                kind, by_deny_rule ? backing : BACKED_BY_MASKS, &pass->reason) >= least)
 		return true;
-	return host && rules_catch(trial, by_deny_rule ? &host->deny : &host->ask, kind,
-	                           BACKED_BY_MASKS, &hearing->ground) >= least;
+	return host && rules_catch(eval, by_deny_rule ? &host->deny : &host->ask, kind,
+	                           BACKED_BY_MASKS, &pass->reason) >= least;
 }
 
-static bool may_reach_path_of(struct trial *trial, const permission_rules *rules)
+static bool may_reach_path_of(struct evaluation *eval, const permission_rules *rules)
 {
 	struct span span;
 
 	VECTOR_EACH(rule, *rules)
-		if (rule->tool != TOOL_BASH && path_rule_catch(trial, rule, WITHOUT_WALLS, &span))
+		if (rule->tool != TOOL_BASH && rules_catch_path(eval, rule, WITHOUT_WALLS, &span))
 			return true;
 	return false;
 }
 
-/* caught() counts on the walls and their masks. Outside them, a doubt counts. */
-static bool may_reach_ruled_path(struct hearing *hearing)
+/* caught() relies on the sandbox to enforce path rules. Without one, a possible match is enough. */
+static bool may_reach_ruled_path(struct table_pass *pass)
 {
-	struct trial *trial = hearing->trial;
-	const struct host_limits *host = trial->question->host;
+	struct evaluation *eval = pass->eval;
+	const struct host_limits *host = eval->question->host;
 
-	return may_reach_path_of(trial, &hearing->policy->permissions.deny) ||
-	       may_reach_path_of(trial, &hearing->policy->permissions.ask) ||
+	return may_reach_path_of(eval, &pass->policy->permissions.deny) ||
+	       may_reach_path_of(eval, &pass->policy->permissions.ask) ||
 	       (host &&
-	        (may_reach_path_of(trial, &host->deny) || may_reach_path_of(trial, &host->ask)));
+	        (may_reach_path_of(eval, &host->deny) || may_reach_path_of(eval, &host->ask)));
 }
 
-static bool deny_rule_matches(struct hearing *hearing)
+static bool deny_rule_matches(struct table_pass *pass)
 {
-	return caught(hearing, true, MATCH_CERTAIN);
+	return caught(pass, true, MATCH_CERTAIN);
 }
 
-static bool offline_without_sandbox(struct hearing *hearing)
+static bool offline_without_sandbox(struct table_pass *pass)
 {
-	return hearing->policy->commands.offline && !has_sandbox(hearing) &&
-	       because(hearing, "commands must stay offline, and no sandbox here can see to that",
+	return pass->policy->commands.offline && !has_sandbox(pass) &&
+	       because(pass, "commands must stay offline, and no sandbox here can see to that",
 	               "commands.offline", "true");
 }
 
-static bool plan_forbids(struct hearing *hearing)
+static bool plan_forbids(struct table_pass *pass)
 {
-	return hearing->mode == MODE_PLAN &&
-	       !is_proven(hearing, APPROVE_READ_ONLY, MASKED_REASONS) &&
-	       because_of_mode(hearing, "in plan mode only what is proven read-only may run");
+	return pass->mode == MODE_PLAN && !is_proven(pass, APPROVE_READ_ONLY, MASKED_REASONS) &&
+	       because_of_mode(pass, "in plan mode only what is proven read-only may run");
 }
 
-static bool sandbox_is_missing(struct hearing *hearing)
+static bool sandbox_is_missing(struct table_pass *pass)
 {
-	return hearing->policy->sandbox_enabled == SWITCH_ON && !has_sandbox(hearing) &&
-	       because(hearing,
+	return pass->policy->sandbox_enabled == SWITCH_ON && !has_sandbox(pass) &&
+	       because(pass,
 	               "the policy wants a sandbox, and none can start here: see `cmdcheck doctor`",
 	               "sandbox.enabled", "true");
 }
 
-static bool ask_rule_matches(struct hearing *hearing)
+static bool ask_rule_matches(struct table_pass *pass)
 {
-	return caught(hearing, false, MATCH_POSSIBLE) || caught(hearing, true, MATCH_POSSIBLE);
+	return caught(pass, false, MATCH_POSSIBLE) || caught(pass, true, MATCH_POSSIBLE);
 }
 
-static bool host_asks_about_edits(struct hearing *hearing)
+static bool host_asks_about_edits(struct table_pass *pass)
 {
-	const struct host_limits *host = hearing->trial->question->host;
+	const struct host_limits *host = pass->eval->question->host;
 
-	if (!host || !host->asks_about_edits || !shows_editing(hearing->trial, &hearing->ground))
+	if (!host || !host->asks_about_edits || !heuristic_edits(pass->eval, &pass->reason))
 		return false;
-	hearing->ground.rule = "ask before edits";
-	hearing->ground.origin.file = host->name;
+	pass->reason.rule = "ask before edits";
+	pass->reason.origin.file = host->name;
 	return true;
 }
 
-static bool proven(struct hearing *hearing)
+static bool proven(struct table_pass *pass)
 {
-	if (!is_proven(hearing, hearing->level, 0))
+	if (!is_proven(pass, pass->level, 0))
 		return false;
-	if (hearing->policy->sandbox_enabled == SWITCH_ON || hearing->policy->commands.offline)
-		hearing->decision = DECISION_SANDBOX;
+	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
+		pass->decision = DECISION_SANDBOX;
 	return because_of_level(
-		hearing, hearing->trial->proof->verdict == VERDICT_READ_ONLY
-				 ? "it is proven to change nothing"
-				 : "it is proven to stay in writable places and delete nothing");
+		pass, pass->eval->proof->verdict == VERDICT_READ_ONLY
+			      ? "it is proven to change nothing"
+			      : "it is proven to stay in writable places and delete nothing");
 }
 
-static bool proven_behind_masks(struct hearing *hearing)
+static bool proven_behind_masks(struct table_pass *pass)
 {
-	return is_proven(hearing, hearing->level, MASKED_REASONS) &&
-	       !hearing->policy->sandbox.filesystem.disabled &&
-	       checker_walls(hearing->trial->checker) == WALLS_FULL &&
-	       because_of_level(hearing, "it is proven, once the sandbox masks the secrets");
+	return is_proven(pass, pass->level, MASKED_REASONS) &&
+	       !pass->policy->sandbox.filesystem.disabled &&
+	       checker_walls(pass->eval->checker) == WALLS_FULL &&
+	       because_of_level(pass, "it is proven, once the sandbox masks the secrets");
 }
 
-static bool covered(struct hearing *hearing, const permission_rules *rules, bool sandboxed)
+static bool covered(struct table_pass *pass, const permission_rules *rules, bool sandboxed)
 {
-	struct coverage coverage = {
-		.rules = rules, .level = hearing->level, .sandboxed = sandboxed};
+	struct coverage coverage = {.rules = rules, .level = pass->level, .sandboxed = sandboxed};
 
-	if (!takes_rules(hearing) || !rules_cover(hearing->trial, &coverage))
+	if (!takes_rules(pass) || !rules_cover(pass->eval, &coverage))
 		return false;
 	const struct permission_rule *rule = coverage.used.items[0];
-	hearing->ground = ground_new(hearing->trial, "allow-rule", coverage.span,
-	                             "the allow rule %s covers it", rule->written);
-	hearing->ground.rule = rule->written;
-	hearing->ground.origin = rule->origin;
+	pass->reason = reason_new(pass->eval, "allow-rule", coverage.span,
+	                          "the allow rule %s covers it", rule->written);
+	pass->reason.rule = rule->written;
+	pass->reason.origin = rule->origin;
 	return true;
 }
 
-static bool is_excluded(struct hearing *hearing)
+static bool is_excluded(struct table_pass *pass)
 {
-	struct coverage coverage = {.rules = &hearing->policy->excluded_commands,
-	                            .level = hearing->level};
+	struct coverage coverage = {.rules = &pass->policy->excluded_commands,
+	                            .level = pass->level};
 
-	return rules_cover(hearing->trial, &coverage);
+	return rules_cover(pass->eval, &coverage);
 }
 
-static bool covered_outside_sandbox(struct hearing *hearing)
+static bool covered_outside_sandbox(struct table_pass *pass)
 {
-	if (walls_are_required(hearing->policy) ||
-	    !covered(hearing, &hearing->policy->permissions.allow, false) ||
-	    !(is_excluded(hearing) || checker_walls(hearing->trial->checker) == WALLS_NONE) ||
-	    may_reach_ruled_path(hearing) || is_guarded(hearing))
+	if (needs_sandbox_is_required(pass->policy) ||
+	    !covered(pass, &pass->policy->permissions.allow, false) ||
+	    !(is_excluded(pass) || checker_walls(pass->eval->checker) == WALLS_NONE) ||
+	    may_reach_ruled_path(pass) || is_guarded(pass))
 		return false;
-	hearing->profile = profile_without_walls();
+	pass->profile = profile_without_walls();
 	return true;
 }
 
-static bool saved_answer_covers(struct hearing *hearing)
+static bool saved_answer_covers(struct table_pass *pass)
 {
-	struct trial *trial = hearing->trial;
-	const struct grant *grant =
-		takes_rules(hearing) ? saved_answer_for(trial, hearing->level, &hearing->profile)
-				     : NULL;
+	struct evaluation *eval = pass->eval;
+	const struct saved_answer *grant =
+		takes_rules(pass) ? saved_answer_for(eval, pass->level, &pass->profile) : NULL;
 
-	if (!grant || is_guarded(hearing) ||
-	    (hearing->profile.filesystem == PROFILE_NONE && grant->kind == GRANT_PREFIX &&
-	     may_reach_ruled_path(hearing)))
+	if (!grant || is_guarded(pass) ||
+	    (pass->profile.filesystem == PROFILE_NONE && grant->kind == SAVED_PREFIX &&
+	     may_reach_ruled_path(pass)))
 		return false;
-	if (hearing->profile.filesystem == PROFILE_NONE)
-		hearing->decision = DECISION_ALLOW;
-	hearing->ground = ground_new(trial, hearing->row->name, whole_span(trial),
-	                             "a saved answer covers it");
-	hearing->ground.rule = grant->text;
-	hearing->ground.origin = grant->origin;
+	if (pass->profile.filesystem == PROFILE_NONE)
+		pass->decision = DECISION_ALLOW;
+	pass->reason = reason_new(eval, decision_row_name(pass->row), evaluation_whole_span(eval),
+	                          "a saved answer covers it");
+	pass->reason.rule = grant->text;
+	pass->reason.origin = grant->origin;
 	return true;
 }
 
-static bool covered_inside_sandbox(struct hearing *hearing)
+static bool covered_inside_sandbox(struct table_pass *pass)
 {
-	const permission_rules rules = allow_rules_with_saved(hearing->trial);
+	const permission_rules rules = saved_allow_rules(pass->eval);
 
-	return covered(hearing, &rules, true) && fits(hearing) && has_sandbox(hearing) &&
-	       !is_guarded(hearing);
+	return covered(pass, &rules, true) && fits(pass) && has_sandbox(pass) && !is_guarded(pass);
 }
 
 static bool installs_are_on(const struct policy *policy)
@@ -285,252 +293,249 @@ static bool installs_are_on(const struct policy *policy)
 	       !policy->commands.offline && !policy->sandbox.filesystem.workspace_read_only;
 }
 
-static bool plain_install(struct hearing *hearing)
+static bool plain_install(struct table_pass *pass)
 {
-	if (!installs_are_on(hearing->policy) || !trial_install(hearing->trial)->plain ||
-	    !has_sandbox(hearing))
+	if (!installs_are_on(pass->policy) || !install_of(pass->eval)->plain || !has_sandbox(pass))
 		return false;
-	const struct install *install = trial_install(hearing->trial);
-	hearing->profile = (struct profile){.filesystem = PROFILE_WORKSPACE,
-	                                    .network = NETWORK_REGISTRIES,
-	                                    .environment = install->environment,
-	                                    .command = install->command};
+	const struct install *install = install_of(pass->eval);
+	pass->profile = (struct profile){.filesystem = PROFILE_WORKSPACE,
+	                                 .network = NETWORK_REGISTRIES,
+	                                 .environment = install->environment,
+	                                 .command = install->command};
 	return because(
-		hearing,
+		pass,
 		"a plain package install, with only the registries in reach and no install scripts",
 		"commands.packageInstalls", "true");
 }
 
-static bool full_mode(struct hearing *hearing)
+static bool full_mode(struct table_pass *pass)
 {
-	if (hearing->mode != MODE_FULL || hearing->policy->sandbox_enabled == SWITCH_ON)
+	if (pass->mode != MODE_FULL || pass->policy->sandbox_enabled == SWITCH_ON)
 		return false;
-	if (!walls_are_required(hearing->policy) && !may_reach_ruled_path(hearing)) {
-		hearing->profile = profile_without_walls();
-		return because_of_mode(hearing, "full mode starts everything that no rule stops");
+	if (!needs_sandbox_is_required(pass->policy) && !may_reach_ruled_path(pass)) {
+		pass->profile = profile_without_walls();
+		return because_of_mode(pass, "full mode starts everything that no rule stops");
 	}
-	hearing->decision = DECISION_SANDBOX;
-	return has_sandbox(hearing) &&
-	       because_of_mode(hearing,
-	                       "full mode starts it, inside the walls that the policy needs");
+	pass->decision = DECISION_SANDBOX;
+	return has_sandbox(pass) &&
+	       because_of_mode(pass, "full mode starts it, inside the walls that the policy needs");
 }
 
-static bool is_doubtful_install(struct hearing *hearing)
+static bool is_doubtful_install(struct table_pass *pass)
 {
-	return installs_are_on(hearing->policy) && trial_install(hearing->trial)->attempted;
+	return installs_are_on(pass->policy) && install_of(pass->eval)->attempted;
 }
 
-static bool auto_mode(struct hearing *hearing)
+static bool auto_mode(struct table_pass *pass)
 {
-	struct ground sign;
+	struct decision_reason concern;
 
-	return hearing->mode >= MODE_AUTO && fits(hearing) &&
-	       !shows_deleting(hearing->trial, &sign) && !names_secret(hearing->trial, &sign) &&
-	       !is_doubtful_install(hearing) && has_sandbox(hearing) && !is_guarded(hearing) &&
-	       because_of_mode(hearing,
+	return pass->mode >= MODE_AUTO && fits(pass) && !heuristic_deletes(pass->eval, &concern) &&
+	       !heuristic_names_secret(pass->eval, &concern) && !is_doubtful_install(pass) &&
+	       has_sandbox(pass) && !is_guarded(pass) &&
+	       because_of_mode(pass,
 	                       "it fits the sandbox, and shows no sign of deleting or of secrets");
 }
 
-static bool chat_allows(struct hearing *hearing)
+static bool chat_allows(struct table_pass *pass)
 {
-	struct trial *trial = hearing->trial;
-	const struct grant *grant = consent_find(trial->checker->consent, GRANT_EVERYTHING);
+	struct evaluation *eval = pass->eval;
+	const struct saved_answer *grant = saved_find(eval->checker->saved, SAVED_EVERYTHING);
 
 	if (!grant)
 		return false;
-	hearing->profile = profile_on_yes(trial);
-	hearing->ground = ground_new(trial, hearing->row->name, whole_span(trial),
-	                             "everything inside the sandbox is allowed for this chat");
-	hearing->ground.rule = "everything for this chat";
-	hearing->ground.origin = grant->origin;
-	return hearing->profile.filesystem != PROFILE_NONE && !is_guarded(hearing);
+	pass->profile = profile_on_yes(eval);
+	pass->reason = reason_new(eval, decision_row_name(pass->row), evaluation_whole_span(eval),
+	                          "everything inside the sandbox is allowed for this chat");
+	pass->reason.rule = "everything for this chat";
+	pass->reason.origin = grant->origin;
+	return pass->profile.filesystem != PROFILE_NONE && !is_guarded(pass);
 }
 
-static bool otherwise(struct hearing *hearing)
+static bool otherwise(struct table_pass *pass)
 {
-	const struct policy *policy = hearing->policy;
+	const struct policy *policy = pass->policy;
 
 	if (!policy->commands.automatic)
 		return because(
-			hearing,
-			arena_printf(hearing->trial->arena,
-		                     "automatic approval is turned off by %s",
-		                     origin_text(hearing->trial->arena,
+			pass,
+			arena_printf(pass->eval->arena, "automatic approval is turned off by %s",
+		                     origin_text(pass->eval->arena,
 		                                 policy_origin(policy, "commands.automatic"))),
 			"commands.automatic", "false");
-	if (hearing->mode >= MODE_AUTO && !has_sandbox(hearing))
-		return because_of_mode(hearing, "there is no sandbox here to run it in");
-	if (hearing->trial->proof->verdict != VERDICT_UNPROVEN)
+	if (pass->mode >= MODE_AUTO && !has_sandbox(pass))
+		return because_of_mode(pass, "there is no sandbox here to run it in");
+	if (pass->eval->proof->verdict != VERDICT_UNPROVEN)
 		return because_of_level(
-			hearing, "it is proven, but does more than starts without a question");
-	return because_of_mode(hearing, "it isn't proven, and nothing else lets it start");
+			pass, "it is proven, but does more than starts without a question");
+	return because_of_mode(pass, "it isn't proven, and nothing else lets it start");
 }
 
 static const struct row rows[] = {
-	{"bad-input", DECISION_DENY, holds_nul},
-	{"commands-off", DECISION_DENY, commands_are_off},
-	{"untrusted", DECISION_DENY, folder_is_untrusted},
-	{"deny-rule", DECISION_DENY, deny_rule_matches},
-	{"offline", DECISION_DENY, offline_without_sandbox},
-	{"plan", DECISION_DENY, plan_forbids},
-	{"no-sandbox", DECISION_ASK, sandbox_is_missing},
-	{"ask-rule", DECISION_ASK, ask_rule_matches},
-	{"host-asks", DECISION_ASK, host_asks_about_edits},
-	{"proven", DECISION_ALLOW, proven},
-	{"masked", DECISION_SANDBOX, proven_behind_masks},
-	{"rule-outside", DECISION_ALLOW, covered_outside_sandbox},
-	{"saved-answer", DECISION_SANDBOX, saved_answer_covers},
-	{"rule-inside", DECISION_SANDBOX, covered_inside_sandbox},
-	{"install", DECISION_SANDBOX, plain_install},
-	{"full", DECISION_ALLOW, full_mode},
-	{"auto", DECISION_SANDBOX, auto_mode},
-	{"chat", DECISION_SANDBOX, chat_allows},
-	{"otherwise", DECISION_ASK, otherwise},
+	[ROW_BAD_INPUT] = {DECISION_DENY, holds_nul},
+	[ROW_COMMANDS_OFF] = {DECISION_DENY, commands_are_off},
+	[ROW_UNTRUSTED] = {DECISION_DENY, folder_is_untrusted},
+	[ROW_DENY_RULE] = {DECISION_DENY, deny_rule_matches},
+	[ROW_OFFLINE] = {DECISION_DENY, offline_without_sandbox},
+	[ROW_PLAN] = {DECISION_DENY, plan_forbids},
+	[ROW_NO_SANDBOX] = {DECISION_ASK, sandbox_is_missing},
+	[ROW_ASK_RULE] = {DECISION_ASK, ask_rule_matches},
+	[ROW_HOST_ASKS] = {DECISION_ASK, host_asks_about_edits},
+	[ROW_PROVEN] = {DECISION_ALLOW, proven},
+	[ROW_MASKED] = {DECISION_SANDBOX, proven_behind_masks},
+	[ROW_RULE_OUTSIDE] = {DECISION_ALLOW, covered_outside_sandbox},
+	[ROW_SAVED_ANSWER] = {DECISION_SANDBOX, saved_answer_covers},
+	[ROW_RULE_INSIDE] = {DECISION_SANDBOX, covered_inside_sandbox},
+	[ROW_INSTALL] = {DECISION_SANDBOX, plain_install},
+	[ROW_FULL] = {DECISION_ALLOW, full_mode},
+	[ROW_AUTO] = {DECISION_SANDBOX, auto_mode},
+	[ROW_CHAT] = {DECISION_SANDBOX, chat_allows},
+	[ROW_OTHERWISE] = {DECISION_ASK, otherwise},
+	[ROW_CANNOT_LEAVE] = {DECISION_DENY, NULL}, /* see settle_question() */
 };
 
-static struct hearing hear(struct trial *trial, enum mode mode, struct origin origin)
+static struct table_pass apply_table(struct evaluation *eval, enum mode mode, struct origin origin)
 {
 	static const enum approval usual[] = {
 		[MODE_PLAN] = APPROVE_READ_ONLY, [MODE_MANUAL] = APPROVE_NONE,
 		[MODE_SMART] = APPROVE_CREATE,   [MODE_AUTO] = APPROVE_CONFINED,
 		[MODE_FULL] = APPROVE_CONFINED,
 	};
-	const struct policy *policy = trial->policy;
-	const struct profile within_policy = profile_within_policy(trial);
-	struct hearing hearing = {.trial = trial, .policy = policy, .mode_origin = origin};
+	const struct policy *policy = eval->policy;
+	const struct profile within_policy = profile_within_policy(eval);
+	struct table_pass pass = {.eval = eval, .policy = policy, .mode_origin = origin};
 
-	hearing.mode = mode > MODE_SMART && !policy->commands.automatic ? MODE_SMART : mode;
-	hearing.level =
-		policy->proofs.approve_is_set ? policy->proofs.approve : usual[hearing.mode];
-	for (hearing.row = rows;; hearing.row++) {
-		hearing.decision = hearing.row->decision;
-		hearing.profile = within_policy;
-		if (hearing.row->applies(&hearing))
-			return hearing;
+	pass.mode = mode > MODE_SMART && !policy->commands.automatic ? MODE_SMART : mode;
+	pass.level = policy->proofs.approve_is_set ? policy->proofs.approve : usual[pass.mode];
+	for (pass.row = 0;; pass.row++) {
+		pass.decision = rows[pass.row].decision;
+		pass.profile = within_policy;
+		if (rows[pass.row].applies(&pass))
+			return pass;
 	}
 }
 
-static int strictness(const struct hearing *hearing)
+static int strictness(const struct table_pass *pass)
 {
 	static const int ranks[] = {[DECISION_ALLOW] = 0,
 	                            [DECISION_SANDBOX] = 2,
 	                            [DECISION_ASK] = 4,
 	                            [DECISION_DENY] = 6};
 
-	return ranks[hearing->decision] + (hearing->profile.filesystem != PROFILE_NONE);
+	return ranks[pass->decision] + (pass->profile.filesystem != PROFILE_NONE);
 }
 
-static void tighten(struct hearing *hearing, enum mode mode, struct origin origin)
+static void tighten(struct table_pass *pass, enum mode mode, struct origin origin)
 {
-	if (mode == hearing->mode)
+	if (mode == pass->mode)
 		return;
-	const struct hearing other = hear(hearing->trial, mode, origin);
-	if (strictness(&other) > strictness(hearing))
-		*hearing = other;
+	const struct table_pass other = apply_table(pass->eval, mode, origin);
+	if (strictness(&other) > strictness(pass))
+		*pass = other;
 }
 
-static void add_ground(struct trial *trial, ground_list *grounds, struct ground ground)
+static void add_reason(struct evaluation *eval, decision_reasons *reasons,
+                       struct decision_reason reason)
 {
-	if (grounds->count >= MOST_GROUNDS)
+	if (reasons->count >= MOST_REASONS)
 		return;
-	VECTOR_EACH(each, *grounds)
-		if (each->message == ground.message && each->span.start == ground.span.start)
+	VECTOR_EACH(each, *reasons)
+		if (each->message == reason.message && each->span.start == reason.span.start)
 			return;
-	VECTOR_PUSH(trial->arena, *grounds, ground);
+	VECTOR_PUSH(eval->arena, *reasons, reason);
 }
 
 /* What a person should know before saying yes, the weightiest first. */
-static void add_concerns(struct hearing *hearing, ground_list *grounds)
+static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 {
-	struct trial *trial = hearing->trial;
-	ground_list pushes = {0};
-	struct ground sign;
+	struct evaluation *eval = pass->eval;
+	decision_reasons pushes = {0};
+	struct decision_reason concern;
 
-	git_describe_pushes(trial, &pushes);
-	if (trial->git_secrets || trial->question->for_card || pushes.count)
-		VECTOR_EACH(secret, *git_secrets_taken_in(trial))
-			add_ground(trial, grounds, *secret);
-	if (shows_deleting(trial, &sign))
-		add_ground(trial, grounds, sign);
-	if (names_secret(trial, &sign))
-		add_ground(trial, grounds, sign);
-	if (is_doubtful_install(hearing) && !trial->install->plain)
-		add_ground(trial, grounds, trial->install->ground);
+	git_describe_pushes(eval, &pushes);
+	if (eval->git_secrets || eval->question->for_card || pushes.count)
+		VECTOR_EACH(secret, *git_secrets_taken_in(eval))
+			add_reason(eval, reasons, *secret);
+	if (heuristic_deletes(eval, &concern))
+		add_reason(eval, reasons, concern);
+	if (heuristic_names_secret(eval, &concern))
+		add_reason(eval, reasons, concern);
+	if (is_doubtful_install(pass) && !eval->install->plain)
+		add_reason(eval, reasons, eval->install->reason);
 	VECTOR_EACH(push, pushes)
-		add_ground(trial, grounds, *push);
-	VECTOR_EACH(need, trial_needs(trial)->grounds)
-		add_ground(trial, grounds, *need);
-	if (grounds->count > 1 || trial->proof->verdict != VERDICT_CONFINED)
+		add_reason(eval, reasons, *push);
+	VECTOR_EACH(need, needs_of(eval)->reasons)
+		add_reason(eval, reasons, *need);
+	if (reasons->count > 1 || eval->proof->verdict != VERDICT_CONFINED)
 		return;
-	VECTOR_EACH(effect, trial->proof->effects)
-		if (effect_changes(effect) && !effect_is_approved(effect, hearing->level))
-			add_ground(trial, grounds,
-			           ground_new(trial, "edits", effect->span, "it %s %s",
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect_changes(effect) && !effect_is_approved(effect, pass->level))
+			add_reason(eval, reasons,
+			           reason_new(eval, "edits", effect->span, "it %s %s",
 			                      effect->kind == EFFECT_CREATE ? "creates" : "changes",
-			                      shown_path(trial, effect->path)));
+			                      evaluation_shown_path(eval, effect->path)));
 }
 
 /* An ask that needs to leave the sandbox is a denial where nothing may. */
-static void settle_question(struct hearing *hearing, ground_list *grounds)
+static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 {
-	static const struct row cannot_leave = {"cannot-leave", DECISION_DENY, NULL};
 	static const char message[] =
 		"it would have to run outside the sandbox, which is ruled out";
-	const struct policy *policy = hearing->policy;
+	const struct policy *policy = pass->policy;
 
-	hearing->profile = profile_on_yes(hearing->trial);
-	add_concerns(hearing, grounds);
-	if (hearing->profile.filesystem != PROFILE_NONE ||
-	    (policy->allow_unsandboxed_commands && !walls_are_required(policy)))
+	pass->profile = profile_on_yes(pass->eval);
+	add_concerns(pass, reasons);
+	if (pass->profile.filesystem != PROFILE_NONE ||
+	    (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy)))
 		return;
-	hearing->row = &cannot_leave;
-	hearing->decision = cannot_leave.decision;
-	hearing->profile = profile_within_policy(hearing->trial);
+	pass->row = ROW_CANNOT_LEAVE;
+	pass->decision = rows[pass->row].decision;
+	pass->profile = profile_within_policy(pass->eval);
 	if (policy->allow_unsandboxed_commands)
-		because(hearing, message, "sandbox.filesystem.workspace", "read-only");
+		because(pass, message, "sandbox.filesystem.workspace", "read-only");
 	else
-		because(hearing, message, "sandbox.allowUnsandboxedCommands", "false");
-	VECTOR_PUSH(hearing->trial->arena, *grounds, grounds->items[0]);
-	grounds->items[0] = hearing->ground;
+		because(pass, message, "sandbox.allowUnsandboxedCommands", "false");
+	VECTOR_PUSH(pass->eval->arena, *reasons, reasons->items[0]);
+	reasons->items[0] = pass->reason;
 }
 
-void decide(struct trial *trial, struct answer *answer)
+void decision_make(struct evaluation *eval, struct answer *answer)
 {
-	const struct policy *policy = trial->policy;
-	const struct checker_options *options = &trial->checker->options;
-	const struct host_limits *host = trial->question->host;
+	const struct policy *policy = eval->policy;
+	const struct checker_options *options = &eval->checker->options;
+	const struct host_limits *host = eval->question->host;
 	const struct origin origin = policy_origin(policy, "mode");
 	const bool by_flag = options->has_mode &&
 	                     (options->mode < policy->mode || !policy_is_locked(policy, "mode"));
-	struct hearing hearing =
-		by_flag ? hear(trial, options->mode, (struct origin){.file = "--mode"})
-			: hear(trial, policy->mode, origin);
+	struct table_pass pass =
+		by_flag ? apply_table(eval, options->mode, (struct origin){.file = "--mode"})
+			: apply_table(eval, policy->mode, origin);
 
 	if (policy->has_managed_mode)
-		tighten(&hearing, policy->managed_mode,
+		tighten(&pass, policy->managed_mode,
 		        merged_managed_value(policy->merged, KEY_MODE)->origin);
 	if (host && host->plan)
-		tighten(&hearing, MODE_PLAN, (struct origin){.file = host->name});
-	VECTOR_PUSH(trial->arena, answer->grounds, hearing.ground);
-	if (hearing.decision == DECISION_ASK)
-		settle_question(&hearing, &answer->grounds);
-	VECTOR_EACH(reason, trial->proof->reasons) {
-		struct ground ground = ground_of_reason(reason);
-		if (reason->code == REASON_NETWORK)
-			ground.message = address_without_login(trial->arena, ground.message);
-		add_ground(trial, &answer->grounds, ground);
+		tighten(&pass, MODE_PLAN, (struct origin){.file = host->name});
+	VECTOR_PUSH(eval->arena, answer->reasons, pass.reason);
+	if (pass.decision == DECISION_ASK)
+		settle_question(&pass, &answer->reasons);
+	VECTOR_EACH(unproven, eval->proof->reasons) {
+		struct decision_reason reason = reason_from_proof(unproven);
+		if (unproven->code == REASON_NETWORK)
+			reason.message = url_without_login(eval->arena, reason.message);
+		add_reason(eval, &answer->reasons, reason);
 	}
 
-	answer->decision = hearing.decision;
-	answer->mode = hearing.mode;
-	answer->row = hearing.row->name;
-	answer->profile = hearing.profile;
+	answer->decision = pass.decision;
+	answer->mode = pass.mode;
+	answer->row = pass.row;
+	answer->profile = pass.profile;
 	answer->commands_known =
-		commands_are_known(trial) &&
-		(hearing.profile.filesystem != PROFILE_NONE || !has_impostor(trial));
-	answer->can_be_saved = hearing.row->applies == otherwise &&
-	                       trial->checker->consent->counts && !trial_needs(trial)->mount &&
-	                       !(trial->git_secrets && trial->git_secrets->count);
-	if (hearing.decision != DECISION_DENY)
-		suggest_rules(trial, hearing.level, answer);
+		rules_commands_are_known(eval) &&
+		(pass.profile.filesystem != PROFILE_NONE || !rules_program_is_shadowed(eval));
+	answer->can_be_saved = pass.row == ROW_OTHERWISE && eval->checker->saved->counts &&
+	                       !needs_of(eval)->mount &&
+	                       !(eval->git_secrets && eval->git_secrets->count);
+	if (pass.decision != DECISION_DENY)
+		suggest_rules(eval, pass.level, answer);
 }

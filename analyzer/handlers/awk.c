@@ -34,7 +34,7 @@ static void check_output(struct call *call, const char *path, bool may_close, st
 	const struct resolution found =
 		touch_resolve(&(struct touch){call, path, span, EFFECT_WRITE, 0, false, NULL});
 	VECTOR_EACH(place, found.places)
-		if (descriptor_of_path(place->path) >= 0)
+		if (resolve_descriptor(place->path) >= 0)
 			call_unproven(call, span, REASON_VALUE,
 			              "%s may be a file that awk has opened to read", path);
 }

@@ -5,7 +5,7 @@
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/handlers/names.h"
 #include "analyzer/prover/match.h"
-#include "analyzer/prover/standing.h"
+#include "analyzer/prover/path_access.h"
 #include "analyzer/prover/walk.h"
 
 #include <limits.h>
@@ -140,7 +140,7 @@ static bool walk_from(struct finder *finder, const char *start)
 
 	if (*start != '/' && !cwd)
 		return false;
-	const struct resolution found = resolve(tree, cwd, start, finder->follows_starts);
+	const struct resolution found = resolve_path(tree, cwd, start, finder->follows_starts);
 	bool complete = !found.problem;
 	finder->start = start;
 	VECTOR_EACH(place, found.places) {
@@ -154,14 +154,14 @@ static bool walk_from(struct finder *finder, const char *start)
 		complete &= !(kinds & KIND_SPECIAL);
 		/* It is unproven already, and `find /` would walk to the limit for nothing. */
 		if (!finder->acts_on_names &&
-		    standing_of(finder->call->prover, place->path, &place->entry, EFFECT_LIST)
+		    path_access_of(finder->call->prover, place->path, &place->entry, EFFECT_LIST)
 		                    .outcome == ACCESS_OUTSIDE)
 			return false;
 		if (kinds != KIND_ABSENT && try_candidate(finder, top, 0) == WALK_ON &&
 		    (kinds & KIND_FOLDER))
-			complete &=
-				walk(tree, place->path,
-			             &(struct walker){meet, finder, finder->follows_all, false});
+			complete &= walk_tree(
+				tree, place->path,
+				&(struct walker){meet, finder, finder->follows_all, false});
 	}
 	return complete && prover_step(finder->call->prover, finder->call->invocation->span);
 }
@@ -207,9 +207,9 @@ static void act(struct finder *finder, const struct find_node *node, bool comple
 	if (node->primary == FIND_DELETE)
 		call_touch(call, &names, EFFECT_DELETE, TOUCH_NO_FOLLOW);
 	else if (node->value_count > 1 && text_equal(ending->text, "+"))
-		start_with_names(call, node->word + 1, node->value_count - 2, &names);
+		names_start_with(call, node->word + 1, node->value_count - 2, &names);
 	else if (node->value_count > 1)
-		start_for_each_name(call, node->word + 1, node->value_count - 1, "{}", &names);
+		names_start_each(call, node->word + 1, node->value_count - 1, "{}", &names);
 	if (node->primary == FIND_EXECUTE_ELSEWHERE)
 		call_unproven(call, node->word->span, REASON_RUNS_CODE,
 		              "find %s starts a command in other folders, or asks first",
@@ -347,5 +347,5 @@ void handle_find(struct call *call, const struct command_line *line)
 				act(&finder, *node, complete);
 		if (complete && !finder.acts_on_names)
 			call->output = printed(&finder);
-	} while (needs_another_pass(call, revision, ++pass));
+	} while (names_need_another_pass(call, revision, ++pass));
 }

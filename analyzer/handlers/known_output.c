@@ -163,7 +163,7 @@ static bool is_sure_to_be_made(struct call *call, const char *name)
 
 	if ((*name != '/' && !call->world->cwd) || strlen(name) > NAME_MAX || strstr(name, ".."))
 		return false;
-	const struct resolution found = resolve(tree, call->world->cwd, name, false);
+	const struct resolution found = resolve_path(tree, call->world->cwd, name, false);
 	if (found.problem || found.places.count != 1 || found.missing.count ||
 	    found.places.items[0].entry.preexisting)
 		return false;

@@ -31,7 +31,7 @@ static bool gather_names(struct gathering *gathering, const char *path)
 
 	if (!call->world->cwd || text_equal(path, "-") || text_ends_with(path, "//"))
 		return false;
-	const struct resolution found = resolve(tree, call->world->cwd, path, true);
+	const struct resolution found = resolve_path(tree, call->world->cwd, path, true);
 	bool known = !found.problem;
 	gathering->lead =
 		*path && !text_ends_with(path, "/") ? arena_printf(call->arena, "%s/", path) : path;
@@ -41,8 +41,8 @@ static bool gather_names(struct gathering *gathering, const char *path)
 		if (place->entry.kinds != KIND_FOLDER || !descends)
 			VECTOR_PUSH(call->arena, gathering->names, path);
 		if (known && descends && (place->entry.kinds & KIND_FOLDER))
-			known = walk(tree, place->path,
-			             &(struct walker){gather_name, gathering, false, false});
+			known = walk_tree(tree, place->path,
+			                  &(struct walker){gather_name, gathering, false, false});
 	}
 	return known;
 }
@@ -76,7 +76,7 @@ struct stream names_of_search(struct call *call, const struct argument *paths, s
 	             : (struct stream){0};
 }
 
-void start_with_names(struct call *call, const struct argument *words, size_t count,
+void names_start_with(struct call *call, const struct argument *words, size_t count,
                       const struct argument *names)
 {
 	argument_list all = {0};
@@ -146,8 +146,8 @@ static void start_with_one(struct call *call, const struct argument *words, size
 	call_start(call, all.items, all.count);
 }
 
-void start_for_each_name(struct call *call, const struct argument *words, size_t count,
-                         const char *mark, const struct argument *names)
+void names_start_each(struct call *call, const struct argument *words, size_t count,
+                      const char *mark, const struct argument *names)
 {
 	size_t uses = 0;
 
@@ -164,7 +164,7 @@ void start_for_each_name(struct call *call, const struct argument *words, size_t
 		                                  .traits = names->traits});
 }
 
-bool needs_another_pass(struct call *call, size_t revision, size_t pass)
+bool names_need_another_pass(struct call *call, size_t revision, size_t pass)
 {
 	if (revision == call->prover->tree.revision)
 		return false;

@@ -15,11 +15,11 @@ struct name_search {
 struct stream names_of_search(struct call *call, const struct argument *paths, size_t count,
                               const struct name_search *search);
 /* Starts the command with `names` after its words. */
-void start_with_names(struct call *call, const struct argument *words, size_t count,
+void names_start_with(struct call *call, const struct argument *words, size_t count,
                       const struct argument *names);
 /* Starts it for each name, which is put wherever its words hold the mark. */
-void start_for_each_name(struct call *call, const struct argument *words, size_t count,
-                         const char *mark, const struct argument *names);
+void names_start_each(struct call *call, const struct argument *words, size_t count,
+                      const char *mark, const struct argument *names);
 /* Whether a pass that began at this revision of the tree has to be repeated, since one run can
  * affect the next. */
-bool needs_another_pass(struct call *call, size_t revision, size_t pass);
+bool names_need_another_pass(struct call *call, size_t revision, size_t pass);

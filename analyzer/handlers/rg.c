@@ -26,7 +26,7 @@ struct selection {
 
 static void select_pattern(struct arena *arena, struct selection *selection, const char *pattern)
 {
-	selection->unbounded |= !pattern_is_plain(pattern);
+	selection->unbounded |= !wildcard_is_plain(pattern);
 	VECTOR_PUSH(arena, selection->patterns, pattern);
 }
 
@@ -85,7 +85,7 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 		bool is_glob =
 			text_equal(option->name, "-g") || text_equal(option->name, "--iglob");
 		if (is_glob && text && *text == '!') {
-			if (pattern_is_plain(text + 1))
+			if (wildcard_is_plain(text + 1))
 				VECTOR_PUSH(arena, filter.skip_folders, text + 1);
 		} else if (is_glob) {
 			/* A later glob wins over an earlier exclusion. */

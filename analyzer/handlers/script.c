@@ -46,7 +46,7 @@ void script_report_action(struct call *call, const struct action *action, struct
 void script_report_error(struct call *call, const char *text, const struct syntax_error *error,
                          struct span span)
 {
-	const struct position position = position_of(text, strlen(text), error->span.start);
+	const struct position position = diagnostic_position(text, strlen(text), error->span.start);
 
 	call_unproven(call, span, error->over_limit ? REASON_LIMIT : REASON_CONSTRUCT,
 	              "in the %s script, at line %u, column %u, %s", call->invocation->name,

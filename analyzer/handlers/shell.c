@@ -83,7 +83,7 @@ static size_t read_options(struct call *call, const struct argument *words, size
 
 	while (at < count && words[at].text && *words[at].text && strchr("-+", *words[at].text)) {
 		const char *text = words[at].text;
-		const size_t harmless = shell_options_in(words + at, count - at);
+		const size_t harmless = builtin_shell_options(words + at, count - at);
 		const bool is_cluster = text[0] == '-' && text[1] != '-' && strchr(text, 'c');
 		if (text_equal(text, "--"))
 			return at + 1;
@@ -122,7 +122,7 @@ void handle_shell(struct call *call, const struct command_line *line)
 			call_unproven(call, words[at].span, REASON_VALUE,
 			              "this script may be taken for an option");
 		call_start_shell(call, shell->dialect, &words[at],
-		                 positional_from(call->arena, *zeroth, words + count - rest, rest));
+		                 call_positional(call->arena, *zeroth, words + count - rest, rest));
 	} else if (at < count && words[at].text && !text_starts_with(words[at].text, "/dev/")) {
 		call_note(call, EFFECT_READ, words[at].text, words[at].span);
 		call_unproven(call, words[at].span, REASON_RUNS_CODE,

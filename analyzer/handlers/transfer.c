@@ -48,8 +48,9 @@ static struct resolution resolve_quietly(const struct transfer *transfer, const 
 {
 	const char *cwd = transfer->call->world->cwd;
 
-	return *path == '/' || cwd ? resolve(&transfer->call->prover->tree, cwd, path, follow_last)
-	                           : (struct resolution){0};
+	return *path == '/' || cwd
+	               ? resolve_path(&transfer->call->prover->tree, cwd, path, follow_last)
+	               : (struct resolution){0};
 }
 
 /* 0 if that isn't known. */
@@ -66,13 +67,13 @@ static unsigned kinds_at(const struct transfer *transfer, const char *path, bool
 static void check_link_at(const struct touch *touch, const char *path)
 {
 	struct prover *prover = touch->call->prover;
-	const struct access access = standing_behind_link(prover, path);
+	const struct access access = path_access_behind_link(prover, path);
 
 	if (access.outcome != ACCESS_GRANTED)
 		touch_refuse(touch, path, access,
 		             arena_printf(prover->arena, "behind a link at %s lies what is %s",
 		                          prover_shown_path(prover, path),
-		                          standing_text(prover, access, path)));
+		                          path_access_text(prover, access, path)));
 }
 
 /* Judges a name that is made, or put in the place of another. Returns where that may be. */
@@ -150,7 +151,7 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	if (transfer->call->prover->exhausted)
 		return WALK_STOP;
 	if (copying->is_fresh && !copying->judges_all &&
-	    !standing_varies_by_name(transfer->call->prover, visit->name) &&
+	    !path_access_varies_by_name(transfer->call->prover, visit->name) &&
 	    !(visit->kinds & KIND_LINK))
 		return WALK_ON;
 	const struct argument name =
@@ -162,7 +163,8 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	}
 	const struct touch touch = touch_of(transfer, &name, EFFECT_CREATE, TOUCH_NO_FOLLOW);
 	struct prover *prover = transfer->call->prover;
-	const struct access access = standing_of(prover, name.text, &source.entry, EFFECT_CREATE);
+	const struct access access =
+		path_access_of(prover, name.text, &source.entry, EFFECT_CREATE);
 	if (visit->kinds & KIND_LINK)
 		check_link_at(&touch, name.text);
 	if (access.outcome == ACCESS_GRANTED)
@@ -170,7 +172,7 @@ static enum walk_step meet(void *data, const struct visit *visit)
 	touch_refuse(&touch, name.text, access,
 	             arena_printf(prover->arena, "this would make %s, which is %s",
 	                          prover_shown_path(prover, name.text),
-	                          standing_text(prover, access, name.text)));
+	                          path_access_text(prover, access, name.text)));
 	return WALK_STOP;
 }
 
@@ -182,8 +184,9 @@ static void carry_below(struct transfer *transfer, const struct place *source, c
 
 	if (!(source->entry.kinds & KIND_FOLDER))
 		return;
-	copying.judges_all = is_fresh && standing_varies_below(prover, folder, EFFECT_CREATE);
-	if (!walk(&prover->tree, source->path, &(struct walker){meet, &copying, .needs_all = true}))
+	copying.judges_all = is_fresh && path_access_varies_below(prover, folder, EFFECT_CREATE);
+	if (!walk_tree(&prover->tree, source->path,
+	               &(struct walker){meet, &copying, .needs_all = true}))
 		call_unproven(
 			transfer->call, transfer->source.span, REASON_LIMIT,
 			"%s can't be checked whole: it can't be looked at, or is past the limit of %d entries",
@@ -263,8 +266,8 @@ static void move(struct transfer *transfer)
 		              "with its final slash, %s may mean a link or its folder",
 		              touch.written);
 	VECTOR_EACH(source, sources.places) {
-		const bool may_go = standing_of(transfer->call->prover, source->path,
-		                                &source->entry, EFFECT_DELETE)
+		const bool may_go = path_access_of(transfer->call->prover, source->path,
+		                                   &source->entry, EFFECT_DELETE)
 		                            .outcome == ACCESS_GRANTED;
 		touch.kind = may_go ? EFFECT_WRITE : EFFECT_DELETE;
 		touch_judge(&touch, &sources, source);
@@ -314,7 +317,7 @@ static void carry_into(struct transfer *transfer, const char *folder)
 	while (length && source[length - 1] == '/')
 		length--;
 	const char *name = path_last_name(arena_strndup(arena, source, length));
-	if (!*name || text_equal(name, "..") || descriptor_of_path(source) >= 0)
+	if (!*name || text_equal(name, "..") || resolve_descriptor(source) >= 0)
 		call_unproven(transfer->call, transfer->source.span, REASON_VALUE,
 		              "the name that %s gets in the folder isn't known", source);
 	/* BSD's cp takes "folder/" for what the folder holds. */

@@ -87,8 +87,8 @@ void handle_xargs(struct call *call, const struct command_line *line)
 	do {
 		revision = call->prover->tree.revision;
 		if (mark)
-			start_for_each_name(call, words, count, mark, &items);
+			names_start_each(call, words, count, mark, &items);
 		else
-			start_with_names(call, words, count, &items);
-	} while (needs_another_pass(call, revision, ++pass));
+			names_start_with(call, words, count, &items);
+	} while (names_need_another_pass(call, revision, ++pass));
 }

@@ -1,5 +1,5 @@
 # Only the words are described here. What a subcommand reads or changes depends on the repository,
-# and on which form of it is used: analyzer/handlers/git.c decides that.
+# and on which form of it is used: analyzer/handlers/git/git.c decides that.
 # Not greedy everywhere: the handler knows where.
 style: anywhere greedy
 handler: git

@@ -242,8 +242,8 @@ static struct argument evaluate_text(struct calculation *calculation, const char
 	return some_integer(calculation->span);
 }
 
-struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,
-                                    struct span span)
+struct argument expand_evaluate(struct expansion *expansion, const piece_list *pieces,
+                                struct span span)
 {
 	struct calculation calculation = {.expansion = expansion, .span = span};
 
@@ -255,7 +255,7 @@ struct argument expand_arithmetic(struct expansion *expansion, const struct word
 {
 	const piece_list pieces = expand_pieces(expansion, word);
 
-	return evaluate_arithmetic(expansion, &pieces, word->span);
+	return expand_evaluate(expansion, &pieces, word->span);
 }
 
 /* False unless the text is NAME=NUMBER, which can't fail. */
@@ -287,8 +287,8 @@ void expand_arithmetic_command(struct expansion *expansion, const struct word *w
 		evaluate_text(&calculation, text);
 }
 
-void check_after_subscript(struct expansion *expansion, const struct world *before,
-                           struct span span)
+void expand_check_subscript(struct expansion *expansion, const struct world *before,
+                            struct span span)
 {
 	if (expansion->world != before)
 		prover_unproven(expansion->prover, span, REASON_RUNS_CODE,

@@ -9,7 +9,8 @@ enum { MOST_PATTERNS = 100 };
 struct descent {
 	const struct touch *touch;
 	const char *folder;
-	int thorough; /* -1 until asked: whether every name must be judged, not only notable ones */
+	int thorough; /* -1 until asked: whether every name must be judged, not only those that pass
+	                 the name filter */
 };
 
 static bool any_matches(struct arena *arena, const string_list *patterns, const char *name,
@@ -50,12 +51,12 @@ static bool needs_judging(struct descent *descent, const struct visit *visit)
 {
 	const struct touch *touch = descent->touch;
 
-	if (visit->link || standing_varies_by_name(touch->call->prover, visit->name) ||
+	if (visit->link || path_access_varies_by_name(touch->call->prover, visit->name) ||
 	    !path_is_within(visit->path, descent->folder))
 		return true;
 	if (descent->thorough < 0)
 		descent->thorough =
-			standing_varies_below(touch->call->prover, descent->folder, touch->kind);
+			path_access_varies_below(touch->call->prover, descent->folder, touch->kind);
 	return descent->thorough;
 }
 
@@ -64,7 +65,7 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	struct prover *prover = descent->touch->call->prover;
 	struct touch met = *descent->touch;
 	const struct entry entry = {.kinds = visit->kinds};
-	const struct access access = standing_of(prover, visit->path, &entry, met.kind);
+	const struct access access = path_access_of(prover, visit->path, &entry, met.kind);
 
 	met.found = true;
 	if (access.outcome == ACCESS_GRANTED) {
@@ -78,7 +79,7 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	touch_refuse(&met, visit->path, access,
 	             arena_printf(prover->arena, "%s holds %s, which %s %s", met.written,
 	                          visit->relative, visit->link ? "leads to what is" : "is",
-	                          standing_text(prover, access, visit->path)));
+	                          path_access_text(prover, access, visit->path)));
 	/* A secret that the sandbox would mask must not hide something worse further on. */
 	return effect_changes_tree(met.kind) || access.outcome == ACCESS_OUTSIDE ? WALK_STOP
 	                                                                         : WALK_SKIP_BELOW;
@@ -144,11 +145,12 @@ void touch_below(const struct touch *touch, const char *folder)
 	if (touch->flags & TOUCH_IGNORE_FILES)
 		read_outer_ignore_files(touch, folder);
 	else if (names_only && !follows &&
-	         !standing_varies_below(call->prover, folder, touch->kind))
+	         !path_access_varies_below(call->prover, folder, touch->kind))
 		return;
 	const bool changes = effect_changes_tree(touch->kind);
 	const bool needs_all = changes || (touch->flags & TOUCH_BY_NAME);
-	if (walk(&call->prover->tree, folder, &(struct walker){meet, &descent, follows, needs_all}))
+	if (walk_tree(&call->prover->tree, folder,
+	              &(struct walker){meet, &descent, follows, needs_all}))
 		return;
 	const enum reason_code code = follows || changes ? REASON_LIMIT : REASON_LONG_WALK;
 	if (call->prover->tree.entries_seen > MAX_WALK)

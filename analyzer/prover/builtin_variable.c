@@ -209,7 +209,7 @@ void builtin_read(struct call *call)
 	worlds_add(call->arena, &call->flow->failed, call->world);
 }
 
-size_t shell_options_in(const struct argument *words, size_t count)
+size_t builtin_shell_options(const struct argument *words, size_t count)
 {
 	static const char *const long_options[] = {"errexit", "nounset", "pipefail", "xtrace",
 	                                           "verbose"};
@@ -232,7 +232,7 @@ void builtin_set(struct call *call)
 	size_t count = builtin_word_count(call);
 
 	has_words(call);
-	for (size_t taken; (taken = shell_options_in(words, count)); count -= taken)
+	for (size_t taken; (taken = builtin_shell_options(words, count)); count -= taken)
 		words += taken;
 	if (!count)
 		return;
@@ -243,7 +243,7 @@ void builtin_set(struct call *call)
 	}
 	call->world = world_with_positional(
 		call->arena, call->world,
-		positional_from(call->arena, (struct argument){0}, words + 1, count - 1));
+		call_positional(call->arena, (struct argument){0}, words + 1, count - 1));
 }
 
 void builtin_shift(struct call *call)
@@ -258,7 +258,7 @@ void builtin_shift(struct call *call)
 		run_may_abort(call->prover, call->world);
 		positional = NULL;
 	} else {
-		positional = positional_from(call->arena, positional->items[0],
+		positional = call_positional(call->arena, positional->items[0],
 		                             positional->items + 2, positional->count - 2);
 	}
 	call->world = world_with_positional(call->arena, call->world, positional);

@@ -86,10 +86,10 @@ void call_start(struct call *call, const struct argument *arguments, size_t coun
 /* The same for a shell's script. `positional` starts with $0, and is NULL if it isn't known. */
 void call_start_shell(struct call *call, enum shell shell, const struct argument *script,
                       const argument_list *positional);
-const argument_list *positional_from(struct arena *arena, struct argument zeroth,
+const argument_list *call_positional(struct arena *arena, struct argument zeroth,
                                      const struct argument *rest, size_t count);
 /* How many words the first makes if it is a harmless option of a shell, such as -e; else 0. */
-size_t shell_options_in(const struct argument *words, size_t count);
+size_t builtin_shell_options(const struct argument *words, size_t count);
 
 /* Whether any word of the argument may start with a dash. */
 bool argument_may_be_option(const struct argument *argument);

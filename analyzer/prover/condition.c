@@ -44,11 +44,11 @@ static void use_operand(struct call *call, const struct argument *operand, enum 
 static void use_word(struct expansion *expansion, const struct word *word, enum operand_use use)
 {
 	const piece_list pieces = expand_pieces(expansion, word);
-	const struct argument value = value_of_pieces(expansion->prover, &pieces, word->span);
+	const struct argument value = expand_joined_value(expansion->prover, &pieces, word->span);
 	struct call shell = prover_as_shell(expansion->prover, expansion->world);
 
 	if (use == USE_NUMBER) {
-		evaluate_arithmetic(expansion, &pieces, word->span);
+		expand_evaluate(expansion, &pieces, word->span);
 		return;
 	}
 	const struct argument whole = value.many ? value_blurred(&value, 0) : value;

@@ -163,7 +163,7 @@ struct argument expand_value(struct expansion *expansion, const struct word *wor
 {
 	const piece_list pieces = expand_pieces(expansion, word);
 
-	return value_of_pieces(expansion->prover, &pieces, word->span);
+	return expand_joined_value(expansion->prover, &pieces, word->span);
 }
 
 static void add_fields(struct expansion *expansion, piece_list pieces, struct span span,
@@ -173,7 +173,7 @@ static void add_fields(struct expansion *expansion, piece_list pieces, struct sp
 	VECTOR_EACH(piece, pieces)
 		if (piece->value.many && piece->kind == PIECE_QUOTED && !piece->is_list)
 			piece->value = value_blurred(&piece->value, TRAITS_OF_PARTS);
-	fields_of_pieces(expansion, &pieces, span, out);
+	expand_fields(expansion, &pieces, span, out);
 }
 
 static bool add_positional(struct expansion *expansion, const struct part *part, argument_list *out)
@@ -197,7 +197,7 @@ static bool add_positional(struct expansion *expansion, const struct part *part,
 static bool add_lone_part(struct expansion *expansion, const struct word *word, argument_list *out)
 {
 	const struct part *part = word->parts;
-	const char *text = substituted_process;
+	const char *text = value_of_process_substitution;
 
 	if (!part || part->next || part->quoting == QUOTE_LOCALE)
 		return false;
@@ -228,7 +228,7 @@ static void expand_to_arguments(struct expansion *expansion, const struct word *
 		add_fields(expansion, pieces, word->span, out);
 		if (!also_whole)
 			continue;
-		const struct argument whole = value_of_pieces(prover, &pieces, word->span);
+		const struct argument whole = expand_joined_value(prover, &pieces, word->span);
 		if (!out->count || !value_equal(&whole, &out->items[out->count - 1]))
 			VECTOR_PUSH(prover->arena, *out,
 			            whole.many ? value_blurred(&whole, 0) : whole);
@@ -269,5 +269,5 @@ void expand_declaration(struct expansion *expansion, const struct word *word, ar
 			    .value.text = arena_strndup(prover->arena, word->parts->text, length)});
 	VECTOR_EACH(piece, after)
 		VECTOR_PUSH(prover->arena, pieces, *piece);
-	VECTOR_PUSH(prover->arena, *out, value_of_pieces(prover, &pieces, word->span));
+	VECTOR_PUSH(prover->arena, *out, expand_joined_value(prover, &pieces, word->span));
 }

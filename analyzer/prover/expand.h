@@ -42,11 +42,12 @@ word_list expand_braces(struct prover *prover, const struct word *word);
 struct piece expand_parameter(struct expansion *expansion, const struct part *part);
 
 /* fields.c */
-void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span,
-                      argument_list *out);
-struct argument value_of_pieces(struct prover *prover, const piece_list *pieces, struct span span);
+void expand_fields(struct expansion *expansion, const piece_list *pieces, struct span span,
+                   argument_list *out);
+struct argument expand_joined_value(struct prover *prover, const piece_list *pieces,
+                                    struct span span);
 /* A wildcard pattern with the quoted pieces escaped; NULL if it isn't known. */
-const char *pattern_of_pieces(struct prover *prover, const piece_list *pieces);
+const char *expand_pattern(struct prover *prover, const piece_list *pieces);
 
 /* glob.c */
 struct argument expand_wildcards(struct expansion *expansion, const char *pattern,
@@ -54,11 +55,11 @@ struct argument expand_wildcards(struct expansion *expansion, const char *patter
 
 /* arithmetic.c */
 /* A shell expands a subscript after the words to its right, or again: those may assign nothing. */
-void check_after_subscript(struct expansion *expansion, const struct world *before,
-                           struct span span);
+void expand_check_subscript(struct expansion *expansion, const struct world *before,
+                            struct span span);
 struct argument expand_arithmetic(struct expansion *expansion, const struct word *word);
 /* Text that the shell evaluates as arithmetic, such as an operand of -eq. */
-struct argument evaluate_arithmetic(struct expansion *expansion, const piece_list *pieces,
-                                    struct span span);
+struct argument expand_evaluate(struct expansion *expansion, const piece_list *pieces,
+                                struct span span);
 /* ((…)) and each part of for ((…)), where a lone NAME=NUMBER is sure to be assigned. */
 void expand_arithmetic_command(struct expansion *expansion, const struct word *word);

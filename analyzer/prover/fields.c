@@ -67,7 +67,7 @@ static bool has_doubtful_wildcard(const char *pattern)
 	return strchr(pattern, '\\') != NULL;
 }
 
-const char *pattern_of_pieces(struct prover *prover, const piece_list *pieces)
+const char *expand_pattern(struct prover *prover, const piece_list *pieces)
 {
 	struct buffer pattern = {.arena = prover->arena};
 
@@ -111,7 +111,8 @@ static bool fits(struct prover *prover, size_t length, struct span span)
 	return !prover->exhausted;
 }
 
-struct argument value_of_pieces(struct prover *prover, const piece_list *pieces, struct span span)
+struct argument expand_joined_value(struct prover *prover, const piece_list *pieces,
+                                    struct span span)
 {
 	const size_t count = count_spellings(pieces);
 	string_list texts = {0};
@@ -256,8 +257,8 @@ static void add_any_spelling(struct expansion *expansion, const piece_list *piec
 		VECTOR_PUSH(prover->arena, *out, any);
 }
 
-void fields_of_pieces(struct expansion *expansion, const piece_list *pieces, struct span span,
-                      argument_list *out)
+void expand_fields(struct expansion *expansion, const piece_list *pieces, struct span span,
+                   argument_list *out)
 {
 	struct prover *prover = expansion->prover;
 	const size_t count = count_spellings(pieces);

@@ -48,7 +48,8 @@ bool ignore_files_may_reveal(struct tree *tree, const char *path)
 	while (!text_equal(path, "/")) {
 		path = path_parent(tree->arena, path);
 		for (size_t i = 0; i < COUNT_OF(ignore_files); i++) {
-			const struct resolution found = resolve(tree, path, ignore_files[i], true);
+			const struct resolution found =
+				resolve_path(tree, path, ignore_files[i], true);
 			if (found.problem)
 				return true;
 			VECTOR_EACH(file, found.places)

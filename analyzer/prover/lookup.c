@@ -26,7 +26,7 @@ static enum finding look_for(struct prover *prover, const char *cwd, const char 
 		return FOUND_NOTHING;
 	if (*path != '/' && (!cwd || tree_is_moved(&prover->tree, cwd)))
 		return FOUND_IN_REACH;
-	const struct resolution found = resolve(&prover->tree, cwd, path, true);
+	const struct resolution found = resolve_path(&prover->tree, cwd, path, true);
 	bool exists = false, in_reach = false, is_file = true;
 
 	VECTOR_EACH(link, found.links)
@@ -98,8 +98,8 @@ static const char *inherited_path(const struct prover *prover)
 
 static struct search find_program(struct prover *prover, const char *cwd, const char *name)
 {
-	struct looks *shared = prover->tree.revision ? NULL : prover->tree.looks;
-	const struct look *kept = looks_recall(shared, LOOK_PROGRAM, name);
+	struct disk_cache *shared = prover->tree.revision ? NULL : prover->tree.disk_cache;
+	const struct disk_cache_entry *kept = disk_cache_get(shared, CACHED_PROGRAM, name);
 
 	if (kept)
 		return (struct search){.finding = (enum finding)kept->facts, .path = kept->bytes};
@@ -110,8 +110,9 @@ static struct search find_program(struct prover *prover, const char *cwd, const 
 	*search = search_path(prover, cwd, inherited_path(prover), name);
 	*table_slot(prover->arena, &prover->programs, name, strlen(name)) = search;
 	if (!search->depends_on_folder)
-		looks_keep(shared, LOOK_PROGRAM, name,
-		           (struct look){search->finding, search->path, strlen(search->path)});
+		disk_cache_put(shared, CACHED_PROGRAM, name,
+		               (struct disk_cache_entry){search->finding, search->path,
+		                                         strlen(search->path)});
 	return *search;
 }
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "base/path.h"
+#include "policy/rules/path_pattern.h"
 
 enum truth { TRUTH_NO, TRUTH_MAYBE, TRUTH_YES };
 

@@ -129,7 +129,7 @@ static struct argument operand_value(struct reference *reference, const struct w
 {
 	const piece_list pieces = operand_pieces(reference, operand);
 	const struct argument value =
-		value_of_pieces(reference->expansion->prover, &pieces, reference->part->span);
+		expand_joined_value(reference->expansion->prover, &pieces, reference->part->span);
 	const bool is_plain = (value_traits(&value) & TRAITS_OF_EXCERPT) == TRAITS_OF_EXCERPT;
 	bool has_quotes = false;
 
@@ -258,7 +258,7 @@ static struct argument edited(struct reference *reference)
 {
 	struct prover *prover = reference->expansion->prover;
 	const piece_list pieces = operand_pieces(reference, reference->parameter->first);
-	const char *pattern = pattern_of_pieces(prover, &pieces);
+	const char *pattern = expand_pattern(prover, &pieces);
 	const bool replaces = reference->parameter->form == PARAMETER_REPLACE;
 	const struct argument replacement = operand_value(reference, reference->parameter->second);
 	const struct argument unknown =
@@ -404,7 +404,7 @@ struct piece expand_parameter(struct expansion *expansion, const struct part *pa
 	const struct world *before = expansion->world;
 	piece.value = apply_form(&reference);
 	if (part->parameter->subscript)
-		check_after_subscript(expansion, before, part->span);
+		expand_check_subscript(expansion, before, part->span);
 	check_own_value(expansion, part, at_start);
 	if (may_be_error(part->parameter))
 		run_may_abort(expansion->prover, expansion->world);

@@ -1,8 +1,8 @@
 /* The prover's interface: a command in; what it can do, and why it isn't proven, out. */
 #pragma once
 
-#include "analyzer/prover/looks.h"
-#include "compiler/policy/policy.h"
+#include "analyzer/prover/disk_cache.h"
+#include "policy/layers/policy.h"
 
 enum shell { SHELL_BASH, SHELL_SH, SHELL_ZSH };
 enum verdict { VERDICT_READ_ONLY, VERDICT_CONFINED, VERDICT_UNPROVEN };
@@ -119,11 +119,11 @@ struct proof_request {
 	const struct policy *policy;
 	const struct catalogue *catalogue; /* the described programs */
 	const char *const *environment;    /* NAME=value, ending in NULL */
-	struct looks *looks;               /* NULL: it shares none */
+	struct disk_cache *disk_cache;     /* NULL: it shares none */
 };
 
-/* Looks at the disk afresh on every call, but for `looks`. */
-const struct proof *prove(struct arena *arena, const struct proof_request *request);
+/* Looks at the disk afresh on every call, except for what `disk_cache` holds. */
+const struct proof *prover_prove(struct arena *arena, const struct proof_request *request);
 
 const char *verdict_name(enum verdict verdict);
 const char *effect_name(enum effect_kind kind);

@@ -1,6 +1,6 @@
 /* One proof from start to verdict. */
+#include "analyzer/prover/path_access.h"
 #include "analyzer/prover/run.h"
-#include "analyzer/prover/standing.h"
 
 static bool is_plain_word(const struct word *word)
 {
@@ -57,7 +57,7 @@ static void check_descriptors(struct prover *prover)
 static const struct world *first_world(struct prover *prover)
 {
 	const char *pwd = prover->request->cwd;
-	const struct resolution found = resolve(&prover->tree, "/", pwd, true);
+	const struct resolution found = resolve_path(&prover->tree, "/", pwd, true);
 	/* Below a closed folder, a shell reaches by relative paths what can't be looked at. */
 	const bool known = !found.problem && found.places.count == 1 &&
 	                   !(found.places.items[0].entry.kinds & KIND_SPECIAL) &&
@@ -95,13 +95,13 @@ static enum verdict verdict_of(const struct proof *proof)
 	return VERDICT_READ_ONLY;
 }
 
-const struct proof *prove(struct arena *arena, const struct proof_request *request)
+const struct proof *prover_prove(struct arena *arena, const struct proof_request *request)
 {
 	struct input input = {0};
 	struct prover prover = {.arena = arena,
 	                        .request = request,
 	                        .proof = ARENA_NEW(arena, struct proof),
-	                        .tree = {.arena = arena, .looks = request->looks},
+	                        .tree = {.arena = arena, .disk_cache = request->disk_cache},
 	                        .key.arena = arena,
 	                        .shell = request->shell,
 	                        .input = &input};

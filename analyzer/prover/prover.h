@@ -7,7 +7,7 @@
 #include "analyzer/prover/bounds.h"
 #include "analyzer/prover/resolve.h"
 #include "analyzer/prover/world.h"
-#include "base/notable.h"
+#include "policy/rules/name_filter.h"
 
 /* Where a command may leave the shell, and what it printed. */
 struct flow {
@@ -35,13 +35,13 @@ struct frame {
 };
 
 /* A protected, secret or denied name that is a link, and where it leads. */
-struct alias {
+struct guarded_link {
 	const char *name, *target;
 };
 
-struct aliases {
+struct guarded_links {
 	bool found;
-	VECTOR(struct alias) list;
+	VECTOR(struct guarded_link) list;
 };
 
 /* /dev/fd/N opens a file afresh, so one that was opened for reading can be written through it. */
@@ -65,8 +65,8 @@ struct prover {
 	struct proof *proof;
 	const struct command *script;
 	struct tree tree;
-	struct aliases read_aliases, write_aliases;
-	struct notable_names notable;
+	struct guarded_links read_links, write_links;
+	struct name_filter name_filter;
 	struct descriptor_use descriptors;
 	struct table recorded;
 	struct table git_files; /* what the git handler has read */

@@ -59,7 +59,7 @@ static void check_not_folder(struct call *shell, const struct argument *path, co
 	if (*text != '/' && !shell->world->cwd)
 		return;
 	const struct resolution found =
-		resolve(&shell->prover->tree, shell->world->cwd, text, true);
+		resolve_path(&shell->prover->tree, shell->world->cwd, text, true);
 	VECTOR_EACH(place, found.places)
 		if (place->entry.kinds & KIND_FOLDER)
 			call_unproven(shell, path->span, REASON_CONSTRUCT,

@@ -20,7 +20,7 @@ static bool is_small_number(const char *text)
 	return length > 0 && length < 5 && !text[length];
 }
 
-int descriptor_of_path(const char *path)
+int resolve_descriptor(const char *path)
 {
 	if (!text_starts_with(path, descriptor_folder))
 		return -1;
@@ -158,7 +158,8 @@ static size_t plain_length(const struct tree *tree, const char *path)
 	return length;
 }
 
-struct resolution resolve(struct tree *tree, const char *folder, const char *path, bool follow_last)
+struct resolution resolve_path(struct tree *tree, const char *folder, const char *path,
+                               bool follow_last)
 {
 	struct search search = {tree, follow_last, .from_root = *path == '/'};
 	const size_t skipped = plain_length(tree, path);
@@ -171,7 +172,7 @@ struct resolution resolve(struct tree *tree, const char *folder, const char *pat
 
 enum truth resolve_leads_to(struct tree *tree, const char *path, const char *target)
 {
-	const struct resolution found = resolve(tree, "/", path, true);
+	const struct resolution found = resolve_path(tree, "/", path, true);
 
 	if (found.problem)
 		return TRUTH_MAYBE;

@@ -25,9 +25,9 @@ struct resolution {
  * A folder that is missing is passed as if it were there, since the command may make it.
  * /dev/stdin, /dev/fd/N and their like resolve to "/dev/fd/N".
  */
-struct resolution resolve(struct tree *tree, const char *folder, const char *path,
-                          bool follow_last);
+struct resolution resolve_path(struct tree *tree, const char *folder, const char *path,
+                               bool follow_last);
 /* Whether an absolute path leads to a resolved one. */
 enum truth resolve_leads_to(struct tree *tree, const char *path, const char *target);
 /* The number in "/dev/fd/N", or -1. */
-int descriptor_of_path(const char *path);
+int resolve_descriptor(const char *path);

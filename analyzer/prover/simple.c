@@ -44,7 +44,7 @@ static struct binding array_binding(struct expansion *expansion,
 		expand_arithmetic(expansion, assignment->subscript);
 		const struct world *before = expansion->world;
 		expand_pieces(expansion, assignment->value);
-		check_after_subscript(expansion, before, assignment->span);
+		expand_check_subscript(expansion, before, assignment->span);
 		/* The subscript may be out of range. */
 		run_may_abort(expansion->prover, expansion->world);
 		VECTOR_PUSH(arena, elements, (struct argument){0});
@@ -78,7 +78,7 @@ static struct binding binding_of(struct expansion *expansion, const struct assig
 	VECTOR_EACH(piece, given)
 		VECTOR_PUSH(prover->arena, pieces, *piece);
 	return (struct binding){.name = assignment->name,
-	                        .value = value_of_pieces(prover, &pieces, assignment->span)};
+	                        .value = expand_joined_value(prover, &pieces, assignment->span)};
 }
 
 static const struct world *assign_all(struct prover *prover, const struct world *world,

@@ -72,7 +72,7 @@ static void call_function(struct call *call, const struct binding *function)
 		return;
 	}
 	*call->flow = run_function(call->prover, function->function, call->world,
-	                           positional_from(call->arena, (struct argument){0},
+	                           call_positional(call->arena, (struct argument){0},
 	                                           arguments->items + 1, arguments->count - 1));
 	call->output = call->flow->output;
 	call->steered = call->ignores_input = true;
@@ -297,7 +297,7 @@ void call_start_shell(struct call *call, enum shell shell, const struct argument
 	unnest(call, &nesting);
 }
 
-const argument_list *positional_from(struct arena *arena, struct argument zeroth,
+const argument_list *call_positional(struct arena *arena, struct argument zeroth,
                                      const struct argument *rest, size_t count)
 {
 	argument_list *positional = ARENA_NEW(arena, argument_list);

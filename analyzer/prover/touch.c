@@ -34,7 +34,7 @@ string_list touch_texts(struct call *call, const struct argument *path, enum eff
 void touch_refuse(const struct touch *touch, const char *path, struct access access,
                   const char *message)
 {
-	enum reason_code code = standing_reason(access);
+	enum reason_code code = path_access_reason(access);
 
 	if (touch->found && !effect_changes_tree(touch->kind) &&
 	    (code == REASON_SECRET || code == REASON_DENIED))
@@ -59,12 +59,13 @@ static void check_links(const struct touch *touch, const struct resolution *reso
 
 	VECTOR_EACH(followed, resolution->links) {
 		const struct access access =
-			standing_of(prover, followed->path, &link, touch->kind);
+			path_access_of(prover, followed->path, &link, touch->kind);
 		if (access.outcome != ACCESS_GRANTED && access.outcome != ACCESS_OUTSIDE)
-			touch_refuse(touch, followed->path, access,
-			             arena_printf(prover->arena, "%s is %s",
-			                          prover_shown_path(prover, followed->path),
-			                          standing_text(prover, access, followed->path)));
+			touch_refuse(
+				touch, followed->path, access,
+				arena_printf(prover->arena, "%s is %s",
+			                     prover_shown_path(prover, followed->path),
+			                     path_access_text(prover, access, followed->path)));
 	}
 }
 
@@ -83,7 +84,7 @@ struct resolution touch_resolve(const struct touch *touch)
 		return (struct resolution){0};
 	}
 	const struct resolution resolution =
-		resolve(tree, cwd, touch->written, !(touch->flags & TOUCH_NO_FOLLOW));
+		resolve_path(tree, cwd, touch->written, !(touch->flags & TOUCH_NO_FOLLOW));
 	if (resolution.problem) {
 		note_unknown_path(call, touch->kind, touch->span);
 		call_unproven(call, touch->span, REASON_LIMIT, "%.200s %s", touch->written,
@@ -101,7 +102,8 @@ static void check_descriptor(const struct touch *touch, int descriptor)
 	const bool writes = touch->kind == EFFECT_WRITE;
 	const bool lists = touch->kind == EFFECT_LIST || (touch->flags & TOUCH_RECURSIVE);
 
-	if (!touch->call->invocation || touch->written == substituted_process || !(writes || lists))
+	if (!touch->call->invocation || touch->written == value_of_process_substitution ||
+	    !(writes || lists))
 		return;
 	if (!prover_holds_descriptor(touch->call->prover, descriptor) || (writes && !descriptor))
 		call_unproven(touch->call, touch->span, REASON_VALUE,
@@ -114,7 +116,7 @@ static bool use_of_device(const struct touch *touch, const char *path)
 	static const char *const devices[] = {"/dev/null", "/dev/zero", "/dev/full", "/dev/random",
 	                                      "/dev/urandom"};
 	struct prover *prover = touch->call->prover;
-	const int descriptor = descriptor_of_path(path);
+	const int descriptor = resolve_descriptor(path);
 
 	if (descriptor < 0 && !TEXT_IN(path, devices))
 		return false;
@@ -142,7 +144,7 @@ static const char *refusal_message(const struct touch *touch, const struct resol
                                    const char *path, struct access access)
 {
 	struct prover *prover = touch->call->prover;
-	const char *standing = standing_text(prover, access, path);
+	const char *standing = path_access_text(prover, access, path);
 
 	VECTOR_EACH(link, resolution->links)
 		if (path_is_within(link->path, prover->request->roots->workspace))
@@ -190,7 +192,7 @@ bool touch_judge(const struct touch *touch, const struct resolution *resolution,
 	if (!(place->entry.kinds & (KIND_FOLDER | KIND_ABSENT)))
 		actual.flags &= ~(unsigned)TOUCH_RECURSIVE;
 	const struct access access =
-		standing_of(call->prover, place->path, &place->entry, touch->kind);
+		path_access_of(call->prover, place->path, &place->entry, touch->kind);
 	if (access.outcome != ACCESS_GRANTED) {
 		touch_refuse(&actual, place->path, access,
 		             refusal_message(touch, resolution, place->path, access));
@@ -293,16 +295,16 @@ void call_note(struct call *call, enum effect_kind kind, const char *target, str
 		prover_effect(prover, effect);
 		return;
 	}
-	const struct resolution found =
-		*target == '/' || call->world->cwd
-			? resolve(&prover->tree, call->world->cwd, target, kind != EFFECT_DELETE)
-			: (struct resolution){0};
+	const struct resolution found = *target == '/' || call->world->cwd
+	                                        ? resolve_path(&prover->tree, call->world->cwd,
+	                                                       target, kind != EFFECT_DELETE)
+	                                        : (struct resolution){0};
 	if (found.problem || !found.places.count)
 		note_unknown_path(call, kind, span);
 	VECTOR_EACH(place, found.places) {
 		effect.path = place->path;
-		effect.access = standing_of(prover, place->path, &place->entry,
-		                            kind == EFFECT_MOUNT ? EFFECT_WRITE : kind);
+		effect.access = path_access_of(prover, place->path, &place->entry,
+		                               kind == EFFECT_MOUNT ? EFFECT_WRITE : kind);
 		prover_effect(prover, effect);
 	}
 }
@@ -314,12 +316,12 @@ const char *call_file_text(struct call *call, const struct argument *path)
 	if (!path->text || (*path->text != '/' && !call->world->cwd) || call->prover->tainted)
 		return NULL;
 	const struct resolution found =
-		resolve(&call->prover->tree, call->world->cwd, path->text, true);
+		resolve_path(&call->prover->tree, call->world->cwd, path->text, true);
 	if (found.problem || found.places.count != 1)
 		return NULL;
 	const struct place *file = &found.places.items[0];
 	if (file->entry.kinds != KIND_FILE || file->entry.altered ||
-	    standing_of(call->prover, file->path, &file->entry, EFFECT_READ).outcome !=
+	    path_access_of(call->prover, file->path, &file->entry, EFFECT_READ).outcome !=
 	            ACCESS_GRANTED ||
 	    file_read(file->path, MAX_FILE, &content) != 0)
 		return NULL;

@@ -1,7 +1,7 @@
 /* The steps of call_touch(), for programs that copy, move and link. */
 #pragma once
 
-#include "analyzer/prover/standing.h"
+#include "analyzer/prover/path_access.h"
 #include "analyzer/prover/walk.h"
 
 /* One path as a program was given it, and what the program does to it. */

@@ -42,7 +42,7 @@ static unsigned kind_of_mode(mode_t mode)
 /* A look's facts are the entry's kind and these; its bytes are a link's target. */
 enum { FACT_EXISTS = 1 << 8, FACT_HARD_LINKED = 1 << 9, FACT_FORBIDDEN = 1 << 10 };
 
-static struct look ask_kernel(const char *path, char target[static PATH_MAX])
+static struct disk_cache_entry ask_kernel(const char *path, char target[static PATH_MAX])
 {
 	struct stat status;
 
@@ -50,28 +50,30 @@ static struct look ask_kernel(const char *path, char target[static PATH_MAX])
 		const bool too_long = errno == ENAMETOOLONG &&
 		                      strlen(path_last_name(path)) > 3 * (size_t)NAME_MAX;
 		if (errno == EACCES)
-			return (struct look){.facts = KIND_ABSENT | FACT_FORBIDDEN};
+			return (struct disk_cache_entry){.facts = KIND_ABSENT | FACT_FORBIDDEN};
 		const bool absent = errno == ENOENT || errno == ENOTDIR || too_long;
-		return (struct look){.facts = absent ? KIND_ABSENT : KIND_UNKNOWN};
+		return (struct disk_cache_entry){.facts = absent ? KIND_ABSENT : KIND_UNKNOWN};
 	}
 	if (S_ISREG(status.st_mode) && status.st_nlink > 1)
-		return (struct look){.facts = KIND_FILE | FACT_EXISTS | FACT_HARD_LINKED};
+		return (struct disk_cache_entry){.facts = KIND_FILE | FACT_EXISTS |
+		                                          FACT_HARD_LINKED};
 	if (!S_ISLNK(status.st_mode))
-		return (struct look){.facts = kind_of_mode(status.st_mode) | FACT_EXISTS};
+		return (struct disk_cache_entry){.facts = kind_of_mode(status.st_mode) |
+		                                          FACT_EXISTS};
 	const ssize_t length = readlink(path, target, PATH_MAX);
 	if (length <= 0 || length == PATH_MAX)
-		return (struct look){.facts = KIND_UNKNOWN | FACT_EXISTS};
-	return (struct look){KIND_LINK | FACT_EXISTS, target, (size_t)length};
+		return (struct disk_cache_entry){.facts = KIND_UNKNOWN | FACT_EXISTS};
+	return (struct disk_cache_entry){KIND_LINK | FACT_EXISTS, target, (size_t)length};
 }
 
 static void look_at(struct tree *tree, const char *path, struct on_disk *found)
 {
 	char target[PATH_MAX];
-	const struct look *kept = looks_recall(tree->looks, LOOK_ENTRY, path);
-	const struct look look = kept ? *kept : ask_kernel(path, target);
+	const struct disk_cache_entry *kept = disk_cache_get(tree->disk_cache, CACHED_ENTRY, path);
+	const struct disk_cache_entry look = kept ? *kept : ask_kernel(path, target);
 
 	if (!kept)
-		looks_keep(tree->looks, LOOK_ENTRY, path, look);
+		disk_cache_put(tree->disk_cache, CACHED_ENTRY, path, look);
 	found->forbidden = look.facts & FACT_FORBIDDEN;
 	found->entry.kinds = look.facts & (FACT_EXISTS - 1);
 	found->entry.preexisting = look.facts & FACT_EXISTS;

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "analyzer/prover/looks.h"
-#include "base/path.h"
+#include "analyzer/prover/disk_cache.h"
+#include "policy/rules/path_pattern.h"
 
 enum entry_kind {
 	KIND_ABSENT = 1 << 0,
@@ -35,10 +35,11 @@ typedef VECTOR(struct child) child_list;
 
 struct tree {
 	struct arena *arena;
-	struct looks *looks; /* may be NULL */
+	struct disk_cache *disk_cache; /* may be NULL */
 	struct table disk, changes;
-	const char *plain_folder; /* resolve() has found no link on the way to it; may be NULL */
-	size_t revision;          /* grows with every change that is new */
+	const char
+		*plain_folder; /* resolve_path() has found no link on the way to it; may be NULL */
+	size_t revision;       /* grows with every change that is new */
 	size_t entries_seen, bytes_traced;
 	bool has_moves;
 };

@@ -5,7 +5,7 @@
 /* Two sets of texts that would make a larger one than this give an unknown value, so loops end. */
 enum { MAX_JOINED_TEXTS = 4 };
 
-const char substituted_process[] = "/dev/fd/63";
+const char value_of_process_substitution[] = "/dev/fd/63";
 
 string_list value_texts(struct arena *arena, const struct argument *value)
 {
@@ -90,7 +90,8 @@ struct argument value_blurred(const struct argument *value, unsigned traits_kept
 
 struct argument value_as_text(const struct argument *value)
 {
-	return value->text == substituted_process ? value_blurred(value, TRAITS_OF_PARTS) : *value;
+	return value->text == value_of_process_substitution ? value_blurred(value, TRAITS_OF_PARTS)
+	                                                    : *value;
 }
 
 bool argument_may_be_option(const struct argument *argument)

@@ -15,7 +15,7 @@ enum {
 /* Every such name holds this much of them. */
 #define RANDOM_NAME RANDOM_LETTERS RANDOM_LETTERS
 /* Stands, by its address, for the name of a process substitution: good as a path, not as text. */
-extern const char substituted_process[];
+extern const char value_of_process_substitution[];
 
 /* The texts that a value can have: none if it is unknown. Not to be pushed to. */
 string_list value_texts(struct arena *arena, const struct argument *value);

@@ -1,6 +1,6 @@
 #include "analyzer/prover/variables.h"
 
-#include "base/places.h"
+#include "policy/rules/places.h"
 
 enum value_rule { PLAIN_WORD, LOCALE_NAME, ZONE_NAME, NO_PAGER, NO_EDITOR, ANY_TEXT };
 

@@ -39,7 +39,7 @@ static enum walk_step meet(struct progress *progress, const struct trail *trail,
 
 static void meet_targets(struct progress *progress, const struct trail *trail, struct visit visit)
 {
-	const struct resolution targets = resolve(progress->tree, "/", visit.path, true);
+	const struct resolution targets = resolve_path(progress->tree, "/", visit.path, true);
 
 	progress->failed |= targets.problem != NULL;
 	visit.link = visit.path;
@@ -81,7 +81,7 @@ static void enter(struct progress *progress, const struct trail *trail)
 	}
 }
 
-bool walk(struct tree *tree, const char *folder, const struct walker *walker)
+bool walk_tree(struct tree *tree, const char *folder, const struct walker *walker)
 {
 	struct progress progress = {.tree = tree, .walker = walker};
 

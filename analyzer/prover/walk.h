@@ -22,4 +22,4 @@ struct walker {
 };
 
 /* False if something could not be looked at, or MAX_WALK ran out. */
-bool walk(struct tree *tree, const char *folder, const struct walker *walker);
+bool walk_tree(struct tree *tree, const char *folder, const struct walker *walker);

@@ -55,23 +55,25 @@ static uint32_t search_argument(struct compiler *compiler, const struct conditio
 		const uint64_t word = ranges->items[i].first >> 32;
 		range_list lows = {0};
 		if ((uint32_t)ranges->items[i].first)
-			range_add(compiler->arena, &lows, 0, ranges->items[i - 1].target);
+			graph_add_range(compiler->arena, &lows, 0, ranges->items[i - 1].target);
 		for (; i < ranges->count && ranges->items[i].first >> 32 == word; i++)
 			if ((uint32_t)ranges->items[i].first <= low.mask)
-				range_add(compiler->arena, &lows, (uint32_t)ranges->items[i].first,
-				          ranges->items[i].target);
-		range_add(compiler->arena, &highs, word,
-		          graph_search(&compiler->graph, low, &lows));
+				graph_add_range(compiler->arena, &lows,
+				                (uint32_t)ranges->items[i].first,
+				                ranges->items[i].target);
+		graph_add_range(compiler->arena, &highs, word,
+		                graph_search(&compiler->graph, low, &lows));
 		if (word < high.mask &&
 		    (i == ranges->count || ranges->items[i].first >> 32 > word + 1))
-			range_add(compiler->arena, &highs, word + 1, ranges->items[i - 1].target);
+			graph_add_range(compiler->arena, &highs, word + 1,
+			                ranges->items[i - 1].target);
 	}
 	return graph_search(&compiler->graph, high, &highs);
 }
 
 /* A stretch of an argument's values in which no condition changes its answer. */
 struct cell {
-	uint64_t first; /* comes first, so that compare_values() orders cells */
+	uint64_t first; /* comes first, so that condition_compare_values() orders cells */
 	clause_list clauses;
 };
 
@@ -92,7 +94,7 @@ static cell_list make_cells(struct arena *arena, const struct clause *clauses, s
 				VECTOR_PUSH(arena, cells, (struct cell){.first = *value + 1});
 		}
 	}
-	qsort(cells.items, cells.count, sizeof *cells.items, compare_values);
+	qsort(cells.items, cells.count, sizeof *cells.items, condition_compare_values);
 	for (size_t i = 1; i < cells.count; i++)
 		if (cells.items[i].first != cells.items[kept - 1].first)
 			cells.items[kept++] = cells.items[i];
@@ -116,7 +118,7 @@ static void distribute(struct compiler *compiler, cell_list *cells, struct claus
 	if (unmasked.comparison == COMPARE_IN) {
 		VECTOR_EACH(value, unmasked.values) {
 			struct cell *cell = bsearch(value, cells->items, cells->count, sizeof *cell,
-			                            compare_values);
+			                            condition_compare_values);
 			if (cell)
 				add_to_cell(compiler->arena, cell, rest);
 		}
@@ -142,9 +144,9 @@ static uint32_t lower_run(struct compiler *compiler, const struct clause *clause
 	for (size_t i = 0; i < count; i++)
 		distribute(compiler, &cells, clauses[i]);
 	VECTOR_EACH(cell, cells)
-		range_add(compiler->arena, &ranges, cell->first,
-		          lower_clauses(compiler, cell->clauses.items, cell->clauses.count,
-		                        otherwise));
+		graph_add_range(compiler->arena, &ranges, cell->first,
+		                lower_clauses(compiler, cell->clauses.items, cell->clauses.count,
+		                              otherwise));
 	return search_argument(compiler, clauses->conditions, &ranges);
 }
 
@@ -272,17 +274,17 @@ static uint32_t lower_call(struct compiler *compiler, uint32_t number)
 const char *filter_compile(struct arena *arena, const struct ruleset *ruleset,
                            struct filter *filter)
 {
-	const struct architecture_facts *facts = &architectures[ruleset->architecture];
+	const struct architecture_facts *facts = &syscall_architectures[ruleset->architecture];
 	struct compiler compiler = {.arena = arena, .ruleset = ruleset, .graph.table.arena = arena};
 	struct graph *graph = &compiler.graph;
 	const uint32_t foreign = graph_return(graph, ACTION_FOREIGN);
 	range_list numbers = {0};
 
 	for (uint32_t number = 0; number <= NUMBER_LIMIT; number++)
-		range_add(arena, &numbers, number, lower_call(&compiler, number));
+		graph_add_range(arena, &numbers, number, lower_call(&compiler, number));
 	if (facts->has_x32) {
-		range_add(arena, &numbers, X32_BIT, foreign);
-		range_add(arena, &numbers, SKIPPED_CALL, lower_call(&compiler, SKIPPED_CALL));
+		graph_add_range(arena, &numbers, X32_BIT, foreign);
+		graph_add_range(arena, &numbers, SKIPPED_CALL, lower_call(&compiler, SKIPPED_CALL));
 	}
 	const uint32_t native =
 		graph_search(graph, (struct operand){OFFSET_NUMBER, UINT32_MAX}, &numbers);

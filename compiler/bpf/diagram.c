@@ -15,13 +15,13 @@ struct memo {
 	uint32_t answer;
 };
 
-struct field field_of_word(uint32_t offset)
+struct field diagram_field_of_word(uint32_t offset)
 {
 	/* In every pair of words, the second comes first: the architecture, or a high half. */
 	return (struct field){8 * (offset ^ 4), 32};
 }
 
-struct field field_of_argument(unsigned argument)
+struct field diagram_field_of_argument(unsigned argument)
 {
 	return (struct field){FIRST_OF_ARGUMENTS + 64 * argument, 64};
 }
@@ -39,7 +39,7 @@ static uint32_t add_node(struct diagrams *store, struct entry node)
 
 static uint32_t listed_node(struct diagrams *store, struct entry node)
 {
-	const uint32_t place = table_intern(&store->listed, node);
+	const uint32_t place = intern_table_add(&store->listed, node);
 
 	if (place == store->listed_nodes.count)
 		VECTOR_PUSH(store->arena, store->listed_nodes, add_node(store, node));

@@ -28,8 +28,8 @@ struct field {
 };
 
 /* The 32 bits at an offset, and the 64 bits of an argument. */
-struct field field_of_word(uint32_t offset);
-struct field field_of_argument(unsigned argument);
+struct field diagram_field_of_word(uint32_t offset);
+struct field diagram_field_of_argument(unsigned argument);
 
 /* Which orders of `field & mask` against a value make a comparison true. */
 enum { WHEN_LESS = 1, WHEN_EQUAL = 2, WHEN_GREATER = 4 };

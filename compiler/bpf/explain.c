@@ -2,14 +2,14 @@
 
 #include "compiler/bpf/meaning.h"
 #include "compiler/bpf/names.h"
-#include "compiler/policy/report.h"
+#include "policy/layers/report.h"
 
 static struct call_data example_call(const struct diagrams *store, const struct ruleset *ruleset,
                                      uint32_t number, uint32_t truth)
 {
 	struct call_data call = diagram_example(store, truth);
 
-	call.audit_architecture = architectures[ruleset->architecture].audit;
+	call.audit_architecture = syscall_architectures[ruleset->architecture].audit;
 	call.number = number;
 	return call;
 }
@@ -147,8 +147,9 @@ static struct syscall_change compare_call(struct comparer *comparer, uint32_t nu
 	const char *example = "";
 
 	if (!diagram_is_leaf(store, was) || !diagram_is_leaf(store, is))
-		example = arena_printf(arena, ", for arguments such as %s",
-		                       call_text(arena, comparer->after->architecture, &call));
+		example = arena_printf(
+			arena, ", for arguments such as %s",
+			syscall_call_text(arena, comparer->after->architecture, &call));
 	return (struct syscall_change){
 		arena_printf(arena, "%s: %s -> %s%s", subject,
 	                     action_text(arena, diagram_evaluate(store, was, &call)),

@@ -9,7 +9,7 @@
 /* Each further hole in a chain saves less, and lengthens the path by one. */
 enum { MAX_HOLES = 8 };
 
-void range_add(struct arena *arena, range_list *ranges, uint64_t first, uint32_t target)
+void graph_add_range(struct arena *arena, range_list *ranges, uint64_t first, uint32_t target)
 {
 	if (!ranges->count || ranges->items[ranges->count - 1].target != target)
 		VECTOR_PUSH(arena, *ranges, (struct range){first, target});
@@ -18,7 +18,7 @@ void range_add(struct arena *arena, range_list *ranges, uint64_t first, uint32_t
 static uint32_t add_step(struct graph *graph, struct step step)
 {
 	/* compile.c stops long before an index needs more than 24 bits. */
-	const uint32_t index = table_intern(
+	const uint32_t index = intern_table_add(
 		&graph->table, (struct entry){{(uint32_t)step.code << 24 | step.if_true,
 	                                       step.operand.offset << 24 | step.if_false,
 	                                       step.operand.mask, step.constant}});
@@ -99,7 +99,7 @@ static range_list make_segments(struct graph *graph, struct operand operand,
 				chain = graph_test(graph, OP_IF_EQUAL, operand,
 				                   (uint32_t)ranges->items[i].first,
 				                   ranges->items[i].target, chain);
-		range_add(arena, &segments, ranges->items[start].first, chain);
+		graph_add_range(arena, &segments, ranges->items[start].first, chain);
 	}
 	return segments;
 }

@@ -32,7 +32,7 @@ struct range {
 typedef VECTOR(struct range) range_list;
 
 /* Adds a range after the others, or lets the last one grow if it has the same target. */
-void range_add(struct arena *arena, range_list *ranges, uint64_t first, uint32_t target);
+void graph_add_range(struct arena *arena, range_list *ranges, uint64_t first, uint32_t target);
 
 uint32_t graph_return(struct graph *graph, uint32_t action);
 uint32_t graph_test(struct graph *graph, enum opcode code, struct operand operand,

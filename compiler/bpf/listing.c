@@ -47,7 +47,7 @@ static const char *constant_text(struct arena *arena, enum architecture architec
                                  uint32_t loaded, uint32_t constant)
 {
 	if (loaded == OFFSET_ARCHITECTURE)
-		return architectures[architecture].name;
+		return syscall_architectures[architecture].name;
 	if (loaded != OFFSET_NUMBER)
 		return arena_printf(arena, "%#x", constant);
 	if (constant == X32_BIT)
@@ -86,7 +86,7 @@ void filter_list(struct filter filter, enum architecture architecture, struct bu
 	uint32_t *loaded = ARENA_ARRAY(arena, uint32_t, filter.count); /* the word, on arrival */
 
 	buffer_printf(out, "; %s: %zu instructions, longest path %zu, proven equal to its rules\n",
-	              architectures[architecture].name, filter.count,
+	              syscall_architectures[architecture].name, filter.count,
 	              filter_longest_path(arena, filter));
 	for (size_t at = 0; at < filter.count; at++) {
 		const struct instruction *instruction = &filter.instructions[at];

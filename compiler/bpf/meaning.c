@@ -14,7 +14,7 @@ static uint32_t meaning_of_condition(struct diagrams *store, const struct condit
 	uint32_t *truths = ARENA_ARRAY(store->arena, uint32_t, count);
 
 	for (size_t i = 0; i < count; i++)
-		truths[i] = diagram_compare(store, field_of_argument(condition->argument),
+		truths[i] = diagram_compare(store, diagram_field_of_argument(condition->argument),
 		                            condition->mask, orders[condition->comparison],
 		                            condition->values.items[i]);
 	const uint32_t any = diagram_fold(store, COMBINE_EITHER, truths, count);
@@ -68,7 +68,7 @@ uint32_t meaning_of_call(struct diagrams *store, const struct ruleset *ruleset, 
 
 static uint32_t word_is(struct diagrams *store, uint32_t offset, unsigned when, uint32_t value)
 {
-	return diagram_compare(store, field_of_word(offset), UINT32_MAX, when, value);
+	return diagram_compare(store, diagram_field_of_word(offset), UINT32_MAX, when, value);
 }
 
 /* The `count` numbers from `first` on, told apart by their low bits: count is a power of two. */
@@ -84,13 +84,14 @@ static uint32_t meaning_of_numbers(struct diagrams *store, const struct ruleset 
 	if (lower == upper)
 		return lower;
 	return diagram_choose(
-		store, diagram_compare(store, field_of_word(OFFSET_NUMBER), half, WHEN_GREATER, 0),
+		store,
+		diagram_compare(store, diagram_field_of_word(OFFSET_NUMBER), half, WHEN_GREATER, 0),
 		upper, lower);
 }
 
 uint32_t meaning_of_ruleset(struct diagrams *store, const struct ruleset *ruleset)
 {
-	const struct architecture_facts *facts = &architectures[ruleset->architecture];
+	const struct architecture_facts *facts = &syscall_architectures[ruleset->architecture];
 	const uint32_t foreign = diagram_leaf(store, ACTION_FOREIGN);
 	const uint32_t named = meaning_of_numbers(store, ruleset, 0, NUMBER_LIMIT);
 	const uint32_t unnamed = meaning_of_call(store, ruleset, NUMBER_LIMIT);

@@ -1,7 +1,7 @@
 /* What Linux calls things on each architecture: system calls, their arguments, and constants. */
 #pragma once
 
-#include "runtime/bundle.h"
+#include "policy/rules/bundle.h"
 
 /* libseccomp supplies the numbers. Where it doesn't exist, no filter can be built. */
 #ifdef __linux__
@@ -21,7 +21,7 @@ struct architecture_facts {
 	bool has_x32;
 };
 
-extern const struct architecture_facts architectures[ARCH_COUNT];
+extern const struct architecture_facts syscall_architectures[ARCH_COUNT];
 
 /* False if this architecture has no such call. */
 bool syscall_number(enum architecture architecture, const char *name, uint32_t *number);

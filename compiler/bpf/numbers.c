@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-const struct architecture_facts architectures[ARCH_COUNT] = {
+const struct architecture_facts syscall_architectures[ARCH_COUNT] = {
 	[ARCH_X86_64] = {"x86_64", "amd64", 0xc000003e, 336, true},
 	[ARCH_AARCH64] = {"aarch64", "arm64", 0xc00000b7, 294, false},
 };
@@ -41,12 +41,13 @@ static const char *const recent_foreign_calls[] = {"riscv_hwprobe", "riscv_flush
 /* Negative for a call of another architecture, and -1 for none. Its tokens are audit values. */
 static int library_number(enum architecture architecture, const char *name)
 {
-	return seccomp_syscall_resolve_name_arch(architectures[architecture].audit, name);
+	return seccomp_syscall_resolve_name_arch(syscall_architectures[architecture].audit, name);
 }
 
 static char *library_name(enum architecture architecture, uint32_t number)
 {
-	return seccomp_syscall_resolve_num_arch(architectures[architecture].audit, (int)number);
+	return seccomp_syscall_resolve_num_arch(syscall_architectures[architecture].audit,
+	                                        (int)number);
 }
 #else
 static int library_number(enum architecture architecture, const char *name)
@@ -64,7 +65,7 @@ static char *library_name(enum architecture architecture, uint32_t number)
 
 bool syscall_is_known(enum architecture architecture, uint32_t number)
 {
-	return number <= architectures[architecture].last_own_number ||
+	return number <= syscall_architectures[architecture].last_own_number ||
 	       (number >= FIRST_SHARED_NUMBER && number <= LAST_KNOWN_NUMBER);
 }
 

@@ -4,7 +4,7 @@
  */
 #include "compiler/bpf/names.h"
 #include "compiler/bpf/reading.h"
-#include "compiler/policy/suggest.h"
+#include "policy/layers/suggest.h"
 
 struct spelling {
 	const char *word;
@@ -54,7 +54,7 @@ static uint32_t read_word(struct rule_reader *reader, const struct node *node, c
 		suggest_closest(&guess, spellings->word);
 	}
 	report_error(&reader->report, node, "'%s' is not %s%s", node->text, what,
-	             did_you_mean(reader->arena, &guess));
+	             suggest_hint(reader->arena, &guess));
 	return 0;
 }
 
@@ -97,7 +97,7 @@ static bool lists_this_architecture(const struct rule_reader *reader, const stru
 {
 	VECTOR_EACH(item, list->items)
 		if ((*item)->kind == NODE_SCALAR &&
-		    text_equal((*item)->text, architectures[reader->architecture].oci_name))
+		    text_equal((*item)->text, syscall_architectures[reader->architecture].oci_name))
 			return true;
 	return false;
 }
@@ -148,7 +148,7 @@ static struct condition fit_to_call(struct rule_reader *reader, struct compariso
 	struct condition condition = {
 		(unsigned)entry.argument, entry.mask, entry.comparison, {0}, ""};
 
-	if (value_fits(&entry.value, width))
+	if (reader_value_fits(&entry.value, width))
 		condition.mask &= width;
 	else
 		report_warning(
@@ -237,7 +237,7 @@ static void read_rule(struct rule_reader *reader, const struct node *node)
 	}
 }
 
-void read_oci_profile(struct rule_reader *reader, const struct node *profile)
+void reader_oci_profile(struct rule_reader *reader, const struct node *profile)
 {
 	static const char *const keys[] = {
 		"defaultAction",

@@ -43,7 +43,7 @@ static bool is_well_formed(struct filter filter, size_t at)
 static uint32_t jump_is_taken(struct diagrams *store, const struct instruction *jump,
                               struct accumulator held)
 {
-	const struct field field = field_of_word(held.offset);
+	const struct field field = diagram_field_of_word(held.offset);
 
 	if (jump->code == OP_IF_ANY_BIT)
 		return diagram_compare(store, field, held.mask & jump->constant, WHEN_GREATER, 0);
@@ -74,7 +74,7 @@ static uint32_t meaning_from(struct prover *prover, uint32_t at, struct accumula
 
 	/* Jumps only go forward, so a state that was seen before has been finished. */
 	const uint32_t state =
-		table_intern(&prover->states, (struct entry){{at, held.offset, held.mask}});
+		intern_table_add(&prover->states, (struct entry){{at, held.offset, held.mask}});
 	if (state < prover->meanings.count)
 		return prover->meanings.items[state];
 	VECTOR_PUSH(prover->states.arena, prover->meanings, DIAGRAM_FALSE);
@@ -112,7 +112,7 @@ const char *filter_prove(struct arena *arena, const struct ruleset *ruleset, str
 		arena,
 		"the filter differs from its rules. Counterexample: for %s the rules say "
 		"%s, the filter says %s",
-		call_text(arena, ruleset->architecture, &call),
+		syscall_call_text(arena, ruleset->architecture, &call),
 		action_text(arena, diagram_evaluate(store, wanted, &call)),
 		action_text(arena, diagram_evaluate(store, got, &call)));
 }

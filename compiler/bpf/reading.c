@@ -1,7 +1,7 @@
 #include "compiler/bpf/reading.h"
 
 #include "compiler/bpf/names.h"
-#include "compiler/policy/suggest.h"
+#include "policy/layers/suggest.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -17,7 +17,7 @@ const char *reader_hint(struct rule_reader *reader, const char *written,
 	const string_list words = known(reader->arena);
 	VECTOR_EACH(word, words)
 		suggest_closest(&guess, *word);
-	return did_you_mean(reader->arena, &guess);
+	return suggest_hint(reader->arena, &guess);
 }
 
 static bool is_absent(const struct node *node)
@@ -66,7 +66,7 @@ bool reader_mapping(struct rule_reader *reader, const struct node *node, const c
 		for (size_t i = 0; i < count; i++)
 			suggest_closest(&guess, keys[i]);
 		report_error(&reader->report, key, "unknown key '%s' in %s%s", key->text, what,
-		             did_you_mean(reader->arena, &guess));
+		             suggest_hint(reader->arena, &guess));
 	}
 	return true;
 }
@@ -82,7 +82,7 @@ const struct node *reader_require(struct rule_reader *reader, const struct node 
 	return NULL;
 }
 
-bool number_from_text(const char *text, uint64_t *number)
+bool reader_parse_number(const char *text, uint64_t *number)
 {
 	const bool negative = *text == '-';
 	const bool octal = text_starts_with(text + negative, "0o");
@@ -100,13 +100,13 @@ bool number_from_text(const char *text, uint64_t *number)
 bool reader_number(struct rule_reader *reader, const struct node *node, const char *what,
                    uint64_t most, uint64_t *number)
 {
-	if (node->kind == NODE_SCALAR && number_from_text(node->text, number) && *number <= most)
+	if (node->kind == NODE_SCALAR && reader_parse_number(node->text, number) && *number <= most)
 		return true;
 	report_error(&reader->report, node, "%s must be a number from 0 to %" PRIu64, what, most);
 	return false;
 }
 
-bool value_fits(uint64_t *value, uint64_t argument_mask)
+bool reader_value_fits(uint64_t *value, uint64_t argument_mask)
 {
 	const bool fits = *value <= argument_mask || ~*value <= argument_mask / 2;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/bpf/rules.h"
-#include "compiler/policy/report.h"
+#include "policy/layers/report.h"
 
 struct rule_reader {
 	struct arena *arena;
@@ -12,8 +12,8 @@ struct rule_reader {
 };
 
 /* Each fills reader->group, and reports and counts all the errors that it finds. */
-void read_syscall_settings(struct rule_reader *reader, const struct node *settings);
-void read_oci_profile(struct rule_reader *reader, const struct node *profile);
+void reader_syscall_settings(struct rule_reader *reader, const struct node *settings);
+void reader_oci_profile(struct rule_reader *reader, const struct node *profile);
 
 /* What the two share. */
 /* "; did you mean 'word'?", or "". */
@@ -34,6 +34,6 @@ bool reader_number(struct rule_reader *reader, const struct node *node, const ch
 void reader_add(struct rule_reader *reader, struct syscall_rule rule);
 
 /* Decimal, 0x hexadecimal, or 0 or 0o octal, perhaps negative. */
-bool number_from_text(const char *text, uint64_t *number);
+bool reader_parse_number(const char *text, uint64_t *number);
 /* Cuts a value to an argument's bits; false if that changes it other than as a negative number. */
-bool value_fits(uint64_t *value, uint64_t argument_mask);
+bool reader_value_fits(uint64_t *value, uint64_t argument_mask);

@@ -56,7 +56,7 @@ string_list action_words(struct arena *arena)
 	return words;
 }
 
-int compare_values(const void *left, const void *right)
+int condition_compare_values(const void *left, const void *right)
 {
 	const uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
 
@@ -67,7 +67,7 @@ void condition_sort(struct condition *condition)
 {
 	if (condition->values.count > 1)
 		qsort(condition->values.items, condition->values.count, sizeof(uint64_t),
-		      compare_values);
+		      condition_compare_values);
 }
 
 bool condition_holds(const struct condition *condition, uint64_t argument)
@@ -86,7 +86,7 @@ bool condition_holds(const struct condition *condition, uint64_t argument)
 	default:
 		return (condition->comparison == COMPARE_NOT_IN) ==
 		       !bsearch(&value, values, condition->values.count, sizeof value,
-		                compare_values);
+		                condition_compare_values);
 	}
 }
 
@@ -166,7 +166,7 @@ static struct ruling group_decide(const struct rule_group *group, enum architect
 
 struct ruling ruleset_decide(const struct ruleset *ruleset, const struct call_data *call)
 {
-	const struct architecture_facts *facts = &architectures[ruleset->architecture];
+	const struct architecture_facts *facts = &syscall_architectures[ruleset->architecture];
 	struct ruling ruling = {.action = ACTION_ALLOW};
 
 	if (call->audit_architecture != facts->audit ||
@@ -193,10 +193,10 @@ const char *ruling_place(struct arena *arena, struct ruling ruling)
 	return origin_text(arena, origin);
 }
 
-const char *call_text(struct arena *arena, enum architecture architecture,
-                      const struct call_data *call)
+const char *syscall_call_text(struct arena *arena, enum architecture architecture,
+                              const struct call_data *call)
 {
-	const bool native = call->audit_architecture == architectures[architecture].audit;
+	const bool native = call->audit_architecture == syscall_architectures[architecture].audit;
 	const char *name = native ? syscall_name(arena, architecture, call->number) : NULL;
 	struct buffer out = {.arena = arena};
 	size_t shown = ARGUMENT_COUNT;

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "compiler/policy/document.h"
-#include "runtime/bundle.h"
+#include "policy/layers/document.h"
+#include "policy/rules/bundle.h"
 
 /* The kernel's SECCOMP_RET_ values. An action is one of these, plus 16 bits of data. */
 #define ACTION_KILL_PROCESS 0x80000000u
@@ -99,7 +99,7 @@ bool action_from_word(const char *word, uint32_t *action);
 string_list action_words(struct arena *arena);
 
 /* Orders two uint64_t for qsort(). */
-int compare_values(const void *left, const void *right);
+int condition_compare_values(const void *left, const void *right);
 void condition_sort(struct condition *condition);
 bool condition_holds(const struct condition *condition, uint64_t argument);
 
@@ -121,5 +121,5 @@ struct ruling ruleset_decide(const struct ruleset *ruleset, const struct call_da
 /* "file:line", or "built-in". */
 const char *ruling_place(struct arena *arena, struct ruling ruling);
 /* "socket(0x28, 0, 0x1)": without the zeros at the end. */
-const char *call_text(struct arena *arena, enum architecture architecture,
-                      const struct call_data *call);
+const char *syscall_call_text(struct arena *arena, enum architecture architecture,
+                              const struct call_data *call);

@@ -36,7 +36,7 @@ static void read_action_data(struct rule_reader *reader, const struct node *node
 		report_error(&reader->report, node, "only errno, trap and trace take a value");
 	else if (*action == ACTION_ERRNO && errno_value(data, &named))
 		*action |= named;
-	else if (number_from_text(data, &number) && number <= most)
+	else if (reader_parse_number(data, &number) && number <= most)
 		*action |= (uint32_t)number;
 	else if (*action == ACTION_ERRNO)
 		report_error(&reader->report, node,
@@ -89,7 +89,7 @@ static uint64_t read_value(struct rule_reader *reader, const struct node *node)
 		while (end > at && end[-1] == ' ')
 			end--;
 		const char *word = arena_strndup(reader->arena, at, (size_t)(end - at));
-		if (!number_from_text(word, &part) &&
+		if (!reader_parse_number(word, &part) &&
 		    !constant_value(reader->architecture, word, &part))
 			report_error(&reader->report, node,
 			             "'%s' is neither a 64-bit number nor a known constant%s", word,
@@ -126,7 +126,7 @@ static uint64_t read_width(struct rule_reader *reader, const struct node *node)
 
 	if (!node)
 		return 0;
-	if (node->kind != NODE_SCALAR || !number_from_text(node->text, &bits) ||
+	if (node->kind != NODE_SCALAR || !reader_parse_number(node->text, &bits) ||
 	    (bits != 16 && bits != 32 && bits != 64)) {
 		report_error(&reader->report, node, "'bits' must be 16, 32 or 64");
 		return 0;
@@ -180,13 +180,13 @@ static struct condition settle_width(struct rule_reader *reader, const struct dr
 	struct condition condition = draft->condition;
 	const uint64_t width =
 		draft->width ? draft->width : syscall_argument_mask(call, condition.argument);
-	bool fits = value_fits(&condition.mask, width);
+	bool fits = reader_value_fits(&condition.mask, width);
 
 	condition.values.items = ARENA_ARRAY(reader->arena, uint64_t, condition.values.count);
 	condition.values.capacity = condition.values.count;
 	for (size_t i = 0; i < condition.values.count; i++) {
 		condition.values.items[i] = draft->condition.values.items[i];
-		fits &= value_fits(&condition.values.items[i], width);
+		fits &= reader_value_fits(&condition.values.items[i], width);
 	}
 	if (!fits)
 		report_error(&reader->report, draft->node,
@@ -249,7 +249,7 @@ static void read_rule(struct rule_reader *reader, const struct node *node)
 	}
 }
 
-void read_syscall_settings(struct rule_reader *reader, const struct node *settings)
+void reader_syscall_settings(struct rule_reader *reader, const struct node *settings)
 {
 	static const char *const keys[] = {"default", "rules", NULL};
 

@@ -19,7 +19,7 @@ static void grow(struct table *table)
 		*find_slot(table, table->entries.items[i]) = i + 1;
 }
 
-uint32_t table_intern(struct table *table, struct entry entry)
+uint32_t intern_table_add(struct table *table, struct entry entry)
 {
 	if (2 * table->entries.count >= table->slot_count)
 		grow(table);

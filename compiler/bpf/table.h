@@ -15,7 +15,7 @@ struct table {
 	size_t slot_count;
 };
 
-uint32_t table_intern(struct table *table, struct entry entry);
+uint32_t intern_table_add(struct table *table, struct entry entry);
 
 static inline size_t entry_hash(struct entry entry)
 {

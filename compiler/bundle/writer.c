@@ -1,4 +1,4 @@
-/* runtime/bundle.c mirrors this file, field for field. */
+/* policy/rules/bundle.c mirrors this file, field for field. */
 #include "compiler/bundle/writer.h"
 
 struct writer {

@@ -1,7 +1,7 @@
 /* A bundle as bytes. */
 #pragma once
 
-#include "runtime/bundle.h"
+#include "policy/rules/bundle.h"
 
 /*
  * Without `keep_paths`, layer files are named by their last component and sources by their hash

@@ -1,7 +1,7 @@
 /* polc build and polc check. */
 #include "base/file.h"
-#include "base/layers.h"
 #include "compiler/cli/polc.h"
+#include "policy/rules/layer_files.h"
 
 #include <unistd.h>
 

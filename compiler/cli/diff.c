@@ -3,7 +3,7 @@
  * loosening unless it is certain not to, so a clean exit can gate a rollout.
  */
 #include "compiler/cli/polc.h"
-#include "compiler/policy/coverage.h"
+#include "policy/layers/coverage.h"
 
 struct change {
 	enum direction direction;
@@ -57,8 +57,9 @@ static enum direction direction_of(const struct comparison *comparison, enum key
 }
 
 /* Returns whether it loosens. */
-static bool compare_values(struct comparison *comparison, enum key_id key, const char *label,
-                           const struct setting *old, const struct setting *new)
+static bool condition_compare_values(struct comparison *comparison, enum key_id key,
+                                     const char *label, const struct setting *old,
+                                     const struct setting *new)
 {
 	struct arena *arena = comparison->arena;
 	const char *from = old ? setting_text(arena, old) : "unset";
@@ -80,14 +81,15 @@ static void compare_single(struct comparison *comparison, enum key_id key)
 	const struct setting *old = merged_value(before, key), *new = merged_value(after, key);
 	const struct setting *old_hold = merged_hold(before, key);
 	const struct setting *new_hold = merged_managed_value(after, key);
-	const bool loosens = compare_values(comparison, key, "", old, new);
+	const bool loosens = condition_compare_values(comparison, key, "", old, new);
 
 	if (!new_hold && merged_lock(after, key, TIER_USER))
 		return;
 	if (old_hold && !new_hold && !merged_lock(before, key, TIER_USER))
 		add_change(comparison, LOOSENS, key, "no longer held by a managed layer", old_hold);
 	else if (old_hold && new_hold && !loosens && (old_hold != old || new_hold != new))
-		compare_values(comparison, key, "the managed value, ", old_hold, new_hold);
+		condition_compare_values(comparison, key, "the managed value, ", old_hold,
+		                         new_hold);
 	else if (merged_hold(after, key) && !merged_managed_value(before, key) && old &&
 	         new->number == old->number && !merged_lock(after, key, TIER_USER))
 		add_change(comparison, TIGHTENS, key, "now held by a managed layer", new_hold);
@@ -128,7 +130,7 @@ static bool may_reach_past_its_program(struct arena *arena, const char *command,
 static bool is_implied(const struct setting *entry, const struct side *other)
 {
 	/* Among reads the deepest entry decides, so a wider one is no stand-in. */
-	if (list_reached(entry) == KEY_ALLOW_READ ||
+	if (setting_target_list(entry) == KEY_ALLOW_READ ||
 	    (entry->key == KEY_DENY_READ && has_read_grants(other)))
 		return false;
 	return coverage_find(other->coverage, entry->key, entry);
@@ -138,7 +140,7 @@ static bool is_idle(const struct comparison *comparison, const struct setting *e
                     const struct side *other)
 {
 	const bool added = other == &comparison->old;
-	const enum key_id list = list_reached(entry);
+	const enum key_id list = setting_target_list(entry);
 	const bool grants_command =
 		entry->rule.command && policy_keys[entry->key].direction == LOOSENS;
 
@@ -159,7 +161,8 @@ static void compare_entries(struct comparison *comparison, enum key_id key, cons
 	const char *verb = side == &comparison->new ? "added" : "removed";
 
 	VECTOR_EACH(entry, side->coverage->lists[key]) {
-		const struct setting *same = spelt_find(&other->coverage->lists[key], entry->text);
+		const struct setting *same =
+			settings_find(&other->coverage->lists[key], entry->text);
 		if (same && (setting_has_read_authority(same) ||
 		             !setting_has_read_authority(entry->setting)))
 			continue;
@@ -294,8 +297,8 @@ static int print_changes(struct job *job, const struct comparison *comparison)
 				list,
 				json_pack("{ss ss so so?}", "effect", words[change->direction],
 			                  "key", change->key, "change",
-			                  json_from_text(arena, change->text), "source",
-			                  source ? json_from_text(arena, source) : NULL));
+			                  job_json_text(arena, change->text), "source",
+			                  source ? job_json_text(arena, source) : NULL));
 			continue;
 		}
 		buffer_printf(&job->out, "%-8s %s: %s", words[change->direction], change->key,
@@ -324,7 +327,7 @@ int polc_diff(struct job *job)
 	for (size_t i = 0; i < COUNT_OF(versions); i++) {
 		if (!job_read(job, job->operands.items[i], &versions[i]))
 			return EXIT_BAD_POLICY;
-		if (!kind && document_is_managed(job->arena, &versions[i]))
+		if (!kind && job_document_is_managed(job->arena, &versions[i]))
 			kind = "managed";
 	}
 	if (!compare_as(job, kind ? kind : "user", versions, &comparison))

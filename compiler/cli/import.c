@@ -238,7 +238,7 @@ static void find_places(struct importer *importer, const struct job *job)
 	importer->reader.roots = &importer->roots;
 	if (!text_equal(path_last_name(folder), ".claude") ||
 	    !realpath(path_parent(arena, folder), real))
-		importer->source = pattern_text(arena, pattern_of_folder(arena, folder));
+		importer->source = rule_path_text(arena, rule_path_of_folder(arena, folder));
 	else if (text_equal(real, job->roots.home))
 		importer->source = importer->here = "~/.claude";
 	else
@@ -255,14 +255,14 @@ static void print_policy(struct buffer *out, const struct importer *importer)
 		const char *name = policy_keys[key].name;
 		int indent = -1;
 		if (importer->chosen[key]) {
-			indent = yaml_add_key(out, previous, name);
+			indent = job_add_yaml_key(out, previous, name);
 			buffer_printf(out, " %s\n", importer->chosen[key]);
 		}
 		VECTOR_EACH(entry, importer->reader.layer->settings) {
 			if ((*entry)->key != key)
 				continue;
 			if (indent < 0) {
-				indent = yaml_add_key(out, previous, name);
+				indent = job_add_yaml_key(out, previous, name);
 				buffer_add_char(out, '\n');
 			}
 			buffer_printf(out, "%*s- ", indent + 2, "");

@@ -1,7 +1,7 @@
 /* Loading, saving and printing, for every subcommand. */
 #include "base/file.h"
-#include "base/layers.h"
 #include "compiler/cli/polc.h"
+#include "policy/rules/layer_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +60,7 @@ bool job_read(struct job *job, const char *file, struct document *document)
 	return !error;
 }
 
-bool document_is_managed(struct arena *arena, const struct document *document)
+bool job_document_is_managed(struct arena *arena, const struct document *document)
 {
 	struct buffer unheard = {.arena = arena};
 	size_t errors = 0;
@@ -81,7 +81,7 @@ bool job_file_is_managed(struct job *job, const char *file)
 	if (file_read(file, DOCUMENT_MAX_BYTES, &content))
 		return false;
 	const struct document document = document_of(file, &content);
-	return document_is_managed(job->arena, &document);
+	return job_document_is_managed(job->arena, &document);
 }
 
 /* A pipe or a device, /dev/stdout among them, can only be written as it is. */
@@ -114,7 +114,7 @@ int job_save(struct job *job, const char *path, unsigned permissions)
 	return error ? job_fail(job, EXIT_SYSTEM, "can't write %s: %s", path, strerror(error)) : 0;
 }
 
-int yaml_add_key(struct buffer *out, const char *previous, const char *name)
+int job_add_yaml_key(struct buffer *out, const char *previous, const char *name)
 {
 	int indent = 0;
 
@@ -130,7 +130,7 @@ int yaml_add_key(struct buffer *out, const char *previous, const char *name)
 	}
 }
 
-json_t *json_from_text(struct arena *arena, const char *text)
+json_t *job_json_text(struct arena *arena, const char *text)
 {
 	return json_string(utf8_is_valid(text, strlen(text)) ? text : text_visible(arena, text));
 }

@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/version.h"
 #include "compiler/cli/polc.h"
-#include "compiler/policy/suggest.h"
+#include "policy/layers/suggest.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -148,7 +148,7 @@ static int find_subcommand(struct job *job, const char *name, const struct subco
 		suggest_closest(&guess, (*found)->name);
 	}
 	return job_fail(job, EXIT_USAGE, "unknown subcommand '%s'%s", name,
-	                did_you_mean(job->arena, &guess));
+	                suggest_hint(job->arena, &guess));
 }
 
 static int take_operands(struct job *job, const struct subcommand *subcommand, char **words)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compiler/backends.h"
-#include "compiler/policy/json_hold.h"
-#include "compiler/policy/merge.h"
+#include "policy/layers/json_hold.h"
+#include "policy/layers/merge.h"
 
 enum {
 	EXIT_FINDING = 1, /* a test failed, a change loosens, or --strict met a warning */
@@ -43,7 +43,7 @@ const struct policy *job_load(struct job *job, const struct policy_request *laye
 /* Reads a file, "-" or the shell's <(…), or says why not. */
 bool job_read(struct job *job, const char *file, struct document *document);
 /* Whether a file uses what only a managed layer can. */
-bool document_is_managed(struct arena *arena, const struct document *document);
+bool job_document_is_managed(struct arena *arena, const struct document *document);
 bool job_file_is_managed(struct job *job, const char *file);
 /* Moves job->out to the file of -o, which is replaced whole or not at all. */
 int job_save(struct job *job, const char *path, unsigned permissions);
@@ -51,8 +51,8 @@ int job_save(struct job *job, const char *path, unsigned permissions);
 int job_check_programs(struct job *job, const struct policy *policy);
 
 /* Adds "key:", after the headings of the sections that `previous` was not in; returns its depth. */
-int yaml_add_key(struct buffer *out, const char *previous, const char *name);
+int job_add_yaml_key(struct buffer *out, const char *previous, const char *name);
 /* A JSON string; bytes that aren't UTF-8 become escapes. */
-json_t *json_from_text(struct arena *arena, const char *text);
+json_t *job_json_text(struct arena *arena, const char *text);
 /* Prints and releases the value. */
 void job_print_json(struct job *job, json_t *value);

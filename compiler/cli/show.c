@@ -1,6 +1,6 @@
 /* polc show: every key's merged value and who set it, as commented YAML or as JSON. */
-#include "base/layers.h"
 #include "compiler/cli/polc.h"
+#include "policy/rules/layer_files.h"
 
 enum { COMMENT_COLUMN = 44 };
 
@@ -115,7 +115,7 @@ static void show_text(struct job *job, const struct policy *policy)
 	for (enum key_id key = 0; key < KEY_COUNT; key++) {
 		const char *previous = key ? policy_keys[key - 1].name : "";
 		add_key(out, policy->merged, key,
-		        yaml_add_key(out, previous, policy_keys[key].name));
+		        job_add_yaml_key(out, previous, policy_keys[key].name));
 	}
 }
 
@@ -155,7 +155,7 @@ static json_t *value_json(struct arena *arena, const struct setting *setting)
 	case TYPE_SYSCALLS:
 		return node_json(setting->node);
 	default:
-		return setting->text ? json_from_text(arena, setting->text)
+		return setting->text ? job_json_text(arena, setting->text)
 		                     : json_integer((json_int_t)setting->number);
 	}
 }
@@ -166,7 +166,7 @@ static json_t *origin_json(struct arena *arena, const struct setting *setting)
 
 	return json_pack("{so ss so}", "value", value_json(arena, setting), "layer",
 	                 tier_names[setting ? setting->tier : TIER_DEFAULT], "source",
-	                 json_from_text(arena, origin_text(arena, origin)));
+	                 job_json_text(arena, origin_text(arena, origin)));
 }
 
 static void set_dotted(struct arena *arena, json_t *object, const char *name, json_t *value)
@@ -219,9 +219,9 @@ static void show_json(struct job *job, const struct policy *policy)
 			json_array_append_new(locked, json_string(policy_keys[key].name));
 	}
 	VECTOR_EACH(layer, policy->merged->layers)
-		json_array_append_new(
-			layers, json_pack("{ss so}", "layer", tier_names[(*layer)->tier], "file",
-		                          json_from_text(job->arena, (*layer)->file)));
+		json_array_append_new(layers,
+		                      json_pack("{ss so}", "layer", tier_names[(*layer)->tier],
+		                                "file", job_json_text(job->arena, (*layer)->file)));
 	VECTOR_EACH(note, notes)
 		json_array_append_new(texts, json_string(*note));
 	job_print_json(job,

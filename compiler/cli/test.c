@@ -84,7 +84,7 @@ static int ask_checker(struct job *job, struct buffer *lines)
 {
 	struct buffer streams[STREAM_COUNT] = {
 		*lines, {.arena = job->arena}, {.arena = job->arena}};
-	const char *self = own_path(job->arena);
+	const char *self = path_of_own_program(job->arena);
 	int status = 0;
 
 	if (!self)

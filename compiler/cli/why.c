@@ -1,8 +1,8 @@
 /* polc why: the rule that decides one access, asked of the same functions that enforce it. */
-#include "base/address.h"
-#include "base/domain.h"
 #include "compiler/cli/polc.h"
-#include "compiler/policy/suggest.h"
+#include "policy/layers/suggest.h"
+#include "policy/rules/address.h"
+#include "policy/rules/domain.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -107,7 +107,7 @@ static void explain_access(struct inquiry *inquiry, struct access access, bool w
 		         access.rule->origin);
 	else if (access.builtin)
 		by_entry(inquiry, lists[access.outcome],
-		         pattern_text(inquiry->job->arena, *access.builtin), (struct origin){0});
+		         rule_path_text(inquiry->job->arena, *access.builtin), (struct origin){0});
 	else
 		explain_default(inquiry, writes, granted);
 }
@@ -179,7 +179,7 @@ static const char *without_anchor(struct job *job, const char *given)
 {
 	for (enum path_anchor anchor = ANCHOR_HOME; anchor < ANCHOR_ANYWHERE; anchor++) {
 		const struct path_pattern start = {anchor, ""};
-		const char *name = pattern_text(job->arena, start);
+		const char *name = rule_path_text(job->arena, start);
 		const char *folder = path_pattern_base(job->arena, start, &job->roots);
 		if (folder && text_starts_with(given, name) && strchr("/", given[strlen(name)]))
 			return arena_printf(job->arena, "%s%s", folder, given + strlen(name));
@@ -330,13 +330,13 @@ static void print_explanation(struct job *job, const char *verb, const struct ex
 	if (job->json) {
 		json_t *notes = json_array();
 		VECTOR_EACH(note, found->notes)
-			json_array_append_new(notes, json_from_text(arena, *note));
+			json_array_append_new(notes, job_json_text(arena, *note));
 		job_print_json(
 			job, json_pack("{si ss so ss so? so? so}", "version", 1, "query", verb,
-		                       "subject", json_from_text(arena, found->subject), "answer",
+		                       "subject", job_json_text(arena, found->subject), "answer",
 		                       found->answer, "rule",
-		                       found->rule ? json_from_text(arena, found->rule) : NULL,
-		                       "source", found->rule ? json_from_text(arena, source) : NULL,
+		                       found->rule ? job_json_text(arena, found->rule) : NULL,
+		                       "source", found->rule ? job_json_text(arena, source) : NULL,
 		                       "details", notes));
 		return;
 	}
@@ -372,5 +372,5 @@ int polc_why(struct job *job)
 		return status;
 	}
 	return job_fail(job, EXIT_USAGE, "a query is write, read, connect or syscall, not '%s'%s",
-	                guess.written, did_you_mean(job->arena, &guess));
+	                guess.written, suggest_hint(job->arena, &guess));
 }

@@ -1,6 +1,6 @@
 /*
- * The profile's file rules: base/access.c, said as grants and then denials, since among filtered
- * rules for one operation the last match wins.
+ * The profile's file rules: policy/rules/access.c, said as grants and then denials, since among
+ * filtered rules for one operation the last match wins.
  */
 #include "compiler/sbpl/parts.h"
 
@@ -11,9 +11,9 @@
 static void add_covering(struct buffer *out, const char *head, const path_rules *rules,
                          enum path_case folding)
 {
-	const string_list filters = filters_of_rules(out->arena, rules, folding);
+	const string_list filters = sbpl_filters_of_rules(out->arena, rules, folding);
 
-	add_rules(out, head, &filters, NULL);
+	sbpl_add_rules(out, head, &filters, NULL);
 }
 
 static void add_read_grants(struct buffer *out, const struct filesystem_rules *rules)
@@ -31,12 +31,12 @@ static void add_read_grants(struct buffer *out, const struct filesystem_rules *r
 		                     "  (require-not (subpath (param \"HOME\")))))\n");
 	if (rules->home_hidden) {
 		buffer_add_text(out, "(deny " SBPL_READ " (subpath (param \"HOME\")))\n");
-		for (size_t i = 0; i < toolchain_places.count; i++)
+		for (size_t i = 0; i < places_toolchain.count; i++)
 			VECTOR_PUSH(arena, toolchains,
-			            filter_covering(arena,
-			                            shape_of(arena, toolchain_places.items[i]),
-			                            CASE_EXACT));
-		add_rules(out, "allow " SBPL_READ, &toolchains, NULL);
+			            sbpl_filter_covering(
+					    arena, sbpl_shape_of(arena, places_toolchain.items[i]),
+					    CASE_EXACT));
+		sbpl_add_rules(out, "allow " SBPL_READ, &toolchains, NULL);
 	}
 	if (rules->home_hidden || !rules->shared_temp) {
 		buffer_add_text(out, "(allow " SBPL_READ " (subpath (param \"WORKSPACE\")))\n");
@@ -64,29 +64,30 @@ static void add_protection(struct buffer *out)
 	struct arena *arena = out->arena;
 	string_list anchored = {0}, anywhere = {0}, below_nest = {0};
 
-	for (size_t i = 0; i < protected_places.count; i++) {
-		const struct shape shape = shape_of(arena, protected_places.items[i]);
-		const char *filter = filter_covering(arena, shape, CASE_FOLDED);
+	for (size_t i = 0; i < places_protected.count; i++) {
+		const struct shape shape = sbpl_shape_of(arena, places_protected.items[i]);
+		const char *filter = sbpl_filter_covering(arena, shape, CASE_FOLDED);
 		struct buffer nested = {.arena = arena};
-		if (protected_places.items[i].anchor != ANCHOR_ANYWHERE) {
+		if (places_protected.items[i].anchor != ANCHOR_ANYWHERE) {
 			VECTOR_PUSH(arena, anchored, filter);
 			continue;
 		}
 		VECTOR_PUSH(arena, anywhere, filter);
 		buffer_add_text(&nested, "(regex (string-append NEST-regex ");
-		sbpl_add_string(&nested, regex_of_components(arena, shape.components.items,
-		                                             shape.components.count, CASE_FOLDED));
+		sbpl_add_string(&nested,
+		                sbpl_regex_of_components(arena, shape.components.items,
+		                                         shape.components.count, CASE_FOLDED));
 		buffer_add_text(&nested, " \"(/|$)\"))");
 		VECTOR_PUSH(arena, below_nest, buffer_text(&nested));
 	}
-	add_rules(out, "deny " SBPL_WRITE, &anchored, NULL);
-	add_rules(out, "deny " SBPL_WRITE, &anywhere,
-	          "(require-not (subpath (param \"WORKSPACE\")))");
+	sbpl_add_rules(out, "deny " SBPL_WRITE, &anchored, NULL);
+	sbpl_add_rules(out, "deny " SBPL_WRITE, &anywhere,
+	               "(require-not (subpath (param \"WORKSPACE\")))");
 	buffer_add_text(
 		out, "(define NEST-regex\n"
 		     "  (if (param \"NEST\") (string-append \"^\" (regex-quote (param \"NEST\"))) "
 		     "\"^\"))\n");
-	add_rules(out, "deny " SBPL_WRITE, &below_nest, NULL);
+	sbpl_add_rules(out, "deny " SBPL_WRITE, &below_nest, NULL);
 }
 
 struct pins {
@@ -96,7 +97,7 @@ struct pins {
 /* Renaming a folder would carry what is below it out of its rule, or into it. */
 static void pin_ancestors(struct arena *arena, struct path_pattern pattern, struct pins *pins)
 {
-	struct shape above = shape_of(arena, pattern);
+	struct shape above = sbpl_shape_of(arena, pattern);
 	const size_t count = above.components.count;
 	bool wild = false;
 
@@ -106,7 +107,7 @@ static void pin_ancestors(struct arena *arena, struct path_pattern pattern, stru
 			continue;
 		wild |= !path_pattern_is_literal((struct path_pattern){ANCHOR_ROOT, last});
 		string_list *list = wild ? &pins->wild : &pins->named;
-		VECTOR_PUSH(arena, *list, filter_matching(arena, above, CASE_FOLDED));
+		VECTOR_PUSH(arena, *list, sbpl_filter_matching(arena, above, CASE_FOLDED));
 	}
 }
 
@@ -137,22 +138,22 @@ static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
 	for (size_t i = 0; i < COUNT_OF(roots); i++)
 		VECTOR_PUSH(arena, pins.named,
 		            arena_printf(arena, "(literal (param \"%s\"))", roots[i]));
-	for (size_t i = 0; i < protected_places.count; i++)
-		pin_ancestors(arena, protected_places.items[i], &pins);
-	for (size_t i = 0; i < secret_places.count; i++)
-		pin_ancestors(arena, secret_places.items[i], &pins);
+	for (size_t i = 0; i < places_protected.count; i++)
+		pin_ancestors(arena, places_protected.items[i], &pins);
+	for (size_t i = 0; i < places_secret.count; i++)
+		pin_ancestors(arena, places_secret.items[i], &pins);
 	VECTOR_EACH(rule, rules->deny_write)
 		pin_ancestors(arena, rule->pattern, &pins);
 	VECTOR_EACH(rule, rules->deny_read)
 		pin_ancestors(arena, rule->pattern, &pins);
 	buffer_add_text(out,
 	                "\n; The folders above protected and denied paths stay where they are\n");
-	add_rules(out, "deny " SBPL_REPLACE, without_repeats(&pins.named), NULL);
-	add_rules(out, "deny file-write-unlink", without_repeats(&pins.wild),
-	          "(vnode-type DIRECTORY)");
+	sbpl_add_rules(out, "deny " SBPL_REPLACE, without_repeats(&pins.named), NULL);
+	sbpl_add_rules(out, "deny file-write-unlink", without_repeats(&pins.wild),
+	               "(vnode-type DIRECTORY)");
 }
 
-void add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
+void sbpl_add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
 {
 	if (rules->disabled) {
 		buffer_add_text(out, "\n; sandbox.filesystem.disabled\n"
@@ -167,6 +168,6 @@ void add_file_rules(struct buffer *out, const struct filesystem_rules *rules)
 	buffer_add_text(out, SBPL_GRANTS_MARK);
 	add_protection(out);
 	add_covering(out, "deny " SBPL_WRITE, &rules->deny_write, CASE_FOLDED);
-	add_read_denials(out, rules);
+	sbpl_add_read_denials(out, rules);
 	add_pins(out, rules);
 }

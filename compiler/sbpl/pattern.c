@@ -1,6 +1,6 @@
 #include "compiler/sbpl/pattern.h"
 
-#include "base/sbpl_text.h"
+#include "policy/rules/sbpl_text.h"
 
 #include <ctype.h>
 
@@ -24,7 +24,7 @@ static bool is_double_star(const char *component)
 	return text_equal(component, "**");
 }
 
-struct shape shape_of(struct arena *arena, struct path_pattern pattern)
+struct shape sbpl_shape_of(struct arena *arena, struct path_pattern pattern)
 {
 	struct shape shape = {.anchor = pattern.anchor};
 	string_list *components = &shape.components;
@@ -45,7 +45,7 @@ struct shape shape_of(struct arena *arena, struct path_pattern pattern)
 	return shape;
 }
 
-const char *anchor_parameter(enum path_anchor anchor)
+const char *sbpl_anchor_parameter(enum path_anchor anchor)
 {
 	static const char *const parameters[ANCHOR_ANYWHERE + 1] = {
 		[ANCHOR_HOME] = "HOME",
@@ -198,8 +198,8 @@ static void add_component(struct buffer *out, const char *at, enum path_case fol
 	}
 }
 
-const char *regex_of_components(struct arena *arena, const char *const *components, size_t count,
-                                enum path_case folding)
+const char *sbpl_regex_of_components(struct arena *arena, const char *const *components,
+                                     size_t count, enum path_case folding)
 {
 	struct buffer out = {.arena = arena};
 
@@ -215,9 +215,9 @@ const char *regex_of_components(struct arena *arena, const char *const *componen
 	return buffer_text(&out);
 }
 
-const char *filter_of_regex(struct arena *arena, enum path_anchor anchor, const char *regex)
+const char *sbpl_filter_of_regex(struct arena *arena, enum path_anchor anchor, const char *regex)
 {
-	const char *parameter = anchor_parameter(anchor);
+	const char *parameter = sbpl_anchor_parameter(anchor);
 	struct buffer out = {.arena = arena};
 
 	buffer_add_text(&out, "(regex ");
@@ -249,15 +249,15 @@ static const char *plain_path(struct arena *arena, struct shape shape, enum path
 static const char *make_filter(struct arena *arena, struct shape shape, enum path_case folding,
                                const char *kind, const char *ending)
 {
-	const char *parameter = anchor_parameter(shape.anchor);
+	const char *parameter = sbpl_anchor_parameter(shape.anchor);
 	const char *path = plain_path(arena, shape, folding);
 	struct buffer text = {.arena = arena};
 
 	if (!path) {
-		const char *regex = regex_of_components(arena, shape.components.items,
-		                                        shape.components.count, folding);
-		return filter_of_regex(arena, shape.anchor,
-		                       arena_printf(arena, "%s%s", regex, ending));
+		const char *regex = sbpl_regex_of_components(arena, shape.components.items,
+		                                             shape.components.count, folding);
+		return sbpl_filter_of_regex(arena, shape.anchor,
+		                            arena_printf(arena, "%s%s", regex, ending));
 	}
 	if (parameter && !*path)
 		return arena_printf(arena, "(%s (param \"%s\"))", kind, parameter);
@@ -268,12 +268,12 @@ static const char *make_filter(struct arena *arena, struct shape shape, enum pat
 	                    buffer_text(&text));
 }
 
-const char *filter_covering(struct arena *arena, struct shape shape, enum path_case folding)
+const char *sbpl_filter_covering(struct arena *arena, struct shape shape, enum path_case folding)
 {
 	return make_filter(arena, shape, folding, "subpath", "(/|$)");
 }
 
-const char *filter_matching(struct arena *arena, struct shape shape, enum path_case folding)
+const char *sbpl_filter_matching(struct arena *arena, struct shape shape, enum path_case folding)
 {
 	return make_filter(arena, shape, folding, "literal", "$");
 }

@@ -1,8 +1,8 @@
 /* The whole profile: base.sb, then programs, the network and files. And what it can't do. */
 #include "compiler/sbpl/profile.h"
 
-#include "base/domain.h"
 #include "compiler/sbpl/parts.h"
+#include "policy/rules/domain.h"
 
 /* One compiled rule may not pass 65,535 bytes. */
 enum { RULE_TEXT_LIMIT = 4000 };
@@ -10,7 +10,8 @@ enum { RULE_TEXT_LIMIT = 4000 };
 extern const unsigned char sbpl_base[];
 extern const size_t sbpl_base_size;
 
-void add_rules(struct buffer *out, const char *head, const string_list *filters, const char *also)
+void sbpl_add_rules(struct buffer *out, const char *head, const string_list *filters,
+                    const char *also)
 {
 	for (size_t next = 0; next < filters->count;) {
 		const size_t start = out->length;
@@ -24,19 +25,22 @@ void add_rules(struct buffer *out, const char *head, const string_list *filters,
 	}
 }
 
-string_list filters_of_rules(struct arena *arena, const path_rules *rules, enum path_case folding)
+string_list sbpl_filters_of_rules(struct arena *arena, const path_rules *rules,
+                                  enum path_case folding)
 {
 	string_list filters = {0};
 
 	VECTOR_EACH(rule, *rules)
-		VECTOR_PUSH(arena, filters,
-		            filter_covering(arena, shape_of(arena, rule->pattern), folding));
+		VECTOR_PUSH(
+			arena, filters,
+			sbpl_filter_covering(arena, sbpl_shape_of(arena, rule->pattern), folding));
 	return filters;
 }
 
 static void add_unix_sockets(struct buffer *out, const struct network_rules *rules)
 {
-	const string_list listed = filters_of_rules(out->arena, &rules->unix_sockets, CASE_EXACT);
+	const string_list listed =
+		sbpl_filters_of_rules(out->arena, &rules->unix_sockets, CASE_EXACT);
 
 	buffer_add_text(
 		out,
@@ -104,11 +108,11 @@ const char *sbpl_profile(struct arena *arena, const struct sandbox_rules *rules)
 		buffer_printf(
 			&out,
 			"(define %s-regex (string-append \"^\" (regex-quote (param \"%s\"))))\n",
-			anchor_parameter(anchor), anchor_parameter(anchor));
+			sbpl_anchor_parameter(anchor), sbpl_anchor_parameter(anchor));
 	buffer_printf(&out, "\n; Programs\n(allow process-exec%s)\n",
 	              rules->exec ? "" : " (literal (param \"PROGRAM\"))");
 	add_network_rules(&out, rules);
-	add_file_rules(&out, &rules->filesystem);
+	sbpl_add_file_rules(&out, &rules->filesystem);
 	return buffer_text(&out);
 }
 
@@ -117,7 +121,7 @@ static void find_unpinned(struct arena *arena, const char *key, const path_rules
                           sbpl_gaps *gaps)
 {
 	VECTOR_EACH(denial, *denials) {
-		const struct shape shape = shape_of(arena, denial->pattern);
+		const struct shape shape = sbpl_shape_of(arena, denial->pattern);
 		if (shape.stars && (shape.anchor != ANCHOR_ROOT || shape.stars > 1 ||
 		                    !text_equal(*shape.components.items, "**")))
 			VECTOR_PUSH(arena, *gaps,
@@ -137,16 +141,16 @@ static void find_path_gaps(struct arena *arena, const struct filesystem_rules *r
 	find_unpinned(arena, "sandbox.filesystem.denyWrite", &rules->deny_write, gaps);
 	find_unpinned(arena, "sandbox.filesystem.denyRead", &rules->deny_read, gaps);
 	VECTOR_EACH(denial, rules->deny_read) {
-		const struct shape shape = shape_of(arena, denial->pattern);
+		const struct shape shape = sbpl_shape_of(arena, denial->pattern);
 		if (!denial->final && shape.components.count)
 			kinds[shape.anchor][shape.stars > 0] = shape;
 	}
 	VECTOR_EACH(grant, rules->allow_read) {
-		const struct shape shape = shape_of(arena, grant->pattern);
+		const struct shape shape = sbpl_shape_of(arena, grant->pattern);
 		bool exact = true;
 		for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
 			const struct shape denial = kinds[i / 2][i % 2];
-			exact &= !denial.components.count || can_reopen(denial, shape);
+			exact &= !denial.components.count || sbpl_can_reopen(denial, shape);
 		}
 		if (!exact)
 			VECTOR_PUSH(arena, *gaps,

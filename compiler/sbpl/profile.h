@@ -1,7 +1,7 @@
 /* The macOS sandbox profile. docs/backends.md lists its parameters. */
 #pragma once
 
-#include "base/sandbox.h"
+#include "policy/rules/sandbox.h"
 
 const char *sbpl_profile(struct arena *arena, const struct sandbox_rules *rules);
 

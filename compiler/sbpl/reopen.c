@@ -34,7 +34,7 @@ static struct rule_class *class_for(struct arena *arena, class_list *classes,
 static void classify(struct arena *arena, class_list *classes, const struct path_rule *rule,
                      enum path_case folding)
 {
-	const struct shape shape = shape_of(arena, rule->pattern);
+	const struct shape shape = sbpl_shape_of(arena, rule->pattern);
 	const bool special =
 		folding == CASE_FOLDED ? rule->final : path_pattern_is_literal(rule->pattern);
 	struct rule_class *class = class_for(arena, classes,
@@ -42,9 +42,10 @@ static void classify(struct arena *arena, class_list *classes, const struct path
 	                                                         .managed = rule->origin.managed,
 	                                                         .special = special});
 
-	VECTOR_PUSH(arena, class->filters, filter_covering(arena, shape, folding));
+	VECTOR_PUSH(arena, class->filters, sbpl_filter_covering(arena, shape, folding));
 	if (folding == CASE_EXACT && special)
-		VECTOR_PUSH(arena, class->exact_filters, filter_matching(arena, shape, folding));
+		VECTOR_PUSH(arena, class->exact_filters,
+		            sbpl_filter_matching(arena, shape, folding));
 }
 
 static void define_filter(struct buffer *out, const char *name, size_t index,
@@ -60,7 +61,7 @@ static void define_filter(struct buffer *out, const char *name, size_t index,
 
 static const char *depth_text(struct arena *arena, struct shape shape, size_t more)
 {
-	const char *parameter = anchor_parameter(shape.anchor);
+	const char *parameter = sbpl_anchor_parameter(shape.anchor);
 	const size_t depth = shape.components.count + more;
 
 	return parameter ? arena_printf(arena, "(+ (string->number (param \"%s_DEPTH\")) %zu)",
@@ -77,11 +78,12 @@ static const char *occurs_below(struct arena *arena, struct shape loose, enum pa
 
 	for (size_t i = 0; i < depth; i++)
 		buffer_add_text(&regex, "/[^/]+");
-	buffer_printf(&regex, "%s(/|$)", regex_of_components(arena, tail, COUNT_OF(tail), folding));
-	return filter_of_regex(arena, anchor, buffer_text(&regex));
+	buffer_printf(&regex, "%s(/|$)",
+	              sbpl_regex_of_components(arena, tail, COUNT_OF(tail), folding));
+	return sbpl_filter_of_regex(arena, anchor, buffer_text(&regex));
 }
 
-bool can_reopen(struct shape denial, struct shape grant)
+bool sbpl_can_reopen(struct shape denial, struct shape grant)
 {
 	const string_list *names = &grant.components;
 
@@ -98,7 +100,7 @@ static void add_exception(struct buffer *out, struct shape denial, struct shape 
 	struct arena *arena = out->arena;
 	const size_t depth = grant.components.count;
 
-	if (!can_reopen(denial, grant))
+	if (!sbpl_can_reopen(denial, grant))
 		return;
 	if (grant.stars)
 		buffer_printf(out, "\n  (require-not (require-all reopened-%zu %s))", index,
@@ -122,7 +124,7 @@ static void add_denials(struct buffer *out, const struct rule_class *denials,
 	for (size_t i = 0; i < grants->count && !denials->special; i++)
 		if (grants->items[i].managed || !denials->managed)
 			add_exception(&also, denials->shape, grants->items[i].shape, i, 0);
-	add_rules(out, DENY_ALL, &denials->filters, also.length ? buffer_text(&also) : NULL);
+	sbpl_add_rules(out, DENY_ALL, &denials->filters, also.length ? buffer_text(&also) : NULL);
 }
 
 /* A secret that may be anywhere is a file, and is reopened by naming it. */
@@ -132,41 +134,45 @@ static void add_secret_files(struct buffer *out, const class_list *grants)
 	struct buffer also = {.arena = arena};
 	string_list names = {0};
 
-	for (size_t i = 0; i < secret_places.count; i++)
-		if (secret_places.items[i].anchor == ANCHOR_ANYWHERE)
+	for (size_t i = 0; i < places_secret.count; i++)
+		if (places_secret.items[i].anchor == ANCHOR_ANYWHERE)
 			VECTOR_PUSH(arena, names,
-			            filter_matching(arena, shape_of(arena, secret_places.items[i]),
-			                            CASE_FOLDED));
+			            sbpl_filter_matching(
+					    arena, sbpl_shape_of(arena, places_secret.items[i]),
+					    CASE_FOLDED));
 	buffer_add_text(&also, "\n  (require-not (vnode-type DIRECTORY))");
-	for (size_t i = 0; i < secret_exceptions.count; i++)
+	for (size_t i = 0; i < places_secret_exceptions.count; i++)
 		buffer_printf(&also, "\n  (require-not %s)",
-		              filter_matching(arena, shape_of(arena, secret_exceptions.items[i]),
-		                              CASE_EXACT));
+		              sbpl_filter_matching(
+				      arena,
+				      sbpl_shape_of(arena, places_secret_exceptions.items[i]),
+				      CASE_EXACT));
 	for (size_t i = 0; i < grants->count; i++)
 		if (grants->items[i].special)
 			buffer_printf(&also, "\n  (require-not named-%zu)", i);
-	add_rules(out, DENY_ALL, &names, buffer_text(&also));
+	sbpl_add_rules(out, DENY_ALL, &names, buffer_text(&also));
 }
 
 static void add_secret_places(struct buffer *out, const class_list *grants)
 {
 	class_list secrets = {0};
 
-	for (size_t i = 0; i < secret_places.count; i++)
-		if (secret_places.items[i].anchor != ANCHOR_ANYWHERE)
+	for (size_t i = 0; i < places_secret.count; i++)
+		if (places_secret.items[i].anchor != ANCHOR_ANYWHERE)
 			classify(out->arena, &secrets,
-			         &(struct path_rule){.pattern = secret_places.items[i]},
+			         &(struct path_rule){.pattern = places_secret.items[i]},
 			         CASE_FOLDED);
 	VECTOR_EACH(class, secrets) {
 		struct buffer also = {.arena = out->arena};
 		for (size_t i = 0; i < grants->count; i++)
 			if (grants->items[i].special)
 				add_exception(&also, class->shape, grants->items[i].shape, i, 1);
-		add_rules(out, DENY_ALL, &class->filters, also.length ? buffer_text(&also) : NULL);
+		sbpl_add_rules(out, DENY_ALL, &class->filters,
+		               also.length ? buffer_text(&also) : NULL);
 	}
 }
 
-void add_read_denials(struct buffer *out, const struct filesystem_rules *rules)
+void sbpl_add_read_denials(struct buffer *out, const struct filesystem_rules *rules)
 {
 	class_list grants = {0}, denials = {0};
 

@@ -4,7 +4,7 @@
  */
 #include "runtime/darwin/profile.h"
 
-#include "base/sbpl_text.h"
+#include "policy/rules/sbpl_text.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -130,8 +130,8 @@ static void add_pins(struct buffer *out, const struct plan *plan)
 	VECTOR_EACH(step, plan->steps)
 		if (step->view == VIEW_WRITABLE)
 			add_rule(out, "deny " SBPL_REPLACE, "literal", step->path);
-	VECTOR_EACH(vacancy, plan->vacancies)
-		add_rule(out, "deny " SBPL_WRITE, "subpath", vacancy->path);
+	VECTOR_EACH(absent_name, plan->absent_names)
+		add_rule(out, "deny " SBPL_WRITE, "subpath", absent_name->path);
 	pin_with_ancestors(out, plan->roots->workspace);
 	pin_with_ancestors(out, plan->roots->home);
 	pin_with_ancestors(out, plan->roots->config);

@@ -4,7 +4,7 @@
  */
 #include "base/file.h"
 #include "runtime/linux/walls.h"
-#include "runtime/report.h"
+#include "runtime/supervise/report.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -149,7 +149,7 @@ static void prepare_start(struct start *start)
 		if (getrandom(start->exec_key, sizeof start->exec_key, 0) != sizeof start->exec_key)
 			give_up_if(walls, NOTICE_FAILED,
 			           walls_failure(walls, "get random bytes", NULL));
-		start->filters[FILTER_NO_EXEC] = filter_with_exec_key(
+		start->filters[FILTER_NO_EXEC] = bundle_filter_with_key(
 			launch->arena, start->filters[FILTER_NO_EXEC], start->exec_key);
 	}
 	/* The limit counts the keeper too, or without a namespace all of the user's processes. */

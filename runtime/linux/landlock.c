@@ -71,7 +71,7 @@ static void grant_descriptor(const struct ruleset *ruleset, int place, uint64_t 
 
 static void grant_path(const struct ruleset *ruleset, const char *path, uint64_t rights)
 {
-	const int place = rights & ruleset->handled.files ? place_open(path) : -1;
+	const int place = rights & ruleset->handled.files ? mounts_open_place(path) : -1;
 
 	if (place >= 0) {
 		grant_descriptor(ruleset, place, rights);

@@ -46,7 +46,7 @@ static int open_place(int folder, const char *path)
 	return (int)syscall(SYS_openat2, folder, path, &how, sizeof how);
 }
 
-int place_open(const char *path)
+int mounts_open_place(const char *path)
 {
 	return open_place(AT_FDCWD, path);
 }
@@ -71,7 +71,7 @@ static int copy_at(int folder, const char *name)
 
 static int copy_place(const char *path)
 {
-	const int place = place_open(path);
+	const int place = mounts_open_place(path);
 
 	return place < 0 ? -1 : closing(place, copy_at(place, ""));
 }
@@ -93,7 +93,7 @@ static int read_only(int tree)
 /* Leaves the tree's descriptor open. */
 static int attach_keeping(int tree, const char *path)
 {
-	const int place = tree < 0 ? -1 : place_open(path);
+	const int place = tree < 0 ? -1 : mounts_open_place(path);
 
 	return place < 0 ? -1
 	                 : closing(place,
@@ -181,7 +181,7 @@ static const char *take_copies(struct mounts *mounts, bool writable)
 		if (writable ? step->view != VIEW_WRITABLE
 		             : step->outer < VIEW_EMPTY || !(link || step->view == VIEW_READ_ONLY))
 			continue;
-		int copy = link ? place_open(step->path) : copy_place(step->path);
+		int copy = link ? mounts_open_place(step->path) : copy_place(step->path);
 		if (!writable && !link && mounts->plan->root == VIEW_WRITABLE)
 			copy = read_only(copy);
 		if (copy < 0 && !is_gone())

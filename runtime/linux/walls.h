@@ -69,7 +69,7 @@ struct mounts;
 const char *mounts_begin(struct walls *walls, struct mounts **result);
 const char *mounts_follow_plan(struct mounts *mounts);
 /* An O_PATH descriptor, or -1. A link that has appeared on the way since the plan is an error. */
-int place_open(const char *path);
+int mounts_open_place(const char *path);
 
 /* landlock.c */
 int landlock_abi(void);

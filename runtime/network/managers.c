@@ -18,7 +18,7 @@ extern char **environ;
 	"    urls.append('https://' + PyPI.file_storage_domain)\n"                                 \
 	"print(*urls)\n"
 
-const struct package_manager package_managers[MANAGER_COUNT] = {
+const struct package_manager managers_table[MANAGER_COUNT] = {
 	{"npm", {"config", "list", "--json"}, {"registry\":"}},
 	{"pnpm", {"config", "get", "registry"}, {""}},
 	{"yarn", {"config", "get", "registry"}, {""}},

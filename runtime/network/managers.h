@@ -1,7 +1,7 @@
 /* The package managers that can be asked which registries they use. */
 #pragma once
 
-#include "base/access.h"
+#include "policy/rules/access.h"
 
 enum { MANAGER_COUNT = 7 };
 
@@ -11,7 +11,7 @@ struct package_manager {
 	const char *markers[2]; /* URLs count on the lines that hold one of these; "" is on all */
 };
 
-extern const struct package_manager package_managers[MANAGER_COUNT];
+extern const struct package_manager managers_table[MANAGER_COUNT];
 
 /* PATH without the folders that a sandboxed command could have put a program in. */
 const char *managers_search_path(struct arena *arena, const struct filesystem_rules *rules,

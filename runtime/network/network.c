@@ -26,7 +26,7 @@ static bool needs_proxy(const struct network_options *options)
 
 const char *network_program(struct arena *arena)
 {
-	const char *self = own_path(arena);
+	const char *self = path_of_own_program(arena);
 
 	/* Where it isn't known, a path that can't exist. */
 	return path_clean(arena, self ? path_parent(arena, self) : "/dev/null/bin", PROGRAM_PATH);

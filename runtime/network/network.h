@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/domain.h"
+#include "policy/rules/domain.h"
 
 #include <poll.h>
 

@@ -98,7 +98,7 @@ static bool send_managers(const struct network *network)
 	for (uint32_t i = 0; i < MANAGER_COUNT; i++) {
 		const char *program = managers_find(network->arena, network->options.filesystem,
 		                                    network->options.roots, network->search_path,
-		                                    package_managers[i].name);
+		                                    managers_table[i].name);
 
 		if (program && !wire_send(network->control, WIRE_MANAGER, i, program, -1))
 			return false;

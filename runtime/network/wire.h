@@ -1,7 +1,7 @@
 /* What the sandbox's first process, the supervisor and the proxy send each other. */
 #pragma once
 
-#include "base/domain.h"
+#include "policy/rules/domain.h"
 
 #include <limits.h>
 
@@ -28,7 +28,7 @@ enum wire_kind {
 	WIRE_ALLOWED,
 	WIRE_DENIED,
 	WIRE_REGISTRY,
-	WIRE_MANAGER, /* text: a program; number: its row of package_managers */
+	WIRE_MANAGER, /* text: a program; number: its row of managers_table */
 };
 
 struct wire_record {

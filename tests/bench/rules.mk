@@ -4,9 +4,3 @@
 .PHONY: bench
 bench: all $(TEST_TOOLS)
 	@TEST_DATA='$(abspath $(DATA))' $(PYTHON) tests/run.py --build $(BUILD) --bench $(ONLY)
-
-# Needs valgrind.
-.PHONY: hot-functions
-hot-functions: all
-	TEST_BUILD=$(BUILD) $(PYTHON) -B -m tests.bench.record_order >$(GEN)/hot-functions.txt
-	cp $(GEN)/hot-functions.txt analyzer/cli/hot-functions.txt

@@ -1,7 +1,7 @@
 # make coverage [ONLY='word …'] runs those tests on an instrumented build, and reports the share of
 # branches taken. $(BUILD)/coverage.txt gets each file's figure and its lines with a missed branch.
 
-COVERED := grammar analyzer compiler
+COVERED := grammar analyzer policy compiler cmdcheck
 
 ifdef COVERAGE
 $(foreach part,$(COVERED),$(OBJ)/$(part)/%.o): INSTRUMENT := --coverage

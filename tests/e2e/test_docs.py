@@ -86,6 +86,8 @@ class DocsTest(unittest.TestCase):
     def test_the_decision_table_has_the_rows_of_the_code(self):
         code = (SOURCE / "analyzer/decision/table.c").read_text()
         page = (SOURCE / "docs/decisions.md").read_text()
-        rows = [(row, decision.lower())
-                for row, decision in re.findall(r'\{"([a-z-]+)", DECISION_(\w+)', code)]
+        names = dict(re.findall(r'X\((\w+), "(.*?)"',
+                                (SOURCE / "analyzer/decision/rows.h").read_text()))
+        rows = [(names[row], decision.lower())
+                for row, decision in re.findall(r"\[ROW_(\w+)\] = \{DECISION_(\w+)", code)]
         self.assertEqual(re.findall(r"^\| `([a-z-]+)` \| ([a-z]+) \|", page, re.MULTILINE), rows)

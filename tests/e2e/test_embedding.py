@@ -27,8 +27,8 @@ class Examples(MachineTest):
     def compile(self, *flags):
         prefix = self.machine.base / "prefix"
         (prefix / "include").mkdir(parents=True)
-        shutil.copy(SOURCE / "analyzer/cmdcheck.h", prefix / "include")
-        template = (SOURCE / "analyzer/cmdcheck.pc.in").read_text()
+        shutil.copy(SOURCE / "cmdcheck/library/cmdcheck.h", prefix / "include")
+        template = (SOURCE / "cmdcheck/library/cmdcheck.pc.in").read_text()
         for name, value in {"PREFIX": prefix, "LIBDIR": BUILD / "lib", "VERSION": 0}.items():
             template = template.replace(f"@{name}@", str(value))
         (prefix / "cmdcheck.pc").write_text(template)
@@ -53,7 +53,7 @@ class Examples(MachineTest):
     @unittest.skipIf(SANITIZED or COUNTS or sys.platform != "linux", "reads plain ELF symbols")
     def test_only_the_functions_of_the_header_are_exported(self):
         declared = set(re.findall(r"\b(cmdcheck_\w+)\(",
-                                  (SOURCE / "analyzer/cmdcheck.h").read_text()))
+                                  (SOURCE / "cmdcheck/library/cmdcheck.h").read_text()))
         for flag, name in (("-D", "libcmdcheck.so"), ("-g", "libcmdcheck.a")):
             listing = self.machine.run("nm", flag, "--defined-only", BUILD / "lib" / name).stdout
             self.assertEqual(set(re.findall(r"^\w+ \w (\S+)$", listing, re.M)), declared, name)

@@ -2,8 +2,8 @@
  * A bundle's bytes. The last 32 are replaced by a right checksum, so that the fields are reached.
  * What is accepted must survive being used, and read the same after being written again.
  */
-#include "base/domain.h"
 #include "compiler/bundle/writer.h"
+#include "policy/rules/domain.h"
 #include "tests/fuzz/fuzz.h"
 
 static void use(struct arena *arena, const struct bundle *bundle)
@@ -14,8 +14,8 @@ static void use(struct arena *arena, const struct bundle *bundle)
 	access_to_write(&bundle->rules.filesystem, &roots, "/h/w/a/b");
 	access_to_read(&bundle->rules.filesystem, &roots, "/h/.ssh/id");
 	domain_judge(network, network->mode, &(struct endpoint){"a.example.org", 443});
-	filter_with_exec_key(arena, bundle->filters[ARCH_NATIVE][FILTER_NO_EXEC],
-	                     (uint64_t[]){1, 2});
+	bundle_filter_with_key(arena, bundle->filters[ARCH_NATIVE][FILTER_NO_EXEC],
+	                       (uint64_t[]){1, 2});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -40,7 +40,8 @@ static void load(void *data)
 	const struct node *node = document_parse(arena, &document, &messages);
 	if (!node)
 		return;
-	struct loader loader = {.arena = arena, .messages = &messages, .builtin = &builtin_tables};
+	struct loader loader = {
+		.arena = arena, .messages = &messages, .builtin = &catalogue_builtin_tables};
 	struct tables tables = {0};
 	loader_add(&loader, "demo", node);
 	if (loader_finish(&loader, &tables))

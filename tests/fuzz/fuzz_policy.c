@@ -1,7 +1,7 @@
 /* Policy text: each NUL starts the next lower layer. Whatever loads must survive being used. */
 #include "compiler/backends.h"
-#include "compiler/policy/merge.h"
 #include "compiler/sbpl/profile.h"
+#include "policy/layers/merge.h"
 #include "tests/fuzz/fuzz.h"
 
 struct input {

@@ -1,10 +1,10 @@
 /* Everything that the proxy parses, read from a file and written to socket pairs: no network. */
-#include "base/address.h"
 #include "base/file.h"
-#include "runtime/network/proxy/ask.h"
-#include "runtime/network/proxy/http.h"
-#include "runtime/network/proxy/socks.h"
+#include "policy/rules/address.h"
 #include "runtime/network/wire.h"
+#include "runtime/proxy/ask.h"
+#include "runtime/proxy/http.h"
+#include "runtime/proxy/socks.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>
@@ -100,7 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (endpoint_from_url(text, &endpoint) || endpoint_from_scp(text, &endpoint))
 		check_host(endpoint.host);
 	domain_pattern_normalize(&arena, text);
-	answer_parse(text, &(size_t){0}, &(bool){false});
+	asker_parse_answer(text, &(size_t){0}, &(bool){false});
 	arena_free(&arena);
 	return 0;
 }

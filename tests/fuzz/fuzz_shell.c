@@ -3,7 +3,7 @@
  * the prover, which runs nothing, in the tree that corpus/make-workspace has built in $FUZZ_TREE.
  */
 #include "analyzer/catalogue/catalogue.h"
-#include "analyzer/cli/parse_tree.h"
+#include "cmdcheck/cli/parse_tree.h"
 #include "tests/fuzz/fuzz.h"
 
 struct attempt {
@@ -51,7 +51,7 @@ static void run_prover(void *data)
 {
 	struct attempt *attempt = data;
 
-	attempt->proof = prove(&attempt->arena, &attempt->request);
+	attempt->proof = prover_prove(&attempt->arena, &attempt->request);
 }
 
 static void require_consistent(const struct proof *proof, size_t length)

@@ -23,8 +23,8 @@ static void read_and_prove(void *data)
 
 	if (!root)
 		return;
-	(node_find(root, "defaultAction") ? read_oci_profile : read_syscall_settings)(&reader,
-	                                                                              root);
+	(node_find(root, "defaultAction") ? reader_oci_profile : reader_syscall_settings)(&reader,
+	                                                                                  root);
 	FUZZ_REQUIRE(!strchr(buffer_text(&messages), '\033'));
 	ruleset_add(arena, &ruleset, reader.group);
 	if (reader.report.errors || filter_compile(arena, &ruleset, &filter))

@@ -1,6 +1,6 @@
 #include "tests/support/policy_text.h"
 
-#include "compiler/policy/merge.h"
+#include "policy/layers/merge.h"
 
 const struct path_roots policy_test_roots = {"/h/w", "/h", "/tmp", "/h/.config", "/h/.local/state"};
 

@@ -1,7 +1,7 @@
 /* Policies from text, for tests: no file is read, and the folders need not exist. */
 #pragma once
 
-#include "compiler/policy/layer.h"
+#include "policy/layers/layer.h"
 
 /* HOME is /h, and the workspace /h/w. */
 extern const struct path_roots policy_test_roots;

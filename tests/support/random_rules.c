@@ -58,7 +58,8 @@ struct drawn_rule dice_rule(struct dice *dice, uint32_t from, uint32_t among)
 struct call_data dice_call(struct dice *dice, const struct drawn_rule *rule)
 {
 	static const uint64_t nudges[] = {0, 0, 0, 1, UINT64_MAX, 1ull << 32, UINT64_MAX << 32};
-	struct call_data call = {rule->number, architectures[dice->architecture].audit, 0, {0}};
+	struct call_data call = {
+		rule->number, syscall_architectures[dice->architecture].audit, 0, {0}};
 
 	for (size_t i = 0; i < ARGUMENT_COUNT; i++)
 		call.arguments[i] = dice_value(dice);
@@ -111,7 +112,7 @@ struct ruleset ruleset_of_layers(const struct dice *dice, const struct drawn_lay
 			buffer_add_text(&text, "]}\n");
 		}
 		*document = (struct document){"random", buffer_text(&text), text.length};
-		read_syscall_settings(&reader, document_parse(dice->arena, document, &messages));
+		reader_syscall_settings(&reader, document_parse(dice->arena, document, &messages));
 		assert_string_equal(buffer_text(&messages), "");
 		ruleset_add(dice->arena, &ruleset, reader.group);
 	}

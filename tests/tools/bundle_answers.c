@@ -3,7 +3,7 @@
  * input, prints whether the bundle's rules let it be read and written, as "rw", "r-" or "--".
  */
 #include "base/file.h"
-#include "runtime/bundle.h"
+#include "policy/rules/bundle.h"
 
 #include <stdio.h>
 

@@ -117,8 +117,9 @@ static void test_another_abi_is_killed(void **state)
 	const struct stack stack = draw_stack(&(struct dice){&arena, ARCH_X86_64, 1});
 	const struct call_data calls[] = {
 		{.number = 39, .audit_architecture = 0x40000003},
-		{.number = 39, .audit_architecture = architectures[ARCH_AARCH64].audit},
-		{.number = X32_BIT | 39, .audit_architecture = architectures[ARCH_X86_64].audit},
+		{.number = 39, .audit_architecture = syscall_architectures[ARCH_AARCH64].audit},
+		{.number = X32_BIT | 39,
+	         .audit_architecture = syscall_architectures[ARCH_X86_64].audit},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(calls); i++) {

@@ -87,7 +87,8 @@ static struct filter compile_reference(const struct dice *dice, const struct dra
 	assert_int_equal(seccomp_attr_set(context, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS),
 	                 0);
 	assert_int_equal(seccomp_arch_remove(context, SCMP_ARCH_NATIVE), 0);
-	assert_int_equal(seccomp_arch_add(context, architectures[dice->architecture].audit), 0);
+	assert_int_equal(seccomp_arch_add(context, syscall_architectures[dice->architecture].audit),
+	                 0);
 	VECTOR_EACH(rule, layer->rules)
 		add_to_reference(context, rule);
 	assert_int_equal(seccomp_export_bpf(context, fileno(file)), 0);
@@ -132,8 +133,8 @@ static void test_agrees_with_libseccomp(void **state)
 				dice_call(&dice, &layer.rules.items[i / CALLS_PER_RULE]);
 			call.number += i % CALLS_PER_RULE == 0;
 			if (filter_interpret(ours, &call) != filter_interpret(theirs, &call))
-				require_no(call_text(&arena, dice.architecture, &call), seed,
-				           "they differ");
+				require_no(syscall_call_text(&arena, dice.architecture, &call),
+				           seed, "they differ");
 		}
 		require_no(filter_prove(&arena, &ruleset, ours), seed, "ours");
 		require_no(filter_prove(&arena, &ruleset, theirs), seed, "libseccomp's");

@@ -69,7 +69,7 @@ static void test_version_1_keeps_its_meaning(void **state)
 	assert_true(text_starts_with(bundle.sbpl, "(version 1)"));
 	for (enum architecture each = 0; each < ARCH_COUNT; each++) {
 		const struct call_data ptrace = {
-			each == ARCH_X86_64 ? 101 : 117, architectures[each].audit, 0, {0}};
+			each == ARCH_X86_64 ? 101 : 117, syscall_architectures[each].audit, 0, {0}};
 		assert_int_equal(filter_interpret(bundle.filters[each][FILTER_MAIN], &ptrace),
 		                 ACTION_ERRNO | LINUX_EPERM);
 	}
@@ -124,12 +124,13 @@ static void test_damage_is_refused(void **state)
 static void test_only_the_key_executes(void **state)
 {
 	const uint64_t key[2] = {0x0123456789abcdef, 0xfedcba9876543210};
-	struct call_data call = {59, architectures[ARCH_X86_64].audit, 0, {[4] = key[0], key[1]}};
+	struct call_data call = {
+		59, syscall_architectures[ARCH_X86_64].audit, 0, {[4] = key[0], key[1]}};
 	struct bundle bundle;
 
 	version_1(&bundle);
 	const struct filter keyed =
-		filter_with_exec_key(&arena, bundle.filters[ARCH_X86_64][FILTER_NO_EXEC], key);
+		bundle_filter_with_key(&arena, bundle.filters[ARCH_X86_64][FILTER_NO_EXEC], key);
 	assert_int_equal(filter_interpret(keyed, &call), ACTION_ALLOW);
 	for (size_t bit = 0; bit < 128; bit++) {
 		struct call_data wrong = call;
@@ -143,7 +144,7 @@ static const char *staleness(const struct bundle *bundle, const char *standing)
 	bundle_sources survey = {0};
 
 	if (standing)
-		assert_null(bundle_add_source(&arena, SOURCE_STANDING, standing, &survey));
+		assert_null(bundle_add_source(&arena, SOURCE_DISCOVERED, standing, &survey));
 	return bundle_check_fresh(&arena, bundle, &survey);
 }
 
@@ -155,7 +156,7 @@ static void test_a_changed_source_makes_it_stale(void **state)
 
 	assert_int_equal(file_replace(own, "a", 1, 0600) | file_replace(flag, "b", 1, 0600), 0);
 	assert_says(staleness(&bundle, own), "own.yaml is new");
-	assert_null(bundle_add_source(&arena, SOURCE_STANDING, own, &bundle.sources));
+	assert_null(bundle_add_source(&arena, SOURCE_DISCOVERED, own, &bundle.sources));
 	assert_null(bundle_add_source(&arena, SOURCE_FLAG, flag, &bundle.sources));
 	assert_null(staleness(&bundle, own));
 	assert_says(staleness(&bundle, NULL), "own.yaml is gone");

@@ -15,7 +15,8 @@ static int release(void **state)
 static const char *load(const char *name, const char *yaml, struct tables *tables)
 {
 	struct buffer messages = {.arena = &arena};
-	struct loader loader = {.arena = &arena, .messages = &messages, .builtin = &builtin_tables};
+	struct loader loader = {
+		.arena = &arena, .messages = &messages, .builtin = &catalogue_builtin_tables};
 	const struct document document = {"d.yaml", yaml, strlen(yaml)};
 	const struct node *node = document_parse(&arena, &document, &messages);
 	assert_non_null(node);

@@ -1,4 +1,4 @@
-#include "analyzer/decision/key_text.h"
+#include "analyzer/decision/git/key_text.h"
 #include "base/text.h"
 #include "tests/support/unit.h"
 

@@ -1,6 +1,6 @@
 /* The public interface. `make test-threads` runs this under ThreadSanitizer. */
-#include "analyzer/cmdcheck.h"
 #include "base/file.h"
+#include "cmdcheck/library/cmdcheck.h"
 #include "tests/support/unit.h"
 
 #include <pthread.h>

@@ -1,8 +1,8 @@
 /* Host names, the address check and the proxy's small parsers. Nothing here connects anywhere. */
-#include "base/address.h"
-#include "runtime/network/proxy/ask.h"
-#include "runtime/network/proxy/registries.h"
-#include "runtime/network/proxy/upstream.h"
+#include "policy/rules/address.h"
+#include "runtime/proxy/ask.h"
+#include "runtime/proxy/registries.h"
+#include "runtime/proxy/upstream.h"
 #include "tests/support/unit.h"
 
 #include <netdb.h>
@@ -171,7 +171,7 @@ static void only_a_plain_answer_counts(void **state)
 	bool allow;
 
 	for (size_t i = 0; i < COUNT_OF(pairs); i++)
-		check(&pairs[i], answer_parse(pairs[i].given, &id, &allow)
+		check(&pairs[i], asker_parse_answer(pairs[i].given, &id, &allow)
 		                         ? arena_printf(&arena, "%zu %s", id, allow ? "yes" : "no")
 		                         : NULL);
 }

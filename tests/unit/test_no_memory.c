@@ -1,6 +1,6 @@
 /* Whichever allocation fails, in our code or a library's, the answer never gets more generous. */
-#include "analyzer/cmdcheck.h"
 #include "base/file.h"
+#include "cmdcheck/library/cmdcheck.h"
 #include "tests/support/unit.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
-#include "base/access.h"
-#include "base/notable.h"
-#include "base/path_sieve.h"
-#include "base/places.h"
+#include "policy/rules/access.h"
+#include "policy/rules/name_filter.h"
+#include "policy/rules/path_sieve.h"
+#include "policy/rules/places.h"
 #include "tests/support/unit.h"
 
 static const struct path_roots roots = {"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state"};
@@ -148,19 +148,20 @@ static void the_sieve_passes_whatever_matches(void **state)
 	arena_free(&arena);
 }
 
-static void notable_names_are_known_in_any_spelling(void **state)
+static void the_name_filter_ignores_case(void **state)
 {
-	static const char *const notable[] = {".git",  ".GIT",          ".env.local",      "hooks",
-	                                      ".idea", "opencode.json", "\xe2\x80\x8c.git"};
+	static const char *const name_filter[] = {
+		".git",  ".GIT",          ".env.local",      "hooks",
+		".idea", "opencode.json", "\xe2\x80\x8c.git"};
 	static const char *const plain[] = {"main.c", ".gitignore", ".ssh",
 	                                    "hook",   "a",          "\xc3\xa9"};
 	struct arena arena = {0};
-	const struct notable_names names = notable_names(&arena);
+	const struct name_filter names = name_filter_new(&arena);
 
-	for (size_t i = 0; i < COUNT_OF(notable); i++)
-		assert_true(name_is_notable(&names, notable[i]));
+	for (size_t i = 0; i < COUNT_OF(name_filter); i++)
+		assert_true(name_filter_passes(&names, name_filter[i]));
 	for (size_t i = 0; i < COUNT_OF(plain); i++)
-		assert_false(name_is_notable(&names, plain[i]));
+		assert_false(name_filter_passes(&names, plain[i]));
 	arena_free(&arena);
 }
 
@@ -169,7 +170,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(patterns_match_to_a_depth),
 		cmocka_unit_test(the_sieve_passes_whatever_matches),
-		cmocka_unit_test(notable_names_are_known_in_any_spelling),
+		cmocka_unit_test(the_name_filter_ignores_case),
 		cmocka_unit_test(default_policy_sorts_paths),
 		cmocka_unit_test(credentials_are_known_by_name),
 		cmocka_unit_test(allow_read_reopens_only_what_it_may),

@@ -1,5 +1,5 @@
 /* The policy language: values, messages, layer rules and the hash. */
-#include "compiler/policy/merge.h"
+#include "policy/layers/merge.h"
 #include "tests/support/policy_text.h"
 #include "tests/support/unit.h"
 
@@ -195,10 +195,10 @@ static void test_values_reach_their_fields(void **state)
 	assert_string_equal(policy->excluded_commands.items[0].command, "docker *");
 	assert_string_equal(policy->excluded_commands.items[1].command, "git push *");
 	for (size_t i = 0; i < COUNT_OF(writable); i++)
-		assert_string_equal(pattern_text(&arena, files->allow_write.items[i].pattern),
+		assert_string_equal(rule_path_text(&arena, files->allow_write.items[i].pattern),
 		                    writable[i]);
 	for (size_t i = 0; i < COUNT_OF(closed); i++)
-		assert_string_equal(pattern_text(&arena, files->deny_write.items[i].pattern),
+		assert_string_equal(rule_path_text(&arena, files->deny_write.items[i].pattern),
 		                    closed[i]);
 	assert_true(files->deny_read.items[0].final && files->home_hidden);
 	assert_int_equal(files->caches, CACHES_NONE);

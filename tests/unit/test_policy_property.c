@@ -3,8 +3,8 @@
  * removes a denial. What "looser" means is written out here, not taken from the key table, and is
  * judged on the structure and functions that the other parts use.
  */
-#include "base/domain.h"
-#include "compiler/policy/merge.h"
+#include "policy/layers/merge.h"
+#include "policy/rules/domain.h"
 #include "tests/support/policy_text.h"
 #include "tests/support/unit.h"
 
@@ -214,21 +214,22 @@ static void check_paths(struct round *round)
 
 static void check_network(struct round *round)
 {
-	static const struct endpoint hosts[] = {
+	static const struct endpoint host_table[] = {
 		{"a.example", 443}, {"b.a.example", 80}, {"b.example", 443}, {"c.example", 443}};
 	const struct network_rules *before = &round->alone->sandbox.network;
 	const struct network_rules *after = &round->stacked->sandbox.network;
 
 	require(round, after->mode <= after->ceiling && after->ceiling <= before->ceiling,
 	        "past the ceiling", "network");
-	for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+	for (size_t i = 0; i < COUNT_OF(host_table); i++) {
 		const enum domain_outcome outcome =
-			domain_judge(before, NETWORK_ALLOWLIST, &hosts[i]).outcome;
-		const enum domain_outcome now = domain_judge(after, after->mode, &hosts[i]).outcome;
+			domain_judge(before, NETWORK_ALLOWLIST, &host_table[i]).outcome;
+		const enum domain_outcome now =
+			domain_judge(after, after->mode, &host_table[i]).outcome;
 		if (outcome == DOMAIN_DENIED ||
 		    (outcome != DOMAIN_ALLOWED && before->managed_domains_only))
 			require(round, now != DOMAIN_ALLOWED && now != DOMAIN_ASK, "a name opened",
-			        hosts[i].host);
+			        host_table[i].host);
 	}
 }
 

@@ -1,7 +1,7 @@
 /* The trust store, and the project layer that depends on it, in a scratch folder. */
 #include "base/file.h"
-#include "base/layers.h"
-#include "compiler/policy/policy.h"
+#include "policy/layers/policy.h"
+#include "policy/rules/layer_files.h"
 #include "tests/support/unit.h"
 
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "analyzer/records/redact.h"
+#include "cmdcheck/session/audit/redact.h"
 #include "grammar/shell.h"
 #include "tests/support/unit.h"
 

@@ -1,4 +1,5 @@
-/* resolve() skips the folders that it has passed before, which must never change its answer. */
+/* resolve_path() skips the folders that it has passed before, which must never change its answer.
+ */
 #include "analyzer/prover/resolve.h"
 #include "base/file.h"
 #include "tests/support/unit.h"
@@ -36,7 +37,7 @@ static const char *numbered_path(struct arena *scratch, size_t number)
 
 static const char *shown(struct tree *tree, const char *path, bool follow_last)
 {
-	const struct resolution found = resolve(tree, "/", path, follow_last);
+	const struct resolution found = resolve_path(tree, "/", path, follow_last);
 	struct buffer out = {.arena = tree->arena};
 
 	VECTOR_EACH(place, found.places)
@@ -57,7 +58,7 @@ static void an_earlier_path_changes_no_answer(void **state)
 		const char *path = numbered_path(&scratch, later / 2);
 		const char *expected = shown(&fresh, path, later % 2);
 		for (size_t earlier = later % 3; earlier < PATHS; earlier += 3) {
-			resolve(&used, "/", numbered_path(&scratch, earlier), true);
+			resolve_path(&used, "/", numbered_path(&scratch, earlier), true);
 			assert_string_equal(shown(&used, path, later % 2), expected);
 		}
 		arena_free(&scratch);
@@ -69,9 +70,9 @@ static void a_folder_that_was_passed_may_become_a_link(void **state)
 	struct tree tree = {.arena = &arena};
 	const char *path = path_join(&arena, top, "a/a/a");
 
-	assert_int_equal(resolve(&tree, "/", path, true).links.count, 0);
+	assert_int_equal(resolve_path(&tree, "/", path, true).links.count, 0);
 	tree_link(&tree, path_join(&arena, top, "a/a"), "ab");
-	assert_int_equal(resolve(&tree, "/", path, true).links.count, 1);
+	assert_int_equal(resolve_path(&tree, "/", path, true).links.count, 1);
 }
 
 int main(void)

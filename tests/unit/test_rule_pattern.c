@@ -1,4 +1,4 @@
-#include "analyzer/decision/pattern.h"
+#include "analyzer/decision/rules/pattern.h"
 #include "tests/support/unit.h"
 
 /* The words of a command are separated by |, and ? is one that isn't known. */
@@ -9,7 +9,7 @@ static bool matches(const char *rule, const char *words, enum reading reading)
 	const symbols pattern = pattern_read(&arena, rule);
 
 	for (char *word = strtok(arena_strdup(&arena, words), "|"); word; word = strtok(NULL, "|"))
-		subject_add(&arena, &subject, text_equal(word, "?") ? NULL : word);
+		pattern_subject_add(&arena, &subject, text_equal(word, "?") ? NULL : word);
 	const bool result = pattern_matches(&arena, &pattern, &subject, reading);
 	arena_free(&arena);
 	return result;

@@ -15,8 +15,8 @@ struct generator {
 };
 
 /* The tables, as C. */
-void write_tables(struct generator *generator, struct buffer *out);
+void describe_tables(struct generator *generator, struct buffer *out);
 /* For tests: a JSON line for each description, with its names, options and examples. */
-void write_json(struct generator *generator, struct buffer *out);
+void describe_json(struct generator *generator, struct buffer *out);
 /* docs/programs.md. */
-void write_manual(struct generator *generator, struct buffer *out);
+void describe_manual(struct generator *generator, struct buffer *out);

@@ -12,7 +12,7 @@ enum { MAX_FILE_SIZE = 1 << 20 };
 static const struct writer {
 	const char *name;
 	void (*write)(struct generator *, struct buffer *);
-} writers[] = {{"tables", write_tables}, {"json", write_json}, {"manual", write_manual}};
+} writers[] = {{"tables", describe_tables}, {"json", describe_json}, {"manual", describe_manual}};
 
 static bool add_file(struct generator *generator, const char *path)
 {

@@ -59,7 +59,7 @@ static json_t *add_subcommands(const struct generator *generator, const struct c
 	return object;
 }
 
-void write_json(struct generator *generator, struct buffer *out)
+void describe_json(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
 	VECTOR_EACH(source, generator->sources) {

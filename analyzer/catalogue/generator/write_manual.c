@@ -54,7 +54,7 @@ static const char *refused_cell(struct arena *arena, const struct tables *tables
 	return buffer_text(&cell);
 }
 
-void write_manual(struct generator *generator, struct buffer *out)
+void describe_manual(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
 	buffer_printf(

@@ -33,7 +33,7 @@ static void write_strings(struct buffer *out, const struct buffer *strings)
 	buffer_add_text(out, "\";\n\n");
 }
 
-void write_tables(struct generator *generator, struct buffer *out)
+void describe_tables(struct generator *generator, struct buffer *out)
 {
 	const struct loader *loader = &generator->loader;
 	const struct tables *tables = &generator->tables;
@@ -54,7 +54,7 @@ void write_tables(struct generator *generator, struct buffer *out)
 	VECTOR_EACH(name, loader->handlers)
 		buffer_printf(out, "\thandle_%s,\n", *name);
 	buffer_printf(out,
-	              "\tNULL,\n};\n\nconst struct tables builtin_tables = {\n"
+	              "\tNULL,\n};\n\nconst struct tables catalogue_builtin_tables = {\n"
 	              "\tstrings, roles, options, names, commands, programs, %zu, handlers,\n};\n",
 	              tables->program_count);
 }

@@ -1,0 +1,245 @@
+/* Whether a line is a plain package install: named packages from the registries, and nothing else.
+ */
+#include "analyzer/decision/installs/managers.h"
+#include "policy/rules/layer_files.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* Programs that fetch a package in order to run it, unless the project has it already. */
+static bool runs_fetched_package(struct evaluation *eval, const struct invocation *command)
+{
+	static const char *const managers[] = {"npm", "pnpm", "yarn", "bun"};
+	static const char *const plain_options[] = {"--",           "-y",       "--yes",   "--no",
+	                                            "--no-install", "-q",       "--quiet", "--bun",
+	                                            "-v",           "--version"};
+	const char *second = invocation_word(command, 1);
+	size_t at = 1;
+
+	if (invocation_is_named(command, "uvx") || invocation_is_named(command, "pnpx"))
+		return true;
+	if (command->name && TEXT_IN(command->name, managers)) {
+		if (text_equal(second, "create") || text_equal(second, "dlx") ||
+		    (text_equal(second, "init") && *invocation_word(command, 2) &&
+		     *invocation_word(command, 2) != '-'))
+			return true;
+		if (!text_equal(second, "x") &&
+		    !(text_equal(second, "exec") && invocation_is_named(command, "npm")))
+			return false;
+		at = 2;
+	} else if (!invocation_is_named(command, "npx") && !invocation_is_named(command, "bunx")) {
+		return false;
+	}
+	for (; *invocation_word(command, at) == '-'; at++)
+		if (!TEXT_IN(invocation_word(command, at), plain_options))
+			return true;
+	if (at == command->arguments.count)
+		return false;
+	const char *local =
+		arena_printf(eval->arena, "node_modules/.bin/%s", invocation_word(command, at));
+	for (const char *folder = command->cwd;
+	     folder && path_is_within(folder, eval->checker->roots.workspace);
+	     folder = path_parent(eval->arena, folder))
+		if (*invocation_word(command, at) &&
+		    layer_file_exists(path_join(eval->arena, folder, local)))
+			return false;
+	return true;
+}
+
+bool install_fetches_packages(struct evaluation *eval, const struct invocation *command)
+{
+	return evaluation_reason_bits(eval, command) &&
+	       (install_form_of(command).manager || runs_fetched_package(eval, command));
+}
+
+static bool refuse(struct evaluation *eval, struct span span, const char *why)
+{
+	eval->install->reason =
+		reason_new(eval, "not-plain-install", span, "not a plain install: %s", why);
+	return false;
+}
+
+static bool words_are_plain(struct evaluation *eval, const struct invocation *command,
+                            struct install_form form)
+{
+	const struct manager *manager = form.manager;
+	const bool by_module = text_equal(manager->program, "python"),
+		   by_pip = text_equal(manager->before, "pip ");
+	size_t names = 0;
+
+	for (size_t i = by_module ? 3 : by_pip ? 2 : 1; i < command->arguments.count; i++) {
+		const char *word = invocation_word(command, i);
+		const struct span span = command->arguments.items[i].span;
+		if (i == form.subcommand ||
+		    install_word_is_listed(word, strlen(word), manager->flags))
+			continue;
+		if (install_word_is_listed(word, strcspn(word, "="), manager->valued_flags)) {
+			word = strchr(word, '=') ? strchr(word, '=') + 1
+			                         : invocation_word(command, ++i);
+			if (!install_package_is_plain(word, manager->ecosystem))
+				return refuse(eval, span, "this option's value isn't a plain word");
+		} else if (*word == '-') {
+			return refuse(eval, span,
+			              arena_printf(eval->arena, "the option %.*s",
+			                           (int)strcspn(word, "="), word));
+		} else if (i < form.subcommand ||
+		           !install_package_is_plain(word, manager->ecosystem) ||
+		           text_equal(word, "false")) {
+			return refuse(eval, span,
+			              "this is not the name of a package in the registry");
+		} else {
+			names++;
+		}
+	}
+	return names || !manager->needs_names || refuse(eval, command->span, "it names no package");
+}
+
+/* An activated virtual environment lies in the workspace, and its pip is the one that is meant. */
+static bool is_the_real_program(const struct invocation *command, const struct manager *manager)
+{
+	return !command->foreign ||
+	       (manager->ecosystem == ECOSYSTEM_PYTHON && getenv("VIRTUAL_ENV") &&
+	        !strchr(invocation_word(command, 0), '/'));
+}
+
+/* Puts the flag after the subcommand, in the text itself. */
+static bool add_flag(struct evaluation *eval, const struct invocation *command,
+                     struct install_form form)
+{
+	/* yarn alone has no subcommand, and python's flag is its own, not pip's. */
+	const bool after_name = form.subcommand == command->arguments.count ||
+	                        text_equal(form.manager->program, "python");
+	const size_t at = after_name ? 0 : form.subcommand;
+	const char *text = eval->request->command, *word = invocation_word(command, at);
+	const struct span span = command->arguments.items[at].span;
+
+	for (size_t i = 1; i < command->arguments.count; i++)
+		if (text_equal(invocation_word(command, i), form.manager->added_flag))
+			return true;
+	if (span.end > eval->request->length || span.end - span.start != strlen(word) ||
+	    memcmp(text + span.start, word, strlen(word)) != 0)
+		return refuse(eval, span, "scripts can't be turned off for it as it is written");
+	VECTOR_PUSH(eval->arena, eval->install->insertions,
+	            (struct insertion){span.end, form.manager->added_flag});
+	eval->install->has_yarn |= invocation_is_named(command, "yarn");
+	return true;
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct insertion *first = left, *second = right;
+
+	return (first->at > second->at) - (first->at < second->at);
+}
+
+static const char *with_insertions(struct evaluation *eval)
+{
+	const struct install *install = eval->install;
+	const char *text = eval->request->command;
+	struct buffer out = {.arena = eval->arena};
+	const struct insertion *last = NULL;
+
+	qsort(install->insertions.items, install->insertions.count, sizeof *last, by_place);
+	/* Yarn 2 and later refuse to start with the variable that Yarn 1 obeys. */
+	buffer_add_text(&out, install->has_yarn ? "unset YARN_IGNORE_SCRIPTS; " : "");
+	VECTOR_EACH(each, install->insertions) {
+		const uint32_t done = last ? last->at : 0;
+		/* One word may be met on several paths through the line. */
+		if (last && each->at == done && each->flag == last->flag)
+			continue;
+		buffer_printf(&out, "%.*s %s", (int)(each->at - done), text + done, each->flag);
+		last = each;
+	}
+	buffer_add_text(&out, text + (last ? last->at : 0));
+	return buffer_text(&out);
+}
+
+static bool command_is_plain(struct evaluation *eval, const struct invocation *command)
+{
+	const struct install_form form = install_form_of(command);
+	char folder[PATH_MAX];
+
+	if (!form.manager)
+		return refuse(eval, command->span, "it fetches a package in order to run it");
+	if (!is_the_real_program(command, form.manager))
+		return refuse(eval, command->span, "this may not be the installed package manager");
+	/* A wrapper could clear the variables that keep scripts off. */
+	for (const struct invocation *wrapper = command->wrapper; wrapper;
+	     wrapper = wrapper->wrapper)
+		if (!invocation_is_named(wrapper, "timeout") &&
+		    !invocation_is_named(wrapper, "nice") && !invocation_is_named(wrapper, "time"))
+			return refuse(eval, wrapper->span, "another program starts it");
+	VECTOR_EACH(variable, command->assigned)
+		if (!text_starts_with(*variable, "CI=") &&
+		    !text_starts_with(*variable, "NODE_ENV="))
+			return refuse(eval, command->span,
+			              arena_printf(eval->arena, "it sets the variable %.*s",
+			                           (int)strcspn(*variable, "="), *variable));
+	if (!words_are_plain(eval, command, form))
+		return false;
+	if (!command->cwd || !realpath(command->cwd, folder) ||
+	    !path_is_within(folder, eval->checker->roots.workspace))
+		return refuse(eval, command->span, "it may not run inside the workspace");
+	const char *problem =
+		install_surroundings_problem(eval, form.manager, arena_strdup(eval->arena, folder));
+	if (problem)
+		return refuse(eval, command->span, problem);
+	return !form.manager->added_flag || add_flag(eval, command, form);
+}
+
+static bool is_install(const struct invocation *command)
+{
+	return command && install_form_of(command).manager;
+}
+
+/* Nothing beside the install may be unproven, or change the files or variables that it obeys. */
+static bool stands_alone(struct evaluation *eval)
+{
+	static const char *const setters[] = {"unset", "export",   "declare", "typeset",
+	                                      "local", "readonly", "read"};
+
+	if (!rules_commands_are_known(eval))
+		return refuse(eval, evaluation_whole_span(eval),
+		              "not all that runs beside it is known");
+	VECTOR_EACH(reason, eval->proof->reasons)
+		if (!is_install(reason->by))
+			return refuse(eval, reason->span, "something unproven stands beside it");
+	VECTOR_EACH(effect, eval->proof->effects) {
+		const bool new_and_idle =
+			effect->kind == EFFECT_CREATE && effect->path &&
+			!install_file_is_known(path_last_name(effect->path)) &&
+			(!effect->by || invocation_is_named(effect->by, "mkdir") ||
+		         invocation_is_named(effect->by, "tee"));
+		if (effect_changes(effect) && !new_and_idle && !is_install(effect->by))
+			return refuse(eval, effect->span, "the line also changes files");
+	}
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (TEXT_IN((*each)->name, setters))
+			return refuse(eval, (*each)->span, "the line also changes variables");
+	return true;
+}
+
+const struct install *install_of(struct evaluation *eval)
+{
+	bool used[ECOSYSTEM_PYTHON + 1] = {false}, plain = true;
+
+	if (eval->install)
+		return eval->install;
+	struct install *install = eval->install = ARENA_NEW(eval->arena, struct install);
+	VECTOR_EACH(each, eval->proof->invocations) {
+		if (!plain || !install_fetches_packages(eval, *each))
+			continue;
+		install->attempted = true;
+		plain = command_is_plain(eval, *each);
+		if (plain)
+			used[install_form_of(*each).manager->ecosystem] = true;
+	}
+	install->plain = install->attempted && plain && stands_alone(eval);
+	if (install->insertions.count)
+		install->command = with_insertions(eval);
+	for (enum ecosystem each = ECOSYSTEM_NODE; each <= ECOSYSTEM_PYTHON; each++)
+		for (const char *const *variable = install_environment(each);
+		     used[each] && *variable; variable++)
+			VECTOR_PUSH(eval->arena, install->environment, *variable);
+	return install;
+}

@@ -1,0 +1,34 @@
+/* The rows of the decision table, in the order in which table.c tries them. */
+#pragma once
+
+/* No command matches the last two directly: they replace the row of an earlier answer. */
+#define DECISION_ROWS(X)                                                                           \
+	X(BAD_INPUT, "bad-input")                                                                  \
+	X(COMMANDS_OFF, "commands-off")                                                            \
+	X(UNTRUSTED, "untrusted")                                                                  \
+	X(DENY_RULE, "deny-rule")                                                                  \
+	X(OFFLINE, "offline")                                                                      \
+	X(PLAN, "plan")                                                                            \
+	X(NO_SANDBOX, "no-sandbox")                                                                \
+	X(ASK_RULE, "ask-rule")                                                                    \
+	X(HOST_ASKS, "host-asks")                                                                  \
+	X(PROVEN, "proven")                                                                        \
+	X(MASKED, "masked")                                                                        \
+	X(RULE_OUTSIDE, "rule-outside")                                                            \
+	X(SAVED_ANSWER, "saved-answer")                                                            \
+	X(RULE_INSIDE, "rule-inside")                                                              \
+	X(INSTALL, "install")                                                                      \
+	X(FULL, "full")                                                                            \
+	X(AUTO, "auto")                                                                            \
+	X(CHAT, "chat")                                                                            \
+	X(OTHERWISE, "otherwise")                                                                  \
+	X(CANNOT_LEAVE, "cannot-leave")                                                            \
+	X(RETRY, "retry")
+
+enum decision_row {
+#define X(name, text) ROW_##name,
+	DECISION_ROWS(X)
+#undef X
+};
+
+const char *decision_row_name(enum decision_row row);

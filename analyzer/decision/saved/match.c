@@ -1,0 +1,131 @@
+/* Saved answers against a command. Each keeps the profile that its yes granted, and no more. */
+#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/saved/store.h"
+
+typedef VECTOR(const struct saved_answer *) grant_references;
+
+/* A prefix was saved for this project, and doesn't follow a cd out of it. */
+static bool stays_in_project(struct evaluation *eval)
+{
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (evaluation_reason_bits(eval, *each) &&
+		    !((*each)->cwd && path_is_within((*each)->cwd, eval->checker->roots.workspace)))
+			return false;
+	return true;
+}
+
+static void add_prefixes(struct evaluation *eval, permission_rules *rules, grant_references *grants)
+{
+	const struct saved_answers *saved = eval->checker->saved;
+
+	if (!saved->counts || !saved->project.count || !stays_in_project(eval))
+		return;
+	VECTOR_EACH(grant, saved->project) {
+		struct permission_rule rule = {0};
+		if (grant->kind != SAVED_PREFIX ||
+		    permission_rule_parse(eval->arena, grant->text, &rule) ||
+		    rule.tool != TOOL_BASH)
+			continue;
+		rule.origin = grant->origin;
+		VECTOR_PUSH(eval->arena, *rules, rule);
+		VECTOR_PUSH(eval->arena, *grants, grant);
+	}
+}
+
+permission_rules saved_allow_rules(struct evaluation *eval)
+{
+	permission_rules rules = eval->policy->permissions.allow;
+	grant_references grants = {0};
+
+	/* No spare room, so that a push copies the policy's list rather than writing to it. */
+	rules.capacity = rules.count;
+	add_prefixes(eval, &rules, &grants);
+	return rules;
+}
+
+/* Whether today's policy still lets a yes grant the profile, and the command needs no more. */
+static bool still_serves(struct evaluation *eval, struct profile *saved)
+{
+	const struct policy *policy = eval->policy;
+
+	if (saved->filesystem == PROFILE_NONE)
+		return policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy);
+	const struct profile needed = profile_on_yes(eval);
+	if (needed.filesystem > saved->filesystem || needed.git_commits > saved->git_commits ||
+	    (needs_of(eval)->network && needed.network > saved->network))
+		return false;
+	const enum network_mode kept = saved->network;
+	*saved = needed;
+	if (kept > needed.network && kept <= needs_network_ceiling(policy))
+		saved->network = kept;
+	return true;
+}
+
+static const struct saved_answer *exact_answer(struct evaluation *eval, struct profile *profile)
+{
+	const struct question *question = eval->question;
+
+	VECTOR_EACH(grant, eval->checker->saved->project) {
+		*profile = grant->profile;
+		if (grant->kind == SAVED_EXACT && strlen(grant->text) == question->length &&
+		    memcmp(grant->text, question->command, question->length) == 0 &&
+		    text_equal(grant->folder, eval->cwd) &&
+		    (profile->filesystem != PROFILE_NONE || !rules_program_is_shadowed(eval)) &&
+		    still_serves(eval, profile))
+			return grant;
+	}
+	return NULL;
+}
+
+bool saved_prefix_may_leave(struct evaluation *eval)
+{
+	const unsigned plain_git = REASON_BIT(NETWORK) | REASON_BIT(GIT_COMMITS) |
+	                           REASON_BIT(PROTECTED) | REASON_BIT(AFTER_CODE) | MASKED_REASONS;
+	struct decision_reason sign;
+
+	/* git takes commands as options, so `git fetch *` could be any command. */
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (invocation_is_named(*each, "git") &&
+		    evaluation_reason_bits(eval, *each) & ~plain_git)
+			return false;
+	return !needs_of(eval)->path && !heuristic_names_secret(eval, &sign) &&
+	       !heuristic_deletes(eval, &sign);
+}
+
+/* Several prefixes on one line get only what all of them were given. */
+static const struct saved_answer *prefix_answer(struct evaluation *eval, enum approval level,
+                                                struct profile *profile)
+{
+	permission_rules rules = {0};
+	grant_references grants = {0};
+	struct coverage coverage = {.rules = &rules, .level = level};
+
+	add_prefixes(eval, &rules, &grants);
+	if (grants.count == 0 || !rules_cover(eval, &coverage))
+		return NULL;
+	*profile = (struct profile){
+		.filesystem = PROFILE_NONE, .network = NETWORK_OPEN, .git_commits = true};
+	VECTOR_EACH(rule, coverage.used) {
+		const struct profile *own = &grants.items[*rule - rules.items]->profile;
+		if (own->filesystem < profile->filesystem)
+			profile->filesystem = own->filesystem;
+		if (own->network < profile->network)
+			profile->network = own->network;
+		profile->git_commits &= own->git_commits || own->filesystem == PROFILE_NONE;
+	}
+	if (profile->filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval))
+		return NULL;
+	if (profile->filesystem == PROFILE_NONE)
+		*profile = profile_without_walls();
+	return still_serves(eval, profile) ? grants.items[coverage.used.items[0] - rules.items]
+	                                   : NULL;
+}
+
+const struct saved_answer *saved_answer_for(struct evaluation *eval, enum approval level,
+                                            struct profile *profile)
+{
+	if (!eval->checker->saved->counts || !rules_commands_are_known(eval))
+		return NULL;
+	const struct saved_answer *grant = exact_answer(eval, profile);
+	return grant ? grant : prefix_answer(eval, level, profile);
+}

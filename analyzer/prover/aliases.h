@@ -1,7 +1,0 @@
-/* Dotfiles are often links into a repository, which may be the workspace. */
-#pragma once
-
-#include "analyzer/prover/prover.h"
-
-/* The links among the names that may not be written, or among those that may not be read. */
-const struct aliases *aliases_for(struct prover *prover, bool writing);

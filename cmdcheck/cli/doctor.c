@@ -1,0 +1,218 @@
+/* cmdcheck doctor: gathers its findings as JSON, and prints that or a reading of it. */
+#include "analyzer/decision/child.h"
+#include "base/version.h"
+#include "cmdcheck/cli/cli.h"
+#include "cmdcheck/hosts/hook_try.h"
+#include "cmdcheck/hosts/install.h"
+#include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/session/audit/audit.h"
+#include "policy/rules/layer_files.h"
+
+#include <stdlib.h>
+
+enum { PROBE_SECONDS = 10, PROBE_LIMIT = 1 << 16 };
+
+static const char help[] =
+	"Usage: cmdcheck doctor [OPTIONS]\n"
+	"Shows the policy's layers and hash, what the sandbox can enforce here, and whether each\n"
+	"host's hook answers. Exits with 1 if the policy or an installed hook doesn't work, or if\n"
+	"the policy needs a sandbox and there is none.\n"
+	"\n"
+	"Example:\n"
+	"  cmdcheck doctor --json\n";
+
+/* Paths and messages need not be UTF-8, as JSON must. */
+static const char *shown(struct arena *arena, const char *text)
+{
+	return !text || utf8_is_valid(text, strlen(text)) ? text : text_visible(arena, text);
+}
+
+static void add_layer(struct arena *arena, json_t *layers, const char *kind, const char *path,
+                      const char *state)
+{
+	if (path)
+		json_array_append_new(layers,
+		                      json_pack("{s:s, s:s, s:s}", "kind", kind, "path",
+		                                shown(arena, path), "state",
+		                                layer_file_exists(path) ? state : "absent"));
+}
+
+static void add_layers(struct arena *arena, json_t *layers, const char *kind, string_list paths)
+{
+	VECTOR_EACH(path, paths)
+		add_layer(arena, layers, kind, *path, "found");
+}
+
+static const char *project_state(const struct policy *policy)
+{
+	if (!policy || policy->trust.level != TRUST_NONE)
+		return "found";
+	return policy->trust.changed ? "changed since it was trusted" : "not trusted";
+}
+
+static json_t *examine_layers(struct arena *arena, const struct checker *checker)
+{
+	const struct path_roots *roots = &checker->roots;
+	json_t *layers = json_array();
+	string_list managed = {0};
+
+	layer_managed_files(arena, MANAGED_FOLDER, &managed);
+	if (!managed.count)
+		VECTOR_PUSH(arena, managed, MANAGED_FOLDER "/policy.yaml");
+	add_layers(arena, layers, "managed", managed);
+	add_layers(arena, layers, "managed", checker->options.managed_files);
+	add_layer(arena, layers, "user", layer_user_file(arena, roots), "found");
+	add_layers(arena, layers, "user", checker->options.user_files);
+	add_layer(arena, layers, "project", layer_project_file(arena, roots),
+	          project_state(checker->policy));
+	add_layers(arena, layers, "project", checker->options.project_files);
+	add_layer(arena, layers, "answers", layer_answers_file(arena, roots), "found");
+	return layers;
+}
+
+static json_t *examine_policy(struct arena *arena, const struct policy *policy,
+                              const char *messages)
+{
+	return json_pack("{s:b, s:s?, s:s?, s:s}", "valid", policy != NULL, "hash",
+	                 policy ? policy_hash(arena, policy) : NULL, "mode",
+	                 policy ? policy_mode_names[policy->mode] : NULL, "messages",
+	                 shown(arena, messages));
+}
+
+/* polrun's own findings, and whether this policy makes use of them. */
+static json_t *examine_sandbox(struct arena *arena, const struct checker *checker)
+{
+	struct child_request probe = {.seconds = PROBE_SECONDS, .limit = PROBE_LIMIT};
+	struct buffer output = {.arena = arena};
+
+	VECTOR_PUSH(arena, probe.arguments, child_tool_path(arena, checker, "polrun"));
+	VECTOR_PUSH(arena, probe.arguments, "--probe");
+	child_capture(probe, &output);
+	json_t *sandbox = json_loads(buffer_text(&output), 0, NULL);
+	if (!sandbox)
+		sandbox = json_pack("{s:b, s:s}", "usable", false, "reason",
+		                    "polrun --probe gave no answer: is polrun beside cmdcheck?");
+	json_object_set_new(sandbox, "inUse",
+	                    json_boolean(checker->policy && checker_sandbox_works(checker)));
+	return sandbox;
+}
+
+static json_t *examine_hook(struct arena *arena, const struct checker *checker,
+                            const struct host *host)
+{
+	struct installation installation;
+	struct hook_state state = {0};
+	const char *problem =
+		install_plan(arena, host, &checker->roots, NULL, (string_list){0}, &installation);
+
+	if (!problem)
+		problem = install_inspect(arena, &installation, &state);
+	const char *failure =
+		state.command ? hook_try(arena, host, state.command, checker->cwd) : NULL;
+	if (!problem)
+		problem = failure ? failure : state.obstacle;
+	return json_pack("{s:s, s:s, s:b, s:b, s:s?}", "host", host->name, "settings",
+	                 shown(arena, installation.file), "installed", state.command != NULL,
+	                 "answers", state.command && !failure, "problem", shown(arena, problem));
+}
+
+static bool is_set(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+static json_t *examine(struct arena *arena, const struct checker *checker, const char *messages)
+{
+	const struct policy *policy = checker->policy;
+	json_t *sandbox = examine_sandbox(arena, checker), *hooks = json_array();
+	bool healthy =
+		policy && (is_set(sandbox, "inUse") ||
+	                   (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
+
+	for (const struct host *const *host = host_table; *host; host++) {
+		json_t *hook = examine_hook(arena, checker, *host);
+		healthy &= !is_set(hook, "installed") || !settings_text(hook, "problem");
+		json_array_append_new(hooks, hook);
+	}
+	return json_pack("{s:i, s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:s?}", "version", 1, "release",
+	                 CMDCHECK_VERSION, "ok", healthy, "workspace",
+	                 shown(arena, checker->roots.workspace), "layers",
+	                 examine_layers(arena, checker), "policy",
+	                 examine_policy(arena, policy, messages), "sandbox", sandbox, "hooks",
+	                 hooks, "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL);
+}
+
+/* Leaves the line out where there is no text. */
+static void add_row(struct buffer *out, const char *label, const char *text)
+{
+	if (text && *text)
+		buffer_printf(out, "%-10s %s\n", label, text_visible(out->arena, text));
+}
+
+static void add_sandbox(struct buffer *out, const json_t *sandbox)
+{
+	const char *walls = is_set(sandbox, "degraded") ? "works with weaker walls" : "works";
+	const json_t *limit;
+
+	if (!is_set(sandbox, "usable"))
+		add_row(out, "sandbox", "can't start here: what isn't proven will ask");
+	else
+		add_row(out, "sandbox",
+		        is_set(sandbox, "inUse")
+		                ? walls
+		                : arena_printf(out->arena, "%s, but the policy doesn't use it",
+		                               walls));
+	add_row(out, "", settings_text(sandbox, "reason"));
+	add_row(out, "", settings_text(sandbox, "fix"));
+	SETTINGS_EACH(limit, json_object_get(sandbox, "limits"))
+		add_row(out, "  limit", json_string_value(limit));
+}
+
+static void add_report(struct buffer *out, const json_t *report)
+{
+	const json_t *policy = json_object_get(report, "policy"), *item;
+	const char *workspace = settings_text(report, "workspace");
+
+	add_row(out, "cmdcheck", settings_text(report, "release"));
+	add_row(out, "workspace", workspace ? workspace : "none: HOME and / never count");
+	SETTINGS_EACH(item, json_object_get(report, "layers"))
+		add_row(out, settings_text(item, "kind"),
+		        arena_printf(out->arena, "%s: %s", settings_text(item, "path"),
+		                     settings_text(item, "state")));
+	add_row(out, "policy",
+	        is_set(policy, "valid")
+	                ? arena_printf(out->arena, "mode %s, hash %s",
+	                               settings_text(policy, "mode"), settings_text(policy, "hash"))
+	                : "can't be read: every command is blocked");
+	buffer_add_text(out, settings_text(policy, "messages"));
+	add_sandbox(out, json_object_get(report, "sandbox"));
+	SETTINGS_EACH(item, json_object_get(report, "hooks")) {
+		const char *state =
+			is_set(item, "answers") ? "the hook answers" : "the hook is broken";
+		add_row(out, settings_text(item, "host"),
+		        is_set(item, "installed") ? state : "no hook");
+		add_row(out, "", settings_text(item, "problem"));
+	}
+	add_row(out, "audit log", settings_text(report, "audit"));
+}
+
+int cli_doctor_main(struct arena *arena, int argc, char **argv)
+{
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){.help = help, .groups = CLI_CHECKER | CLI_JSON});
+	struct buffer messages = {.arena = arena}, out = {.arena = arena};
+	const struct checker *checker = checker_open(arena, &options.checker, &messages);
+	const json_t *report = json_hold(
+		arena, examine(arena, checker ? checker : cli_locate_checker(arena, &options),
+	                       buffer_text(&messages)));
+
+	if (!report)
+		arena_fail(arena);
+	if (options.json)
+		buffer_printf(&out, "%s\n", settings_dump(arena, report, JSON_COMPACT));
+	else
+		add_report(&out, report);
+	cli_print(&out);
+	return is_set(report, "ok") ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,190 @@
+/*
+ * cmdcheck exec: the wrapper that hosts are told to allow. It takes no flags, and drops its
+ * environment before it reads anything but the ticket. It then decides afresh, as a host may have
+ * run other commands since the hook did.
+ */
+#include "base/file.h"
+#include "cmdcheck/cli/cli.h"
+#include "cmdcheck/hosts/host_call.h"
+#include "cmdcheck/hosts/wrapper.h"
+#include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+extern char **environ;
+
+#define FOLDER_DESCRIPTOR_TEXT "9"
+enum { EXIT_NOT_STARTED = 125, EXIT_TIMED_OUT = 124, FOLDER_DESCRIPTOR = 9 };
+
+static const char help[] =
+	"Usage: cmdcheck exec STORE KIND ID COMMAND\n"
+	"Starts, once, a command that `cmdcheck hook` has left a ticket for. The hook writes this\n"
+	"line; to run a command yourself, use `cmdcheck run`. Exits with 125 if it can't start.\n";
+
+static struct ticket redeem(struct arena *arena, int argc, char **argv)
+{
+	struct ticket ticket = {0};
+
+	if (argc == 2)
+		cli_parse(arena, argc, argv, &(struct cli_syntax){.help = help});
+	if (argc != 5 || *argv[1] != '/' || !ticket_kind_find(argv[2], &ticket.kind) ||
+	    !ticket_id_is_valid(argv[3]))
+		cli_fail(EXIT_USAGE, "exec takes only what the hook gives it");
+	ticket.id = argv[3];
+	const int error = ticket_redeem(arena, argv[1], &ticket);
+	if (error == ENOENT || (!error && !text_equal(ticket.call.command, argv[4])))
+		cli_fail(EXIT_NOT_STARTED, "no ticket for this command: send the command itself");
+	if (error)
+		cli_fail(EXIT_NOT_STARTED,
+		         "%s: %s; if this ran inside the host's own sandbox, ask to run it outside",
+		         argv[1], strerror(error));
+	return ticket;
+}
+
+static void take_environment(struct arena *arena, const struct ticket *ticket)
+{
+	char **variables = ARENA_ARRAY(arena, char *, ticket->environment.count + 1);
+
+	for (size_t i = 0; i < ticket->environment.count; i++)
+		variables[i] = arena_strdup(arena, ticket->environment.items[i]);
+	environ = variables;
+}
+
+static bool is_current_folder(const char *path)
+{
+	struct stat named, current;
+
+	return stat(path, &named) == 0 && stat(".", &current) == 0 &&
+	       named.st_dev == current.st_dev && named.st_ino == current.st_ino;
+}
+
+/* Some hosts report another folder than their shell is in. The workspace stays the same. */
+static const char *take_folder(struct arena *arena, struct ticket *ticket)
+{
+	char current[PATH_MAX];
+
+	if (is_current_folder(ticket->call.cwd))
+		return NULL;
+	if (ticket->kind == TICKET_ASKED)
+		return text_visible(arena,
+		                    arena_printf(arena, "the question was about running it in %s",
+		                                 ticket->call.cwd));
+	if (!getcwd(current, sizeof current))
+		return "the current folder is gone";
+	ticket->call.cwd = arena_strdup(arena, current);
+	return NULL;
+}
+
+/* Has the command's shell write its last folder to a nameless file. */
+static bool ask_for_folder(struct arena *arena, const char *script, struct launch_options *options)
+{
+	const int descriptor = open(script, O_RDWR | O_CREAT | O_EXCL, 0600);
+
+	if (descriptor < 0 || unlink(script) != 0 || dup2(descriptor, FOLDER_DESCRIPTOR) < 0)
+		return false;
+	if (descriptor != FOLDER_DESCRIPTOR)
+		close(descriptor);
+	options->prelude = "trap '{ pwd >&" FOLDER_DESCRIPTOR_TEXT "; } 2>/dev/null' EXIT; ";
+	VECTOR_PUSH(arena, options->polrun_flags, "--keep-fd");
+	VECTOR_PUSH(arena, options->polrun_flags, FOLDER_DESCRIPTOR_TEXT);
+	return true;
+}
+
+static const char *reported_folder(struct arena *arena)
+{
+	char folder[PATH_MAX];
+	const ssize_t length = pread(FOLDER_DESCRIPTOR, folder, sizeof folder, 0);
+
+	if (length < 2 || *folder != '/' || folder[length - 1] != '\n')
+		return NULL;
+	return arena_strndup(arena, folder, (size_t)length - 1);
+}
+
+/* The command chose the folder's name, so it is only ever a quoted word. */
+static void leave_move_script(struct arena *arena, const char *path, const char *folder, int status)
+{
+	struct buffer script = {.arena = arena};
+	const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (folder)
+		buffer_printf(&script, "builtin cd -- %s 2>/dev/null || :\n",
+		              text_shell_quoted(arena, folder));
+	buffer_printf(&script, "return %d\n", status);
+	if (descriptor < 0)
+		return;
+	if (file_write_all(descriptor, script.bytes, script.length) != 0)
+		unlink(path);
+	close(descriptor);
+}
+
+static const struct launch *prepare(struct arena *arena, const struct checker *checker,
+                                    struct ticket *ticket, const struct launch_options *options)
+{
+	const char *const *variable = ticket->call.host->environment;
+	struct buffer messages = {.arena = arena};
+	const struct answer *answer = NULL;
+	const char *problem = take_folder(arena, ticket);
+
+	if (!problem)
+		problem = host_call_answer(arena, checker, &ticket->call, &answer);
+	if (!problem && !ticket_covers(ticket, answer))
+		problem =
+			arena_printf(arena, "the answer has changed, so send the command again: %s",
+		                     answer_summary(arena, answer));
+	if (problem) {
+		fprintf(stderr, "cmdcheck: %s\n", problem);
+		return NULL;
+	}
+	for (; variable && *variable; variable++)
+		putenv(arena_strdup(arena, *variable));
+	const struct launch *launch = launch_prepare(arena, checker, answer, options, &messages);
+	fputs(buffer_text(&messages), stderr);
+	return launch;
+}
+
+static struct audit_result run(const struct checker *checker, const struct launch *launch)
+{
+	const uint64_t started = audit_clock();
+
+	if (!launch)
+		return (struct audit_result){.outcome = OUTCOME_NOT_STARTED,
+		                             .status = EXIT_NOT_STARTED};
+	const int status = launch_and_wait(launch);
+	const uint64_t took = audit_clock() - started;
+	const uint64_t limit = checker->policy->sandbox.limits.timeout_seconds;
+	const bool timed_out = status == EXIT_TIMED_OUT && limit && took / 1000000 >= limit;
+	return (struct audit_result){.outcome = timed_out ? OUTCOME_TIMED_OUT : OUTCOME_RAN,
+	                             .status = status,
+	                             .sandboxed = launch->sandboxed,
+	                             .microseconds = took};
+}
+
+int cli_exec_main(struct arena *arena, int argc, char **argv)
+{
+	char **const own_environment = environ;
+	struct ticket ticket = redeem(arena, argc, argv);
+	const char *script = wrapper_move_script(arena, argv[1], ticket.id);
+	struct launch_options options = {0};
+	const struct checker *checker;
+
+	take_environment(arena, &ticket);
+	const char *problem = host_call_open(arena, &ticket.call, &checker);
+	if (problem)
+		cli_fail(EXIT_NOT_STARTED, "the policy can no longer be read: run `polc check`");
+	const bool reports = ticket.moves && ask_for_folder(arena, script, &options);
+	const struct audit_result result = run(checker, prepare(arena, checker, &ticket, &options));
+	audit_outcome(arena, checker, ticket.id, &result);
+	if (ticket.moves)
+		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL,
+		                  result.status);
+	environ = own_environment;
+	launch_pass_interrupt();
+	return result.status;
+}

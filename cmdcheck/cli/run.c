@@ -1,0 +1,196 @@
+/* cmdcheck run: decide, ask if need be, run under the profile, and offer one retry with more. */
+#include "cmdcheck/cli/run.h"
+
+#include "cmdcheck/cli/cli.h"
+#include "cmdcheck/cli/terminal.h"
+#include "cmdcheck/library/cmdcheck.h"
+#include "cmdcheck/session/audit/audit.h"
+#include "policy/rules/domain.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { EXIT_TIMED_OUT = 124 };
+
+static const char help[] =
+	"Usage: cmdcheck run [OPTIONS] -c 'COMMAND' | -f FILE\n"
+	"\n"
+	"Decides, asks at the terminal when it must, and runs the command under the answer's profile.\n"
+	"Exit status: the command's; 1 if it asked and got no yes; 2 if denied; 124 after the\n"
+	"time-out; 125 if it couldn't be started.\n"
+	"\n"
+	"  --timeout SECONDS end the command after this long\n"
+	"  --server          the command keeps running: the ports that it names are published\n"
+	"  --publish PORT    open this port of the command's on 127.0.0.1\n"
+	"\n"
+	"Examples:\n"
+	"  cmdcheck run --chat 42 --timeout 600 -c 'npm test'\n"
+	"  cmdcheck run --server -c 'python3 -m http.server 8000'\n";
+
+struct entry {
+	const char *id;
+	bool warned;
+};
+
+/* A log that can't be written doesn't stop the command, but it is said. */
+static void check_log(const struct run *run, struct entry *entry, int error)
+{
+	if (error && !entry->warned)
+		fprintf(stderr, "cmdcheck: %s: %s\n",
+		        text_visible(run->arena, audit_path(run->arena, run->checker)),
+		        strerror(error));
+	entry->warned |= error != 0;
+}
+
+static struct entry log_decision(const struct run *run, const struct answer *answer,
+                                 uint64_t microseconds)
+{
+	struct entry entry = {audit_new_id(run->arena), false};
+
+	if (entry.id)
+		check_log(run, &entry,
+		          audit_decision(run->arena, run->checker, entry.id, "run", answer,
+		                         microseconds));
+	return entry;
+}
+
+static void log_outcome(const struct run *run, struct entry *entry, struct audit_result result)
+{
+	if (entry->id)
+		check_log(run, entry, audit_outcome(run->arena, run->checker, entry->id, &result));
+}
+
+static struct attempt start(const struct run *run, const struct answer *answer,
+                            struct launch_options options, struct entry *entry, const char *saved)
+{
+	const uint64_t began = audit_clock();
+
+	/* Trying the walls costs half as much as probing first, and they are nearly always there.
+	 */
+	options.skip_probe = true;
+	struct attempt attempt = attempt_run(run, answer, options);
+	if (!attempt.started && answer->decision == DECISION_ALLOW &&
+	    !checker_sandbox_works(run->checker)) {
+		options.skip_probe = false;
+		fputs("cmdcheck: the command is proven, so it runs without the sandbox\n", stderr);
+		attempt = attempt_run(run, answer, options);
+	}
+	const bool timed_out = options.timeout_seconds && attempt.status == EXIT_TIMED_OUT;
+	log_outcome(run, entry,
+	            (struct audit_result){!attempt.started ? OUTCOME_NOT_STARTED
+	                                  : timed_out      ? OUTCOME_TIMED_OUT
+	                                                   : OUTCOME_RAN,
+	                                  attempt.status, attempt.sandboxed, saved,
+	                                  audit_clock() - began});
+	adoption_end(&attempt.adoption);
+	launch_pass_interrupt();
+	return attempt;
+}
+
+static int offer_retry(const struct run *run, const struct answer *answer,
+                       struct launch_options options, struct attempt failed)
+{
+	const struct answer *wider = answer_with_more(run->arena, run->checker, answer,
+	                                              failed.obstacle == OBSTACLE_NETWORK);
+
+	if (!wider)
+		return failed.status;
+	struct entry entry = log_decision(run, wider, 0);
+	struct answer shown = *wider;
+	shown.row = answer->row;
+	const char *saved = card_for_retry(run, &shown, failed.evidence);
+	if (saved)
+		return start(run, wider, options, &entry, saved).status;
+	log_outcome(run, &entry, (struct audit_result){.outcome = OUTCOME_DECLINED});
+	return failed.status;
+}
+
+static int refuse(const struct run *run, const struct answer *answer)
+{
+	struct buffer text = {.arena = run->arena};
+
+	answer_add_text(&text, answer, diagnostic_wants_colour(STDERR_FILENO));
+	fprintf(stderr, "%scmdcheck: not run: %s\n", buffer_text(&text),
+	        answer->decision == DECISION_DENY
+	                ? "it is denied"
+	                : "it needs a yes, and there is no terminal to ask on");
+	return answer->decision == DECISION_DENY ? CMDCHECK_DENY : CMDCHECK_ASK;
+}
+
+static unsigned seconds_of(const char *text)
+{
+	char *end;
+	const long seconds = text ? strtol(text, &end, 10) : 0;
+
+	if (text && (*end || seconds <= 0 || seconds >= INT_MAX))
+		cli_fail(EXIT_USAGE, "--timeout takes a whole number of seconds above 0, not '%s'",
+		         text);
+	return (unsigned)seconds;
+}
+
+/* 8000, --port=8000, localhost:8000 and PORT=8000, above the ports that only root may open. */
+static void add_port_in(struct arena *arena, const char *word, string_list *ports)
+{
+	const char *digits = word + strlen(word);
+
+	while (digits > word && digits[-1] != '=' && digits[-1] != ':')
+		digits--;
+	if (port_from_text(digits, strlen(digits)) >= 1024 &&
+	    !text_is_one_of(digits, ports->items, ports->count))
+		VECTOR_PUSH(arena, *ports, digits);
+}
+
+static void add_named_ports(struct arena *arena, const struct proof *proof, string_list *ports)
+{
+	VECTOR_EACH(each, proof->invocations) {
+		VECTOR_EACH(variable, (*each)->assigned)
+			add_port_in(arena, *variable, ports);
+		VECTOR_EACH(argument, (*each)->arguments)
+			if (argument->text)
+				add_port_in(arena, argument->text, ports);
+	}
+}
+
+int cli_run_main(struct arena *arena, int argc, char **argv)
+{
+	const char *timeout = NULL, *saved = NULL;
+	bool server = false;
+	string_list ports = {0};
+	const struct cli_flag flags[] = {{"timeout", .value = &timeout},
+	                                 {"server", .given = &server},
+	                                 {"publish", .values = &ports}};
+	const struct cli_options options = cli_parse(
+		arena, argc, argv,
+		&(struct cli_syntax){help, CLI_COMMAND | CLI_CHECKER, flags, COUNT_OF(flags), 0});
+	struct launch_options launch = {.timeout_seconds = seconds_of(timeout)};
+	struct buffer command = cli_command_text(arena, &options);
+
+	const uint64_t began = audit_clock();
+	const struct run run = {arena, cli_open_checker(arena, &options), terminal_find()};
+	const struct answer *answer = checker_answer(
+		arena, run.checker,
+		&(struct question){buffer_text(&command), command.length, .for_card = true});
+	struct entry entry = log_decision(&run, answer, audit_clock() - began);
+
+	if (answer->decision == DECISION_DENY)
+		return refuse(&run, answer);
+	if (answer->decision == DECISION_ASK &&
+	    (run.terminal < 0 || !(saved = card_for_command(&run, answer)))) {
+		log_outcome(&run, &entry,
+		            (struct audit_result){.outcome = run.terminal < 0 ? OUTCOME_NOT_STARTED
+		                                                              : OUTCOME_DECLINED});
+		return run.terminal < 0 ? refuse(&run, answer) : CMDCHECK_ASK;
+	}
+	if (server && ports.count == 0 && run.checker->policy->sandbox.network.allow_local_binding)
+		add_named_ports(arena, answer->proof, &ports);
+	for (size_t i = 0; i < ports.count && answer->proof->verdict == VERDICT_UNPROVEN; i++)
+		VECTOR_PUSH(arena, launch.polrun_flags,
+		            arena_printf(arena, "--publish=%s", ports.items[i]));
+
+	const struct attempt attempt = start(&run, answer, launch, &entry, saved);
+	if (attempt.status == 0 || attempt.obstacle == OBSTACLE_NONE || run.terminal < 0)
+		return attempt.status;
+	return offer_retry(&run, answer, launch, attempt);
+}

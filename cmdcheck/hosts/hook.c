@@ -1,0 +1,299 @@
+#include "cmdcheck/hosts/hook.h"
+
+#include "base/file.h"
+#include "cmdcheck/hosts/host_call.h"
+#include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/hosts/wrapper.h"
+#include "cmdcheck/session/audit/audit.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+
+enum { CHAT_LIFE = 90 * 24 * 60 * 60 };
+
+struct visit {
+	struct arena *arena;
+	struct hook *hook;
+	uint64_t started;
+	struct host_request request;
+	const struct checker *checker;
+	struct wrapper wrapper;
+	struct ticket ticket;
+	const struct answer *answer;
+	struct host_reply reply;
+};
+
+const char *hook_anchor_settings(struct arena *arena, string_list *settings)
+{
+	static const char *const paths[] = {"workspace", "cwd", "managed", "policy", "project"};
+	char here[PATH_MAX];
+
+	for (size_t i = 0; i < settings->count; i += 2) {
+		const char **value = &settings->items[i + 1];
+		if (!TEXT_IN(settings->items[i], paths) || **value == '/')
+			continue;
+		if (!getcwd(here, sizeof here))
+			return "the current folder is gone";
+		*value = path_join(arena, here, *value);
+	}
+	return NULL;
+}
+
+/* The project of the chat's first request, kept as a link: making one is atomic. */
+static const char *keep_first_project(struct arena *arena, const struct path_roots *roots,
+                                      struct host_request *request)
+{
+	const char *folder = path_join(arena, roots->state, "cmdcheck/chat-projects");
+	const char *key = arena_printf(arena, "%s %s", request->call.host->name, request->chat);
+	const char *link = path_join(arena, folder, digest_hex(arena, sha256(key, strlen(key))));
+	char first[PATH_MAX];
+	ssize_t length = readlink(link, first, sizeof first);
+
+	if (length < 0 && (errno = file_make_folders(folder, 0700)) == 0) {
+		ticket_sweep(folder, CHAT_LIFE);
+		if (symlink(request->call.project, link) == 0 || errno == EEXIST)
+			length = readlink(link, first, sizeof first);
+	}
+	if (length < 0)
+		return text_visible(arena, arena_printf(arena, "%s: %s", link, strerror(errno)));
+	request->call.project = arena_strndup(arena, first, (size_t)length);
+	return NULL;
+}
+
+static bool is_trial(const struct host_request *request)
+{
+	return request->chat && text_equal(request->chat, HOOK_TRIAL_CHAT) &&
+	       text_equal(request->call.command, HOOK_TRIAL_COMMAND);
+}
+
+static const char *settle_project(struct arena *arena, struct host_request *request)
+{
+	const char *cwd = path_clean(arena, "/", request->call.cwd);
+	struct path_roots roots;
+
+	if (request->project_is_stated)
+		return NULL;
+	const char *problem = path_roots_find(arena, NULL, cwd, &roots);
+	if (problem)
+		return problem;
+	if (!request->call.project)
+		request->call.project = roots.workspace ? roots.workspace : cwd;
+	return request->chat && !is_trial(request) ? keep_first_project(arena, &roots, request)
+	                                           : NULL;
+}
+
+static const char *open_call(struct visit *visit)
+{
+	struct arena *arena = visit->arena;
+	struct host_call *call = &visit->request.call;
+	const char *problem = settle_project(arena, &visit->request);
+
+	VECTOR_PUSH(arena, call->settings, "shell");
+	VECTOR_PUSH(arena, call->settings, visit->request.shell == SHELL_ZSH ? "zsh" : "bash");
+	VECTOR_EACH(setting, visit->hook->settings)
+		VECTOR_PUSH(arena, call->settings, *setting);
+	if (!problem)
+		problem = hook_anchor_settings(arena, &call->settings);
+	if (!problem)
+		problem = host_call_open(arena, call, &visit->checker);
+	return problem ? problem : wrapper_find(arena, &visit->checker->roots, &visit->wrapper);
+}
+
+/* What asks only because the host's mode is unknown gets a ticket of its own kind. */
+static const char *decision_make(struct visit *visit)
+{
+	struct arena *arena = visit->arena;
+	struct host_call *call = &visit->request.call;
+	const char *problem = host_call_answer(arena, visit->checker, call, &visit->answer);
+
+	visit->ticket.kind = TICKET_START;
+	if (!problem && visit->request.mode_is_presumed &&
+	    visit->answer->decision == DECISION_ASK) {
+		call->asks_about_edits = call->read_only = false;
+		problem = host_call_answer(arena, visit->checker, call, &visit->answer);
+		visit->ticket.kind = TICKET_EDIT;
+	}
+	if (problem)
+		return problem;
+	if (visit->answer->decision == DECISION_ASK)
+		visit->ticket.kind =
+			call->host->traits & HOST_ASKS_AT_GATE ? TICKET_HELD : TICKET_ASKED;
+	visit->reply.reason =
+		arena_printf(arena, "cmdcheck: %s", answer_summary(arena, visit->answer));
+	return NULL;
+}
+
+static void add_to_reason(struct visit *visit, const char *more)
+{
+	visit->reply.reason = arena_printf(visit->arena, "%s; %s", visit->reply.reason,
+	                                   text_visible(visit->arena, more));
+}
+
+static void explain_yes(struct visit *visit)
+{
+	add_to_reason(visit, arena_printf(visit->arena, "after a yes: %s",
+	                                  profile_text(visit->arena, &visit->answer->profile)));
+}
+
+/* Some hosts run a command whose question they can't put. */
+static void refuse_unaskable(struct visit *visit)
+{
+	const struct host *host = visit->request.call.host;
+	const char *why = visit->request.cannot_ask;
+
+	/* Such a question is an `allow`, which the host that was named would take at its word. */
+	if (!why && host->traits & HOST_ASKS_BY_RULE &&
+	    (host != visit->hook->host ||
+	     !wrapper_rules_are_current(visit->arena, host, &visit->wrapper,
+	                                visit->checker->roots.home)))
+		why = arena_printf(visit->arena, "%s can't ask until you run `cmdcheck install %s`",
+		                   host->title, host->name);
+	if (!why)
+		return;
+	visit->reply.decision = "deny";
+	add_to_reason(visit, arena_printf(visit->arena, "this needs a person's yes, but %s", why));
+}
+
+/* The command reached a gate unwrapped, so a yes starts it with no walls at all. */
+static void answer_unwrapped(struct visit *visit)
+{
+	const struct policy *policy = visit->checker->policy;
+	const bool must_be_walled = policy->sandbox_enabled == SWITCH_ON ||
+	                            policy->commands.offline || !policy->allow_unsandboxed_commands;
+
+	if (visit->answer->decision == DECISION_ALLOW ||
+	    visit->answer->profile.filesystem == PROFILE_NONE)
+		return;
+	visit->reply.decision = must_be_walled ? "deny" : "ask";
+	add_to_reason(visit, "it was not wrapped, and would run outside the sandbox");
+}
+
+static const char *wrap(struct visit *visit)
+{
+	struct arena *arena = visit->arena;
+	struct ticket *ticket = &visit->ticket;
+	const unsigned traits = visit->request.call.host->traits;
+
+	ticket->call = visit->request.call;
+	ticket->profile = visit->answer->profile;
+	ticket->moves = visit->answer->proof->moves && traits & HOST_KEEPS_FOLDER;
+	int error = ticket_issue(arena, visit->wrapper.store, ticket);
+	if (!error && is_trial(&visit->request))
+		error = ticket_redeem(arena, visit->wrapper.store,
+		                      &(struct ticket){.id = ticket->id, .kind = ticket->kind});
+	if (error)
+		return text_visible(arena, arena_printf(arena, "%s: %s", visit->wrapper.store,
+		                                        strerror(error)));
+	visit->reply.command = wrapper_line(arena, &visit->wrapper, ticket);
+	if (traits & (HOST_ASKS_BY_RULE | HOST_ASKS_AT_GATE))
+		visit->reply.decision = "allow";
+	return NULL;
+}
+
+static const char *form_reply(struct visit *visit)
+{
+	const enum decision decision = visit->answer->decision;
+
+	visit->reply.decision =
+		policy_decision_names[decision == DECISION_SANDBOX ? DECISION_ALLOW : decision];
+	if (decision == DECISION_ASK)
+		refuse_unaskable(visit);
+	if (text_equal(visit->reply.decision, "deny"))
+		return NULL;
+	if (visit->request.event->is_gate) {
+		answer_unwrapped(visit);
+		return NULL;
+	}
+	if (decision == DECISION_ASK)
+		explain_yes(visit);
+	/* With no walls to put up, the host's own shell, with its aliases, serves best. */
+	if (visit->answer->profile.filesystem == PROFILE_NONE &&
+	    !(visit->request.call.host->traits & (HOST_APPROVES_BY_RULE | HOST_ASKS_AT_GATE)))
+		return NULL;
+	return wrap(visit);
+}
+
+static void record(struct visit *visit)
+{
+	struct arena *arena = visit->arena;
+	const struct checker *checker = visit->checker;
+	int error = audit_decision(arena, checker, visit->ticket.id, visit->request.call.host->name,
+	                           visit->answer, audit_clock() - visit->started);
+
+	if (!error && visit->answer->decision != DECISION_DENY &&
+	    text_equal(visit->reply.decision, "deny"))
+		error = audit_outcome(arena, checker, visit->ticket.id,
+		                      &(struct audit_result){.outcome = OUTCOME_NOT_STARTED});
+	if (error)
+		visit->hook->warning =
+			arena_printf(arena, "%s: %s", audit_path(arena, checker), strerror(error));
+}
+
+static const char *judge(struct visit *visit)
+{
+	visit->ticket = (struct ticket){.id = audit_new_id(visit->arena)};
+	if (!visit->ticket.id)
+		return "the system gives no random numbers";
+	const char *problem = decision_make(visit);
+	if (!problem)
+		problem = form_reply(visit);
+	if (!problem && !is_trial(&visit->request))
+		record(visit);
+	return problem;
+}
+
+/* The wrapper checks its own ticket, so all that is left to a gate is to put the question. */
+static const char *pass_gate(struct visit *visit)
+{
+	visit->reply = (struct host_reply){"allow", "cmdcheck: checked and wrapped", NULL};
+	if (visit->ticket.kind == TICKET_START)
+		return NULL;
+	if (ticket_release(visit->arena, visit->wrapper.store, visit->ticket.id) != 0)
+		return "this command has no ticket";
+	visit->request.call.command = visit->ticket.call.command;
+	const char *problem = decision_make(visit);
+	if (problem)
+		return problem;
+	visit->reply.decision = visit->answer->decision == DECISION_DENY ? "deny" : "ask";
+	if (visit->answer->decision != DECISION_DENY)
+		explain_yes(visit);
+	return NULL;
+}
+
+static const char *answer_call(struct visit *visit)
+{
+	struct host_call *call = &visit->request.call;
+
+	/* A model copies what it has seen, and a host may run two copies of this hook in turn. */
+	while (wrapper_is_called(visit->arena, &visit->wrapper, call->command)) {
+		if (!wrapper_read_line(visit->arena, &visit->wrapper, call->command,
+		                       &visit->ticket))
+			return "`cmdcheck exec` is for the hook to add: send the command itself";
+		if (visit->request.event->is_gate)
+			return pass_gate(visit);
+		call->command = visit->ticket.call.command;
+	}
+	return judge(visit);
+}
+
+const char *hook_answer(struct arena *arena, struct hook *hook, const char *text, size_t length)
+{
+	struct visit visit = {.arena = arena, .hook = hook, .started = audit_clock()};
+	const char *problem = host_read_request(arena, hook->host, text, length, &visit.request);
+
+	if (problem)
+		return text_visible(arena, problem);
+	if (!visit.request.call.command)
+		return NULL;
+	problem = open_call(&visit);
+	if (!problem)
+		problem = answer_call(&visit);
+	if (problem)
+		return problem;
+
+	const json_t *reply =
+		json_hold(arena, visit.request.call.host->reply(&visit.request, &visit.reply));
+	buffer_printf(&hook->reply, "%s\n", settings_dump(arena, reply, JSON_COMPACT));
+	return NULL;
+}

@@ -1,0 +1,106 @@
+/* The table of agent hosts: how each one asks, how it is answered, and where its settings are. */
+#pragma once
+
+#include "analyzer/decision/checker.h"
+
+#include <jansson.h>
+
+/* All that a decision rests on, besides the disk and the environment. A ticket stores it. */
+struct host_call {
+	const struct host *host;
+	const char *command, *cwd;
+	const char *project;
+	string_list settings; /* checker options, as names and values in turn */
+	bool plan, asks_about_edits;
+	bool read_only; /* the host lets nothing be written without a question */
+};
+
+struct host_event {
+	const char *name;
+	const char *tool;  /* NULL: the event is about shell commands alone */
+	bool is_gate;      /* it decides, but can't rewrite the command */
+	const char *entry; /* what `install` registers, as JSON, less the command */
+};
+
+struct host_request {
+	const json_t *body;
+	const json_t *input; /* the tool's arguments */
+	const struct host_event *event;
+	const char *chat;
+	const char *cannot_ask; /* why an `ask` would reach nobody */
+	bool project_is_stated; /* otherwise the chat's first project is kept */
+	bool mode_is_presumed;  /* the call's limits on writing are a guess, on the safe side */
+	enum shell shell;
+	struct host_call call;
+};
+
+struct host_reply {
+	const char *decision; /* allow, ask or deny */
+	const char *reason;
+	const char *command; /* what to run instead, or NULL */
+};
+
+enum host_trait {
+	HOST_APPROVES_BY_RULE = 1 << 0, /* a hook's allow counts only through the wrapper's rule */
+	HOST_ASKS_BY_RULE = 1 << 1,     /* and so does its ask */
+	HOST_KEEPS_FOLDER = 1 << 2,     /* a `cd` lasts until the next command */
+	HOST_ASKS_AT_GATE = 1 << 3,
+};
+
+struct wrapper;
+
+struct host {
+	const char *name, *title;
+	const char *marker; /* a field that only its requests have: hosts load each other's hooks */
+	unsigned traits;
+	/* Its folder is ~/`folder`, or $`folder_variable`/`folder_below_variable`. */
+	const char *folder, *folder_variable, *folder_below_variable;
+	const char *settings_file;
+	const char *command_key;
+	bool settings_have_version;
+	struct host_event events[2];
+	const char *const *environment; /* what it sets for commands, but not for hooks */
+
+	/* Fills in what is particular to the host. These return NULL, or what is wrong. */
+	const char *(*read)(struct arena *arena, struct host_request *request);
+	const char *(*add_rules)(struct arena *arena, const struct host_call *call,
+	                         const struct checker *checker, struct host_limits *limits);
+	json_t *(*reply)(const struct host_request *request, const struct host_reply *reply);
+
+	const char *wrapper_rules_file;
+	void (*write_wrapper_rules)(struct buffer *out, const struct wrapper *wrapper);
+	/* Why it would skip a hook that is registered in that file; NULL if no reason is known. */
+	const char *(*obstacle)(struct arena *arena, const char *folder, const json_t *settings);
+};
+
+extern const struct host host_claude, host_codex, host_gemini, host_cursor, host_copilot;
+/* Ends in NULL. */
+extern const struct host *const host_table[];
+
+#define HOST_NAMES "claude, codex, gemini, cursor or copilot"
+#define HOST_EACH_EVENT(event, host)                                                               \
+	for (const struct host_event *event = (host)->events; /* NOLINT(bugprone-macro-*) */       \
+	     (event) < (host)->events + COUNT_OF((host)->events) && (event)->name; (event)++)
+
+const struct host *host_find(const char *name);
+const char *host_folder(struct arena *arena, const struct host *host, const char *home);
+
+/*
+ * Reads a hook's input. NULL, or what is wrong. A request about anything but a shell command
+ * is left without a command.
+ */
+const char *host_read_request(struct arena *arena, const struct host *host, const char *text,
+                              size_t length, struct host_request *request);
+
+/* For the adapters. */
+
+/* The variable's value if that is an absolute path, else NULL. */
+const char *host_path_variable(const char *name);
+/* zsh if the program is, and otherwise bash, which is what hosts fall back on. */
+enum shell host_shell_of(const char *program);
+/* A new copy of the tool's arguments with another command. */
+json_t *host_input_with(const struct host_request *request, const char *command);
+/* The reply in the shape that Claude Code defined and others took over. */
+json_t *host_reply_as_claude(const struct host_request *request, const struct host_reply *reply);
+/* Takes the host's plan mode and its wish about edits from a `permission_mode` field. */
+void host_read_permission_mode(struct host_request *request);

@@ -1,0 +1,30 @@
+/* Registering the hook in a host's settings. Each function returns NULL, or what is wrong. */
+#pragma once
+
+#include "cmdcheck/hosts/wrapper.h"
+
+struct installation {
+	const struct host *host;
+	const struct path_roots *roots;
+	struct wrapper wrapper;
+	const char *file;    /* the settings */
+	const char *command; /* the hook */
+	string_list changed; /* the files that were written or removed */
+};
+
+/* `file` is NULL for the user's own settings; `flags` are the hook's, as names and values. */
+const char *install_plan(struct arena *arena, const struct host *host,
+                         const struct path_roots *roots, const char *file, string_list flags,
+                         struct installation *installation);
+const char *install_add(struct arena *arena, struct installation *installation);
+const char *install_remove(struct arena *arena, struct installation *installation);
+/* The hook's entries alone, as JSON, for settings that are merged by hand. */
+const char *install_snippet(struct arena *arena, const struct installation *installation);
+
+struct hook_state {
+	const char *command;  /* as registered; NULL if it isn't */
+	const char *obstacle; /* why the host may not use it as intended */
+};
+
+const char *install_inspect(struct arena *arena, const struct installation *installation,
+                            struct hook_state *state);

@@ -1,0 +1,118 @@
+#include "cmdcheck/hosts/permissions.h"
+
+#include "cmdcheck/hosts/settings.h"
+#include "policy/layers/layer.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct rule_reader {
+	struct arena *arena;
+	const struct permissions_dialect *dialect;
+	const struct permissions_file *file;
+	const struct host_call *call;
+	permission_rules *rules;
+};
+
+/* What is between the parentheses if the rule is for that tool; "" if there are none. */
+static const char *argument_for(struct arena *arena, const char *written, const char *tool)
+{
+	if (!text_starts_with(written, tool))
+		return NULL;
+	const char *rest = written + strlen(tool);
+	if (!*rest)
+		return rest;
+	return *rest == '(' && text_ends_with(rest, ")")
+	               ? arena_strndup(arena, rest + 1, strlen(rest) - 2)
+	               : NULL;
+}
+
+static void add_command(const struct rule_reader *reader, struct permission_rule rule,
+                        const char *pattern)
+{
+	struct arena *arena = reader->arena;
+	const int name = (int)strcspn(pattern, ": ");
+
+	if (!*pattern)
+		pattern = "*";
+	else if (reader->dialect->names_program && pattern[name] == ':')
+		pattern = arena_printf(arena, "%.*s %s", name, pattern, pattern + name + 1);
+	else if (reader->dialect->names_program && !text_ends_with(pattern, "*"))
+		pattern = arena_printf(arena, "%s *", pattern);
+	rule.tool = TOOL_BASH;
+	rule.command = rule_command_pattern(arena, pattern);
+	VECTOR_PUSH(arena, *reader->rules, rule);
+}
+
+static void add_below(const struct rule_reader *reader, struct permission_rule rule,
+                      const char *folder, const char *pattern)
+{
+	struct arena *arena = reader->arena;
+	char real[PATH_MAX];
+
+	rule.path = rule_path_of_folder(arena, realpath(folder, real) ? real : folder);
+	rule.path.text =
+		path_clean(arena, "/", arena_printf(arena, "%s/%s", rule.path.text, pattern)) + 1;
+	VECTOR_PUSH(arena, *reader->rules, rule);
+}
+
+/* The patterns are gitignore's. Where hosts differ on what one covers, the widest reading wins. */
+static void add_path(const struct rule_reader *reader, struct permission_rule rule,
+                     enum permission_tool tool, const char *pattern)
+{
+	const struct host_call *call = reader->call;
+
+	rule.tool = tool;
+	if (!*pattern || text_starts_with(pattern, "//")) {
+		add_below(reader, rule, "/", pattern);
+	} else if (text_starts_with(pattern, "~/")) {
+		rule.path = (struct path_pattern){ANCHOR_HOME,
+		                                  path_clean(reader->arena, "/", pattern + 1) + 1};
+		VECTOR_PUSH(reader->arena, *reader->rules, rule);
+	} else if (*pattern == '/') {
+		add_below(reader, rule, reader->file->root, pattern);
+	} else if (text_starts_with(pattern, "./") || text_starts_with(pattern, "../")) {
+		add_below(reader, rule, call->project, pattern);
+		if (!text_equal(call->cwd, call->project))
+			add_below(reader, rule, call->cwd, pattern);
+	} else {
+		add_below(reader, rule, call->project, path_join(reader->arena, "**", pattern));
+	}
+}
+
+static void add_list(const struct rule_reader *reader, const char *text, const json_t *list)
+{
+	struct arena *arena = reader->arena;
+	const json_t *item;
+
+	SETTINGS_EACH(item, list) {
+		const char *written = json_string_value(item), *inside;
+		if (!written)
+			continue;
+		const struct permission_rule rule = {
+			.written = written,
+			.origin = settings_origin(reader->file->path, text, written)};
+		if ((inside = argument_for(arena, written, reader->dialect->shell)))
+			add_command(reader, rule, inside);
+		else if ((inside = argument_for(arena, written, reader->dialect->read)))
+			add_path(reader, rule, TOOL_READ, inside);
+		else if ((inside = argument_for(arena, written, reader->dialect->edit)))
+			add_path(reader, rule, TOOL_EDIT, inside);
+	}
+}
+
+const char *permissions_add(struct arena *arena, const struct permissions_dialect *dialect,
+                            const struct permissions_file *file, const struct host_call *call,
+                            struct host_limits *limits)
+{
+	struct rule_reader reader = {arena, dialect, file, call, &limits->deny};
+	const char *text;
+	json_t *settings;
+	const char *problem = settings_read(arena, file->path, &text, &settings);
+	const json_t *permissions = json_object_get(settings, "permissions");
+
+	add_list(&reader, text, json_object_get(permissions, "deny"));
+	reader.rules = &limits->ask;
+	add_list(&reader, text, json_object_get(permissions, "ask"));
+	return problem;
+}

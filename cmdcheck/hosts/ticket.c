@@ -1,0 +1,268 @@
+/* On disk, a ticket is a run of NUL-terminated `key=value` fields between a version and an end. */
+#include "cmdcheck/hosts/ticket.h"
+
+#include "analyzer/decision/child.h"
+#include "base/file.h"
+#include "cmdcheck/session/audit/audit.h"
+#include "policy/rules/places.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICKET_LIMIT = 16 << 20, TICKET_LIFE = 24 * 60 * 60 };
+
+static const char first_field[] = "cmdcheck ticket 1", last_field[] = "end";
+static const char *const kind_names[] = {"start", "edit", "asked", "held"};
+
+const char *ticket_kind_name(enum ticket_kind kind)
+{
+	return kind_names[kind];
+}
+
+bool ticket_kind_find(const char *name, enum ticket_kind *kind)
+{
+	for (*kind = TICKET_START; *kind < TICKET_HELD; ++*kind)
+		if (text_equal(name, kind_names[*kind]))
+			return true;
+	return false;
+}
+
+bool ticket_id_is_valid(const char *id)
+{
+	return strspn(id, "0123456789abcdef") == AUDIT_ID_LENGTH && !id[AUDIT_ID_LENGTH];
+}
+
+static bool has_domain(const struct profile *profile, const char *wanted)
+{
+	VECTOR_EACH(domain, profile->domains)
+		if (text_equal(*domain, wanted))
+			return true;
+	return false;
+}
+
+/* A later answer can be wider through no merit of the command, as when the sandbox has broken. */
+bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
+{
+	const struct profile *granted = &ticket->profile, *needed = &answer->profile;
+
+	if (answer->decision == DECISION_DENY ||
+	    (answer->decision == DECISION_ASK && ticket->kind != TICKET_ASKED))
+		return false;
+	if (granted->filesystem == PROFILE_NONE)
+		return true;
+	VECTOR_EACH(domain, needed->domains)
+		if (!has_domain(granted, *domain))
+			return false;
+	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
+	       needed->git_commits <= granted->git_commits;
+}
+
+static const char *path_of(struct arena *arena, const char *store, const char *id,
+                           enum ticket_kind kind)
+{
+	return arena_printf(arena, "%s/%s.%s", store, id, kind_names[kind]);
+}
+
+static void add_field(struct buffer *out, const char *key, const char *value)
+{
+	buffer_add_text(out, key);
+	buffer_add(out, value, strlen(value) + 1);
+}
+
+static const char *fingerprint(struct arena *arena, const char *id, const char *value)
+{
+	const char *salted = arena_printf(arena, "%s%s", id, value);
+
+	return digest_hex(arena, sha256(salted, strlen(salted)));
+}
+
+static void add_environment(struct buffer *out, const char *id)
+{
+	for (const char *const *entry = child_own_environment(); *entry; entry++) {
+		const char *name = arena_strndup(out->arena, *entry, strcspn(*entry, "="));
+		/* GIT_CONFIG_KEY_0 only looks like one, and git fails without it. */
+		if (!variable_is_credential(name) || text_starts_with(name, "GIT_CONFIG_"))
+			add_field(out, "variable=", *entry);
+		else
+			add_field(out, "credential=",
+			          arena_printf(out->arena, "%s=%s", name,
+			                       fingerprint(out->arena, id, *entry)));
+	}
+}
+
+static void add_ticket(struct buffer *out, const struct ticket *ticket)
+{
+	const struct host_call *call = &ticket->call;
+
+	add_field(out, first_field, "");
+	add_field(out, "host=", call->host->name);
+	add_field(out, "command=", call->command);
+	add_field(out, "cwd=", call->cwd);
+	add_field(out, "project=", call->project);
+	add_field(out, "filesystem=", profile_filesystem_names[ticket->profile.filesystem]);
+	add_field(out, "network=", profile_network_names[ticket->profile.network]);
+	add_field(out, "git-commits=", ticket->profile.git_commits ? "1" : "");
+	VECTOR_EACH(domain, ticket->profile.domains)
+		add_field(out, "domain=", *domain);
+	VECTOR_EACH(setting, call->settings)
+		add_field(out, "setting=", *setting);
+	add_field(out, "plan=", call->plan ? "1" : "");
+	add_field(out, "asks-about-edits=", call->asks_about_edits ? "1" : "");
+	add_field(out, "read-only=", call->read_only ? "1" : "");
+	add_field(out, "moves=", ticket->moves ? "1" : "");
+	add_environment(out, ticket->id);
+	add_field(out, last_field, "");
+}
+
+/* Not synced: a ticket that a crash loses or cuts short starts nothing. */
+int ticket_issue(struct arena *arena, const char *store, const struct ticket *ticket)
+{
+	const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+	const char *path = path_of(arena, store, ticket->id, ticket->kind);
+	struct buffer out = {.arena = arena};
+
+	add_ticket(&out, ticket);
+	int descriptor = open(path, flags, 0600);
+	if (descriptor < 0 && errno == ENOENT && (errno = file_make_folders(store, 0700)) == 0)
+		descriptor = open(path, flags, 0600);
+	if (descriptor < 0)
+		return errno;
+	int error = file_write_all(descriptor, out.bytes, out.length);
+	if (close(descriptor) != 0 && !error)
+		error = errno;
+	if (error)
+		unlink(path);
+	return error;
+}
+
+static void take_credential(struct arena *arena, struct ticket *ticket, const char *stored)
+{
+	const char *name = arena_strndup(arena, stored, strcspn(stored, "="));
+	const char *value = getenv(name);
+	const char *entry = value ? arena_printf(arena, "%s=%s", name, value) : NULL;
+
+	if (entry && text_ends_with(stored, fingerprint(arena, ticket->id, entry)))
+		VECTOR_PUSH(arena, ticket->environment, entry);
+}
+
+/* An unknown name counts as the first, which grants least. */
+static unsigned level_of(const char *name, const char *const *names, size_t count)
+{
+	const int index = text_index_in(name, names, count);
+
+	return index < 0 ? 0 : (unsigned)index;
+}
+
+static void take_field(struct arena *arena, struct ticket *ticket, const char *key,
+                       const char *value)
+{
+	struct host_call *call = &ticket->call;
+	const struct {
+		const char *key, **text;
+		bool *flag;
+		string_list *list;
+	} fields[] = {
+		{"command", .text = &call->command},
+		{"cwd", .text = &call->cwd},
+		{"project", .text = &call->project},
+		{"git-commits", .flag = &ticket->profile.git_commits},
+		{"domain", .list = &ticket->profile.domains},
+		{"plan", .flag = &call->plan},
+		{"asks-about-edits", .flag = &call->asks_about_edits},
+		{"read-only", .flag = &call->read_only},
+		{"moves", .flag = &ticket->moves},
+		{"setting", .list = &call->settings},
+		{"variable", .list = &ticket->environment},
+	};
+
+	if (text_equal(key, "host"))
+		call->host = host_find(value);
+	if (text_equal(key, "credential"))
+		take_credential(arena, ticket, value);
+	if (text_equal(key, "filesystem"))
+		ticket->profile.filesystem = level_of(value, profile_filesystem_names,
+		                                      COUNT_OF(profile_filesystem_names));
+	if (text_equal(key, "network"))
+		ticket->profile.network =
+			level_of(value, profile_network_names, COUNT_OF(profile_network_names));
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		if (!text_equal(key, fields[i].key))
+			continue;
+		if (fields[i].text)
+			*fields[i].text = value;
+		else if (fields[i].flag)
+			*fields[i].flag = *value != '\0';
+		else
+			VECTOR_PUSH(arena, *fields[i].list, value);
+	}
+}
+
+static bool take_ticket(struct buffer *content, struct ticket *ticket)
+{
+	const char *field = buffer_text(content), *end = field + content->length;
+	const struct host_call *call = &ticket->call;
+
+	if (!text_equal(field, first_field))
+		return false;
+	for (; field < end && !text_equal(field, last_field); field += strlen(field) + 1) {
+		const size_t key = strcspn(field, "=");
+		if (field[key])
+			take_field(content->arena, ticket,
+			           arena_strndup(content->arena, field, key), field + key + 1);
+	}
+	return field < end && call->host && call->command && call->cwd && call->project &&
+	       call->settings.count % 2 == 0;
+}
+
+int ticket_redeem(struct arena *arena, const char *store, struct ticket *ticket)
+{
+	const char *path = path_of(arena, store, ticket->id, ticket->kind);
+	struct buffer content = {.arena = arena};
+	struct stat status;
+
+	if (lstat(path, &status) != 0)
+		return errno;
+	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
+		return EPERM;
+	const int error = file_read(path, TICKET_LIMIT, &content);
+	if (error)
+		return error;
+	/* Only one caller can remove it, and none from inside a sandbox. */
+	if (unlink(path) != 0)
+		return errno;
+	/* Now and then, clear away the tickets of questions that were answered with no. */
+	if (text_starts_with(ticket->id, "0") && ticket->id[1] < '4')
+		ticket_sweep(store, TICKET_LIFE);
+	if (time(NULL) - status.st_mtime > TICKET_LIFE)
+		return ENOENT;
+	return take_ticket(&content, ticket) ? 0 : EBADMSG;
+}
+
+int ticket_release(struct arena *arena, const char *store, const char *id)
+{
+	const char *held = path_of(arena, store, id, TICKET_HELD);
+
+	return rename(held, path_of(arena, store, id, TICKET_ASKED)) == 0 ? 0 : errno;
+}
+
+void ticket_sweep(const char *folder, time_t seconds)
+{
+	DIR *listing = opendir(folder);
+	const time_t now = time(NULL);
+	struct stat status;
+
+	if (!listing)
+		return;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (strspn(entry->d_name, "0123456789abcdef") >= AUDIT_ID_LENGTH &&
+		    fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+		    now - status.st_mtime > seconds)
+			unlinkat(dirfd(listing), entry->d_name, 0);
+	closedir(listing);
+}

@@ -1,0 +1,46 @@
+/*
+ * A ticket is the hook's word that one command may start once. It is a file in protected state,
+ * where no proven or sandboxed command can write, and it holds all that the decision rested on.
+ * So whoever calls the wrapper chooses nothing: not the command, the policy or the environment.
+ */
+#pragma once
+
+#include "cmdcheck/hosts/host.h"
+
+#include <time.h>
+
+/* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */
+enum ticket_kind {
+	TICKET_START,
+	TICKET_EDIT,  /* may start where the host approves edits */
+	TICKET_ASKED, /* may start after a yes */
+	TICKET_HELD,  /* becomes TICKET_ASKED once the question is really put */
+};
+
+struct ticket {
+	const char *id;
+	enum ticket_kind kind;
+	struct host_call call;
+	struct profile profile; /* the most that it grants */
+	bool moves;             /* the host's shell wants to know the final folder */
+	/* NAME=value. Credentials aren't stored: they are the caller's, if equal to the hook's. */
+	string_list environment;
+};
+
+const char *ticket_kind_name(enum ticket_kind kind);
+/* False if the name is no kind's. */
+bool ticket_kind_find(const char *name, enum ticket_kind *kind);
+bool ticket_id_is_valid(const char *id);
+/* Whether the command may start under an answer that was reached after the ticket's. */
+bool ticket_covers(const struct ticket *ticket, const struct answer *answer);
+
+/* These return 0 or an errno value. */
+
+/* Stores the ticket with this process's environment. */
+int ticket_issue(struct arena *arena, const char *store, const struct ticket *ticket);
+/* Takes the ticket of that id and kind out of the store, and fills in the rest. */
+int ticket_redeem(struct arena *arena, const char *store, struct ticket *ticket);
+int ticket_release(struct arena *arena, const char *store, const char *id);
+
+/* Removes the entries of a folder that are older than that. */
+void ticket_sweep(const char *folder, time_t seconds);

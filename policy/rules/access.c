@@ -1,0 +1,203 @@
+#include "policy/rules/access.h"
+
+#include "policy/rules/path_sieve.h"
+#include "policy/rules/places.h"
+
+static const struct access outside = {.outcome = ACCESS_OUTSIDE};
+
+static const struct path_rule *covering_rule(const path_rules *list, const struct path_roots *roots,
+                                             const char *path, enum path_case folding)
+{
+	VECTOR_EACH(rule, *list)
+		if (path_pattern_depth(rule->pattern, roots, path, folding) >= 0)
+			return rule;
+	return NULL;
+}
+
+static const struct path_pattern *covering_place(const struct place_list *list,
+                                                 const struct path_roots *roots, const char *path,
+                                                 enum path_case folding)
+{
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+
+	for (size_t i = 0; i < list->count; i++)
+		if (path_sieve_passes(&sieve, list->items[i]) &&
+		    path_pattern_depth(list->items[i], roots, path, folding) >= 0)
+			return &list->items[i];
+	return NULL;
+}
+
+static bool denial_is_reopened(const struct filesystem_rules *rules, const struct path_roots *roots,
+                               const char *path, const struct path_rule *denial, int depth)
+{
+	if (denial->final)
+		return false;
+	VECTOR_EACH(grant, rules->allow_read)
+		if ((grant->origin.managed || !denial->origin.managed) &&
+		    path_pattern_depth(grant->pattern, roots, path, CASE_EXACT) > depth)
+			return true;
+	return false;
+}
+
+static bool secret_is_reopened(const struct filesystem_rules *rules, const struct path_roots *roots,
+                               const char *path, const struct path_pattern *secret, int depth)
+{
+	VECTOR_EACH(grant, rules->allow_read)
+		if (path_pattern_is_literal(grant->pattern) &&
+		    path_pattern_depth(grant->pattern, roots, path, CASE_EXACT) >= depth)
+			return true;
+	if (secret->anchor != ANCHOR_ANYWHERE)
+		return false;
+	for (size_t i = 0; i < places_secret_exceptions.count; i++)
+		if (path_pattern_depth(places_secret_exceptions.items[i], roots, path,
+		                       CASE_EXACT) == depth)
+			return true;
+	return false;
+}
+
+/* A secret that may be anywhere is a file: a folder called .env is a Python environment. */
+static int secret_depth(const struct path_pattern *secret, const struct path_roots *roots,
+                        const char *path)
+{
+	if (secret->anchor == ANCHOR_ANYWHERE &&
+	    !path_name_matches(secret->text, path_last_name(path), CASE_FOLDED))
+		return -1;
+	return path_pattern_depth(*secret, roots, path, CASE_FOLDED);
+}
+
+/* ACCESS_GRANTED here only means that nothing forbids the read. */
+static struct access read_denial(const struct filesystem_rules *rules,
+                                 const struct path_roots *roots, const char *path)
+{
+	VECTOR_EACH(denial, rules->deny_read) {
+		const int depth = path_pattern_depth(denial->pattern, roots, path, CASE_FOLDED);
+		if (depth >= 0 && !denial_is_reopened(rules, roots, path, denial, depth))
+			return (struct access){ACCESS_DENIED, denial, NULL};
+	}
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+	for (size_t i = 0; i < places_secret.count; i++) {
+		const struct path_pattern *secret = &places_secret.items[i];
+		if (!path_sieve_passes(&sieve, *secret))
+			continue;
+		const int depth = secret_depth(secret, roots, path);
+		if (depth >= 0 && !secret_is_reopened(rules, roots, path, secret, depth))
+			return (struct access){ACCESS_SECRET, NULL, secret};
+	}
+	return (struct access){.outcome = ACCESS_GRANTED};
+}
+
+size_t access_agent_nest_length(const struct path_roots *roots)
+{
+	static const char *const nests[] = {"/.claude/worktrees/", "/.codex/worktrees/",
+	                                    "/.cursor/worktrees/"};
+
+	for (size_t i = 0; roots->workspace && i < COUNT_OF(nests); i++) {
+		const char *nest = strstr(roots->workspace, nests[i]);
+		if (nest)
+			return (size_t)(nest - roots->workspace) + strlen(nests[i]) - 1;
+	}
+	return 0;
+}
+
+static const struct path_pattern *protection(const struct path_roots *roots, const char *path)
+{
+	const char *inner =
+		path +
+		(path_is_within(path, roots->workspace) ? access_agent_nest_length(roots) : 0);
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+
+	for (size_t i = 0; i < places_protected.count; i++) {
+		const struct path_pattern *place = &places_protected.items[i];
+		if (path_sieve_passes(&sieve, *place) &&
+		    path_pattern_depth(*place, roots,
+		                       place->anchor == ANCHOR_ANYWHERE ? inner : path,
+		                       CASE_FOLDED) >= 0)
+			return place;
+	}
+	return NULL;
+}
+
+struct access access_to_write(const struct filesystem_rules *rules, const struct path_roots *roots,
+                              const char *path)
+{
+	const struct path_rule *rule = covering_rule(&rules->deny_write, roots, path, CASE_FOLDED);
+	if (rule)
+		return (struct access){ACCESS_DENIED, rule, NULL};
+	const struct access denial = read_denial(rules, roots, path);
+	if (denial.outcome != ACCESS_GRANTED)
+		return denial;
+	const struct path_pattern *place = protection(roots, path);
+	if (place)
+		return (struct access){ACCESS_PROTECTED, NULL, place};
+	if (path_is_within(path, roots->workspace))
+		return rules->workspace_read_only ? outside : denial;
+	rule = covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
+	if (rule)
+		return (struct access){ACCESS_GRANTED, rule, NULL};
+	/* A HOME that lies in /tmp is still HOME. */
+	if (path_is_within(path, roots->home) && path_is_within(roots->home, roots->temp))
+		return outside;
+	return rules->shared_temp && path_is_within(path, roots->temp) ? denial : outside;
+}
+
+static struct access read_grant(const struct filesystem_rules *rules,
+                                const struct path_roots *roots, const char *path)
+{
+	const struct access denial = read_denial(rules, roots, path);
+	if (denial.outcome != ACCESS_GRANTED || path_is_within(path, roots->workspace))
+		return denial;
+	const struct path_rule *rule = covering_rule(&rules->allow_read, roots, path, CASE_EXACT);
+	if (!rule)
+		rule = covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
+	return rule ? (struct access){ACCESS_GRANTED, rule, NULL} : outside;
+}
+
+static struct access granted_by(const struct path_pattern *place)
+{
+	return place ? (struct access){ACCESS_GRANTED, NULL, place} : outside;
+}
+
+struct access access_to_read(const struct filesystem_rules *rules, const struct path_roots *roots,
+                             const char *path)
+{
+	const struct access grant = read_grant(rules, roots, path);
+
+	if (grant.outcome != ACCESS_OUTSIDE)
+		return grant;
+	if (rules->home_hidden && path_is_within(path, roots->home))
+		return granted_by(covering_place(&places_toolchain, roots, path, CASE_EXACT));
+	return (struct access){.outcome = ACCESS_GRANTED};
+}
+
+/* The user's own settings, not those of another project that happens to be on the disk. */
+static const struct path_pattern *own_protected_place(const struct path_roots *roots,
+                                                      const char *path)
+{
+	const struct path_sieve sieve = path_sieve_of(roots, path);
+
+	for (size_t i = 0; i < places_protected.count; i++) {
+		struct path_pattern place = places_protected.items[i];
+		if (place.anchor == ANCHOR_ANYWHERE)
+			place.anchor = ANCHOR_HOME;
+		if (path_sieve_passes(&sieve, place) &&
+		    path_pattern_depth(place, roots, path, CASE_EXACT) >= 0)
+			return &places_protected.items[i];
+	}
+	return NULL;
+}
+
+struct access access_to_read_in_proof(const struct filesystem_rules *rules,
+                                      const struct path_roots *roots, const char *path)
+{
+	const struct access grant = read_grant(rules, roots, path);
+
+	if (grant.outcome != ACCESS_OUTSIDE)
+		return grant;
+	if (path_is_within(path, roots->home) && roots->home[1])
+		return rules->home_hidden ? outside : granted_by(own_protected_place(roots, path));
+	if (rules->shared_temp && path_is_within(path, roots->temp))
+		return (struct access){.outcome = ACCESS_GRANTED};
+	const struct path_pattern *place =
+		covering_place(&places_software, roots, path, CASE_EXACT);
+	return granted_by(place ? place : own_protected_place(roots, path));
+}

@@ -1,0 +1,247 @@
+/* Reads a bundle's bytes. compiler/bundle/writer.c mirrors this file, field for field. */
+#include "policy/rules/bundle.h"
+
+enum { HEADER_SIZE = BUNDLE_MAGIC_SIZE + 4, INSTRUCTION_SIZE = 8 };
+
+/* After the first fault every read gives zero, so that callers check once, at the end. */
+struct reader {
+	struct arena *arena;
+	const uint8_t *next, *end;
+	bool failed;
+};
+
+static const uint8_t *take(struct reader *reader, size_t size)
+{
+	if (reader->failed || size > (size_t)(reader->end - reader->next)) {
+		reader->failed = true;
+		return NULL;
+	}
+	reader->next += size;
+	return reader->next - size;
+}
+
+static uint64_t number_at(const uint8_t *bytes, size_t size)
+{
+	uint64_t number = 0;
+
+	for (size_t i = 0; i < size; i++)
+		number |= (uint64_t)bytes[i] << 8 * i;
+	return number;
+}
+
+static uint64_t read_number(struct reader *reader, size_t size)
+{
+	const uint8_t *bytes = take(reader, size);
+
+	return bytes ? number_at(bytes, size) : 0;
+}
+
+static unsigned read_choice(struct reader *reader, unsigned last)
+{
+	const uint64_t choice = read_number(reader, 1);
+
+	reader->failed |= choice > last;
+	return reader->failed ? 0 : (unsigned)choice;
+}
+
+static bool read_flag(struct reader *reader)
+{
+	return read_choice(reader, 1);
+}
+
+/* Each item takes a byte at least, so no true count is larger than what is left. */
+static size_t read_count(struct reader *reader)
+{
+	const uint64_t count = read_number(reader, 4);
+
+	reader->failed |= count > (size_t)(reader->end - reader->next);
+	return reader->failed ? 0 : (size_t)count;
+}
+
+static const char *read_text(struct reader *reader)
+{
+	const uint8_t *nul = memchr(reader->next, '\0', (size_t)(reader->end - reader->next));
+
+	reader->failed |= !nul;
+	return reader->failed ? "" : (const char *)take(reader, (size_t)(nul - reader->next) + 1);
+}
+
+static void read_texts(struct reader *reader, string_list *list)
+{
+	for (size_t left = read_count(reader); left && !reader->failed; left--)
+		VECTOR_PUSH(reader->arena, *list, read_text(reader));
+}
+
+static struct origin read_origin(struct reader *reader)
+{
+	const char *file = read_text(reader);
+	struct origin origin = {.file = *file ? file : NULL};
+
+	origin.line = (uint32_t)read_number(reader, 4);
+	origin.managed = read_flag(reader);
+	return origin;
+}
+
+static void read_paths(struct reader *reader, path_rules *list)
+{
+	for (size_t left = read_count(reader); left && !reader->failed; left--) {
+		struct path_rule rule = {0};
+		rule.pattern.anchor = read_choice(reader, ANCHOR_ANYWHERE);
+		rule.pattern.text = read_text(reader);
+		rule.written = read_text(reader);
+		rule.origin = read_origin(reader);
+		rule.final = read_flag(reader);
+		VECTOR_PUSH(reader->arena, *list, rule);
+	}
+}
+
+static void read_domains(struct reader *reader, domain_rules *list)
+{
+	for (size_t left = read_count(reader); left && !reader->failed; left--) {
+		struct domain_rule rule = {.pattern = read_text(reader)};
+		rule.origin = read_origin(reader);
+		VECTOR_PUSH(reader->arena, *list, rule);
+	}
+}
+
+static void read_filesystem(struct reader *reader, struct filesystem_rules *rules)
+{
+	read_paths(reader, &rules->allow_write);
+	read_paths(reader, &rules->deny_write);
+	read_paths(reader, &rules->allow_read);
+	read_paths(reader, &rules->deny_read);
+	rules->disabled = read_flag(reader);
+	rules->workspace_read_only = read_flag(reader);
+	rules->home_hidden = read_flag(reader);
+	rules->shared_temp = read_flag(reader);
+	rules->git_commits = read_flag(reader);
+	rules->caches = read_choice(reader, CACHES_NONE);
+}
+
+static void read_network(struct reader *reader, struct network_rules *rules)
+{
+	rules->mode = read_choice(reader, NETWORK_OPEN);
+	rules->ceiling = read_choice(reader, NETWORK_OPEN);
+	read_domains(reader, &rules->allowed_domains);
+	read_domains(reader, &rules->denied_domains);
+	read_domains(reader, &rules->registries);
+	rules->strict_allowlist = read_flag(reader);
+	rules->managed_domains_only = read_flag(reader);
+	rules->allow_local_binding = read_flag(reader);
+	for (size_t left = read_count(reader); left && !reader->failed; left--)
+		VECTOR_PUSH(reader->arena, rules->host_ports, (uint16_t)read_number(reader, 2));
+	read_paths(reader, &rules->unix_sockets);
+}
+
+static void read_rules(struct reader *reader, struct sandbox_rules *rules)
+{
+	rules->allow_degraded = read_flag(reader);
+	rules->exec = read_flag(reader);
+	read_filesystem(reader, &rules->filesystem);
+	read_network(reader, &rules->network);
+	read_texts(reader, &rules->environment.pass);
+	read_texts(reader, &rules->environment.drop);
+	read_texts(reader, &rules->environment.set);
+	VECTOR_EACH(setting, rules->environment.set)
+		reader->failed |= !strchr(*setting, '=');
+	rules->limits.timeout_seconds = read_number(reader, 8);
+	rules->limits.memory_bytes = read_number(reader, 8);
+	rules->limits.cpu_seconds = read_number(reader, 8);
+	rules->limits.processes = read_number(reader, 8);
+	rules->limits.file_size_bytes = read_number(reader, 8);
+}
+
+static void read_filter(struct reader *reader, struct filter *filter)
+{
+	filter->count = read_count(reader);
+	reader->failed |= filter->count > FILTER_SIZE_LIMIT;
+	const uint8_t *bytes = take(reader, filter->count * INSTRUCTION_SIZE);
+
+	if (!bytes)
+		return;
+	filter->instructions = ARENA_ARRAY(reader->arena, struct instruction, filter->count);
+	for (size_t i = 0; i < filter->count; i++, bytes += INSTRUCTION_SIZE)
+		filter->instructions[i] =
+			(struct instruction){.code = (uint16_t)number_at(bytes, 2),
+		                             .if_true = bytes[2],
+		                             .if_false = bytes[3],
+		                             .constant = (uint32_t)number_at(bytes + 4, 4)};
+}
+
+static void read_sources(struct reader *reader, bundle_sources *sources)
+{
+	for (size_t left = read_count(reader); left && !reader->failed; left--) {
+		struct bundle_source source = {.kind = read_choice(reader, SOURCE_KIND_COUNT - 1)};
+		source.path = read_text(reader);
+		const uint8_t *digest = take(reader, SHA256_SIZE);
+		if (digest)
+			memcpy(source.digest.bytes, digest, SHA256_SIZE);
+		VECTOR_PUSH(reader->arena, *sources, source);
+	}
+}
+
+static void read_body(struct reader *reader, struct bundle *bundle)
+{
+	bundle->policy_hash = read_text(reader);
+	bundle->held = read_choice(reader, HELD_ALL);
+	bundle->has_syscall_rules = read_flag(reader);
+	read_rules(reader, &bundle->rules);
+	const unsigned kinds = read_choice(reader, FILTER_KIND_COUNT);
+	for (size_t architecture = 0; architecture < ARCH_COUNT; architecture++)
+		for (size_t kind = 0; kind < kinds; kind++)
+			read_filter(reader, &bundle->filters[architecture][kind]);
+	bundle->sbpl = read_text(reader);
+	read_sources(reader, &bundle->sources);
+}
+
+static const char *decode(struct arena *arena, const void *bytes, size_t length, bool checked,
+                          struct bundle *bundle)
+{
+	*bundle = (struct bundle){0};
+	if (length < BUNDLE_MAGIC_SIZE || memcmp(bytes, BUNDLE_MAGIC, BUNDLE_MAGIC_SIZE) != 0)
+		return "it is not a bundle, or is damaged";
+	if (length < HEADER_SIZE + SHA256_SIZE)
+		return "it is damaged: it is cut short";
+
+	const size_t covered = length - SHA256_SIZE;
+	const uint8_t *start = bytes;
+	struct reader reader = {arena, start + BUNDLE_MAGIC_SIZE, start + covered, false};
+	const unsigned version = (unsigned)read_number(&reader, 4);
+
+	if (version > BUNDLE_VERSION)
+		return arena_printf(
+			arena, "it has format version %u, which is newer than this program's (%d)",
+			version, BUNDLE_VERSION);
+	if (checked && memcmp(sha256(bytes, covered).bytes, reader.end, SHA256_SIZE) != 0)
+		return "it is damaged: its checksum is wrong";
+	read_body(&reader, bundle);
+	if (version == 0 || reader.failed || reader.next != reader.end)
+		return "it is damaged: its content is malformed";
+	return NULL;
+}
+
+const char *bundle_decode(struct arena *arena, const void *bytes, size_t length,
+                          struct bundle *bundle)
+{
+	return decode(arena, bytes, length, true, bundle);
+}
+
+const char *bundle_decode_built_in(struct arena *arena, const void *bytes, size_t length,
+                                   struct bundle *bundle)
+{
+	return decode(arena, bytes, length, false, bundle);
+}
+
+struct filter bundle_filter_with_key(struct arena *arena, struct filter filter,
+                                     const uint64_t key[2])
+{
+	struct instruction *keyed = ARENA_ARRAY(arena, struct instruction, filter.count);
+
+	for (size_t i = 0; i < filter.count; i++) {
+		const uint32_t word = filter.instructions[i].constant - EXEC_KEY_PLACEHOLDER;
+		keyed[i] = filter.instructions[i];
+		if (word < EXEC_KEY_WORDS)
+			keyed[i].constant = (uint32_t)(key[word / 2] >> 32 * (word % 2));
+	}
+	return (struct filter){keyed, filter.count};
+}

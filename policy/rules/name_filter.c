@@ -1,0 +1,38 @@
+#include "policy/rules/name_filter.h"
+
+#include "policy/rules/path_sieve.h"
+#include "policy/rules/places.h"
+
+static void add_places(struct arena *arena, struct name_filter *names,
+                       const struct place_list *places)
+{
+	for (size_t i = 0; i < places->count; i++) {
+		if (places->items[i].anchor != ANCHOR_ANYWHERE)
+			continue;
+		const char *last = path_last_name(places->items[i].text);
+		const uint64_t start = path_sieve_start(last);
+		VECTOR_PUSH(arena, names->list, (struct name_filter_entry){last, start});
+		names->starts |= start;
+	}
+}
+
+struct name_filter name_filter_new(struct arena *arena)
+{
+	struct name_filter names = {0};
+
+	add_places(arena, &names, &places_protected);
+	add_places(arena, &names, &places_secret);
+	return names;
+}
+
+bool name_filter_passes(const struct name_filter *names, const char *name)
+{
+	const uint64_t start = path_sieve_start(name);
+
+	if (!(start & names->starts))
+		return false;
+	VECTOR_EACH(each, names->list)
+		if ((start & each->start) && path_name_matches(each->pattern, name, CASE_FOLDED))
+			return true;
+	return false;
+}

@@ -1,0 +1,20 @@
+/* The folders that a policy's paths start from. */
+#pragma once
+
+#include "base/path.h"
+
+/* Each is clean, with links resolved. */
+struct path_roots {
+	const char *workspace; /* NULL when there is none: HOME and / never count */
+	const char *home;
+	const char *temp;   /* the shared /tmp */
+	const char *config; /* XDG_CONFIG_HOME */
+	const char *state;  /* XDG_STATE_HOME */
+};
+
+/*
+ * Fills the roots from the environment. The workspace is `workspace` if given, else the
+ * repository that encloses the resolved folder `cwd`, else `cwd`. Returns NULL, or what is wrong.
+ */
+const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
+                            struct path_roots *roots);

@@ -1,0 +1,247 @@
+/* Repositories: where their folders really are, and what `git: commits` opens of them. */
+#include "runtime/plan/plan.h"
+
+#include "base/file.h"
+#include "grammar/git_index.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { SETTINGS_LIMIT = 1 << 20, SUBMODULE_LIMIT = 1000 };
+
+/* What makes git start a program or read settings elsewhere (gitrepository-layout). */
+static const char *const obeyed[] = {
+	"config",  "config.worktree", "commondir", "gitdir",          "hooks",
+	"modules", "remotes",         "branches",  "info/attributes", "objects/info/alternates",
+};
+
+/* The same, but a git outside may make these at any time, so they are not moved aside. */
+static const char *const obeyed_if_present[] = {"worktrees", "rebase-merge"};
+
+static const struct trail nowhere = {.kind = PLACE_ABSENT};
+
+/* Follows a file that holds a path after `prefix`. */
+static struct trail follow_pointer(struct plan *plan, const char *folder, const char *name,
+                                   const char *prefix)
+{
+	struct buffer text = {.arena = plan->arena};
+
+	if (file_read(path_join(plan->arena, folder, name), PATH_MAX, &text) != 0)
+		return nowhere;
+	while (text.length && strchr("\r\n", text.bytes[text.length - 1]))
+		text.length--;
+	const char *line = buffer_text(&text);
+	if (!text_starts_with(line, prefix) || !line[strlen(prefix)])
+		return nowhere;
+	return plan_follow(plan, folder, line + strlen(prefix));
+}
+
+static struct trail find_git_folder(struct plan *plan, const char *work_tree)
+{
+	const struct trail trail = plan_follow(plan, work_tree, ".git");
+
+	return trail.kind == PLACE_FILE ? follow_pointer(plan, work_tree, ".git", "gitdir: ")
+	                                : trail;
+}
+
+static bool holds(struct plan *plan, const char *folder, const char *name)
+{
+	return access(path_join(plan->arena, folder, name), F_OK) == 0;
+}
+
+/* The values of a key in a file of git's settings, in any section. Escapes aren't read. */
+static string_list settings_named(struct plan *plan, const char *file, const char *key)
+{
+	struct buffer text = {.arena = plan->arena};
+	string_list values = {0};
+
+	file_read(file, SETTINGS_LIMIT, &text);
+	for (const char *at = buffer_text(&text); *(at += strspn(at, " \t\r\n]"));
+	     at += strcspn(at, "\n]")) {
+		if (strncasecmp(at, key, strlen(key)) != 0)
+			continue;
+		const char *value = at + strlen(key) + strspn(at + strlen(key), " \t");
+		if (*value != '=')
+			continue;
+		value += 1 + strspn(value + 1, " \t");
+		const bool quoted = *value == '"';
+		size_t length = strcspn(value += quoted, quoted ? "\"\n" : "#;\r\n");
+		while (!quoted && length && strchr(" \t", value[length - 1]))
+			length--;
+		if (length)
+			VECTOR_PUSH(plan->arena, values, arena_strndup(plan->arena, value, length));
+	}
+	return values;
+}
+
+/* A submodule's folder names its work tree, and one from --separate-git-dir names none. */
+static bool has_no_other_use(struct plan *plan, const char *git, const char *work_tree)
+{
+	const char *file = path_join(plan->arena, git, "config");
+	const string_list bare = settings_named(plan, file, "bare");
+	const string_list trees = settings_named(plan, file, "worktree");
+
+	if (!trees.count)
+		return bare.count == 1 && text_equal(bare.items[0], "false");
+	const struct trail tree = plan_follow(plan, git, trees.items[trees.count - 1]);
+	return tree.path && text_equal(tree.path, work_tree);
+}
+
+/* A pointer is only text in the project: it must not open up whichever repository it names. */
+static bool belongs_to(struct plan *plan, const char *git, const char *work_tree)
+{
+	const struct trail back = follow_pointer(plan, git, "gitdir", "");
+
+	if (!holds(plan, git, "HEAD"))
+		return false;
+	if (back.path)
+		return text_equal(path_parent(plan->arena, back.path), work_tree);
+	return path_is_within(git, work_tree) ||
+	       (!text_equal(path_last_name(git), ".git") && !holds(plan, git, "commondir") &&
+	        has_no_other_use(plan, git, work_tree));
+}
+
+static void protect_entry(struct plan *plan, const char *folder, const char *name)
+{
+	plan_protect(plan, folder, name);
+}
+
+static void open_for_commits(struct plan *plan, const struct trail *git)
+{
+	const struct access access = access_to_write(&plan->rules, plan->roots, git->path);
+
+	if (access.outcome == ACCESS_DENIED || access.outcome == ACCESS_SECRET)
+		return;
+	plan_grant(plan, git, VIEW_WRITABLE);
+	for (size_t i = 0; i < COUNT_OF(obeyed); i++)
+		plan_protect(plan, git->path, obeyed[i]);
+	for (size_t i = 0; i < COUNT_OF(obeyed_if_present); i++)
+		if (holds(plan, git->path, obeyed_if_present[i]))
+			plan_protect(plan, git->path, obeyed_if_present[i]);
+}
+
+/* Makes a place read-only though its name is an ordinary one, unless that would be the project. */
+static void freeze(struct plan *plan, const struct trail *trail, const char *work_tree)
+{
+	if (!trail->path || path_is_within(work_tree, trail->path))
+		return;
+	if (!text_equal(path_last_name(trail->path), ".git"))
+		plan_add_rule(plan, &plan->rules.deny_write, trail->path);
+	plan_guard(plan, trail);
+}
+
+/* Hooks are often links to scripts in the project. */
+static void protect_linked_hooks(struct plan *plan, const struct trail *hooks)
+{
+	if (hooks->kind == PLACE_FOLDER)
+		plan_list(plan, hooks->path, DT_LNK, protect_entry);
+}
+
+/* What core.hooksPath and include.path name. A relative one starts in `folder`. */
+static void freeze_named(struct plan *plan, const char *git, const char *key, const char *folder,
+                         const char *work_tree)
+{
+	const string_list paths = settings_named(plan, path_join(plan->arena, git, "config"), key);
+
+	VECTOR_EACH(path, paths) {
+		const bool in_home = text_starts_with(*path, "~/");
+		const struct trail trail = plan_follow(plan, in_home ? plan->roots->home : folder,
+		                                       in_home ? *path + 2 : *path);
+		freeze(plan, &trail, work_tree);
+		protect_linked_hooks(plan, &trail);
+	}
+}
+
+static void mark_git_folder(struct plan *plan, const struct trail *git, const char *work_tree,
+                            bool own)
+{
+	if (git->kind == PLACE_FOLDER && own) {
+		if (access_to_read(&plan->rules, plan->roots, git->path).outcome == ACCESS_OUTSIDE)
+			plan_add_rule(plan, &plan->rules.allow_read, git->path);
+		plan_grant(plan, git, VIEW_JUDGED);
+	}
+	if (plan->read_only || !git->path || path_is_within(work_tree, git->path))
+		return;
+	freeze(plan, git, work_tree);
+	if (git->kind != PLACE_FOLDER)
+		return;
+	const struct trail hooks = plan_protect(plan, git->path, "hooks");
+	protect_linked_hooks(plan, &hooks);
+	plan_protect(plan, git->path, "config");
+	freeze_named(plan, git->path, "hooksPath", work_tree, work_tree);
+	freeze_named(plan, git->path, "path", git->path, work_tree);
+}
+
+/* `git status` obeys the .git in each submodule's folder, even one that was never checked out. */
+static void mark_submodules(struct plan *plan, const char *folder)
+{
+	const struct trail list = plan_follow(plan, folder, ".gitmodules");
+
+	if (list.kind != PLACE_FILE)
+		return;
+	freeze(plan, &list, folder);
+	const string_list paths = settings_named(plan, list.path, "path");
+	VECTOR_EACH(path, paths) {
+		if (plan->submodules++ >= SUBMODULE_LIMIT) {
+			plan->walk_stopped_early = true;
+			return;
+		}
+		const struct trail tree = plan_follow(plan, folder, *path);
+		if (tree.path && !path_is_within(folder, tree.path) &&
+		    path_is_within(tree.path, folder))
+			plan_mark_repository(plan, tree.path);
+	}
+}
+
+void plan_mark_repository(struct plan *plan, const char *folder)
+{
+	if (text_is_one_of(folder, plan->repositories.items, plan->repositories.count))
+		return;
+	VECTOR_PUSH(plan->arena, plan->repositories, folder);
+
+	const struct trail git = find_git_folder(plan, folder);
+	const bool is_workspace =
+		plan->roots->workspace && text_equal(folder, plan->roots->workspace);
+	const bool own =
+		is_workspace && git.kind == PLACE_FOLDER && belongs_to(plan, git.path, folder);
+	const struct trail common = git.kind == PLACE_FOLDER
+	                                    ? follow_pointer(plan, git.path, "commondir", "")
+	                                    : nowhere;
+	/* git keeps a linked worktree's folder inside the common one. */
+	const bool own_common = own && common.kind == PLACE_FOLDER &&
+	                        path_is_within(git.path, common.path) &&
+	                        holds(plan, common.path, "objects");
+
+	if (own && plan->rules.git_commits && !plan->read_only &&
+	    !plan->rules.workspace_read_only) {
+		open_for_commits(plan, &git);
+		if (own_common)
+			open_for_commits(plan, &common);
+	}
+	mark_git_folder(plan, &git, folder, own);
+	mark_git_folder(plan, &common, folder, own_common);
+	plan_protect(plan, folder, ".git");
+	if (!plan->read_only && git.kind == PLACE_FOLDER)
+		mark_submodules(plan, folder);
+}
+
+bool plan_is_tracked(struct plan *plan, const char *path)
+{
+	struct arena *arena = plan->arena;
+
+	if (!path_is_within(path, plan->roots->workspace))
+		return false;
+	for (const char *top = path_parent(arena, path); top[1]; top = path_parent(arena, top)) {
+		const struct trail git = find_git_folder(plan, top);
+		if (git.kind != PLACE_FOLDER)
+			continue;
+		if (!plan->index_top || !text_equal(plan->index_top, top)) {
+			plan->index_top = top;
+			plan->index = git_index_open(arena, path_join(arena, git.path, "index"));
+		}
+		return plan->index && git_index_tracks(plan->index, path + strlen(top) + 1);
+	}
+	return false;
+}

@@ -1,0 +1,305 @@
+#include "runtime/supervise/report.h"
+
+#include "base/file.h"
+#include "base/json_text.h"
+#include "policy/rules/places.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { REPORT_VERSION = 1, HINT_NAMES = 4 };
+
+static const struct {
+	const char *key, *words;
+} walls[WALL_COUNT] = {
+	[WALL_WRITES] = {"writes", "writes outside"},
+	[WALL_METADATA] = {"metadata", "modes and times outside"},
+	[WALL_PROTECTED] = {"protectedPaths", "protected paths"},
+	[WALL_SECRETS] = {"secrets", "secrets in writable places"},
+	[WALL_PRIVATE_TEMP] = {"privateTemp", "private temp folders"},
+	[WALL_NETWORK] = {"network", "the network rules"},
+	[WALL_LOOPBACK] = {"loopback", "a loopback of its own"},
+	[WALL_HOST_SOCKETS] = {"hostSockets", "the host's sockets"},
+	[WALL_HIDDEN_PROCESSES] = {"hiddenProcesses", "hiding other processes"},
+	[WALL_SIGNALS] = {"signals", "signals to other processes"},
+	[WALL_SPECIAL_FILES] = {"specialFiles", "the host's FIFOs"},
+	[WALL_PROCESS_LIMIT] = {"processLimit", "limits.processes"},
+	[WALL_SYSCALLS] = {"syscalls", "the syscall rules"},
+};
+
+static const char *const outcomes[] = {
+	[OUTCOME_FAILED] = "failed",
+	[OUTCOME_EXITED] = "exited",
+	[OUTCOME_SIGNALLED] = "signalled",
+	[OUTCOME_TIMEOUT] = "timeout",
+};
+
+void report_line(struct arena *arena, const char *text)
+{
+	const char *line = arena_printf(arena, "polrun: %s\n", text_visible(arena, text));
+
+	file_write_all(STDERR_FILENO, line, strlen(line));
+}
+
+void report_moved_names(const struct launch *launch, const struct run *run)
+{
+	for (size_t i = 0; i < run->moved.count && i < HINT_NAMES; i++)
+		report_line(launch->arena, watch_describe(launch->arena, &run->moved.items[i]));
+	if (run->moved.count > HINT_NAMES)
+		report_line(launch->arena, arena_printf(launch->arena, "%zu more were moved aside",
+		                                        run->moved.count - HINT_NAMES));
+}
+
+const char *report_problem(const struct launch *launch, const struct run *run)
+{
+	const struct sandbox *sandbox = &run->sandbox;
+	struct buffer out = {.arena = launch->arena};
+	const char *separator = ", so these can't be held: ";
+
+	if (!run->problem || run->problem != sandbox->cause)
+		return run->problem;
+	buffer_add_text(&out, sandbox->cause);
+	for (unsigned wall = 0; wall < WALL_COUNT; wall++) {
+		if (sandbox->missing & WALL_BIT(wall)) {
+			buffer_printf(&out, "%s%s", separator, walls[wall].words);
+			separator = ", ";
+		}
+	}
+	buffer_printf(&out,
+	              ". To mend it, %s; or accept weaker walls with sandbox.allowDegraded: true",
+	              sandbox->fix);
+	return buffer_text(&out);
+}
+
+static const char *short_name(const struct launch *launch, const char *path)
+{
+	const struct path_roots *roots = &launch->roots;
+
+	if (path_is_within(path, roots->workspace) && path[strlen(roots->workspace)])
+		return path + strlen(roots->workspace) + 1;
+	if (roots->home[1] && path_is_within(path, roots->home))
+		return arena_printf(launch->arena, "~%s", path + strlen(roots->home));
+	return path;
+}
+
+/* 0 if the command names the place, 1 if it is in the project, 2 for the rest. */
+static int remoteness(const struct launch *launch, const char *path)
+{
+	VECTOR_EACH(word, launch->options.command)
+		if (strstr(*word, path_last_name(path)))
+			return 0;
+	return path_is_within(path, launch->roots.workspace) ? 1 : 2;
+}
+
+static void add_masked_names(const struct launch *launch, struct buffer *out)
+{
+	string_list settings = {0};
+	size_t count = 0;
+
+	for (int rank = 0; rank <= 2; rank++) {
+		VECTOR_EACH(step, launch->plan.steps) {
+			/* Every desktop has sockets and tickets, and few commands miss them. */
+			const bool is_everywhere = step->kind == PLACE_SOCKET ||
+			                           text_ends_with(step->path, "/" TICKET_STORE);
+			if (!step->setting || (is_everywhere && rank == 2) ||
+			    remoteness(launch, step->path) != rank || count++ >= HINT_NAMES)
+				continue;
+			buffer_printf(out, "%s%s", count > 1 ? ", " : "the sandbox masked ",
+			              short_name(launch, step->path));
+			if (!text_is_one_of(step->setting, settings.items, settings.count))
+				VECTOR_PUSH(launch->arena, settings, step->setting);
+		}
+	}
+	if (count > HINT_NAMES)
+		buffer_printf(out, " and %zu more", count - HINT_NAMES);
+	for (size_t i = 0; i < settings.count; i++)
+		buffer_printf(out, "%s%s%s", i ? ", " : " (", settings.items[i],
+		              i + 1 == settings.count ? ")" : "");
+}
+
+static bool may_have_needed_git(const struct launch *launch)
+{
+	const struct plan *plan = &launch->plan;
+
+	if (!plan->repositories.count || plan->rules.git_commits)
+		return false;
+	VECTOR_EACH(word, launch->options.command)
+		if (text_equal(*word, "git") || text_starts_with(*word, "git ") ||
+		    strstr(*word, " git "))
+			return true;
+	return false;
+}
+
+void report_hint(const struct launch *launch, const struct run *run)
+{
+	struct buffer out = {.arena = launch->arena};
+	const char *refused = run->network ? network_hint(launch->arena, run->network) : NULL;
+
+	if (run->outcome == OUTCOME_TIMEOUT) {
+		buffer_printf(&out,
+		              "timed out after %" PRIu64 " s (--timeout, sandbox.limits.timeout)",
+		              launch->bundle.rules.limits.timeout_seconds);
+	} else if (run->outcome == OUTCOME_EXITED) {
+		add_masked_names(launch, &out);
+		if (may_have_needed_git(launch))
+			buffer_printf(&out, "%s.git is read-only (sandbox.filesystem.git)",
+			              out.length ? "; " : "");
+	}
+	if (!launch->roots.workspace && !launch->plan.rules.disabled && !launch->plan.read_only)
+		buffer_printf(&out,
+		              "%sthere is no workspace to write in, as ~ and / never count (-w)",
+		              out.length ? "; " : "");
+	if (refused)
+		buffer_printf(&out, "%s%s", out.length ? "; " : "", refused);
+	if (out.length)
+		report_line(launch->arena, buffer_text(&out));
+}
+
+/* Adds a comma if one is due, then the key if there is one, then `json`. */
+static void add_raw(struct buffer *out, const char *key, const char *json)
+{
+	if (out->length && !strchr("[{", out->bytes[out->length - 1]))
+		buffer_add_text(out, ", ");
+	if (key)
+		buffer_printf(out, "\"%s\": ", key);
+	buffer_add_text(out, json);
+}
+
+static void add_text(struct buffer *out, const char *key, const char *text)
+{
+	add_raw(out, key, "");
+	buffer_add_json(out, text);
+}
+
+static void add_number(struct buffer *out, const char *key, int64_t number)
+{
+	add_raw(out, key, arena_printf(out->arena, "%" PRId64, number));
+}
+
+static void add_flag(struct buffer *out, const char *key, bool flag)
+{
+	add_raw(out, key, flag ? "true" : "false");
+}
+
+static void add_texts(struct buffer *out, const char *key, const string_list *texts)
+{
+	add_raw(out, key, "[");
+	VECTOR_EACH(text, *texts)
+		add_text(out, NULL, *text);
+	buffer_add_char(out, ']');
+}
+
+static void add_walls(struct buffer *out, const struct launch *launch, const struct run *run)
+{
+	const struct sandbox *sandbox = &run->sandbox;
+	const struct sandbox_rules *rules = &launch->bundle.rules;
+	unsigned absent = run->problem && run->problem != sandbox->cause
+	                          ? ~0u
+	                          : sandbox->missing | sandbox->absent;
+
+	if (rules->filesystem.disabled)
+		absent |= WALL_BIT(WALL_WRITES) | WALL_BIT(WALL_METADATA) |
+		          WALL_BIT(WALL_PROTECTED) | WALL_BIT(WALL_SECRETS) |
+		          WALL_BIT(WALL_SPECIAL_FILES);
+	if (!network_is_confined(&rules->network, rules->network.mode))
+		absent |= WALL_BIT(WALL_NETWORK) | WALL_BIT(WALL_LOOPBACK);
+	if (launch->options.no_sockets)
+		absent |= WALL_BIT(WALL_LOOPBACK);
+	add_text(out, "policyHash", launch->bundle.policy_hash);
+	add_flag(out, "degraded", sandbox->missing);
+	add_raw(out, "enforced", "{");
+	for (unsigned wall = 0; wall < WALL_COUNT; wall++)
+		add_flag(out, walls[wall].key, !(absent & WALL_BIT(wall)));
+	buffer_add_char(out, '}');
+	add_raw(out, "capabilities", "{");
+	VECTOR_EACH(capability, sandbox->capabilities)
+		add_raw(out, capability->name, capability->value);
+	buffer_add_char(out, '}');
+}
+
+static void add_refusals(struct buffer *out, const struct run *run)
+{
+	add_raw(out, "refusals", "[");
+	VECTOR_EACH(moved, run->moved) {
+		add_raw(out, NULL, "{");
+		add_text(out, "kind", "protected");
+		add_text(out, "path", moved->path);
+		add_text(out, "movedTo", moved->new_path);
+		add_text(out, "message", watch_describe(out->arena, moved));
+		buffer_add_char(out, '}');
+	}
+	for (size_t i = 0; run->network && i < run->network->refusals.count; i++) {
+		const struct network_refusal *refusal = &run->network->refusals.items[i];
+		add_raw(out, NULL, "{");
+		add_text(out, "kind", "network");
+		add_text(out, "host", refusal->endpoint.host);
+		add_number(out, "port", refusal->endpoint.port);
+		add_text(out, "reason", refusal->reason);
+		add_text(out, "setting", refusal->setting);
+		add_text(out, "message", refusal->message);
+		add_number(out, "count", refusal->count);
+		buffer_add_char(out, '}');
+	}
+	buffer_add_char(out, ']');
+	add_number(out, "unlistedRefusals", run->network ? run->network->unlisted_refusals : 0);
+	add_raw(out, "published", "[");
+	for (size_t i = 0; run->network && i < run->network->published.count; i++)
+		add_number(out, NULL, run->network->published.items[i]);
+	buffer_add_char(out, ']');
+}
+
+static void add_plan(struct buffer *out, const struct plan *plan)
+{
+	add_raw(out, "masked", "[");
+	VECTOR_EACH(step, plan->steps) {
+		if (!step->setting)
+			continue;
+		add_raw(out, NULL, "{");
+		add_text(out, "path", step->path);
+		add_text(out, "setting", step->setting);
+		buffer_add_char(out, '}');
+	}
+	buffer_add_char(out, ']');
+	add_raw(out, "walk", "{");
+	add_flag(out, "complete", !plan->walk_stopped_early);
+	add_number(out, "names", (int64_t)plan->walked);
+	buffer_add_char(out, '}');
+	add_texts(out, "warnings", &plan->warnings);
+}
+
+const char *report_json(const struct launch *launch, const struct run *run)
+{
+	struct buffer out = {.arena = launch->arena};
+
+	add_raw(&out, NULL, "{");
+	add_number(&out, "version", REPORT_VERSION);
+	add_text(&out, "outcome", outcomes[run->outcome]);
+	add_number(&out, "exit", run->exit_status);
+	if (run->signal)
+		add_number(&out, "signal", run->signal);
+	if (run->problem)
+		add_text(&out, "reason", report_problem(launch, run));
+	add_number(&out, "durationMs", run->duration_ms);
+	add_text(&out, "workspace", launch->roots.workspace);
+	add_text(&out, "network", network_mode_text(launch->bundle.rules.network.mode));
+	add_walls(&out, launch, run);
+	add_plan(&out, &launch->plan);
+	add_refusals(&out, run);
+	buffer_add_text(&out, "}\n");
+	return buffer_text(&out);
+}
+
+const char *report_probe_json(const struct launch *launch, const struct run *run)
+{
+	struct buffer out = {.arena = launch->arena};
+
+	add_raw(&out, NULL, "{");
+	add_number(&out, "version", REPORT_VERSION);
+	add_flag(&out, "usable", !run->problem);
+	add_text(&out, "reason", run->problem ? report_problem(launch, run) : run->sandbox.cause);
+	add_text(&out, "fix", run->sandbox.fix);
+	add_walls(&out, launch, run);
+	add_texts(&out, "limits", &run->sandbox.limits);
+	buffer_add_text(&out, "}\n");
+	return buffer_text(&out);
+}
