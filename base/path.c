@@ -9,6 +9,15 @@ bool path_is_within(const char *path, const char *folder)
 	       (strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]));
 }
 
+int path_depth(const char *path)
+{
+	int depth = 0;
+
+	for (; *path; path++)
+		depth += *path == '/' && path[1];
+	return depth;
+}
+
 const char *path_join(struct arena *arena, const char *folder, const char *name)
 {
 	if (!*name)

@@ -8,6 +8,8 @@
 
 /* Whether a clean path is the folder or lies below it; false for a NULL folder. */
 bool path_is_within(const char *path, const char *folder);
+/* The number of components of a clean path. */
+int path_depth(const char *path);
 const char *path_join(struct arena *arena, const char *folder, const char *name);
 const char *path_parent(struct arena *arena, const char *path);
 const char *path_last_name(const char *path);

@@ -1,4 +1,5 @@
 /* Everything that is worked out before a process is started. */
+#include "runtime/plan/grants.h"
 #include "runtime/platform.h"
 
 #include <errno.h>
@@ -49,7 +50,7 @@ static bool proxy_is_exposed(struct launch *launch)
 	       plan_view(&launch->plan, trail.path) == VIEW_WRITABLE;
 }
 
-static void make_plan(struct launch *launch)
+static const char *make_plan(struct launch *launch)
 {
 	struct plan *plan = &launch->plan;
 
@@ -58,6 +59,9 @@ static void make_plan(struct launch *launch)
 	                      .rules = launch->bundle.rules.filesystem,
 	                      .read_only = launch->options.read_only,
 	                      .offline = launch->bundle.rules.network.mode == NETWORK_OFF};
+	const char *problem = plan_mark_grants(plan, &launch->options.grants);
+	if (problem)
+		return problem;
 	plan_mark_policy(plan);
 	if (!launch->options.no_sockets)
 		launch->proxy_program = network_program(launch->arena);
@@ -78,6 +82,7 @@ static void make_plan(struct launch *launch)
 	}
 	platform_mark_places(launch);
 	plan_finish(plan);
+	return NULL;
 }
 
 /* Nothing that a command can change, such as a workspace or a stale bundle, has a say in this. */
@@ -90,9 +95,7 @@ static const char *prepare_machine_probe(struct launch *launch)
 		problem = bundle_decode_built_in(launch->arena, default_bundle, default_bundle_size,
 		                                 &launch->bundle);
 	launch->bundle.rules.allow_degraded = true;
-	if (!problem)
-		make_plan(launch);
-	return problem;
+	return problem ? problem : make_plan(launch);
 }
 
 const char *launch_prepare(struct launch *launch)
@@ -116,9 +119,7 @@ const char *launch_prepare(struct launch *launch)
 			bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
 	if (!problem)
 		problem = options_apply(arena, &launch->options, &launch->bundle);
-	if (!problem)
-		make_plan(launch);
-	return problem;
+	return problem ? problem : make_plan(launch);
 }
 
 const char *launch_connect(struct launch *launch, const char *temp, bool own_network)

@@ -19,6 +19,11 @@ const char options_help[] =
 	"      --git-commits       git may write its index, objects and refs\n"
 	"      --network MODE      off, registries, allowlist or open\n"
 	"      --allow-domain NAME one more allowed domain\n"
+	"      --allow-read PATH   this may be read, even if it is a secret\n"
+	"      --allow-write PATH  this may be changed, even if it is protected\n"
+	"      --allow-port PORT   this port of the host's loopback can be reached\n"
+	"      --allow-socket PATH this unix socket of the host's can be reached\n"
+	"      --allow-variable NAME  this variable is passed on, even if it is a credential\n"
 	"      --ask-fd N|OUT,IN   ask about new domains on this socket, or these pipes\n"
 	"      --publish PORT      open this port of the command's on the host's 127.0.0.1\n"
 	"      --no-sockets        no network and no loopback either: starts faster\n"
@@ -52,13 +57,16 @@ static const char *const mode_names[] = {
 
 /* The letters after the first three only tell the long options apart. */
 static const struct option known[] = {
-	{"command", required_argument, NULL, 'c'},
+/* These come first, so that a grant's kind is its index. */
+#define X(kind, name, field, flag) {flag, required_argument, NULL, 'G'},
+	GRANT_KINDS(X)
+#undef X
+		{"command", required_argument, NULL, 'c'},
 	{"bundle", required_argument, NULL, 'p'},
 	{"workspace", required_argument, NULL, 'w'},
 	{"read-only", no_argument, NULL, 'r'},
 	{"git-commits", no_argument, NULL, 'g'},
 	{"network", required_argument, NULL, 'n'},
-	{"allow-domain", required_argument, NULL, 'd'},
 	{"ask-fd", required_argument, NULL, 'a'},
 	{"publish", required_argument, NULL, 'u'},
 	{"no-sockets", no_argument, NULL, 'S'},
@@ -112,10 +120,6 @@ static const char *take_value(struct arena *arena, int option, const char *value
 			}
 		}
 		return "off, registries, allowlist or open";
-	case 'd':
-		value = domain_pattern_normalize(arena, value);
-		VECTOR_PUSH(arena, options->domains, value);
-		return value ? NULL : "a name such as example.org or *.example.org";
 	case 'a':
 		options->question_fd = open_descriptor(value, comma ? ',' : '\0');
 		options->answer_fd = open_descriptor(comma ? comma + 1 : value, '\0');
@@ -141,6 +145,25 @@ static const char *take_value(struct arena *arena, int option, const char *value
 		               ? NULL
 		               : "quick, machine or no value";
 	}
+}
+
+static const char *take_grant(struct arena *arena, struct grant grant, struct options *options)
+{
+	const char *value = grant.value;
+
+	if (grant.kind == GRANT_HOST && !(grant.value = domain_pattern_normalize(arena, value)))
+		return "a name such as example.org or *.example.org";
+	if (grant.kind == GRANT_PORT && !port_from_text(value, strlen(value)))
+		return "a port from 1 to 65535";
+	if (grant.kind == GRANT_VARIABLE && (!*value || strpbrk(value, "=*?[\\")))
+		return "the name of one variable";
+	if (text_equal(grant_spellings[grant.kind].field, "path")) {
+		if (*value != '/')
+			return "an absolute path";
+		grant.value = path_clean(arena, "/", value);
+	}
+	grant_add(arena, &options->grants, grant);
+	return NULL;
 }
 
 static const char *take_command(struct arena *arena, const char *shell, const char *script,
@@ -194,6 +217,9 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 			options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
 		else if (option == 'P' && !optarg)
 			options->action = ACTION_PROBE;
+		else if (option == 'G')
+			wanted = take_grant(arena, (struct grant){(enum grant_kind)index, optarg},
+			                    options);
 		else
 			wanted = take_value(arena, option, optarg, options);
 		if (wanted)
@@ -203,24 +229,49 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 	return take_command(arena, shell, script, words + optind, options);
 }
 
+static bool has_grant(const struct options *options, enum grant_kind kind)
+{
+	VECTOR_EACH(grant, options->grants)
+		if (grant->kind == kind)
+			return true;
+	return false;
+}
+
+/* Paths are left to the plan, which has to follow their links first. */
+static void apply_grant(struct arena *arena, struct grant grant, struct sandbox_rules *rules)
+{
+	if (grant.kind == GRANT_HOST)
+		VECTOR_PUSH(arena, rules->network.allowed_domains,
+		            (struct domain_rule){.pattern = grant.value});
+	else if (grant.kind == GRANT_PORT)
+		VECTOR_PUSH(arena, rules->network.host_ports,
+		            port_from_text(grant.value, strlen(grant.value)));
+	else if (grant.kind == GRANT_SOCKET)
+		VECTOR_PUSH(arena, rules->network.unix_sockets,
+		            (struct path_rule){.pattern = path_pattern_of(arena, grant.value),
+		                               .written = grant.value});
+	else if (grant.kind == GRANT_VARIABLE)
+		VECTOR_PUSH(arena, rules->environment.pass, grant.value);
+}
+
 static const char *apply_network(struct arena *arena, const struct options *options,
                                  struct network_rules *rules)
 {
+	const bool has_domains = has_grant(options, GRANT_HOST);
+
 	if (options->no_sockets) {
-		if (options->network != NETWORK_OFF || options->domains.count ||
-		    options->publish.count)
-			return "--no-sockets rules out --network, --allow-domain and --publish";
+		if (options->network != NETWORK_OFF || has_domains || options->publish.count ||
+		    has_grant(options, GRANT_PORT) || has_grant(options, GRANT_SOCKET))
+			return "--no-sockets rules out --network, --allow-domain, --allow-port, "
+			       "--allow-socket and --publish";
 		*rules = (struct network_rules){.mode = NETWORK_OFF};
 		return NULL;
 	}
-	if (options->domains.count && rules->managed_domains_only)
+	if (has_domains && rules->managed_domains_only)
 		return "--allow-domain: the managed policy allows only its own domains";
-	VECTOR_EACH(domain, options->domains)
-		VECTOR_PUSH(arena, rules->allowed_domains,
-		            (struct domain_rule){.pattern = *domain});
 	if (options->sets_network)
 		rules->mode = options->network;
-	else if (options->domains.count && rules->mode < NETWORK_ALLOWLIST)
+	else if (has_domains && rules->mode < NETWORK_ALLOWLIST)
 		rules->mode = NETWORK_ALLOWLIST;
 	if (rules->mode > rules->ceiling)
 		return arena_printf(arena, "network mode %s: the managed policy allows at most %s",
@@ -237,8 +288,10 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 		return "--git-commits: the managed policy keeps git read-only";
 	if (options->publish.count && bundle->held & HELD_PORTS)
 		return "--publish: the managed policy sets allowLocalBinding to false";
-	if (options->domains.count && bundle->held & HELD_DOMAINS)
+	if (has_grant(options, GRANT_HOST) && bundle->held & HELD_DOMAINS)
 		return "--allow-domain: the managed policy allows only the domains that it lists";
+	VECTOR_EACH(grant, options->grants)
+		apply_grant(arena, *grant, &bundle->rules);
 	files->git_commits |= options->git_commits;
 	if (options->read_only)
 		files->disabled = false;

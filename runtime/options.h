@@ -22,7 +22,8 @@ struct options {
 	bool read_only, git_commits, no_sockets, detached, no_wait, quiet;
 	bool sets_network;
 	enum network_mode network;
-	string_list domains, variables;
+	grant_list grants;
+	string_list variables;
 	VECTOR(uint16_t) publish;
 	VECTOR(int) kept_descriptors;
 	int question_fd, answer_fd; /* -1 if there is nobody to ask */

@@ -71,7 +71,7 @@ struct profile {
 	enum profile_filesystem filesystem;
 	enum network_mode network;
 	bool git_commits;        /* the index, objects and refs are writable */
-	string_list domains;     /* reachable on top of the policy's lists */
+	grant_list grants;       /* opened on top of the policy */
 	string_list environment; /* NAME=value */
 	const char *command;     /* if set, what to run instead: an install with one more flag */
 };

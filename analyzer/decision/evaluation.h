@@ -9,8 +9,8 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
-	bool barred;            /* from the network that it needs, which leaving would grant */
-	string_list host_table; /* those that a yes may let through */
+	bool barred;       /* from the network that it needs, which leaving would grant */
+	grant_list grants; /* what a yes would open */
 };
 
 /* A flag that turns scripts off, and where in the text it goes. */

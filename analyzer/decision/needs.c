@@ -221,8 +221,9 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 		     saved_allows_website(eval->checker->saved, &endpoint)))
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
-			VECTOR_PUSH(eval->arena, needs->host_table,
-			            arena_strdup(eval->arena, endpoint.host));
+			grant_add(eval->arena, &needs->grants,
+			          (struct grant){GRANT_HOST,
+			                         arena_strdup(eval->arena, endpoint.host)});
 	} else if (effect->path && strstr(effect->path, "://") && rules->mode != NETWORK_OPEN) {
 		verdict.outcome = DOMAIN_UNLISTED;
 	}
@@ -311,7 +312,9 @@ struct profile profile_on_yes(struct evaluation *eval)
 		return profile_without_walls();
 	if (needs->network && ceiling > profile.network)
 		profile.network = ceiling;
-	if (needs->network && profile.network == NETWORK_ALLOWLIST)
-		profile.domains = needs->host_table;
+	VECTOR_EACH(grant, needs->grants)
+		if (grant->kind != GRANT_HOST ||
+		    (needs->network && profile.network == NETWORK_ALLOWLIST))
+			grant_add(eval->arena, &profile.grants, *grant);
 	return profile;
 }

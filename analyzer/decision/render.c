@@ -75,6 +75,23 @@ static void add_reason(struct buffer *out, const struct decision_reason *reason)
 	buffer_add_char(out, '}');
 }
 
+static void add_grants(struct buffer *out, const grant_list *grants)
+{
+	string_list hosts = {0};
+
+	VECTOR_EACH(grant, *grants) {
+		const struct grant_spelling *spelling = &grant_spellings[grant->kind];
+		buffer_printf(out, "%s{\"kind\": \"%s\", \"%s\": ",
+		              grant == grants->items ? ", \"grants\": [" : ", ", spelling->name,
+		              spelling->field);
+		(grant->kind == GRANT_PORT ? buffer_add_text : buffer_add_json)(out, grant->value);
+		buffer_add_text(out, grant == grants->items + grants->count - 1 ? "}]" : "}");
+		if (grant->kind == GRANT_HOST)
+			VECTOR_PUSH(out->arena, hosts, grant->value);
+	}
+	add_list(out, ", \"domains\": ", &hosts);
+}
+
 void profile_add_json(struct buffer *out, const struct profile *profile)
 {
 	add_field(out, "{\"filesystem\": ", profile_filesystem_names[profile->filesystem]);
@@ -87,7 +104,7 @@ void profile_add_json(struct buffer *out, const struct profile *profile)
 		add_field(out, ": ", *variable + length + 1);
 	}
 	buffer_add_text(out, profile->git_commits ? "}, \"git\": \"commits\"" : "}");
-	add_list(out, ", \"domains\": ", &profile->domains);
+	add_grants(out, &profile->grants);
 	if (profile->command)
 		add_field(out, ", \"command\": ", profile->command);
 	buffer_add_char(out, '}');
@@ -148,8 +165,12 @@ const char *profile_text(struct arena *arena, const struct profile *profile)
 	buffer_printf(&out, "sandbox on (%s%s), network %s",
 	              profile->filesystem == PROFILE_READ_ONLY ? "read-only" : "workspace writable",
 	              profile->git_commits ? ", git commits" : "", networks[profile->network]);
-	VECTOR_EACH(domain, profile->domains)
-		buffer_printf(&out, " and %s", text_visible(arena, *domain));
+	VECTOR_EACH(grant, profile->grants)
+		if (grant->kind == GRANT_HOST)
+			buffer_printf(&out, " and %s", text_visible(arena, grant->value));
+	VECTOR_EACH(grant, profile->grants)
+		if (grant->kind != GRANT_HOST)
+			buffer_printf(&out, ", %s", grant_text(arena, *grant));
 	return buffer_text(&out);
 }
 

@@ -50,7 +50,7 @@ static void add_below(const struct rule_reader *reader, struct permission_rule r
 	struct arena *arena = reader->arena;
 	char real[PATH_MAX];
 
-	rule.path = rule_path_of_folder(arena, realpath(folder, real) ? real : folder);
+	rule.path = path_pattern_of(arena, realpath(folder, real) ? real : folder);
 	rule.path.text =
 		path_clean(arena, "/", arena_printf(arena, "%s/%s", rule.path.text, pattern)) + 1;
 	VECTOR_PUSH(arena, *reader->rules, rule);

@@ -38,14 +38,6 @@ bool ticket_id_is_valid(const char *id)
 	return strspn(id, "0123456789abcdef") == AUDIT_ID_LENGTH && !id[AUDIT_ID_LENGTH];
 }
 
-static bool has_domain(const struct profile *profile, const char *wanted)
-{
-	VECTOR_EACH(domain, profile->domains)
-		if (text_equal(*domain, wanted))
-			return true;
-	return false;
-}
-
 /* A later answer can be wider through no merit of the command, as when the sandbox has broken. */
 bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
 {
@@ -56,11 +48,9 @@ bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
 		return false;
 	if (granted->filesystem == PROFILE_NONE)
 		return true;
-	VECTOR_EACH(domain, needed->domains)
-		if (!has_domain(granted, *domain))
-			return false;
 	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
-	       needed->git_commits <= granted->git_commits;
+	       needed->git_commits <= granted->git_commits &&
+	       grant_all_covered(&granted->grants, &needed->grants);
 }
 
 static const char *path_of(struct arena *arena, const char *store, const char *id,
@@ -108,8 +98,10 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "filesystem=", profile_filesystem_names[ticket->profile.filesystem]);
 	add_field(out, "network=", profile_network_names[ticket->profile.network]);
 	add_field(out, "git-commits=", ticket->profile.git_commits ? "1" : "");
-	VECTOR_EACH(domain, ticket->profile.domains)
-		add_field(out, "domain=", *domain);
+	VECTOR_EACH(grant, ticket->profile.grants)
+		add_field(out,
+		          arena_printf(out->arena, "grant-%s=", grant_spellings[grant->kind].name),
+		          grant->value);
 	VECTOR_EACH(setting, call->settings)
 		add_field(out, "setting=", *setting);
 	add_field(out, "plan=", call->plan ? "1" : "");
@@ -172,7 +164,6 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
 		{"git-commits", .flag = &ticket->profile.git_commits},
-		{"domain", .list = &ticket->profile.domains},
 		{"plan", .flag = &call->plan},
 		{"asks-about-edits", .flag = &call->asks_about_edits},
 		{"read-only", .flag = &call->read_only},
@@ -180,7 +171,10 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"setting", .list = &call->settings},
 		{"variable", .list = &ticket->environment},
 	};
+	enum grant_kind kind;
 
+	if (text_starts_with(key, "grant-") && grant_kind_find(key + strlen("grant-"), &kind))
+		grant_add(arena, &ticket->profile.grants, (struct grant){kind, value});
 	if (text_equal(key, "host"))
 		call->host = host_find(value);
 	if (text_equal(key, "credential"))

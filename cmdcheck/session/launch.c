@@ -124,7 +124,10 @@ static void add_profile(struct arena *arena, const struct checker *checker,
 		add_flag(arena, words, "--no-sockets", NULL);
 	if (profile->network == NETWORK_ALLOWLIST)
 		add_saved_websites(arena, checker, words);
-	add_each(arena, words, "--allow-domain", &profile->domains);
+	VECTOR_EACH(grant, profile->grants)
+		add_flag(arena, words,
+		         arena_printf(arena, "--%s", grant_spellings[grant->kind].flag),
+		         grant->value);
 	add_each(arena, words, "--env", &profile->environment);
 }
 

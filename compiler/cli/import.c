@@ -238,7 +238,7 @@ static void find_places(struct importer *importer, const struct job *job)
 	importer->reader.roots = &importer->roots;
 	if (!text_equal(path_last_name(folder), ".claude") ||
 	    !realpath(path_parent(arena, folder), real))
-		importer->source = rule_path_text(arena, rule_path_of_folder(arena, folder));
+		importer->source = rule_path_text(arena, path_pattern_of(arena, folder));
 	else if (text_equal(real, job->roots.home))
 		importer->source = importer->here = "~/.claude";
 	else

@@ -56,8 +56,6 @@ const char *setting_written_path(const struct setting *setting);
 /* "git log:*" becomes "git log *". */
 const char *rule_command_pattern(struct arena *arena, const char *written);
 
-/* A folder as a pattern that matches nothing else. */
-struct path_pattern rule_path_of_folder(struct arena *arena, const char *folder);
 /* The spellings that are the same on every machine: "~/.ssh", "Read($WORKSPACE/.env)". */
 const char *rule_path_text(struct arena *arena, struct path_pattern pattern);
 const char *rule_text(struct arena *arena, const struct permission_rule *rule);

@@ -60,7 +60,7 @@ static void add_placed_file(struct loader *loader, enum tier tier, const char *f
 	char folder[PATH_MAX];
 
 	if (realpath(strchr(placed, '/') ? path_parent(arena, placed) : ".", folder))
-		add_file(loader, tier, file, rule_path_of_folder(arena, folder));
+		add_file(loader, tier, file, path_pattern_of(arena, folder));
 	else
 		report_file_error(&loader->report, placed, document_read_problem(arena, errno));
 }
@@ -109,7 +109,7 @@ static void add_machine_layers(struct loader *loader)
 	VECTOR_EACH(file, files) {
 		require_root_owned(loader, *file);
 		add_file(loader, TIER_MACHINE, *file,
-		         rule_path_of_folder(loader->arena, path_parent(loader->arena, *file)));
+		         path_pattern_of(loader->arena, path_parent(loader->arena, *file)));
 	}
 }
 

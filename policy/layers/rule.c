@@ -18,18 +18,6 @@ static const char *const anchor_names[] = {
 	[ANCHOR_ANYWHERE] = "/**",
 };
 
-struct path_pattern rule_path_of_folder(struct arena *arena, const char *folder)
-{
-	struct buffer text = {.arena = arena};
-
-	for (const char *at = folder + 1; *at; at++) {
-		if (strchr("*?[\\", *at))
-			buffer_add_char(&text, '\\');
-		buffer_add_char(&text, *at);
-	}
-	return (struct path_pattern){ANCHOR_ROOT, buffer_text(&text)};
-}
-
 /* Whether the ".." components of a relative path lead out of the folder that it starts from. */
 static bool climbs_out(const char *path)
 {
@@ -86,7 +74,7 @@ const char *rule_path_parse(const struct layer_reader *reader, const char *writt
 		if (!folder)
 			return "this path leads out of a workspace, and there is none here";
 		pattern->anchor = ANCHOR_ROOT;
-		path = path_join(arena, rule_path_of_folder(arena, folder).text, path);
+		path = path_join(arena, path_pattern_of(arena, folder).text, path);
 	}
 	pattern->text = path_clean(arena, "/", path) + 1;
 	return NULL;

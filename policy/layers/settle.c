@@ -40,7 +40,7 @@ static bool through_links(const struct settler *settler, struct path_pattern pat
 	}
 	const char *folder =
 		path_clean(arena, real, arena_printf(arena, ".%s", base + strlen(existing)));
-	*target = rule_path_of_folder(arena, folder);
+	*target = path_pattern_of(arena, folder);
 	target->text = *target->text ? path_join(arena, target->text, wildcards) : wildcards;
 	return true;
 }

@@ -27,6 +27,24 @@ static const struct path_pattern *covering_place(const struct place_list *list,
 	return NULL;
 }
 
+/* How many components the longest grant of the path has; -1 if there is none. */
+static int grant_depth(const struct filesystem_rules *rules, enum grant_kind kind, const char *path)
+{
+	int deepest = -1;
+
+	VECTOR_EACH(grant, rules->grants)
+		if ((grant->kind == kind || grant->kind == GRANT_WRITE) &&
+		    path_is_within(path, grant->value) && path_depth(grant->value) > deepest)
+			deepest = path_depth(grant->value);
+	return deepest;
+}
+
+static bool denial_is_granted(const struct filesystem_rules *rules, enum grant_kind kind,
+                              const char *path, const struct path_rule *denial, int depth)
+{
+	return !denial->final && !denial->origin.managed && grant_depth(rules, kind, path) >= depth;
+}
+
 static bool denial_is_reopened(const struct filesystem_rules *rules, const struct path_roots *roots,
                                const char *path, const struct path_rule *denial, int depth)
 {
@@ -67,11 +85,13 @@ static int secret_depth(const struct path_pattern *secret, const struct path_roo
 
 /* ACCESS_GRANTED here only means that nothing forbids the read. */
 static struct access read_denial(const struct filesystem_rules *rules,
-                                 const struct path_roots *roots, const char *path)
+                                 const struct path_roots *roots, const char *path,
+                                 enum grant_kind needed)
 {
 	VECTOR_EACH(denial, rules->deny_read) {
 		const int depth = path_pattern_depth(denial->pattern, roots, path, CASE_FOLDED);
-		if (depth >= 0 && !denial_is_reopened(rules, roots, path, denial, depth))
+		if (depth >= 0 && !denial_is_granted(rules, needed, path, denial, depth) &&
+		    !denial_is_reopened(rules, roots, path, denial, depth))
 			return (struct access){ACCESS_DENIED, denial, NULL};
 	}
 	const struct path_sieve sieve = path_sieve_of(roots, path);
@@ -80,7 +100,8 @@ static struct access read_denial(const struct filesystem_rules *rules,
 		if (!path_sieve_passes(&sieve, *secret))
 			continue;
 		const int depth = secret_depth(secret, roots, path);
-		if (depth >= 0 && !secret_is_reopened(rules, roots, path, secret, depth))
+		if (depth > grant_depth(rules, needed, path) &&
+		    !secret_is_reopened(rules, roots, path, secret, depth))
 			return (struct access){ACCESS_SECRET, NULL, secret};
 	}
 	return (struct access){.outcome = ACCESS_GRANTED};
@@ -99,7 +120,9 @@ size_t access_agent_nest_length(const struct path_roots *roots)
 	return 0;
 }
 
-static const struct path_pattern *protection(const struct path_roots *roots, const char *path)
+/* `granted` is the depth of the path's write grant, or -1. */
+static const struct path_pattern *protection(const struct path_roots *roots, const char *path,
+                                             int granted)
 {
 	const char *inner =
 		path +
@@ -108,10 +131,11 @@ static const struct path_pattern *protection(const struct path_roots *roots, con
 
 	for (size_t i = 0; i < places_protected.count; i++) {
 		const struct path_pattern *place = &places_protected.items[i];
-		if (path_sieve_passes(&sieve, *place) &&
-		    path_pattern_depth(*place, roots,
-		                       place->anchor == ANCHOR_ANYWHERE ? inner : path,
-		                       CASE_FOLDED) >= 0)
+		if (!path_sieve_passes(&sieve, *place))
+			continue;
+		const char *rest = place->anchor == ANCHOR_ANYWHERE ? inner : path;
+		const int depth = path_pattern_depth(*place, roots, rest, CASE_FOLDED);
+		if (depth >= 0 && depth + path_depth(path) - path_depth(rest) > granted)
 			return place;
 	}
 	return NULL;
@@ -120,18 +144,25 @@ static const struct path_pattern *protection(const struct path_roots *roots, con
 struct access access_to_write(const struct filesystem_rules *rules, const struct path_roots *roots,
                               const char *path)
 {
-	const struct path_rule *rule = covering_rule(&rules->deny_write, roots, path, CASE_FOLDED);
-	if (rule)
-		return (struct access){ACCESS_DENIED, rule, NULL};
-	const struct access denial = read_denial(rules, roots, path);
+	const int granted = grant_depth(rules, GRANT_WRITE, path);
+
+	VECTOR_EACH(rule, rules->deny_write) {
+		const int depth = path_pattern_depth(rule->pattern, roots, path, CASE_FOLDED);
+		if (depth >= 0 && !denial_is_granted(rules, GRANT_WRITE, path, rule, depth))
+			return (struct access){ACCESS_DENIED, rule, NULL};
+	}
+	/* A grant to read a secret doesn't make it writable. */
+	const struct access denial = read_denial(rules, roots, path, GRANT_WRITE);
 	if (denial.outcome != ACCESS_GRANTED)
 		return denial;
-	const struct path_pattern *place = protection(roots, path);
+	const struct path_pattern *place = protection(roots, path, granted);
 	if (place)
 		return (struct access){ACCESS_PROTECTED, NULL, place};
+	if (granted >= 0)
+		return denial;
 	if (path_is_within(path, roots->workspace))
 		return rules->workspace_read_only ? outside : denial;
-	rule = covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
+	const struct path_rule *rule = covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
 	if (rule)
 		return (struct access){ACCESS_GRANTED, rule, NULL};
 	/* A HOME that lies in /tmp is still HOME. */
@@ -143,8 +174,9 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 static struct access read_grant(const struct filesystem_rules *rules,
                                 const struct path_roots *roots, const char *path)
 {
-	const struct access denial = read_denial(rules, roots, path);
-	if (denial.outcome != ACCESS_GRANTED || path_is_within(path, roots->workspace))
+	const struct access denial = read_denial(rules, roots, path, GRANT_READ);
+	if (denial.outcome != ACCESS_GRANTED || path_is_within(path, roots->workspace) ||
+	    grant_depth(rules, GRANT_READ, path) >= 0)
 		return denial;
 	const struct path_rule *rule = covering_rule(&rules->allow_read, roots, path, CASE_EXACT);
 	if (!rule)

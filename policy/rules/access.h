@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/diagnostic.h"
+#include "policy/rules/grant.h"
 #include "policy/rules/path_pattern.h"
 
 struct path_rule {
@@ -24,6 +25,11 @@ struct filesystem_rules {
 	bool shared_temp;
 	bool git_commits;
 	enum cache_mode caches;
+	/*
+	 * One command's; never in a bundle. A grant lifts a denial, secret or protected name only
+	 * if it names that place or one inside it. It never lifts a managed or a final denial.
+	 */
+	grant_list grants;
 };
 
 enum access_outcome {

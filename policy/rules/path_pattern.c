@@ -372,3 +372,15 @@ const char *path_pattern_base(struct arena *arena, struct path_pattern pattern,
 	}
 	return path_join(arena, folder, buffer_text(&out));
 }
+
+struct path_pattern path_pattern_of(struct arena *arena, const char *path)
+{
+	struct buffer text = {.arena = arena};
+
+	for (const char *at = path + 1; *at; at++) {
+		if (strchr("*?[\\", *at))
+			buffer_add_char(&text, '\\');
+		buffer_add_char(&text, *at);
+	}
+	return (struct path_pattern){ANCHOR_ROOT, buffer_text(&text)};
+}

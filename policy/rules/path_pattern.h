@@ -34,6 +34,8 @@ const char *path_anchor_folder(enum path_anchor anchor, const struct path_roots 
 /* Whether the pattern could match something strictly below a clean folder. */
 bool path_pattern_reaches_below(struct path_pattern pattern, const struct path_roots *roots,
                                 const char *folder, enum path_case folding);
+/* A clean path as a pattern that matches nothing else. */
+struct path_pattern path_pattern_of(struct arena *arena, const char *path);
 bool path_pattern_is_literal(struct path_pattern pattern);
 /* The path that all matches are at or below: the part before the first wildcard. NULL for
  * ANCHOR_ANYWHERE, or a workspace that isn't there. */

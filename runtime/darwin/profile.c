@@ -116,6 +116,25 @@ static void add_exemption(struct buffer *out, const struct plan *plan, const str
 			add_step(out, step);
 }
 
+/* The bundle denies secrets and protected names by name, so a grant has to follow those rules. */
+static void add_grant(struct buffer *out, const struct plan *plan, const struct grant *grant)
+{
+	struct filesystem_rules without = plan->rules;
+
+	without.grants.count = 0;
+	const struct access usual = (grant->kind == GRANT_WRITE ? access_to_write : access_to_read)(
+		&without, plan->roots, grant->value);
+	if (usual.outcome == ACCESS_GRANTED || usual.outcome == ACCESS_OUTSIDE)
+		return;
+	add_step(out, &(struct step){.path = grant->value,
+	                             .outer = VIEW_EMPTY,
+	                             .view = grant->kind == GRANT_WRITE ? VIEW_WRITABLE
+	                                                                : VIEW_READ_ONLY});
+	VECTOR_EACH(step, plan->steps)
+		if (path_is_within(step->path, grant->value))
+			add_step(out, step);
+}
+
 static void pin_with_ancestors(struct buffer *out, const char *path)
 {
 	for (; path && path[1]; path = path_parent(out->arena, path))
@@ -160,6 +179,8 @@ bool profile_complete(const struct launch *launch, const char *temp, struct prof
 	buffer_add_text(&out, denials);
 	VECTOR_EACH(mark, launch->plan.marks)
 		add_exemption(&out, &launch->plan, mark);
+	VECTOR_EACH(grant, launch->plan.rules.grants)
+		add_grant(&out, &launch->plan, grant);
 	add_pins(&out, &launch->plan);
 	add_rule(&out, "deny " SBPL_REPLACE, "literal", temp);
 	profile->text = buffer_text(&out);

@@ -125,26 +125,21 @@ bool plan_distrusts(const struct plan *plan, const struct trail *trail)
 
 void plan_add_rule(struct plan *plan, path_rules *list, const char *path)
 {
-	struct buffer text = {.arena = plan->arena};
-
-	for (const char *at = path + 1; *at; at++) {
-		if (strchr("*?[\\", *at))
-			buffer_add_char(&text, '\\');
-		buffer_add_char(&text, *at);
-	}
 	VECTOR_PUSH(
 		plan->arena, *list,
-		(struct path_rule){.pattern = {ANCHOR_ROOT, buffer_text(&text)}, .written = path});
+		(struct path_rule){.pattern = path_pattern_of(plan->arena, path), .written = path});
 }
 
 static void mark_trail(struct plan *plan, const struct trail *trail, enum view view, bool grant)
 {
 	VECTOR_EACH(link, trail->links)
 		plan_mark(plan, (struct step){.path = *link, .kind = PLACE_LINK, .grant = grant});
-	if (trail->path && trail->kind == PLACE_ABSENT)
-		VECTOR_PUSH(plan->arena, plan->absent, trail->path);
-	else if (trail->path)
+	if (!trail->path)
+		return;
+	if (trail->kind != PLACE_ABSENT)
 		plan_mark(plan, (struct step){trail->path, trail->kind, view, .grant = grant});
+	else if (!grant_is_covered(&plan->rules.grants, (struct grant){GRANT_WRITE, trail->path}))
+		VECTOR_PUSH(plan->arena, plan->absent, trail->path);
 }
 
 void plan_grant(struct plan *plan, const struct trail *trail, enum view view)

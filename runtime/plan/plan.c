@@ -33,7 +33,9 @@ enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
 	if (view == VIEW_EMPTY || plan->read_only)
 		return view;
 	struct access write = access_to_write(&plan->rules, plan->roots, path);
-	if (write.outcome == ACCESS_SECRET)
+	/* A secret's name that is exempt from masking is as writable as its folder. */
+	if (write.outcome == ACCESS_SECRET &&
+	    access_to_read(&plan->rules, plan->roots, path).outcome == ACCESS_SECRET)
 		write = access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, path));
 	return write.outcome == ACCESS_GRANTED ? VIEW_WRITABLE : VIEW_READ_ONLY;
 }

@@ -1,0 +1,66 @@
+#include "policy/rules/grant.h"
+
+const struct grant_spelling grant_spellings[] = {
+#define X(kind, name, field, flag) {name, field, flag},
+	GRANT_KINDS(X)
+#undef X
+};
+
+const char *grant_text(struct arena *arena, struct grant grant)
+{
+	static const char *const verbs[] = {
+		[GRANT_READ] = "may read",
+		[GRANT_WRITE] = "may change",
+		[GRANT_HOST] = "may reach",
+		[GRANT_PORT] = "may reach this machine's port",
+		[GRANT_SOCKET] = "may use the socket",
+		[GRANT_VARIABLE] = "gets the variable",
+	};
+
+	return arena_printf(arena, "%s %s", verbs[grant.kind], text_visible(arena, grant.value));
+}
+
+bool grant_kind_find(const char *name, enum grant_kind *kind)
+{
+	for (*kind = 0; *kind < GRANT_KIND_COUNT; ++*kind)
+		if (text_equal(name, grant_spellings[*kind].name))
+			return true;
+	return false;
+}
+
+/* A folder's grant leaves the secrets and protected names inside it closed, so it covers none. */
+static bool covers(struct grant wide, struct grant grant)
+{
+	return (wide.kind == grant.kind ||
+	        (wide.kind == GRANT_WRITE && grant.kind == GRANT_READ)) &&
+	       text_equal(wide.value, grant.value);
+}
+
+bool grant_is_covered(const grant_list *list, struct grant grant)
+{
+	VECTOR_EACH(each, *list)
+		if (covers(*each, grant))
+			return true;
+	return false;
+}
+
+bool grant_all_covered(const grant_list *list, const grant_list *wanted)
+{
+	VECTOR_EACH(grant, *wanted)
+		if (!grant_is_covered(list, *grant))
+			return false;
+	return true;
+}
+
+void grant_add(struct arena *arena, grant_list *list, struct grant grant)
+{
+	grant_list wider = {0};
+
+	if (grant_is_covered(list, grant))
+		return;
+	VECTOR_EACH(each, *list)
+		if (!covers(grant, *each))
+			VECTOR_PUSH(arena, wider, *each);
+	VECTOR_PUSH(arena, wider, grant);
+	*list = wider;
+}
