@@ -10,7 +10,6 @@ enum {
 	HEADER_SIZE = 12,
 	EXTENSION_HEADER_SIZE = 8,
 	MODE_OFFSET = 24,
-	FILE_SIZE_OFFSET = 36,
 	STATUS_SIZE = 40,
 	FLAG_EXTENDED = 0x4000,
 	FLAG_NAME_LENGTH = 0x0fff,
@@ -82,7 +81,8 @@ const struct git_index_entry *git_index_next(struct git_index *index)
 		.name = index->version == 4 ? index->name : text,
 		.name_length = length,
 		.kind = (enum git_entry_kind)(index->bytes[start + MODE_OFFSET + 2] >> 4),
-		.file_size = big_endian(index->bytes + start + FILE_SIZE_OFFSET, 4),
+		.hash = (const char *)index->bytes + start + STATUS_SIZE,
+		.hash_kind = git_index_hash(index),
 	};
 	at += added;
 	index->next = index->version == 4 ? at + 1 : start + ((at - start + 8) & ~(size_t)7);
@@ -154,12 +154,17 @@ struct git_index *git_index_open(struct arena *arena, const char *path)
 	return index;
 }
 
-bool git_index_tracks(struct git_index *index, const char *name)
+const struct git_index_entry *git_index_find(struct git_index *index, const char *name)
 {
 	if (strcmp(index->entry.name, name) > 0)
 		git_index_rewind(index, GIT_HASH_UNKNOWN);
 	while (strcmp(index->entry.name, name) < 0)
 		if (!git_index_next(index))
-			return false;
-	return text_equal(index->entry.name, name) && index->entry.file_size != 0;
+			return NULL;
+	return text_equal(index->entry.name, name) ? &index->entry : NULL;
+}
+
+enum git_hash git_index_hash(const struct git_index *index)
+{
+	return (enum git_hash)index->hash_size;
 }

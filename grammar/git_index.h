@@ -16,7 +16,8 @@ struct git_index_entry {
 	const char *name; /* from the top of the work tree; valid until the next entry is read */
 	size_t name_length;
 	enum git_entry_kind kind;
-	uint32_t file_size;
+	const char *hash; /* the bytes of its object's name */
+	enum git_hash hash_kind;
 };
 
 struct git_index;
@@ -29,8 +30,6 @@ void git_index_rewind(struct git_index *index, enum git_hash hash);
 const struct git_index_entry *git_index_next(struct git_index *index);
 /* After the last entry: whether git would find just those, and no more through an extension. */
 bool git_index_is_whole(const struct git_index *index);
-/*
- * `name` starts at the top of the work tree. Asking in sorted order reads the index once. An entry
- * of size 0 doesn't count: that is what `git add` records for a masked file.
- */
-bool git_index_tracks(struct git_index *index, const char *name);
+/* `name` starts at the top of the work tree. Asking in sorted order reads the index once. */
+const struct git_index_entry *git_index_find(struct git_index *index, const char *name);
+enum git_hash git_index_hash(const struct git_index *index);

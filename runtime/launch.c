@@ -57,6 +57,7 @@ static const char *make_plan(struct launch *launch)
 	*plan = (struct plan){.arena = launch->arena,
 	                      .roots = &launch->roots,
 	                      .rules = launch->bundle.rules.filesystem,
+	                      .secret_files = {.arena = launch->arena, .roots = &launch->roots},
 	                      .read_only = launch->options.read_only,
 	                      .offline = launch->bundle.rules.network.mode == NETWORK_OFF};
 	const char *problem = plan_mark_grants(plan, &launch->options.grants);

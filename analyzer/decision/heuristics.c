@@ -3,6 +3,8 @@
  * others only their words can be read, and for text that the prover gave up on, only the text.
  */
 #include "analyzer/decision/evaluation.h"
+#include "policy/rules/secret_files.h"
+#include "policy/rules/secret_names.h"
 
 static const char *const deleters[] = {"rm",     "rmdir", "unlink", "shred",
                                        "rimraf", "trash", "-delete"};
@@ -147,10 +149,12 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
 	(void)data;
 	if (!path)
 		return false;
-	const enum access_outcome outcome =
-		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path)
-			.outcome;
-	return outcome == ACCESS_SECRET || outcome == ACCESS_DENIED;
+	const struct filesystem_rules *rules = &eval->policy->sandbox.filesystem;
+	struct secret_files files = {.arena = eval->arena, .roots = &eval->checker->roots};
+	struct access access = access_to_read(rules, files.roots, path);
+	if (access.outcome == ACCESS_SECRET && secret_test_of(access.builtin) != SECRET_BY_NAME)
+		access = secret_file_access(&files, access_to_read, rules, path);
+	return access.outcome == ACCESS_SECRET || access.outcome == ACCESS_DENIED;
 }
 
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason)

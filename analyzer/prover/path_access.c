@@ -3,6 +3,7 @@
 #include "analyzer/prover/guarded_links.h"
 #include "policy/rules/path_sieve.h"
 #include "policy/rules/places.h"
+#include "policy/rules/secret_names.h"
 
 static const struct access granted = {.outcome = ACCESS_GRANTED};
 
@@ -16,17 +17,28 @@ bool effect_changes_tree(enum effect_kind kind)
 	return kind == EFFECT_CREATE || kind == EFFECT_WRITE || kind == EFFECT_DELETE;
 }
 
+/*
+ * A file such as .env stays a secret here even if it is committed. Whoever names it is asked, and a
+ * search that meets it runs in the sandbox, which masks it only if it has changed.
+ */
+static struct access access_on_disk(struct prover *prover, access_judge *judge, const char *path)
+{
+	const struct access access = judge(rules_of(prover), prover->request->roots, path);
+
+	if (access.outcome != ACCESS_SECRET || secret_test_of(access.builtin) == SECRET_BY_NAME)
+		return access;
+	return secret_file_access(&prover->secret_files, judge, rules_of(prover), path);
+}
+
 static struct access refusal_by_link(struct prover *prover, const char *path, bool writing)
 {
-	const struct path_roots *roots = prover->request->roots;
-
 	VECTOR_EACH(link, guarded_links_find(prover, writing)->list) {
 		if (!path_is_within(path, link->target))
 			continue;
 		const char *rest = path + strlen(link->target);
 		const char *other = path_join(prover->arena, link->name, rest + (*rest == '/'));
-		const struct access access = (writing ? access_to_write : access_to_read)(
-			rules_of(prover), roots, other);
+		const struct access access =
+			access_on_disk(prover, writing ? access_to_write : access_to_read, other);
 		if (access.outcome != ACCESS_GRANTED && access.outcome != ACCESS_OUTSIDE)
 			return access;
 	}
@@ -37,7 +49,7 @@ static struct access access_to_inspect(struct prover *prover, const char *path,
                                        const struct entry *entry, enum effect_kind kind)
 {
 	const struct path_roots *roots = prover->request->roots;
-	const struct access access = access_to_read_in_proof(rules_of(prover), roots, path);
+	const struct access access = access_on_disk(prover, access_to_read_in_proof, path);
 	const bool only_its_name = kind != EFFECT_READ || entry->kinds == KIND_FOLDER;
 
 	/* That a .env file exists, and how large it is, shows in any listing of its folder. */
@@ -61,7 +73,7 @@ struct access path_access_of(struct prover *prover, const char *path, const stru
 
 	if (!effect_changes_tree(kind))
 		return access_to_inspect(prover, path, entry, kind);
-	const struct access access = access_to_write(rules_of(prover), roots, path);
+	const struct access access = access_on_disk(prover, access_to_write, path);
 	if (access.outcome != ACCESS_GRANTED)
 		return access;
 	/* Removing a writable place itself changes the folder that holds it. */

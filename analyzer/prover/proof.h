@@ -41,6 +41,8 @@ struct invocation {
 	struct span span;
 	const struct invocation *wrapper; /* the env, timeout, xargs or sh that starts it */
 	bool foreign;                     /* the name may not be the installed program */
+	bool shows_tracked;               /* git prints what tracked files hold, or once held */
+	bool discards_changes;            /* git puts other content in place of changed files */
 };
 
 enum effect_kind {
@@ -103,6 +105,7 @@ struct reason {
 struct proof {
 	enum verdict verdict; /* unproven exactly when there are reasons */
 	VECTOR(struct effect) effects;
+	VECTOR(struct effect) unnamed_secrets; /* each read behind REASON_UNNAMED_SECRET */
 	VECTOR(struct reason) reasons;
 	VECTOR(const struct invocation *) invocations;
 	bool complete; /* false if it may start commands that `invocations` lacks: eval, a limit */

@@ -102,6 +102,7 @@ const struct proof *prover_prove(struct arena *arena, const struct proof_request
 	                        .request = request,
 	                        .proof = ARENA_NEW(arena, struct proof),
 	                        .tree = {.arena = arena, .disk_cache = request->disk_cache},
+	                        .secret_files = {.arena = arena, .roots = request->roots},
 	                        .key.arena = arena,
 	                        .shell = request->shell,
 	                        .input = &input};

@@ -8,6 +8,7 @@
 #include "analyzer/prover/resolve.h"
 #include "analyzer/prover/world.h"
 #include "policy/rules/name_filter.h"
+#include "policy/rules/secret_files.h"
 
 /* Where a command may leave the shell, and what it printed. */
 struct flow {
@@ -67,6 +68,7 @@ struct prover {
 	struct tree tree;
 	struct guarded_links read_links, write_links;
 	struct name_filter name_filter;
+	struct secret_files secret_files;
 	struct descriptor_use descriptors;
 	struct table recorded;
 	struct table git_files; /* what the git handler has read */

@@ -171,9 +171,9 @@ static struct flow run_each_name(struct prover *prover, const struct world *worl
 struct flow run_arguments(struct prover *prover, const struct world *world, argument_list arguments,
                           struct span span, enum reach reach)
 {
-	struct invocation invocation = {arguments,  NULL, assigned_in(prover->arena, world),
-	                                world->cwd, span, prover->wrapper,
-	                                false};
+	struct invocation invocation = {arguments,       NULL, assigned_in(prover->arena, world),
+	                                world->cwd,      span, prover->wrapper,
+	                                .foreign = false};
 	struct call call = prover_as_shell(prover, world);
 	struct flow flow = {0};
 

@@ -34,15 +34,21 @@ string_list touch_texts(struct call *call, const struct argument *path, enum eff
 void touch_refuse(const struct touch *touch, const char *path, struct access access,
                   const char *message)
 {
+	struct prover *prover = touch->call->prover;
 	enum reason_code code = path_access_reason(access);
 
 	if (touch->found && !effect_changes_tree(touch->kind) &&
-	    (code == REASON_SECRET || code == REASON_DENIED))
+	    (code == REASON_SECRET || code == REASON_DENIED)) {
 		code = REASON_UNNAMED_SECRET;
-	else
+		VECTOR_PUSH(prover->arena, prover->proof->unnamed_secrets,
+		            (struct effect){touch->kind, path, false,
+		                            prover->outer_span ? *prover->outer_span : touch->span,
+		                            access, touch->call->invocation});
+	} else {
 		list_effect(touch, touch->kind, path, access);
-	prover_reason(touch->call->prover, (struct reason){code, message, touch->span, access.rule,
-	                                                   touch->call->invocation});
+	}
+	prover_reason(prover, (struct reason){code, message, touch->span, access.rule,
+	                                      touch->call->invocation});
 }
 
 static bool leaves_by_its_text(const char *path)

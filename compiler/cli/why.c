@@ -3,6 +3,7 @@
 #include "policy/layers/suggest.h"
 #include "policy/rules/address.h"
 #include "policy/rules/domain.h"
+#include "policy/rules/secret_files.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -130,8 +131,10 @@ static void explain_granted(struct inquiry *inquiry, bool writes)
 			by_entry(inquiry, policy_keys[KEY_ASK].name, rule->written, rule->origin);
 			return;
 		}
-	if (!writes && access_to_read_in_proof(&policy->sandbox.filesystem, roots, path).outcome !=
-	                       ACCESS_GRANTED)
+	struct secret_files files = {.arena = inquiry->job->arena, .roots = roots};
+	if (!writes &&
+	    secret_file_access(&files, access_to_read_in_proof, &policy->sandbox.filesystem, path)
+	                    .outcome != ACCESS_GRANTED)
 		add_note(inquiry, "in the sandbox only: a command that reads it is not proven");
 }
 
@@ -205,8 +208,9 @@ static int why_path(struct inquiry *inquiry, bool writes)
 	if (links)
 		add_note(inquiry, arena_printf(job->arena, "%s leads there through a link", given));
 
+	struct secret_files files = {.arena = job->arena, .roots = &job->roots};
 	const struct access access =
-		(writes ? access_to_write : access_to_read)(rules, &job->roots, path);
+		secret_file_access(&files, writes ? access_to_write : access_to_read, rules, path);
 	explain_access(inquiry, access, writes);
 	if (explain_walls(inquiry, access, writes))
 		return 0;

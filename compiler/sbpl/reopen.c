@@ -5,6 +5,7 @@
  * pairs.
  */
 #include "compiler/sbpl/parts.h"
+#include "policy/rules/secret_names.h"
 
 #define DENY_ALL "deny " SBPL_READ " " SBPL_WRITE
 
@@ -127,7 +128,10 @@ static void add_denials(struct buffer *out, const struct rule_class *denials,
 	sbpl_add_rules(out, DENY_ALL, &denials->filters, also.length ? buffer_text(&also) : NULL);
 }
 
-/* A secret that may be anywhere is a file, and is reopened by naming it. */
+/*
+ * A secret that may be anywhere is a file, and is reopened by naming it. Those that only the disk
+ * can tell, such as a key in a .pem file, are left to the launcher's plan.
+ */
 static void add_secret_files(struct buffer *out, const class_list *grants)
 {
 	struct arena *arena = out->arena;
@@ -135,7 +139,8 @@ static void add_secret_files(struct buffer *out, const class_list *grants)
 	string_list names = {0};
 
 	for (size_t i = 0; i < places_secret.count; i++)
-		if (places_secret.items[i].anchor == ANCHOR_ANYWHERE)
+		if (places_secret.items[i].anchor == ANCHOR_ANYWHERE &&
+		    secret_test_of(&places_secret.items[i]) == SECRET_BY_NAME)
 			VECTOR_PUSH(arena, names,
 			            sbpl_filter_matching(
 					    arena, sbpl_shape_of(arena, places_secret.items[i]),

@@ -78,7 +78,8 @@ static int secret_depth(const struct path_pattern *secret, const struct path_roo
                         const char *path)
 {
 	if (secret->anchor == ANCHOR_ANYWHERE &&
-	    !path_name_matches(secret->text, path_last_name(path), CASE_FOLDED))
+	    !((path_sieve_end(secret->text) & path_sieve_end(path)) &&
+	      path_name_matches(secret->text, path_last_name(path), CASE_FOLDED)))
 		return -1;
 	return path_pattern_depth(*secret, roots, path, CASE_FOLDED);
 }

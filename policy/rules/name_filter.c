@@ -10,9 +10,12 @@ static void add_places(struct arena *arena, struct name_filter *names,
 		if (places->items[i].anchor != ANCHOR_ANYWHERE)
 			continue;
 		const char *last = path_last_name(places->items[i].text);
-		const uint64_t start = path_sieve_start(last);
-		VECTOR_PUSH(arena, names->list, (struct name_filter_entry){last, start});
-		names->starts |= start;
+		const uint64_t start = path_sieve_start(last), end = path_sieve_end(last);
+		VECTOR_PUSH(arena, names->list, (struct name_filter_entry){last, start, end});
+		if (start == UINT64_MAX)
+			names->ends |= end;
+		else
+			names->starts |= start;
 	}
 }
 
@@ -27,12 +30,13 @@ struct name_filter name_filter_new(struct arena *arena)
 
 bool name_filter_passes(const struct name_filter *names, const char *name)
 {
-	const uint64_t start = path_sieve_start(name);
+	const uint64_t start = path_sieve_start(name), end = path_sieve_end(name);
 
-	if (!(start & names->starts))
+	if (!(start & names->starts) && !(end & names->ends))
 		return false;
 	VECTOR_EACH(each, names->list)
-		if ((start & each->start) && path_name_matches(each->pattern, name, CASE_FOLDED))
+		if ((start & each->start) && (end & each->end) &&
+		    path_name_matches(each->pattern, name, CASE_FOLDED))
 			return true;
 	return false;
 }

@@ -7,13 +7,13 @@
 
 struct name_filter_entry {
 	const char *pattern;
-	uint64_t start;
+	uint64_t start, end;
 };
 
 /* The last names of the built-in places that may be anywhere. */
 struct name_filter {
 	VECTOR(struct name_filter_entry) list;
-	uint64_t starts;
+	uint64_t starts, ends; /* a pattern adds to the ends if it starts with a wildcard */
 };
 
 struct name_filter name_filter_new(struct arena *arena);

@@ -25,6 +25,16 @@ static inline uint64_t path_sieve_start(const char *text)
 	return (uint64_t)1 << (letters % 64);
 }
 
+/* The same for how it ends, which tells more of a pattern such as *.pem. */
+static inline uint64_t path_sieve_end(const char *text)
+{
+	const size_t length = strlen(text);
+
+	return length < 2 || text[length - 1] == ']' || text[length - 2] == ']'
+	               ? UINT64_MAX
+	               : path_sieve_start(text + length - 2);
+}
+
 struct path_sieve path_sieve_of(const struct path_roots *roots, const char *path);
 
 /* False only if the pattern does not cover the path, nor, if it is anchored, reach below it. */

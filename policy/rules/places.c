@@ -1,5 +1,7 @@
 #include "policy/rules/places.h"
 
+#include "policy/rules/secret_names.h"
+
 static const struct path_pattern protected[] = {
 	/* git, and what it runs */
 	{ANCHOR_ANYWHERE, ".git"},
@@ -55,8 +57,6 @@ static const struct path_pattern protected[] = {
 };
 
 static const struct path_pattern secret[] = {
-	{ANCHOR_ANYWHERE, ".env"},
-	{ANCHOR_ANYWHERE, ".env.*"},
 	/* keys and keychains */
 	{ANCHOR_HOME, ".ssh"},
 	{ANCHOR_HOME, ".gnupg"},
@@ -124,12 +124,17 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_CONFIG, "BraveSoftware"},
 	{ANCHOR_CONFIG, "microsoft-edge"},
 	{ANCHOR_CONFIG, "mozilla"},
+/* These must stay last: see secret_test_of(). */
+#define X(name, test) {ANCHOR_ANYWHERE, name},
+	SECRET_NAMES(X)
+#undef X
 };
 
 static const struct path_pattern not_secret[] = {
-	{ANCHOR_ANYWHERE, ".env.example"},   {ANCHOR_ANYWHERE, ".env.sample"},
-	{ANCHOR_ANYWHERE, ".env.template"},  {ANCHOR_ANYWHERE, ".env.dist"},
-	{ANCHOR_ANYWHERE, ".env.*.example"},
+	{ANCHOR_ANYWHERE, ".env.example"},    {ANCHOR_ANYWHERE, ".env.sample"},
+	{ANCHOR_ANYWHERE, ".env.template"},   {ANCHOR_ANYWHERE, ".env.dist"},
+	{ANCHOR_ANYWHERE, ".env.*.example"},  {ANCHOR_ANYWHERE, "debug.keystore"},
+	{ANCHOR_ANYWHERE, "*truststore.jks"}, {ANCHOR_ANYWHERE, "*truststore.p12"},
 };
 
 static const struct path_pattern software[] = {

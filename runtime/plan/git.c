@@ -2,7 +2,6 @@
 #include "runtime/plan/plan.h"
 
 #include "base/file.h"
-#include "grammar/git_index.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -225,23 +224,4 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	plan_protect(plan, folder, ".git");
 	if (!plan->read_only && git.kind == PLACE_FOLDER)
 		mark_submodules(plan, folder);
-}
-
-bool plan_is_tracked(struct plan *plan, const char *path)
-{
-	struct arena *arena = plan->arena;
-
-	if (!path_is_within(path, plan->roots->workspace))
-		return false;
-	for (const char *top = path_parent(arena, path); top[1]; top = path_parent(arena, top)) {
-		const struct trail git = find_git_folder(plan, top);
-		if (git.kind != PLACE_FOLDER)
-			continue;
-		if (!plan->index_top || !text_equal(plan->index_top, top)) {
-			plan->index_top = top;
-			plan->index = git_index_open(arena, path_join(arena, git.path, "index"));
-		}
-		return plan->index && git_index_tracks(plan->index, path + strlen(top) + 1);
-	}
-	return false;
 }

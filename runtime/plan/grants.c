@@ -27,6 +27,11 @@ static const char *mark_grant(struct plan *plan, struct grant grant)
 		                                  access.rule->written,
 		                                  origin_text(plan->arena, access.rule->origin))
 		                   : "the policy closes it";
+	/* A mark would pin the file, and a yes to `mv .env x` must let it move. */
+	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_FILE &&
+	    access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, trail.path))
+	                    .outcome == ACCESS_GRANTED)
+		return NULL;
 	plan_grant(plan, &trail, VIEW_JUDGED);
 	return NULL;
 }

@@ -165,8 +165,11 @@ struct trail plan_protect(struct plan *plan, const char *folder, const char *nam
 	return trail;
 }
 
-static bool target_is_secret(struct plan *plan, const struct trail *trail, bool folders_too)
+static bool target_is_secret(struct plan *plan, const struct trail *trail,
+                             const struct path_pattern *place)
 {
+	/* A folder called .env is a Python environment. */
+	const bool folders_too = place->anchor != ANCHOR_ANYWHERE;
 	struct stat status;
 
 	if (trail->kind == PLACE_FOLDER)
@@ -178,7 +181,8 @@ static bool target_is_secret(struct plan *plan, const struct trail *trail, bool 
 		                      path_last_name(trail->path), CASE_EXACT))
 			return false;
 	return stat(trail->path, &status) == 0 && S_ISREG(status.st_mode) &&
-	       !plan_is_tracked(plan, trail->path);
+	       secret_file_judge(&plan->secret_files, place, trail->path) == SECRECY_SECRET &&
+	       !secret_file_is_committed(&plan->secret_files, trail->path);
 }
 
 void plan_hide(struct plan *plan, const char *folder, const char *name)
@@ -188,11 +192,12 @@ void plan_hide(struct plan *plan, const char *folder, const char *name)
 	if (trail.links.count && trail.path) {
 		const struct access access = access_to_read(&plan->rules, plan->roots,
 		                                            path_join(plan->arena, folder, name));
-		/* A folder called .env is a Python environment. */
 		if (access.outcome != ACCESS_SECRET ||
-		    !target_is_secret(plan, &trail, access.builtin->anchor != ANCHOR_ANYWHERE))
+		    !target_is_secret(plan, &trail, access.builtin))
 			return;
-		if (access_to_read(&plan->rules, plan->roots, trail.path).outcome != ACCESS_SECRET)
+		if (secret_file_access(&plan->secret_files, access_to_read, &plan->rules,
+		                       trail.path)
+		            .outcome != ACCESS_SECRET)
 			plan_add_rule(plan, &plan->rules.deny_read, trail.path);
 	}
 	plan_guard(plan, &trail);

@@ -8,16 +8,25 @@ void plan_mark(struct plan *plan, struct step mark)
 	VECTOR_PUSH(plan->arena, plan->marks, mark);
 }
 
+/* A name that may be a secret anywhere is one only for a file. */
+static struct access access_on_disk(struct plan *plan, access_judge *judge, const char *path,
+                                    enum place_kind kind)
+{
+	const struct access access = judge(&plan->rules, plan->roots, path);
+
+	if (access.outcome != ACCESS_SECRET)
+		return access;
+	return kind == PLACE_FOLDER
+	               ? judge(&plan->rules, plan->roots, path_join(plan->arena, path, "-"))
+	               : secret_file_access(&plan->secret_files, judge, &plan->rules, path);
+}
+
 static enum view judge_reading(struct plan *plan, const char *path, enum place_kind kind,
                                const char **setting)
 {
-	const struct access read = access_to_read(&plan->rules, plan->roots, path);
+	const struct access read = access_on_disk(plan, access_to_read, path, kind);
 
-	/* Masked, a tracked file would show as modified, and `git commit -a` would empty it. */
-	const bool exempt = read.outcome == ACCESS_SECRET &&
-	                    read.builtin->anchor == ANCHOR_ANYWHERE &&
-	                    (kind == PLACE_FOLDER || plan_is_tracked(plan, path));
-	if (read.outcome != ACCESS_GRANTED && !exempt) {
+	if (read.outcome != ACCESS_GRANTED) {
 		*setting = read.rule && read.rule->final ? "permissions.deny"
 		                                         : "sandbox.filesystem.allowRead";
 		return VIEW_EMPTY;
@@ -32,11 +41,7 @@ enum view plan_judge(struct plan *plan, const char *path, enum place_kind kind,
 
 	if (view == VIEW_EMPTY || plan->read_only)
 		return view;
-	struct access write = access_to_write(&plan->rules, plan->roots, path);
-	/* A secret's name that is exempt from masking is as writable as its folder. */
-	if (write.outcome == ACCESS_SECRET &&
-	    access_to_read(&plan->rules, plan->roots, path).outcome == ACCESS_SECRET)
-		write = access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, path));
+	const struct access write = access_on_disk(plan, access_to_write, path, kind);
 	return write.outcome == ACCESS_GRANTED ? VIEW_WRITABLE : VIEW_READ_ONLY;
 }
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "policy/rules/access.h"
+#include "policy/rules/secret_files.h"
 
 #include <sys/types.h>
 
@@ -74,8 +74,7 @@ struct plan {
 	string_list absent;           /* guarded names that don't exist */
 	struct stat_result seen[128]; /* by a hash of the path */
 	VECTOR(struct listed_root) listed;
-	const char *index_top; /* the work tree whose index was read last */
-	struct git_index *index;
+	struct secret_files secret_files;
 	string_list repositories; /* the work trees that are marked */
 	size_t submodules;
 
@@ -140,7 +139,6 @@ void plan_list_root(struct plan *plan, const char *folder);
 bool plan_knows_absent(const struct plan *plan, const char *folder, const char *path);
 /* git.c */
 void plan_mark_repository(struct plan *plan, const char *folder);
-bool plan_is_tracked(struct plan *plan, const char *path);
 /* caches.c */
 void plan_mark_caches(struct plan *plan);
 /* The variables that put every cache below one folder. */

@@ -180,7 +180,7 @@ static void hide_moved_secret(struct plan *plan, const char *folder, const char 
 
 	if (trail.kind == PLACE_ABSENT || path_is_within(plan->roots->home, trail.path) ||
 	    (plan->roots->workspace && path_is_within(plan->roots->workspace, trail.path)) ||
-	    plan_is_tracked(plan, trail.path))
+	    secret_file_is_committed(&plan->secret_files, trail.path))
 		return;
 	VECTOR_EACH(rule, plan->rules.allow_read)
 		if (path_pattern_is_literal(rule->pattern) &&

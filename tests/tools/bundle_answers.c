@@ -4,6 +4,7 @@
  */
 #include "base/file.h"
 #include "policy/rules/bundle.h"
+#include "policy/rules/secret_files.h"
 
 #include <stdio.h>
 
@@ -18,11 +19,14 @@ int main(int count, char **words)
 		return 2;
 	const struct path_roots roots = {words[2], words[3], words[4], words[5], words[6]};
 	const struct filesystem_rules *rules = &bundle.rules.filesystem;
+	struct secret_files files = {.arena = &arena, .roots = &roots};
 	for (size_t at = 0; at < paths.length; at += strlen(paths.bytes + at) + 1) {
 		const char *path = paths.bytes + at;
-		printf("%c%c\n",
-		       access_to_read(rules, &roots, path).outcome == ACCESS_GRANTED ? 'r' : '-',
-		       access_to_write(rules, &roots, path).outcome == ACCESS_GRANTED ? 'w' : '-');
+		const struct access read = secret_file_access(&files, access_to_read, rules, path);
+		const struct access write =
+			secret_file_access(&files, access_to_write, rules, path);
+		printf("%c%c\n", read.outcome == ACCESS_GRANTED ? 'r' : '-',
+		       write.outcome == ACCESS_GRANTED ? 'w' : '-');
 	}
 	arena_free(&arena);
 	return 0;

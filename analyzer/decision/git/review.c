@@ -2,6 +2,8 @@
 #include "analyzer/decision/git/key_text.h"
 #include "analyzer/decision/git/query.h"
 #include "base/file.h"
+#include "policy/rules/secret_files.h"
+#include "policy/rules/secret_names.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,21 +22,19 @@ static void report(const struct git_query *repository, const char *file, const c
 		                          "git would take in %s, a secret file", file));
 }
 
+/* Staging a secret doesn't make it public yet, so the index's word doesn't count here. */
 static bool is_secret_file(const struct git_query *repository, const char *name)
 {
-	static const char *const key_files[] = {
-		"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",       "*.p12",
-		"*.pfx",  "*.jks",  ".netrc",   ".git-credentials", ".pypirc"};
 	const struct evaluation *eval = repository->eval;
+	struct secret_files files = {.arena = eval->arena, .roots = &eval->checker->roots};
 	const char *path = path_clean(eval->arena, repository->folder, name);
-	const enum access_outcome outcome =
-		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path)
-			.outcome;
+	const struct access access =
+		access_to_read(&eval->policy->sandbox.filesystem, files.roots, path);
 
-	for (size_t i = 0; i < COUNT_OF(key_files); i++)
-		if (path_name_matches(key_files[i], path_last_name(name), CASE_FOLDED))
-			return true;
-	return outcome == ACCESS_SECRET || outcome == ACCESS_DENIED;
+	if (access.outcome != ACCESS_SECRET)
+		return access.outcome == ACCESS_DENIED;
+	return secret_test_of(access.builtin) <= SECRET_IF_PRESENT ||
+	       secret_file_judge(&files, access.builtin, path) != SECRECY_NONE;
 }
 
 static bool review_new_files(const struct git_query *repository, const string_list *names)

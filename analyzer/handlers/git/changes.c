@@ -231,6 +231,9 @@ void git_change(struct git_call *git)
 	const unsigned flags = flags_of(git);
 	const bool is_init = text_equal(git->subcommand, "init");
 
+	git->call->invocation->discards_changes = (flags & DISCARDS) == DISCARDS ||
+	                                          text_equal(git->subcommand, "stash") ||
+	                                          text_equal(git->subcommand, "stash push");
 	if (flags & EDITS_FILES)
 		call_note(git->call, EFFECT_WRITE, NULL, git->span);
 	if (!(flags & (DESTROYS | SETS_CONFIG))) {

@@ -1,7 +1,6 @@
 /* What git reaches through its index: submodules, and tracked files that a proof may not read. */
 #include "analyzer/handlers/git/git.h"
 #include "analyzer/prover/match.h"
-#include "policy/rules/places.h"
 
 enum { MAX_SUBMODULE_DEPTH = 16 };
 
@@ -155,23 +154,15 @@ static struct access access_of_file(const struct git_call *git, const char *path
 struct content_scan {
 	struct git_call *git;
 	const char *top;
-	string_list secret_names;
 	bool thorough;        /* a rule or a link may bar a file whatever its name */
 	struct buffer folder; /* of the entry before */
 	bool folder_may_be_guarded;
 	struct content_facts *facts;
 };
 
-/* Asked of every tracked name, so the matcher is spared those that plainly start otherwise. */
 static bool may_be_guarded(const struct content_scan *scan, const char *name)
 {
-	const bool may_be_hidden = *name == '.' || (unsigned char)*name > 0x7f;
-
-	VECTOR_EACH(pattern, scan->secret_names)
-		if ((may_be_hidden || **pattern != '.') &&
-		    path_name_matches(*pattern, name, CASE_FOLDED))
-			return true;
-	return false;
+	return path_access_varies_by_name(scan->git->call->prover, name);
 }
 
 static void enter_folder(struct content_scan *scan, const char *name, size_t length)
@@ -217,10 +208,6 @@ static const struct content_facts *content_of(struct git_call *git, const char *
 		return scan.facts;
 	scan.facts = *git_remembered(git, 'c', top) = ARENA_NEW(git->arena, struct content_facts);
 	scan.thorough = path_access_varies_below(git->call->prover, top, EFFECT_READ);
-	for (size_t i = 0; i < places_secret.count; i++)
-		if (places_secret.items[i].anchor == ANCHOR_ANYWHERE)
-			VECTOR_PUSH(git->arena, scan.secret_names,
-			            path_last_name(places_secret.items[i].text));
 	scan.facts->too_many = scan.thorough && index->count > MAX_WALK;
 	git_index_rewind(index->index, GIT_HASH_UNKNOWN);
 	for (const struct git_index_entry *entry;
@@ -347,6 +334,7 @@ void git_check_work_tree_is_known(struct git_call *git)
 void git_show_tracked(struct git_call *git, const struct git_repository *repository,
                       const string_list *scope, bool from_work_tree)
 {
+	git->call->invocation->shows_tracked = true;
 	if (repository && repository->top)
 		show_tracked(git, repository, scope, from_work_tree, 0);
 	else
