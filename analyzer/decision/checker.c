@@ -6,15 +6,9 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { PROBE_SECONDS = 30 };
-
-/* The exit statuses of polrun --probe=machine. */
-enum { PROBE_FULL, PROBE_DEGRADED, PROBE_NONE };
 
 static const struct checker *failure(struct buffer *messages, const char *problem)
 {
@@ -109,50 +103,6 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
 	return checker->catalogue ? checker : NULL;
-}
-
-struct probing {
-	struct arena arena;
-	const struct checker *checker;
-	int status;
-};
-
-static void probe(void *data)
-{
-	struct probing *probing = data;
-	struct buffer output = {.arena = &probing->arena};
-	struct child_request request = {.seconds = PROBE_SECONDS, .limit = 1 << 16};
-
-	const char *polrun = child_tool_path(output.arena, probing->checker, "polrun");
-	VECTOR_PUSH(output.arena, request.arguments, polrun);
-	VECTOR_PUSH(output.arena, request.arguments, "--probe=machine");
-	probing->status =
-		polrun && access(polrun, X_OK) == 0 ? child_capture(request, &output) : PROBE_NONE;
-}
-
-enum walls checker_walls(const struct checker *checker)
-{
-	if (checker->policy->sandbox_enabled == SWITCH_OFF)
-		return WALLS_NONE;
-	enum walls walls = atomic_load(checker->probe);
-	if (walls == WALLS_UNKNOWN) {
-		struct probing probing = {.checker = checker};
-		const bool finished = arena_try(&probing.arena, probe, &probing);
-		arena_free(&probing.arena);
-		walls = !finished                          ? WALLS_BROKEN
-		        : probing.status == PROBE_FULL     ? WALLS_FULL
-		        : probing.status == PROBE_DEGRADED ? WALLS_DEGRADED
-		        : probing.status == PROBE_NONE     ? WALLS_NONE
-		                                           : WALLS_BROKEN;
-		atomic_store(checker->probe, walls);
-	}
-	return walls == WALLS_DEGRADED && !checker->policy->sandbox.allow_degraded ? WALLS_NONE
-	                                                                           : walls;
-}
-
-bool checker_sandbox_works(const struct checker *checker)
-{
-	return checker_walls(checker) > WALLS_NONE;
 }
 
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,

@@ -13,15 +13,22 @@ struct checker_options {
 	string_list managed_files, user_files, project_files;
 	const char *chat;  /* the chat whose grants count */
 	const char *tools; /* the folder of polrun and polc; NULL: beside this program */
+	bool launches; /* session_run() starts the commands, so the sandbox needn't be probed first
+	                */
 };
 
 /* Sets an option by the name of its flag, such as "mode". Returns NULL, or what is wrong. */
 const char *checker_option_set(struct arena *arena, struct checker_options *options,
                                const char *name, const char *value);
 
-/* BROKEN: the probe itself failed. Nothing counts on the walls then, and no rule on their absence.
- */
-enum walls { WALLS_UNKNOWN, WALLS_BROKEN, WALLS_NONE, WALLS_DEGRADED, WALLS_FULL };
+enum walls {
+	WALLS_UNKNOWN,
+	WALLS_BROKEN, /* none just now: nothing relies on a sandbox, and no rule on its absence */
+	WALLS_NONE,
+	WALLS_DEGRADED,
+	WALLS_FULL,
+	WALLS_ASSUMED, /* only in a checker's `probe` */
+};
 
 /* Read-only once open, but for the probe's result, so threads may share one. */
 struct checker {
@@ -42,9 +49,11 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
                                      struct buffer *messages);
 
-/* What polrun can enforce here under this policy. Starts polrun, the first time. */
+/* What polrun can enforce here under this policy. May start polrun, the first time. */
 enum walls checker_walls(const struct checker *checker);
 bool checker_sandbox_works(const struct checker *checker);
+/* The same, but it always starts polrun. */
+bool checker_probe_sandbox(const struct checker *checker);
 
 /* What an agent's host adds. It can only make an answer stricter. */
 struct host_limits {

@@ -79,16 +79,13 @@ static void add_grants(struct buffer *out, const grant_list *grants)
 {
 	string_list hosts = {0};
 
-	VECTOR_EACH(grant, *grants) {
-		const struct grant_spelling *spelling = &grant_spellings[grant->kind];
-		buffer_printf(out, "%s{\"kind\": \"%s\", \"%s\": ",
-		              grant == grants->items ? ", \"grants\": [" : ", ", spelling->name,
-		              spelling->field);
-		(grant->kind == GRANT_PORT ? buffer_add_text : buffer_add_json)(out, grant->value);
-		buffer_add_text(out, grant == grants->items + grants->count - 1 ? "}]" : "}");
+	if (!grants->count)
+		return;
+	buffer_add_text(out, ", \"grants\": ");
+	grant_add_json(out, grants);
+	VECTOR_EACH(grant, *grants)
 		if (grant->kind == GRANT_HOST)
 			VECTOR_PUSH(out->arena, hosts, grant->value);
-	}
 	add_list(out, ", \"domains\": ", &hosts);
 }
 

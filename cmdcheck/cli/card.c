@@ -155,15 +155,17 @@ const char *card_for_retry(const struct run *run, const struct answer *answer, c
 	struct card card = card_open(run, "the sandbox may have stopped it. Retry with more?");
 
 	add_command(&card, answer);
-	buffer_printf(&card.text, "\nThe sign: %s\nIt would run again, from the start, with: %s\n",
-	              text_visible(run->arena, why), profile_text(run->arena, &answer->profile));
+	buffer_printf(&card.text,
+	              "\nWhat stopped it: %s\nIt would run again, from the start, with: %s\n", why,
+	              profile_text(run->arena, &answer->profile));
 	if (answer->row != ROW_ASK_RULE && answer->row != ROW_INSTALL)
 		offer_exact(&card, answer);
 	return card_show(&card, -1);
 }
 
-const char *card_for_website(const struct run *run, const char *website, int lifeline)
+bool card_for_website(const void *data, const char *website, int lifeline)
 {
+	const struct run *run = data;
 	struct card card = card_open(run, arena_printf(run->arena, "let the command reach %s?",
 	                                               text_visible(run->arena, website)));
 	const struct saved_answer grant = {.kind = SAVED_WEBSITE, .text = website};
@@ -174,5 +176,5 @@ const char *card_for_website(const struct run *run, const char *website, int lif
 		offer(&card, 'c', "this website, for this chat", STORE_CHAT, grant);
 		offer(&card, 'a', "always this website, in this project", STORE_PROJECT, grant);
 	}
-	return card_show(&card, lifeline);
+	return card_show(&card, lifeline) != NULL;
 }

@@ -6,6 +6,7 @@
 #include "cmdcheck/hosts/install.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/bundle.h"
 #include "policy/rules/layer_files.h"
 
 #include <stdlib.h>
@@ -84,16 +85,24 @@ static json_t *examine_sandbox(struct arena *arena, const struct checker *checke
 {
 	struct child_request probe = {.seconds = PROBE_SECONDS, .limit = PROBE_LIMIT};
 	struct buffer output = {.arena = arena};
+	const char *polrun = child_tool_path(arena, checker, "polrun");
 
-	VECTOR_PUSH(arena, probe.arguments, child_tool_path(arena, checker, "polrun"));
+	VECTOR_PUSH(arena, probe.arguments, polrun);
 	VECTOR_PUSH(arena, probe.arguments, "--probe");
-	child_capture(probe, &output);
+	/* A stale bundle is no fault of the sandbox: the next command would refresh it too. */
+	const char *problem = checker->policy && polrun && layer_file_exists(polrun)
+	                              ? bundle_add_flags(arena, checker, &probe.arguments)
+	                              : NULL;
+	if (!problem)
+		child_capture(probe, &output);
 	json_t *sandbox = json_loads(buffer_text(&output), 0, NULL);
 	if (!sandbox)
-		sandbox = json_pack("{s:b, s:s}", "usable", false, "reason",
-		                    "polrun --probe gave no answer: is polrun beside cmdcheck?");
+		sandbox = json_pack(
+			"{s:b, s:s}", "usable", false, "reason",
+			problem ? shown(arena, problem)
+				: "polrun --probe gave no answer: is polrun beside cmdcheck?");
 	json_object_set_new(sandbox, "inUse",
-	                    json_boolean(checker->policy && checker_sandbox_works(checker)));
+	                    json_boolean(checker->policy && checker_probe_sandbox(checker)));
 	return sandbox;
 }
 
@@ -198,10 +207,13 @@ static void add_report(struct buffer *out, const json_t *report)
 
 int cli_doctor_main(struct arena *arena, int argc, char **argv)
 {
-	const struct cli_options options =
+	struct cli_options options =
 		cli_parse(arena, argc, argv,
 	                  &(struct cli_syntax){.help = help, .groups = CLI_CHECKER | CLI_JSON});
 	struct buffer messages = {.arena = arena}, out = {.arena = arena};
+
+	/* So that hooks learn what the probe finds. */
+	options.checker.launches = true;
 	const struct checker *checker = checker_open(arena, &options.checker, &messages);
 	const json_t *report = json_hold(
 		arena, examine(arena, checker ? checker : cli_locate_checker(arena, &options),

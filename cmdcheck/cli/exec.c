@@ -7,8 +7,7 @@
 #include "cmdcheck/cli/cli.h"
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/wrapper.h"
-#include "cmdcheck/session/audit/audit.h"
-#include "cmdcheck/session/launch.h"
+#include "cmdcheck/session/session.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +20,7 @@
 extern char **environ;
 
 #define FOLDER_DESCRIPTOR_TEXT "9"
-enum { EXIT_NOT_STARTED = 125, EXIT_TIMED_OUT = 124, FOLDER_DESCRIPTOR = 9 };
+enum { FOLDER_DESCRIPTOR = 9 };
 
 static const char help[] =
 	"Usage: cmdcheck exec STORE KIND ID COMMAND\n"
@@ -38,8 +37,9 @@ static struct ticket redeem(struct arena *arena, int argc, char **argv)
 	    !ticket_id_is_valid(argv[3]))
 		cli_fail(EXIT_USAGE, "exec takes only what the hook gives it");
 	ticket.id = argv[3];
+	ticket.call.command = argv[4];
 	const int error = ticket_redeem(arena, argv[1], &ticket);
-	if (error == ENOENT || (!error && !text_equal(ticket.call.command, argv[4])))
+	if (error == ENOENT || (!error && !(ticket.call.host = host_find(ticket.host_name))))
 		cli_fail(EXIT_NOT_STARTED, "no ticket for this command: send the command itself");
 	if (error)
 		cli_fail(EXIT_NOT_STARTED,
@@ -124,46 +124,40 @@ static void leave_move_script(struct arena *arena, const char *path, const char 
 	close(descriptor);
 }
 
-static const struct launch *prepare(struct arena *arena, const struct checker *checker,
-                                    struct ticket *ticket, const struct launch_options *options)
+static const char *judge_again(struct arena *arena, const struct checker *checker,
+                               struct ticket *ticket, const struct answer **answer)
 {
-	const char *const *variable = ticket->call.host->environment;
-	struct buffer messages = {.arena = arena};
-	const struct answer *answer = NULL;
 	const char *problem = take_folder(arena, ticket);
 
 	if (!problem)
-		problem = host_call_answer(arena, checker, &ticket->call, &answer);
-	if (!problem && !ticket_covers(ticket, answer))
+		problem = host_call_answer(arena, checker, &ticket->call, answer);
+	if (!problem && !ticket_covers(ticket, *answer))
 		problem =
 			arena_printf(arena, "the answer has changed, so send the command again: %s",
-		                     answer_summary(arena, answer));
-	if (problem) {
-		fprintf(stderr, "cmdcheck: %s\n", problem);
-		return NULL;
-	}
-	for (; variable && *variable; variable++)
-		putenv(arena_strdup(arena, *variable));
-	const struct launch *launch = launch_prepare(arena, checker, answer, options, &messages);
-	fputs(buffer_text(&messages), stderr);
-	return launch;
+		                     answer_summary(arena, *answer));
+	return problem;
 }
 
-static struct audit_result run(const struct checker *checker, const struct launch *launch)
+static struct session_result run(struct arena *arena, struct ticket *ticket,
+                                 struct session_command *command)
 {
-	const uint64_t started = audit_clock();
+	const char *problem = judge_again(arena, command->checker, ticket, &command->answer);
+	struct session_result result = {
+		.audit = {.outcome = OUTCOME_NOT_STARTED, .status = EXIT_NOT_STARTED}};
 
-	if (!launch)
-		return (struct audit_result){.outcome = OUTCOME_NOT_STARTED,
-		                             .status = EXIT_NOT_STARTED};
-	const int status = launch_and_wait(launch);
-	const uint64_t took = audit_clock() - started;
-	const uint64_t limit = checker->policy->sandbox.limits.timeout_seconds;
-	const bool timed_out = status == EXIT_TIMED_OUT && limit && took / 1000000 >= limit;
-	return (struct audit_result){.outcome = timed_out ? OUTCOME_TIMED_OUT : OUTCOME_RAN,
-	                             .status = status,
-	                             .sandboxed = launch->sandboxed,
-	                             .microseconds = took};
+	if (problem) {
+		fprintf(stderr, "cmdcheck: %s\n", problem);
+		audit_outcome(arena, command->checker, ticket->id, &result.audit);
+		return result;
+	}
+	for (const char *const *variable = ticket->call.host->environment; variable && *variable;
+	     variable++)
+		putenv(arena_strdup(arena, *variable));
+	result = session_run(arena, command);
+	if (result.sandbox_is_gone)
+		fputs("cmdcheck: no sandbox can start here now. Send the command again, and it will be decided without one\n",
+		      stderr);
+	return result;
 }
 
 int cli_exec_main(struct arena *arena, int argc, char **argv)
@@ -171,20 +165,18 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	char **const own_environment = environ;
 	struct ticket ticket = redeem(arena, argc, argv);
 	const char *script = wrapper_move_script(arena, argv[1], ticket.id);
-	struct launch_options options = {0};
-	const struct checker *checker;
+	struct session_command command = {.audit_id = ticket.id};
 
 	take_environment(arena, &ticket);
-	const char *problem = host_call_open(arena, &ticket.call, &checker);
-	if (problem)
+	if (host_call_open(arena, &ticket.call, &command.checker))
 		cli_fail(EXIT_NOT_STARTED, "the policy can no longer be read: run `polc check`");
-	const bool reports = ticket.moves && ask_for_folder(arena, script, &options);
-	const struct audit_result result = run(checker, prepare(arena, checker, &ticket, &options));
-	audit_outcome(arena, checker, ticket.id, &result);
+	const bool reports = ticket.moves && ask_for_folder(arena, script, &command.options);
+	const struct session_result result = run(arena, &ticket, &command);
 	if (ticket.moves)
 		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL,
-		                  result.status);
+		                  result.audit.status);
 	environ = own_environment;
-	launch_pass_interrupt();
-	return result.status;
+	if (result.interrupted)
+		process_pass_interrupt();
+	return result.audit.status;
 }

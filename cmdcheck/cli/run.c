@@ -12,8 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { EXIT_TIMED_OUT = 124 };
-
 static const char help[] =
 	"Usage: cmdcheck run [OPTIONS] -c 'COMMAND' | -f FILE\n"
 	"\n"
@@ -62,49 +60,41 @@ static void log_outcome(const struct run *run, struct entry *entry, struct audit
 		check_log(run, entry, audit_outcome(run->arena, run->checker, entry->id, &result));
 }
 
-static struct attempt start(const struct run *run, const struct answer *answer,
-                            struct launch_options options, struct entry *entry, const char *saved)
+static struct session_result start(const struct run *run, const struct answer *answer,
+                                   struct launch_options options, struct entry *entry,
+                                   const char *chosen)
 {
-	const uint64_t began = audit_clock();
+	const struct session_result result = session_run(
+		run->arena,
+		&(struct session_command){run->checker, answer, entry->id, chosen, options,
+	                                  run->terminal >= 0 ? card_for_website : NULL, run});
 
-	/* Trying the walls costs half as much as probing first, and they are nearly always there.
-	 */
-	options.skip_probe = true;
-	struct attempt attempt = attempt_run(run, answer, options);
-	if (!attempt.started && answer->decision == DECISION_ALLOW &&
-	    !checker_sandbox_works(run->checker)) {
-		options.skip_probe = false;
-		fputs("cmdcheck: the command is proven, so it runs without the sandbox\n", stderr);
-		attempt = attempt_run(run, answer, options);
-	}
-	const bool timed_out = options.timeout_seconds && attempt.status == EXIT_TIMED_OUT;
-	log_outcome(run, entry,
-	            (struct audit_result){!attempt.started ? OUTCOME_NOT_STARTED
-	                                  : timed_out      ? OUTCOME_TIMED_OUT
-	                                                   : OUTCOME_RAN,
-	                                  attempt.status, attempt.sandboxed, saved,
-	                                  audit_clock() - began});
-	adoption_end(&attempt.adoption);
-	launch_pass_interrupt();
-	return attempt;
+	check_log(run, entry, result.log_error);
+	if (result.interrupted)
+		process_pass_interrupt();
+	return result;
 }
 
 static int offer_retry(const struct run *run, const struct answer *answer,
-                       struct launch_options options, struct attempt failed)
+                       struct launch_options options, struct session_result failed)
 {
-	const struct answer *wider = answer_with_more(run->arena, run->checker, answer,
-	                                              failed.obstacle == OBSTACLE_NETWORK);
+	const struct obstacle *last = &failed.obstacles.items[failed.obstacles.count - 1];
+	const struct answer *wider = last->kind == OBSTACLE_FINAL
+	                                     ? NULL
+	                                     : answer_with_more(run->arena, run->checker, answer,
+	                                                        last->grant.kind == GRANT_HOST);
 
 	if (!wider)
-		return failed.status;
+		return failed.audit.status;
 	struct entry entry = log_decision(run, wider, 0);
 	struct answer shown = *wider;
 	shown.row = answer->row;
-	const char *saved = card_for_retry(run, &shown, failed.evidence);
+	const char *saved =
+		card_for_retry(run, &shown, obstacles_text(run->arena, &failed.obstacles));
 	if (saved)
-		return start(run, wider, options, &entry, saved).status;
+		return start(run, wider, options, &entry, saved).audit.status;
 	log_outcome(run, &entry, (struct audit_result){.outcome = OUTCOME_DECLINED});
-	return failed.status;
+	return failed.audit.status;
 }
 
 static int refuse(const struct run *run, const struct answer *answer)
@@ -153,44 +143,73 @@ static void add_named_ports(struct arena *arena, const struct proof *proof, stri
 	}
 }
 
-int cli_run_main(struct arena *arena, int argc, char **argv)
-{
-	const char *timeout = NULL, *saved = NULL;
-	bool server = false;
-	string_list ports = {0};
-	const struct cli_flag flags[] = {{"timeout", .value = &timeout},
-	                                 {"server", .given = &server},
-	                                 {"publish", .values = &ports}};
-	const struct cli_options options = cli_parse(
-		arena, argc, argv,
-		&(struct cli_syntax){help, CLI_COMMAND | CLI_CHECKER, flags, COUNT_OF(flags), 0});
-	struct launch_options launch = {.timeout_seconds = seconds_of(timeout)};
-	struct buffer command = cli_command_text(arena, &options);
+struct request {
+	struct buffer command;
+	struct launch_options launch;
+	bool server;
+	string_list ports;
+};
 
-	const uint64_t began = audit_clock();
-	const struct run run = {arena, cli_open_checker(arena, &options), terminal_find()};
-	const struct answer *answer = checker_answer(
-		arena, run.checker,
-		&(struct question){buffer_text(&command), command.length, .for_card = true});
-	struct entry entry = log_decision(&run, answer, audit_clock() - began);
+static struct launch_options with_ports(const struct run *run, struct request request,
+                                        const struct answer *answer)
+{
+	if (request.server && request.ports.count == 0 &&
+	    run->checker->policy->sandbox.network.allow_local_binding)
+		add_named_ports(run->arena, answer->proof, &request.ports);
+	for (size_t i = 0; i < request.ports.count && answer->proof->verdict == VERDICT_UNPROVEN;
+	     i++)
+		VECTOR_PUSH(run->arena, request.launch.polrun_flags,
+		            arena_printf(run->arena, "--publish=%s", request.ports.items[i]));
+	return request.launch;
+}
+
+/* `began` is when the check did. Returns the exit status, or -1 if the sandbox turned out to be
+ * gone. */
+static int decide_and_run(const struct run *run, struct request *request, uint64_t began)
+{
+	const struct answer *answer =
+		checker_answer(run->arena, run->checker,
+	                       &(struct question){buffer_text(&request->command),
+	                                          request->command.length, .for_card = true});
+	struct entry entry = log_decision(run, answer, audit_clock() - began);
+	const char *chosen = NULL;
 
 	if (answer->decision == DECISION_DENY)
-		return refuse(&run, answer);
+		return refuse(run, answer);
 	if (answer->decision == DECISION_ASK &&
-	    (run.terminal < 0 || !(saved = card_for_command(&run, answer)))) {
-		log_outcome(&run, &entry,
-		            (struct audit_result){.outcome = run.terminal < 0 ? OUTCOME_NOT_STARTED
-		                                                              : OUTCOME_DECLINED});
-		return run.terminal < 0 ? refuse(&run, answer) : CMDCHECK_ASK;
+	    (run->terminal < 0 || !(chosen = card_for_command(run, answer)))) {
+		log_outcome(run, &entry,
+		            (struct audit_result){.outcome = run->terminal < 0 ? OUTCOME_NOT_STARTED
+		                                                               : OUTCOME_DECLINED});
+		return run->terminal < 0 ? refuse(run, answer) : CMDCHECK_ASK;
 	}
-	if (server && ports.count == 0 && run.checker->policy->sandbox.network.allow_local_binding)
-		add_named_ports(arena, answer->proof, &ports);
-	for (size_t i = 0; i < ports.count && answer->proof->verdict == VERDICT_UNPROVEN; i++)
-		VECTOR_PUSH(arena, launch.polrun_flags,
-		            arena_printf(arena, "--publish=%s", ports.items[i]));
+	const struct launch_options launch = with_ports(run, *request, answer);
+	const struct session_result result = start(run, answer, launch, &entry, chosen);
+	if (result.sandbox_is_gone)
+		return -1;
+	if (!result.obstacles.count || run->terminal < 0)
+		return result.audit.status;
+	return offer_retry(run, answer, launch, result);
+}
 
-	const struct attempt attempt = start(&run, answer, launch, &entry, saved);
-	if (attempt.status == 0 || attempt.obstacle == OBSTACLE_NONE || run.terminal < 0)
-		return attempt.status;
-	return offer_retry(&run, answer, launch, attempt);
+int cli_run_main(struct arena *arena, int argc, char **argv)
+{
+	const char *timeout = NULL;
+	struct request request = {0};
+	const struct cli_flag flags[] = {{"timeout", .value = &timeout},
+	                                 {"server", .given = &request.server},
+	                                 {"publish", .values = &request.ports}};
+	struct cli_options options = cli_parse(
+		arena, argc, argv,
+		&(struct cli_syntax){help, CLI_COMMAND | CLI_CHECKER, flags, COUNT_OF(flags), 0});
+
+	request.launch.timeout_seconds = seconds_of(timeout);
+	request.command = cli_command_text(arena, &options);
+	options.checker.launches = true;
+	const uint64_t began = audit_clock();
+	const struct run run = {arena, cli_open_checker(arena, &options), terminal_find()};
+	int status = decide_and_run(&run, &request, began);
+	if (status < 0)
+		status = decide_and_run(&run, &request, audit_clock());
+	return status < 0 ? EXIT_NOT_STARTED : status;
 }

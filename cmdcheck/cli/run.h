@@ -1,7 +1,7 @@
 /* What the parts of `cmdcheck run` share. */
 #pragma once
 
-#include "cmdcheck/session/launch.h"
+#include "cmdcheck/session/session.h"
 
 struct run {
 	struct arena *arena;
@@ -15,33 +15,5 @@ struct run {
 const char *card_for_command(const struct run *run, const struct answer *answer);
 /* `answer` holds the wider profile. */
 const char *card_for_retry(const struct run *run, const struct answer *answer, const char *why);
-const char *card_for_website(const struct run *run, const char *website, int lifeline);
-
-/* adoption.c: while one is active, polrun may leave its keeper to this process. */
-
-struct adoption {
-	bool active;
-};
-
-struct adoption adoption_begin(void);
-/* For when no keeper is left: polrun didn't run, or failed and has reaped it. */
-void adoption_cancel(struct adoption *adoption);
-/* Waits for the keeper. */
-void adoption_end(struct adoption *adoption);
-
-/* attempt.c */
-
-/* What is known, after a command failed, of the walls that it ran into. */
-enum obstacle { OBSTACLE_NONE, OBSTACLE_NETWORK, OBSTACLE_FILES };
-
-struct attempt {
-	int status;
-	bool started, sandboxed;
-	enum obstacle obstacle;
-	const char *evidence;
-	struct adoption adoption; /* the caller ends it */
-};
-
-/* Runs the command once under the answer's profile, and answers polrun's questions meanwhile. */
-struct attempt attempt_run(const struct run *run, const struct answer *answer,
-                           struct launch_options options);
+/* `data` is the run. */
+website_question card_for_website;

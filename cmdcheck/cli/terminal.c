@@ -1,7 +1,7 @@
 #include "cmdcheck/cli/terminal.h"
 
 #include "base/file.h"
-#include "cmdcheck/session/launch.h"
+#include "cmdcheck/session/process.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -61,7 +61,7 @@ char terminal_ask(int terminal, struct buffer *card, const char *keys, int lifel
 
 	/* A running command may hold the terminal, and may have left it in any state. */
 	if (borrowed)
-		launch_give_terminal(terminal, getpgrp());
+		process_give_terminal(terminal, getpgrp());
 	if (tcgetattr(terminal, &before) == 0) {
 		asking = before;
 		asking.c_lflag = (asking.c_lflag | ICANON | ECHO) & ~(tcflag_t)ISIG;
@@ -78,7 +78,7 @@ char terminal_ask(int terminal, struct buffer *card, const char *keys, int lifel
 		tcsetattr(terminal, TCSADRAIN, &before);
 	}
 	if (borrowed) {
-		launch_give_terminal(terminal, holder);
+		process_give_terminal(terminal, holder);
 		kill(-holder, SIGCONT);
 	}
 	return (char)(key ? key : 'n');

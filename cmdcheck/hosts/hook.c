@@ -101,7 +101,7 @@ static const char *open_call(struct visit *visit)
 }
 
 /* What asks only because the host's mode is unknown gets a ticket of its own kind. */
-static const char *decision_make(struct visit *visit)
+static const char *decide(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
 	struct host_call *call = &visit->request.call;
@@ -176,12 +176,15 @@ static const char *wrap(struct visit *visit)
 	const unsigned traits = visit->request.call.host->traits;
 
 	ticket->call = visit->request.call;
+	ticket->host_name = ticket->call.host->name;
 	ticket->profile = visit->answer->profile;
 	ticket->moves = visit->answer->proof->moves && traits & HOST_KEEPS_FOLDER;
 	int error = ticket_issue(arena, visit->wrapper.store, ticket);
 	if (!error && is_trial(&visit->request))
 		error = ticket_redeem(arena, visit->wrapper.store,
-		                      &(struct ticket){.id = ticket->id, .kind = ticket->kind});
+		                      &(struct ticket){.id = ticket->id,
+		                                       .kind = ticket->kind,
+		                                       .call.command = ticket->call.command});
 	if (error)
 		return text_visible(arena, arena_printf(arena, "%s: %s", visit->wrapper.store,
 		                                        strerror(error)));
@@ -235,7 +238,7 @@ static const char *judge(struct visit *visit)
 	visit->ticket = (struct ticket){.id = audit_new_id(visit->arena)};
 	if (!visit->ticket.id)
 		return "the system gives no random numbers";
-	const char *problem = decision_make(visit);
+	const char *problem = decide(visit);
 	if (!problem)
 		problem = form_reply(visit);
 	if (!problem && !is_trial(&visit->request))
@@ -252,7 +255,7 @@ static const char *pass_gate(struct visit *visit)
 	if (ticket_release(visit->arena, visit->wrapper.store, visit->ticket.id) != 0)
 		return "this command has no ticket";
 	visit->request.call.command = visit->ticket.call.command;
-	const char *problem = decision_make(visit);
+	const char *problem = decide(visit);
 	if (problem)
 		return problem;
 	visit->reply.decision = visit->answer->decision == DECISION_DENY ? "deny" : "ask";

@@ -1,19 +1,9 @@
 /* The table of agent hosts: how each one asks, how it is answered, and where its settings are. */
 #pragma once
 
-#include "analyzer/decision/checker.h"
+#include "cmdcheck/session/ticket.h"
 
 #include <jansson.h>
-
-/* All that a decision rests on, besides the disk and the environment. A ticket stores it. */
-struct host_call {
-	const struct host *host;
-	const char *command, *cwd;
-	const char *project;
-	string_list settings; /* checker options, as names and values in turn */
-	bool plan, asks_about_edits;
-	bool read_only; /* the host lets nothing be written without a question */
-};
 
 struct host_event {
 	const char *name;

@@ -11,7 +11,8 @@ static bool has_no_workspace(struct arena *arena, const char *project)
 const char *host_call_open(struct arena *arena, const struct host_call *call,
                            const struct checker **checker)
 {
-	struct checker_options options = {.workspace = call->project, .cwd = call->project};
+	struct checker_options options = {
+		.workspace = call->project, .cwd = call->project, .launches = true};
 	struct buffer messages = {.arena = arena};
 
 	for (size_t i = 0; i < call->settings.count; i += 2) {

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "cmdcheck/hosts/ticket.h"
+#include "cmdcheck/hosts/host.h"
 
 struct wrapper {
 	const char *program, *store;

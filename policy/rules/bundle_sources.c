@@ -46,7 +46,6 @@ const char *bundle_survey(struct arena *arena, const char *managed_folder,
 		layer_user_file(arena, roots),
 		has_trust ? trust : NULL,
 		has_trust ? layer_project_file(arena, roots) : NULL,
-		layer_answers_file(arena, roots),
 	};
 	const char *problem = add_managed(arena, managed_folder, sources);
 

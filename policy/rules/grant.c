@@ -1,5 +1,7 @@
 #include "policy/rules/grant.h"
 
+#include "base/json_text.h"
+
 const struct grant_spelling grant_spellings[] = {
 #define X(kind, name, field, flag) {name, field, flag},
 	GRANT_KINDS(X)
@@ -18,6 +20,20 @@ const char *grant_text(struct arena *arena, struct grant grant)
 	};
 
 	return arena_printf(arena, "%s %s", verbs[grant.kind], text_visible(arena, grant.value));
+}
+
+void grant_add_json(struct buffer *out, const grant_list *list)
+{
+	buffer_add_char(out, '[');
+	VECTOR_EACH(grant, *list) {
+		const struct grant_spelling *spelling = &grant_spellings[grant->kind];
+		buffer_printf(out,
+		              "%s{\"kind\": \"%s\", \"%s\": ", grant == list->items ? "" : ", ",
+		              spelling->name, spelling->field);
+		(grant->kind == GRANT_PORT ? buffer_add_text : buffer_add_json)(out, grant->value);
+		buffer_add_char(out, '}');
+	}
+	buffer_add_char(out, ']');
 }
 
 bool grant_kind_find(const char *name, enum grant_kind *kind)

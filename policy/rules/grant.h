@@ -35,6 +35,8 @@ typedef VECTOR(struct grant) grant_list;
 
 /* In words, safe for a terminal: "may read /home/you/.env". */
 const char *grant_text(struct arena *arena, struct grant grant);
+/* An array of objects such as {"kind": "port", "port": 5432}. */
+void grant_add_json(struct buffer *out, const grant_list *list);
 /* False if the name is no kind's. */
 bool grant_kind_find(const char *name, enum grant_kind *kind);
 /* Whether one in the list opens all that this one does. Writing includes reading. */

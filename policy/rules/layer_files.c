@@ -104,8 +104,7 @@ const char *layer_answers_file(struct arena *arena, const struct path_roots *roo
 
 const char *layer_current_bundle(struct arena *arena, const struct path_roots *roots)
 {
-	if (roots->workspace && (layer_file_exists(layer_trust_file(arena, roots)) ||
-	                         layer_file_exists(layer_answers_file(arena, roots))))
+	if (roots->workspace && layer_file_exists(layer_trust_file(arena, roots)))
 		return project_state(arena, roots, "current.bundle");
 	return path_join(arena, roots->state, "cmdcheck/current.bundle");
 }

@@ -26,6 +26,5 @@ const char *layer_project_file(struct arena *arena, const struct path_roots *roo
 const char *layer_trust_file(struct arena *arena, const struct path_roots *roots);
 const char *layer_answers_file(struct arena *arena, const struct path_roots *roots);
 
-/* A workspace with a trust record or saved answers has a bundle of its own; all others share one.
- */
+/* A trusted workspace has a bundle of its own; all others share one. */
 const char *layer_current_bundle(struct arena *arena, const struct path_roots *roots);

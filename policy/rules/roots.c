@@ -88,3 +88,12 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 	roots->workspace = arena_strdup(arena, real);
 	return NULL;
 }
+
+const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path)
+{
+	if (path_is_within(path, roots->workspace) && path[strlen(roots->workspace)])
+		return path + strlen(roots->workspace) + 1;
+	if (roots->home[1] && path_is_within(path, roots->home))
+		return arena_printf(arena, "~%s", path + strlen(roots->home));
+	return path;
+}

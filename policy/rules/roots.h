@@ -18,3 +18,5 @@ struct path_roots {
  */
 const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
                             struct path_roots *roots);
+/* As a person would write it: relative to the workspace or HOME where it can be. */
+const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path);

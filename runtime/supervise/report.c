@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/json_text.h"
-#include "policy/rules/places.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -71,63 +70,38 @@ const char *report_problem(const struct launch *launch, const struct run *run)
 	return buffer_text(&out);
 }
 
-static const char *short_name(const struct launch *launch, const char *path)
+/* Whether a word of the command, or of its script, is the place's path. */
+static bool is_named(const struct launch *launch, const char *path)
 {
-	const struct path_roots *roots = &launch->roots;
+	static const char separators[] = " \t\n'\"=<>|&;()";
 
-	if (path_is_within(path, roots->workspace) && path[strlen(roots->workspace)])
-		return path + strlen(roots->workspace) + 1;
-	if (roots->home[1] && path_is_within(path, roots->home))
-		return arena_printf(launch->arena, "~%s", path + strlen(roots->home));
-	return path;
+	VECTOR_EACH(text, launch->options.command)
+		for (const char *at = *text; *(at += strspn(at, separators));
+		     at += strcspn(at, separators)) {
+			const char *word =
+				arena_strndup(launch->arena, at, strcspn(at, separators));
+			const bool in_home = text_starts_with(word, "~/");
+			if (path_is_within(path_clean(launch->arena,
+			                              in_home ? launch->roots.home : launch->folder,
+			                              word + (in_home ? 2 : 0)),
+			                   path) &&
+			    !path_is_within(launch->folder, path))
+				return true;
+		}
+	return false;
 }
 
-/* 0 if the command names the place, 1 if it is in the project, 2 for the rest. */
-static int remoteness(const struct launch *launch, const char *path)
-{
-	VECTOR_EACH(word, launch->options.command)
-		if (strstr(*word, path_last_name(path)))
-			return 0;
-	return path_is_within(path, launch->roots.workspace) ? 1 : 2;
-}
-
+/* polrun doesn't see the command's errors, so its only evidence of a mask is the command's words.
+ */
 static void add_masked_names(const struct launch *launch, struct buffer *out)
 {
-	string_list settings = {0};
 	size_t count = 0;
 
-	for (int rank = 0; rank <= 2; rank++) {
-		VECTOR_EACH(step, launch->plan.steps) {
-			/* Every desktop has sockets and tickets, and few commands miss them. */
-			const bool is_everywhere = step->kind == PLACE_SOCKET ||
-			                           text_ends_with(step->path, "/" TICKET_STORE);
-			if (!step->setting || (is_everywhere && rank == 2) ||
-			    remoteness(launch, step->path) != rank || count++ >= HINT_NAMES)
-				continue;
-			buffer_printf(out, "%s%s", count > 1 ? ", " : "the sandbox masked ",
-			              short_name(launch, step->path));
-			if (!text_is_one_of(step->setting, settings.items, settings.count))
-				VECTOR_PUSH(launch->arena, settings, step->setting);
-		}
-	}
-	if (count > HINT_NAMES)
-		buffer_printf(out, " and %zu more", count - HINT_NAMES);
-	for (size_t i = 0; i < settings.count; i++)
-		buffer_printf(out, "%s%s%s", i ? ", " : " (", settings.items[i],
-		              i + 1 == settings.count ? ")" : "");
-}
-
-static bool may_have_needed_git(const struct launch *launch)
-{
-	const struct plan *plan = &launch->plan;
-
-	if (!plan->repositories.count || plan->rules.git_commits)
-		return false;
-	VECTOR_EACH(word, launch->options.command)
-		if (text_equal(*word, "git") || text_starts_with(*word, "git ") ||
-		    strstr(*word, " git "))
-			return true;
-	return false;
+	VECTOR_EACH(step, launch->plan.steps)
+		if (step->setting && count < HINT_NAMES && is_named(launch, step->path))
+			buffer_printf(out, "%sthe sandbox masked %s (%s)", count++ ? "; " : "",
+			              roots_short_path(launch->arena, &launch->roots, step->path),
+			              step->setting);
 }
 
 void report_hint(const struct launch *launch, const struct run *run)
@@ -141,14 +115,7 @@ void report_hint(const struct launch *launch, const struct run *run)
 		              launch->bundle.rules.limits.timeout_seconds);
 	} else if (run->outcome == OUTCOME_EXITED) {
 		add_masked_names(launch, &out);
-		if (may_have_needed_git(launch))
-			buffer_printf(&out, "%s.git is read-only (sandbox.filesystem.git)",
-			              out.length ? "; " : "");
 	}
-	if (!launch->roots.workspace && !launch->plan.rules.disabled && !launch->plan.read_only)
-		buffer_printf(&out,
-		              "%sthere is no workspace to write in, as ~ and / never count (-w)",
-		              out.length ? "; " : "");
 	if (refused)
 		buffer_printf(&out, "%s%s", out.length ? "; " : "", refused);
 	if (out.length)

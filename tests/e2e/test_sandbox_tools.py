@@ -150,15 +150,15 @@ class Saying(PolrunTest):
         self.assertEqual(self.inside("grep A .env").stderr,
                          "polrun: the sandbox masked .env (sandbox.filesystem.allowRead)\n")
         self.assertEqual(self.inside("grep A .env", "--quiet").stderr, "")
-        self.assertIn(".git is read-only (sandbox.filesystem.git)", self.inside("git add .").stderr)
+        for command in ("false", "git frobnicate 2>/dev/null", "grep -q A .envelope 2>/dev/null"):
+            self.assertEqual(self.inside(command).stderr, "")
 
-    def test_home_is_no_workspace_and_the_line_says_so(self):
-        self.assertRegex(self.inside("touch new", cwd=self.home).stderr,
-                         "Read-only.*\n.*no workspace")
+    def test_home_is_no_workspace(self):
+        self.assertIn("Read-only", self.inside("touch new", cwd=self.home).stderr)
 
     def test_names_cant_reach_the_terminal_as_controls(self):
         self.write("a\x1b[2J/.env", "A=1")
-        said = self.inside("false").stderr
+        said = self.inside("grep A a\x1b[2J/.env 2>/dev/null").stderr
         self.assertIn("[2J/.env", said)
         self.assertNotIn("\x1b", said)
 

@@ -79,3 +79,31 @@ class HookTest(MachineTest):
     def need_sandbox(self):
         if not sandbox_works():
             self.skipTest("no sandbox here")
+
+
+class ChatTest(HookTest):
+    """An agent's chat in `auto`: one hook call, and one new process, for each command."""
+
+    def setUp(self):
+        super().setUp()
+        self.need_sandbox()
+        self.home, self.workspace = self.machine.home, self.machine.workspace
+        self.write = self.machine.write
+
+    def policy(self, text):
+        self.write("../.config/cmdcheck/policy.yaml", text)
+
+    def send(self, command, decision="allow", env=None, chat="chat", **options):
+        """Runs it; `ask` stands for a question that gets a yes."""
+        self.reply = self.ask("claude", command, env=env, session_id=chat)
+        self.assertEqual(self.reply.decision, decision, f"{command}: {self.reply.reason}")
+        return self.machine.run("bash", "-c", self.reply.command or command, env=env, **options)
+
+    def works(self, command, decision="allow", **options):
+        done = self.send(command, decision, **options)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
+    def outcomes(self):
+        lines = (self.home / ".local/state/cmdcheck/audit.jsonl").read_text().splitlines()
+        return [record for record in map(json.loads, lines) if record["event"] == "outcome"]

@@ -216,5 +216,9 @@ int audit_outcome(struct arena *arena, const struct checker *checker, const char
 		              result->sandboxed ? "true" : "false");
 		add_milliseconds(&line, "durationMs", result->microseconds);
 	}
+	if (result->refused.count) {
+		buffer_add_text(&line, ",\"refused\":");
+		grant_add_json(&line, &result->refused);
+	}
 	return append(checker, &line);
 }

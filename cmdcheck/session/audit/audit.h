@@ -29,6 +29,7 @@ struct audit_result {
 	bool sandboxed;
 	const char *answer;    /* what the person chose, such as "once"; or NULL */
 	uint64_t microseconds; /* how long it ran */
+	grant_list refused;    /* what the sandbox is known to have kept from it */
 };
 
 /* A monotonic clock in microseconds, for durations. */

@@ -5,9 +5,19 @@
  */
 #pragma once
 
-#include "cmdcheck/hosts/host.h"
+#include "analyzer/decision/checker.h"
 
 #include <time.h>
+
+/* All that a decision rests on, besides the disk and the environment. A ticket stores it. */
+struct host_call {
+	const struct host *host;
+	const char *command, *cwd;
+	const char *project;
+	string_list settings; /* checker options, as names and values in turn */
+	bool plan, asks_about_edits;
+	bool read_only; /* the host lets nothing be written without a question */
+};
 
 /* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */
 enum ticket_kind {
@@ -20,7 +30,8 @@ enum ticket_kind {
 struct ticket {
 	const char *id;
 	enum ticket_kind kind;
-	struct host_call call;
+	const char *host_name;
+	struct host_call call;  /* only a hash of its command is stored */
 	struct profile profile; /* the most that it grants */
 	bool moves;             /* the host's shell wants to know the final folder */
 	/* NAME=value. Credentials aren't stored: they are the caller's, if equal to the hook's. */
@@ -38,7 +49,7 @@ bool ticket_covers(const struct ticket *ticket, const struct answer *answer);
 
 /* Stores the ticket with this process's environment. */
 int ticket_issue(struct arena *arena, const char *store, const struct ticket *ticket);
-/* Takes the ticket of that id and kind out of the store, and fills in the rest. */
+/* Takes the ticket of that id, kind and command out of the store, and fills in the rest. */
 int ticket_redeem(struct arena *arena, const char *store, struct ticket *ticket);
 int ticket_release(struct arena *arena, const char *store, const char *id);
 

@@ -1,7 +1,8 @@
 /* On disk, a ticket is a run of NUL-terminated `key=value` fields between a version and an end. */
-#include "cmdcheck/hosts/ticket.h"
+#include "cmdcheck/session/ticket.h"
 
 #include "analyzer/decision/child.h"
+#include "analyzer/decision/git/key_text.h"
 #include "base/file.h"
 #include "cmdcheck/session/audit/audit.h"
 #include "policy/rules/places.h"
@@ -17,7 +18,7 @@
 
 enum { TICKET_LIMIT = 16 << 20, TICKET_LIFE = 24 * 60 * 60 };
 
-static const char first_field[] = "cmdcheck ticket 1", last_field[] = "end";
+static const char first_field[] = "cmdcheck ticket 2", last_field[] = "end";
 static const char *const kind_names[] = {"start", "edit", "asked", "held"};
 
 const char *ticket_kind_name(enum ticket_kind kind)
@@ -72,12 +73,25 @@ static const char *fingerprint(struct arena *arena, const char *id, const char *
 	return digest_hex(arena, sha256(salted, strlen(salted)));
 }
 
+static bool holds_password(const char *name, const char *entry)
+{
+	/* GIT_CONFIG_KEY_0 only looks like a credential, and git fails without it. */
+	if (variable_is_credential(name) && !text_starts_with(name, "GIT_CONFIG_"))
+		return true;
+	for (const char *url = entry; (url = strstr(url, "://"));) {
+		url += strlen("://");
+		if (memchr(url, '@', strcspn(url, "/ ")))
+			return true;
+	}
+	return key_text_find(entry, strlen(entry)) || strcasestr(entry, "authorization:") ||
+	       strcasestr(entry, "password=");
+}
+
 static void add_environment(struct buffer *out, const char *id)
 {
 	for (const char *const *entry = child_own_environment(); *entry; entry++) {
 		const char *name = arena_strndup(out->arena, *entry, strcspn(*entry, "="));
-		/* GIT_CONFIG_KEY_0 only looks like one, and git fails without it. */
-		if (!variable_is_credential(name) || text_starts_with(name, "GIT_CONFIG_"))
+		if (!holds_password(name, *entry))
 			add_field(out, "variable=", *entry);
 		else
 			add_field(out, "credential=",
@@ -91,8 +105,8 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	const struct host_call *call = &ticket->call;
 
 	add_field(out, first_field, "");
-	add_field(out, "host=", call->host->name);
-	add_field(out, "command=", call->command);
+	add_field(out, "host=", ticket->host_name);
+	add_field(out, "command=", fingerprint(out->arena, ticket->id, call->command));
 	add_field(out, "cwd=", call->cwd);
 	add_field(out, "project=", call->project);
 	add_field(out, "filesystem=", profile_filesystem_names[ticket->profile.filesystem]);
@@ -119,6 +133,9 @@ int ticket_issue(struct arena *arena, const char *store, const struct ticket *ti
 	const char *path = path_of(arena, store, ticket->id, ticket->kind);
 	struct buffer out = {.arena = arena};
 
+	/* A question that got a no leaves its ticket behind. */
+	if (ticket->kind != TICKET_START || text_starts_with(ticket->id, "0"))
+		ticket_sweep(store, TICKET_LIFE);
 	add_ticket(&out, ticket);
 	int descriptor = open(path, flags, 0600);
 	if (descriptor < 0 && errno == ENOENT && (errno = file_make_folders(store, 0700)) == 0)
@@ -160,6 +177,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		bool *flag;
 		string_list *list;
 	} fields[] = {
+		{"host", .text = &ticket->host_name},
 		{"command", .text = &call->command},
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
@@ -175,8 +193,6 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 
 	if (text_starts_with(key, "grant-") && grant_kind_find(key + strlen("grant-"), &kind))
 		grant_add(arena, &ticket->profile.grants, (struct grant){kind, value});
-	if (text_equal(key, "host"))
-		call->host = host_find(value);
 	if (text_equal(key, "credential"))
 		take_credential(arena, ticket, value);
 	if (text_equal(key, "filesystem"))
@@ -210,7 +226,7 @@ static bool take_ticket(struct buffer *content, struct ticket *ticket)
 			take_field(content->arena, ticket,
 			           arena_strndup(content->arena, field, key), field + key + 1);
 	}
-	return field < end && call->host && call->command && call->cwd && call->project &&
+	return field < end && ticket->host_name && call->command && call->cwd && call->project &&
 	       call->settings.count % 2 == 0;
 }
 
@@ -230,12 +246,16 @@ int ticket_redeem(struct arena *arena, const char *store, struct ticket *ticket)
 	/* Only one caller can remove it, and none from inside a sandbox. */
 	if (unlink(path) != 0)
 		return errno;
-	/* Now and then, clear away the tickets of questions that were answered with no. */
-	if (text_starts_with(ticket->id, "0") && ticket->id[1] < '4')
-		ticket_sweep(store, TICKET_LIFE);
 	if (time(NULL) - status.st_mtime > TICKET_LIFE)
 		return ENOENT;
-	return take_ticket(&content, ticket) ? 0 : EBADMSG;
+	const char *command = ticket->call.command;
+	ticket->call.command = NULL;
+	if (!take_ticket(&content, ticket))
+		return EBADMSG;
+	const bool matches =
+		text_equal(ticket->call.command, fingerprint(arena, ticket->id, command));
+	ticket->call.command = command;
+	return matches ? 0 : ENOENT;
 }
 
 int ticket_release(struct arena *arena, const char *store, const char *id)

@@ -1,0 +1,128 @@
+#include "cmdcheck/session/session.h"
+
+#include "cmdcheck/session/output.h"
+#include "policy/layers/json_hold.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+/* One start of the command. */
+struct attempt {
+	bool sandboxed, started;
+	struct process_end end;
+	const json_t *report; /* NULL after a plain success */
+	struct buffer output;
+};
+
+/* A proven command can't meet a wall, except for the masks that it is meant to pass over. */
+static bool may_meet_walls(const struct answer *answer)
+{
+	return answer->proof->verdict == VERDICT_UNPROVEN && answer->row != ROW_MASKED;
+}
+
+static bool report_says(const json_t *report, const char *outcome)
+{
+	const char *said = json_string_value(json_object_get(report, "outcome"));
+
+	return said && text_equal(said, outcome);
+}
+
+static void do_nothing(int number)
+{
+	(void)number;
+}
+
+static struct attempt attempt_run(struct arena *arena, const struct session_command *command)
+{
+	const struct answer *answer = command->answer;
+	struct attempt attempt = {.sandboxed = launch_is_sandboxed(arena, command->checker, answer),
+	                          .end.status = EXIT_NOT_STARTED,
+	                          .output.arena = arena};
+	struct launch_options options = command->options;
+	process_watches watches = {0};
+	struct channels *channels = NULL;
+	struct process process;
+	const char *problem = NULL;
+
+	/* No spare room, so that a push copies the caller's list. */
+	options.polrun_flags.capacity = options.polrun_flags.count;
+	if (attempt.sandboxed &&
+	    !(channels = channels_open(arena, command->checker, answer, command->ask_website,
+	                               command->ask_data, &options.polrun_flags, &watches)))
+		problem = arena_printf(arena, "can't start the command: %s", strerror(errno));
+	if (!problem)
+		problem = launch_prepare(arena, command->checker, answer, &options, &process);
+	if (problem) {
+		fprintf(stderr, "cmdcheck: %s\n", problem);
+	} else {
+		struct output *output = attempt.sandboxed && may_meet_walls(answer)
+		                                ? output_capture(arena, &process, &watches)
+		                                : NULL;
+		attempt.end = process_run(&process, &watches);
+		if (output)
+			attempt.output = output_finish(output);
+	}
+	const struct buffer report = channels ? channels_close(channels) : (struct buffer){0};
+	if (report.length && (attempt.end.status || may_meet_walls(answer)))
+		attempt.report = json_hold(arena, json_loadb(report.bytes, report.length, 0, NULL));
+	attempt.started = !problem && !report_says(attempt.report, "failed");
+	attempt.end.timed_out |= report_says(attempt.report, "timeout");
+	return attempt;
+}
+
+static void explain_end(struct arena *arena, const struct session_command *command,
+                        const struct attempt *attempt, struct session_result *result)
+{
+	if (attempt->end.timed_out)
+		fputs("cmdcheck: the command timed out (--timeout, sandbox.limits.timeout)\n",
+		      stderr);
+	else if (report_says(attempt->report, "exited") && may_meet_walls(command->answer))
+		result->obstacles =
+			obstacles_find(arena, &(struct evidence){command->checker, command->answer,
+		                                                 attempt->report, attempt->output,
+		                                                 attempt->end.status});
+	if (result->obstacles.count)
+		fprintf(stderr, "cmdcheck: %s\n", obstacles_text(arena, &result->obstacles));
+}
+
+struct session_result session_run(struct arena *arena, const struct session_command *command)
+{
+	const uint64_t began = audit_clock();
+	struct sigaction before;
+
+	/*
+	 * The outcome must be recorded even if the reader of our output is gone. A handler, unlike
+	 * an ignored signal, doesn't pass to the command.
+	 */
+	if (sigaction(SIGPIPE, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+		sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+	struct attempt attempt = attempt_run(arena, command);
+	struct session_result result = {0};
+
+	/* The sandbox is nearly always there, so it is probed only after it has failed to start. */
+	if (!attempt.started && attempt.sandboxed && !checker_probe_sandbox(command->checker)) {
+		result.sandbox_is_gone = command->answer->decision != DECISION_ALLOW;
+		if (!result.sandbox_is_gone) {
+			fputs("cmdcheck: the command is proven, so it runs without the sandbox\n",
+			      stderr);
+			attempt = attempt_run(arena, command);
+		}
+	}
+	explain_end(arena, command, &attempt, &result);
+	result.interrupted = attempt.end.interrupted;
+	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED
+	                                                : attempt.end.timed_out ? OUTCOME_TIMED_OUT
+	                                                                        : OUTCOME_RAN,
+	                                     .status = attempt.end.status,
+	                                     .sandboxed = attempt.sandboxed,
+	                                     .answer = command->chosen,
+	                                     .microseconds = audit_clock() - began};
+	VECTOR_EACH(obstacle, result.obstacles)
+		if (obstacle->grant.value)
+			grant_add(arena, &result.audit.refused, obstacle->grant);
+	if (command->audit_id)
+		result.log_error =
+			audit_outcome(arena, command->checker, command->audit_id, &result.audit);
+	return result;
+}

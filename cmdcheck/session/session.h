@@ -1,0 +1,28 @@
+/* The one way to run a command. `cmdcheck run` and the hooks' wrapper both come here. */
+#pragma once
+
+#include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/channels.h"
+#include "cmdcheck/session/launch.h"
+#include "cmdcheck/session/obstacles.h"
+
+struct session_command {
+	const struct checker *checker;
+	const struct answer *answer; /* the caller has made sure that it may start */
+	const char *audit_id;        /* of its decision; NULL if that wasn't recorded */
+	const char *chosen;          /* what a person answered, such as "once"; or NULL */
+	struct launch_options options;
+	website_question *ask_website; /* NULL with nobody to ask */
+	const void *ask_data;
+};
+
+struct session_result {
+	struct audit_result audit;
+	bool interrupted;     /* by Ctrl-C; see process_pass_interrupt() */
+	bool sandbox_is_gone; /* it didn't start, and a new decision will take that into account */
+	int log_error;
+	obstacle_list obstacles;
+};
+
+/* Runs it under the answer's profile, names the walls that it met, and records the outcome. */
+struct session_result session_run(struct arena *arena, const struct session_command *command);
