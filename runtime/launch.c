@@ -1,5 +1,6 @@
 /* Everything that is worked out before a process is started. */
 #include "runtime/plan/grants.h"
+#include "runtime/plan/masks.h"
 #include "runtime/platform.h"
 
 #include <errno.h>
@@ -78,7 +79,9 @@ static const char *make_plan(struct launch *launch)
 		}
 	}
 	if (launch->options.action == ACTION_RUN) {
-		plan_walk(plan);
+		if ((problem = plan_mark_findings(plan, &launch->options.search)))
+			return problem;
+		plan_mark_masks(plan, &launch->options.masks);
 		plan_mark_caches(plan);
 	}
 	platform_mark_places(launch);

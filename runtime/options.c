@@ -24,6 +24,9 @@ const char options_help[] =
 	"      --allow-port PORT   this port of the host's loopback can be reached\n"
 	"      --allow-socket PATH this unix socket of the host's can be reached\n"
 	"      --allow-variable NAME  this variable is passed on, even if it is a credential\n"
+	"      --mask PATH         hide this file or folder too\n"
+	"      --search DIR        search this folder for secrets too, node_modules and all\n"
+	"      --partial-search    start even if the search for secrets can't finish\n"
 	"      --ask-fd N|OUT,IN   ask about new domains on this socket, or these pipes\n"
 	"      --publish PORT      open this port of the command's on the host's 127.0.0.1\n"
 	"      --no-sockets        no network and no loopback either: starts faster\n"
@@ -67,6 +70,9 @@ static const struct option known[] = {
 	{"read-only", no_argument, NULL, 'r'},
 	{"git-commits", no_argument, NULL, 'g'},
 	{"network", required_argument, NULL, 'n'},
+	{"mask", required_argument, NULL, 'm'},
+	{"search", required_argument, NULL, 'f'},
+	{"partial-search", no_argument, NULL, 'F'},
 	{"ask-fd", required_argument, NULL, 'a'},
 	{"publish", required_argument, NULL, 'u'},
 	{"no-sockets", no_argument, NULL, 'S'},
@@ -120,6 +126,12 @@ static const char *take_value(struct arena *arena, int option, const char *value
 			}
 		}
 		return "off, registries, allowlist or open";
+	case 'm':
+		VECTOR_PUSH(arena, options->masks, path_clean(arena, "/", value));
+		return *value == '/' ? NULL : "an absolute path";
+	case 'f':
+		VECTOR_PUSH(arena, options->search.folders, value);
+		return *value == '/' ? NULL : "an absolute path";
 	case 'a':
 		options->question_fd = open_descriptor(value, comma ? ',' : '\0');
 		options->answer_fd = open_descriptor(comma ? comma + 1 : value, '\0');
@@ -191,9 +203,10 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 {
 	const char *shell = "bash", *script = NULL;
 	bool *const switches[CHAR_MAX] = {
-		['r'] = &options->read_only,  ['g'] = &options->git_commits,
-		['q'] = &options->quiet,      ['D'] = &options->detached,
-		['S'] = &options->no_sockets, ['N'] = &options->no_wait,
+		['r'] = &options->read_only,      ['g'] = &options->git_commits,
+		['q'] = &options->quiet,          ['D'] = &options->detached,
+		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
+		['F'] = &options->search.partial,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/rules/bundle.h"
+#include "runtime/plan/findings.h"
 
 enum { EXIT_TIMEOUT = 124, EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
@@ -23,7 +24,8 @@ struct options {
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;
-	string_list variables;
+	string_list variables, masks;
+	struct search_options search;
 	VECTOR(uint16_t) publish;
 	VECTOR(int) kept_descriptors;
 	int question_fd, answer_fd; /* -1 if there is nobody to ask */

@@ -7,6 +7,7 @@
  */
 #include "base/file.h"
 #include "runtime/linux/walls.h"
+#include "runtime/plan/masks.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -26,6 +27,8 @@
 /* In the store. No step can have these paths there: /proc is never made from it. */
 #define EMPTY_FOLDER "proc"
 #define EMPTY_FILE "proc.empty"
+#define CLOSED_FOLDER "proc.closed-folder"
+#define CLOSED_FILE "proc.closed-file"
 #define SSH_SETTINGS "/etc/ssh/ssh_config.d"
 
 enum { SSH_FILE_LIMIT = 1 << 20 };
@@ -203,6 +206,22 @@ static int private_tree(const struct mounts *mounts, const char *path)
 	return copy_at(mounts->store, path + 1);
 }
 
+/*
+ * Mode 000 gives EACCES, since the command has no capability and the mount is read-only. The file
+ * has a size because some archivers don't open an empty one, and `test -s` would call it missing.
+ */
+static int closed_mask(const struct mounts *mounts, enum place_kind kind)
+{
+	if (kind == PLACE_FOLDER)
+		return mkdirat(mounts->store, CLOSED_FOLDER, 0) == 0 || errno == EEXIST
+		               ? copy_at(mounts->store, CLOSED_FOLDER)
+		               : -1;
+	const int file = openat(mounts->store, CLOSED_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0);
+	return file >= 0 && closing(file, ftruncate(file, 1)) == 0
+	               ? copy_at(mounts->store, CLOSED_FILE)
+	               : -1;
+}
+
 static int tree_for(const struct mounts *mounts, const struct step *step)
 {
 	const step_list *steps = &mounts->plan->steps;
@@ -215,6 +234,8 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 		return read_only(copy_place(step->path));
 	if (step->kind == PLACE_FOLDER && has_inner)
 		return read_only(copy_from_store(mounts, step->path));
+	if (plan_mask_is_closed(mounts->plan, step))
+		return read_only(closed_mask(mounts, step->kind));
 	return read_only(
 		copy_at(mounts->store, step->kind == PLACE_FOLDER ? EMPTY_FOLDER : EMPTY_FILE));
 }

@@ -34,7 +34,7 @@ static const struct {
 	{0, "a hard link that exists already, and the standard descriptors, are grants"},
 	{0, "a mask or a read-only file is gone once a process outside replaces that file"},
 	{0, "a protected name that didn't exist at launch is moved aside, not prevented"},
-	{0, "nested repositories and .env files are covered as far as a bounded walk finds them"},
+	{0, "dependency folders such as node_modules are searched for secrets only on request"},
 	{0, "a .env file that git tracks is not masked, and `git: commits` lets a command add one"},
 	{ABI_SOCKET_FILES,
          "a socket that the host makes after launch, outside /run, can be reached"},

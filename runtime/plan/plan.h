@@ -125,8 +125,7 @@ void plan_hide_closed_folder(struct plan *plan, const char *folder);
 
 /* policy.c: marks what the policy and the built-in lists name. */
 void plan_mark_policy(struct plan *plan);
-/* walk.c: marks what only a search can find. */
-void plan_walk(struct plan *plan);
+/* findings.c */
 void plan_hide_socket(struct plan *plan, const char *folder, const char *name);
 /* listing.c */
 struct listing plan_read_folder(struct plan *plan, const char *folder, size_t limit);

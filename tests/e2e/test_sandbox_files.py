@@ -102,11 +102,12 @@ class Secrets(PolrunTest):
             self.write(name, "hunter2")
         self.write(".env.example", "example")
         self.write("venv/.env/pyvenv.cfg", " environment")
-        self.assertEqual(self.output("ls -A ~/.ssh; cat ~/.netrc .env a/b/.env"), "")
+        self.assertEqual(self.output("ls -A ~/.ssh; cat ~/.netrc"), "")
+        self.assertEqual(self.output("cat .env a/b/.env", "--read-only"), "")
         self.assertNotIn("hunter2", self.inside("grep -r hunter2 ~").stdout)
         self.assertEqual(self.output("cat .env.example venv/.env/*"), "example environment")
         self.refused("echo x > .env", "rm .env", "mv .env loot", "ln .env loot", "mv a loot",
-                     "touch ~/.ssh/new")
+                     "cat .env", "cat a/b/.env", "touch ~/.ssh/new")
         self.assertEqual({(self.workspace / name).read_text() for name in names}, {"hunter2"})
 
     def test_also_inside_a_granted_folder(self):
@@ -145,7 +146,7 @@ class Secrets(PolrunTest):
         for number in range(500):
             os.mknod(self.home / str(number))
         self.write("deep/.env", "hunter2")
-        self.assertEqual(self.output("cat deep/.env"), "")
+        self.refused("cat deep/.env")
 
     def test_a_tracked_file_is_not_masked(self):
         self.write(".env", "public")
@@ -155,17 +156,17 @@ class Secrets(PolrunTest):
 
     def test_adding_a_masked_file_doesnt_unmask_it(self):
         self.write(".env", "hunter2")
-        self.output("git add .env", "--git-commits")
-        self.assertEqual(self.output("cat .env"), "")
+        self.refused("git add .env", flags=["--git-commits"])
+        self.assertEqual(self.output("cat .env", "--read-only"), "")
 
     def test_deny_read_with_allow_read_inside(self):
         for name in ("data/closed", "data/open/f", "data/open/inner/f", "proj/x/key.pem"):
             self.write(self.home / name, name)
         self.policy(filesystem={"denyRead": ["~/data", "~/data/open/inner", "~/proj/**/*.pem"],
                                 "allowRead": ["~/data/open"]})
-        self.assertEqual(self.output("cd; find data -type f; cat data/open/f proj/x/key.pem"),
+        self.assertEqual(self.output("cd; find data -type f; cat data/open/f"),
                          "data/open/f\ndata/open/f")
-        self.refused("touch ~/data/new", "touch ~/data/open/new")
+        self.refused("touch ~/data/new", "touch ~/data/open/new", "cat x/key.pem")
 
     def test_allow_read_reopens_a_secret_that_it_names(self):
         self.write("../.ssh/id", "hunter2")
@@ -192,18 +193,9 @@ class Secrets(PolrunTest):
         for number in range(1500):
             self.write(f"d{number % 30}/{number}.k{number % 40}", "hunter2")
         self.policy(filesystem={"denyRead": [f"~/proj/**/*.k{each}" for each in range(40)]})
-        self.assertEqual(self.output("cat d*/*"), "")
+        self.assertEqual(self.output("cat d*/*", "--read-only"), "")
         self.assertEqual(len(self.report()["masked"]), 1500)
         self.assertLess(self.report()["walk"]["names"], 2 * 1500)
-
-    def test_the_report_says_when_the_walk_stopped(self):
-        self.write(".env", "hunter2")
-        self.output("true")
-        self.assertTrue(self.report()["walk"]["complete"])
-        for number in range(5000):
-            os.mknod(self.workspace / str(number))
-        self.assertEqual(self.output("cat .env"), "")
-        self.assertFalse(self.report()["walk"]["complete"])
 
 
 class Protected(PolrunTest):

@@ -148,8 +148,9 @@ class Saying(PolrunTest):
         self.write(".env", "A=1")
         self.assertEqual(self.inside("true").stderr, "")
         self.assertEqual(self.inside("grep A .env").stderr,
+                         "grep: .env: Permission denied\n"
                          "polrun: the sandbox masked .env (sandbox.filesystem.allowRead)\n")
-        self.assertEqual(self.inside("grep A .env", "--quiet").stderr, "")
+        self.assertEqual(self.inside("grep A .env", "--quiet", "--read-only").stderr, "")
         for command in ("false", "git frobnicate 2>/dev/null", "grep -q A .envelope 2>/dev/null"):
             self.assertEqual(self.inside(command).stderr, "")
 

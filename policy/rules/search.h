@@ -1,0 +1,51 @@
+/*
+ * The search for what may need a wall at any depth: secrets, protected names, nested repositories,
+ * sockets and the matches of the policy's globs. It finds names, and its caller judges them.
+ */
+#pragma once
+
+#include "policy/rules/access.h"
+
+/* Past any of these the search is unfinished. docs/sandbox.md lists them for users. */
+enum {
+	SEARCH_FOLDER_LIMIT = 500000,
+	SEARCH_NAME_LIMIT = 10000000,
+	SEARCH_FINDING_LIMIT = 30000,
+};
+
+struct search_request {
+	const struct filesystem_rules *rules;
+	const struct path_roots *roots;
+	string_list whole_folders; /* searched too, dependency folders and all. Clean, no links */
+	bool with_dependencies;    /* also look into every other dependency folder */
+	bool read_only;            /* the command can't chmod a folder */
+};
+
+enum finding_kind {
+	FOUND_NAME, /* may be a built-in secret or protected name */
+	FOUND_SOCKET,
+	FOUND_DENIAL, /* matches a glob of denyRead or denyWrite */
+	FOUND_GRANT,  /* matches a glob of allowRead or allowWrite */
+};
+
+struct finding {
+	enum finding_kind kind;
+	const char *folder, *name;
+	bool is_folder;
+	bool in_dependency;
+};
+
+/* A folder that can't be listed, though some command might open the files in it. */
+struct closed_folder {
+	const char *path;
+	bool can_be_opened; /* by this command, and it lies in a writable place */
+};
+
+struct search_result {
+	VECTOR(struct finding) findings; /* the same one may come twice */
+	VECTOR(struct closed_folder) closed;
+	const char *problem; /* why it is unfinished; NULL if it finished */
+	size_t names_read;   /* from the disk, not from the memory */
+};
+
+struct search_result search_run(struct arena *arena, const struct search_request *request);

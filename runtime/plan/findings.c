@@ -1,0 +1,99 @@
+/* The search remembers names alone, so each finding is judged afresh here at every launch. */
+#include "runtime/plan/findings.h"
+
+#include "policy/rules/search.h"
+#include "policy/rules/search_memory.h"
+
+void plan_hide_socket(struct plan *plan, const char *folder, const char *name)
+{
+	plan_mark(plan, (struct step){.path = path_join(plan->arena, folder, name),
+	                              .kind = PLACE_SOCKET,
+	                              .view = VIEW_EMPTY,
+	                              .setting = "sandbox.network.allowUnixSockets"});
+}
+
+static void mark_name(struct plan *plan, const struct finding *found)
+{
+	const char *path = path_join(plan->arena, found->folder, found->name);
+
+	if (!found->is_folder &&
+	    access_to_read(&plan->rules, plan->roots, path).outcome == ACCESS_SECRET)
+		plan_hide(plan, found->folder, found->name);
+	if (plan->read_only)
+		return;
+	if (path_name_matches(".git", found->name, CASE_FOLDED))
+		plan_mark_repository(plan, found->folder);
+	/* The settings that packages ship are nobody's. */
+	else if (!found->in_dependency &&
+	         access_to_write(&plan->rules, plan->roots, path).outcome == ACCESS_PROTECTED)
+		plan_protect(plan, found->folder, found->name);
+}
+
+static void mark_match(struct plan *plan, const struct finding *found)
+{
+	const struct trail trail = plan_follow(plan, found->folder, found->name);
+
+	if (found->kind == FOUND_GRANT && !trail.links.count)
+		plan_grant(plan, &trail, VIEW_JUDGED);
+	/* A link that matches a denial is denied as a name; its target answers for itself. */
+	else if (found->kind == FOUND_DENIAL && trail.kind != PLACE_ABSENT)
+		plan_guard(plan, &trail);
+}
+
+static void mark_closed(struct plan *plan, const struct closed_folder *closed, bool partial)
+{
+	if (closed->can_be_opened && partial) {
+		plan->walk_stopped_early = true;
+		return;
+	}
+	plan_mark(plan, (struct step){.path = closed->path, .view = VIEW_EMPTY});
+	if (closed->can_be_opened)
+		VECTOR_PUSH(plan->arena, plan->warnings,
+		            arena_printf(plan->arena,
+		                         "%s can't be searched for secrets, so all of it is masked",
+		                         closed->path));
+}
+
+/* It holds names from other projects, and from folders that the policy denies. */
+static void hide_memory(struct plan *plan)
+{
+	const struct trail store = plan_follow(plan, plan->roots->state, SEARCH_MEMORY_STORE);
+
+	if (store.kind == PLACE_FOLDER)
+		plan_mark(plan, (struct step){.path = store.path, .view = VIEW_EMPTY});
+}
+
+const char *plan_mark_findings(struct plan *plan, const struct search_options *options)
+{
+	/* A mask in a dependency folder would keep `npm ci` from clearing it. */
+	struct search_request request = {.rules = &plan->rules,
+	                                 .roots = plan->roots,
+	                                 .read_only = plan->read_only,
+	                                 .with_dependencies = plan->read_only && !options->partial};
+
+	if (plan->rules.disabled)
+		return NULL;
+	VECTOR_EACH(folder, options->folders) {
+		const struct trail trail = plan_follow(plan, "/", *folder);
+		if (trail.kind == PLACE_FOLDER)
+			VECTOR_PUSH(plan->arena, request.whole_folders, trail.path);
+	}
+	const struct search_result result = search_run(plan->arena, &request);
+	plan->walked = result.names_read;
+	plan->walk_stopped_early |= result.problem != NULL;
+	if (result.problem && !options->partial)
+		return arena_printf(plan->arena, "%s. To start all the same, give --partial-search",
+		                    result.problem);
+	VECTOR_EACH(found, result.findings) {
+		if (found->kind == FOUND_NAME)
+			mark_name(plan, found);
+		else if (found->kind == FOUND_SOCKET)
+			plan_hide_socket(plan, found->folder, found->name);
+		else
+			mark_match(plan, found);
+	}
+	VECTOR_EACH(closed, result.closed)
+		mark_closed(plan, closed, options->partial);
+	hide_memory(plan);
+	return NULL;
+}
