@@ -1,4 +1,4 @@
-/* policy/rules/bundle.c mirrors this file, field for field. */
+/* policy/rules/bundle.c mirrors this file. */
 #include "compiler/bundle/writer.h"
 
 struct writer {
@@ -65,50 +65,33 @@ static void write_domains(const struct writer *writer, const domain_rules *list)
 	}
 }
 
-static void write_filesystem(const struct writer *writer, const struct filesystem_rules *rules)
+static void write_value(const struct writer *writer, const struct key *key, const void *field)
 {
-	write_paths(writer, &rules->allow_write);
-	write_paths(writer, &rules->deny_write);
-	write_paths(writer, &rules->allow_read);
-	write_paths(writer, &rules->deny_read);
-	write_choice(writer, rules->disabled);
-	write_choice(writer, rules->workspace_read_only);
-	write_choice(writer, rules->home_hidden);
-	write_choice(writer, rules->shared_temp);
-	write_choice(writer, rules->git_commits);
-	write_choice(writer, rules->caches);
-}
-
-static void write_network(const struct writer *writer, const struct network_rules *rules)
-{
-	write_choice(writer, rules->mode);
-	write_choice(writer, rules->ceiling);
-	write_domains(writer, &rules->allowed_domains);
-	write_domains(writer, &rules->denied_domains);
-	write_domains(writer, &rules->registries);
-	write_choice(writer, rules->strict_allowlist);
-	write_choice(writer, rules->managed_domains_only);
-	write_choice(writer, rules->allow_local_binding);
-	write_count(writer, rules->host_ports.count);
-	VECTOR_EACH(port, rules->host_ports)
-		write_number(writer, *port, 2);
-	write_paths(writer, &rules->unix_sockets);
+	if (key->type < TYPE_FILE) {
+		write_number(writer, sandbox_key_get(key, field), key->size == 8 ? 8 : 1);
+	} else if (key->type == TYPE_PATHS) {
+		write_paths(writer, field);
+	} else if (key->type == TYPE_DOMAINS) {
+		write_domains(writer, field);
+	} else if (key->type == TYPE_PORTS) {
+		const port_numbers *ports = field;
+		write_count(writer, ports->count);
+		VECTOR_EACH(port, *ports)
+			write_number(writer, *port, 2);
+	} else {
+		write_texts(writer, field);
+	}
 }
 
 static void write_rules(const struct writer *writer, const struct sandbox_rules *rules)
 {
-	write_choice(writer, rules->allow_degraded);
-	write_choice(writer, rules->exec);
-	write_filesystem(writer, &rules->filesystem);
-	write_network(writer, &rules->network);
-	write_texts(writer, &rules->environment.pass);
-	write_texts(writer, &rules->environment.drop);
-	write_texts(writer, &rules->environment.set);
-	write_number(writer, rules->limits.timeout_seconds, 8);
-	write_number(writer, rules->limits.memory_bytes, 8);
-	write_number(writer, rules->limits.cpu_seconds, 8);
-	write_number(writer, rules->limits.processes, 8);
-	write_number(writer, rules->limits.file_size_bytes, 8);
+	write_number(writer, sandbox_defaults_stamp(), 8);
+	write_count(writer, SANDBOX_KEY_COUNT);
+	for (const struct key *key = sandbox_keys; key < sandbox_keys + SANDBOX_KEY_COUNT; key++) {
+		write_text(writer, key->name);
+		write_value(writer, key, (const char *)rules + key->offset);
+	}
+	write_choice(writer, rules->network.ceiling);
 }
 
 void filter_encode(struct filter filter, struct buffer *out)

@@ -46,7 +46,7 @@ static json_t *key_schema(struct arena *arena, enum key_id id, json_t *lockable)
 	const struct key *key = &policy_keys[id];
 	json_t *schema = json_loads(types[key->type].schema, 0, NULL);
 
-	for (const struct choice *choice = key->choices; choice && choice->word; choice++) {
+	for (const struct key_choice *choice = key->choices; choice && choice->word; choice++) {
 		json_array_append_new(json_object_get(schema, "enum"), json_string(choice->word));
 		if (text_equal(choice->word, "off"))
 			json_array_append_new(json_object_get(schema, "enum"), json_false());
@@ -106,7 +106,7 @@ static void print_table(struct job *job)
 		const struct key *key = &policy_keys[id];
 		buffer_printf(out, "| `%s` | %s", key->name,
 		              key->choices ? "" : types[key->type].name);
-		for (const struct choice *choice = key->choices; choice && choice->word; choice++)
+		for (const struct key_choice *choice = key->choices; choice && choice->word; choice++)
 			buffer_printf(out, "%s`%s`", choice == key->choices ? "" : ", ",
 			              choice->word);
 		if (key_shape(id) != SHAPE_SINGLE)

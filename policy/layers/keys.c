@@ -6,26 +6,16 @@ const char *const policy_mode_names[] = {"plan", "manual", "smart", "auto", "ful
 const char *const policy_decision_names[] = {"allow", "ask", "deny", "sandbox"};
 
 /* Each choice goes from the strictest word to the loosest. */
-static const struct choice modes[] = {{"plan", MODE_PLAN},   {"manual", MODE_MANUAL},
+static const struct key_choice modes[] = {{"plan", MODE_PLAN},   {"manual", MODE_MANUAL},
                                       {"smart", MODE_SMART}, {"auto", MODE_AUTO},
                                       {"full", MODE_FULL},   {0}};
-static const struct choice approvals[] = {{"none", APPROVE_NONE},
+static const struct key_choice approvals[] = {{"none", APPROVE_NONE},
                                           {"read-only", APPROVE_READ_ONLY},
                                           {"create", APPROVE_CREATE},
                                           {"confined", APPROVE_CONFINED},
                                           {0}};
-static const struct choice syntaxes[] = {{"simple", true}, {"full", false}, {0}};
-static const struct choice path_styles[] = {{"relative", true}, {"resolved", false}, {0}};
-static const struct choice workspaces[] = {{"read-only", true}, {"writable", false}, {0}};
-static const struct choice homes[] = {{"hidden", true}, {"readable", false}, {0}};
-static const struct choice caches[] = {
-	{"none", CACHES_NONE}, {"private", CACHES_PRIVATE}, {"shared", CACHES_SHARED}, {0}};
-static const struct choice gits[] = {{"read-only", false}, {"commits", true}, {0}};
-static const struct choice networks[] = {{"off", NETWORK_OFF},
-                                         {"registries", NETWORK_REGISTRIES},
-                                         {"allowlist", NETWORK_ALLOWLIST},
-                                         {"open", NETWORK_OPEN},
-                                         {0}};
+static const struct key_choice syntaxes[] = {{"simple", true}, {"full", false}, {0}};
+static const struct key_choice path_styles[] = {{"relative", true}, {"resolved", false}, {0}};
 
 #define FIELD(path) offsetof(struct policy, path), sizeof((struct policy *)0)->path
 #define NO_FIELD 0, 0
@@ -77,9 +67,6 @@ const struct key policy_keys[KEY_COUNT] = {
 	[KEY_SANDBOX_ENABLED] = {"sandbox.enabled", TYPE_BOOLEAN, TIGHTENS, NO_FIELD,
 		"true: commands start only in the sandbox; false: it isn't used; unset: where it works",
 		.flags = FORCED | OPTIONAL},
-	[KEY_ALLOW_DEGRADED] = {"sandbox.allowDegraded", TYPE_BOOLEAN, LOOSENS,
-		FIELD(sandbox.allow_degraded),
-		.summary = "Accept the weaker walls of a machine without user namespaces"},
 	[KEY_ALLOW_UNSANDBOXED] = {"sandbox.allowUnsandboxedCommands", TYPE_BOOLEAN, LOOSENS,
 		FIELD(allow_unsandboxed_commands),
 		"false: a command that would have to leave the sandbox is denied", .initial = true},
@@ -87,91 +74,10 @@ const struct key policy_keys[KEY_COUNT] = {
 		FIELD(excluded_commands),
 		"Commands that run outside the sandbox when an allow rule covers them",
 		.flags = LEAVES_SANDBOX},
-	[KEY_EXEC] = {"sandbox.exec", TYPE_BOOLEAN, LOOSENS, FIELD(sandbox.exec),
-		"false: the program can start no other", .initial = true},
-
-	[KEY_ALLOW_WRITE] = {"sandbox.filesystem.allowWrite", TYPE_PATHS, LOOSENS,
-		FIELD(sandbox.filesystem.allow_write),
-		"Writable places beside the workspace; protected paths stay read-only",
-		.flags = OPENS_WRITES},
-	[KEY_DENY_WRITE] = {"sandbox.filesystem.denyWrite", TYPE_PATHS, TIGHTENS,
-		FIELD(sandbox.filesystem.deny_write), .summary = "Places that can't be changed"},
-	[KEY_DENY_READ] = {"sandbox.filesystem.denyRead", TYPE_PATHS, TIGHTENS,
-		FIELD(sandbox.filesystem.deny_read), .summary = "Places that can't be read or changed"},
-	[KEY_ALLOW_READ] = {"sandbox.filesystem.allowRead", TYPE_PATHS, LOOSENS,
-		FIELD(sandbox.filesystem.allow_read),
-		.summary = "Readable places; reopens a folder inside a denyRead, or a secret named exactly"},
-	[KEY_FILESYSTEM_DISABLED] = {"sandbox.filesystem.disabled", TYPE_BOOLEAN, LOOSENS,
-		FIELD(sandbox.filesystem.disabled),
-		"Lifts the sandbox's file walls; the network's stay", .flags = LEAVES_SANDBOX},
-	[KEY_WORKSPACE] = {"sandbox.filesystem.workspace", TYPE_CHOICE, LOOSENS,
-		FIELD(sandbox.filesystem.workspace_read_only),
-		"read-only: commands run, but change nothing in it", 1, workspaces, OPENS_WRITES},
-	[KEY_HOME] = {"sandbox.filesystem.home", TYPE_CHOICE, LOOSENS,
-		FIELD(sandbox.filesystem.home_hidden),
-		"hidden: nothing of HOME but the workspace, grants and toolchains", 1, .choices = homes},
-	[KEY_SHARED_TEMP] = {"sandbox.filesystem.sharedTemp", TYPE_BOOLEAN, LOOSENS,
-		FIELD(sandbox.filesystem.shared_temp),
-		"false: a private /tmp", true, .flags = OPENS_WRITES},
-	[KEY_CACHES] = {"sandbox.filesystem.caches", TYPE_CHOICE, LOOSENS,
-		FIELD(sandbox.filesystem.caches),
-		"Writable package caches: none, one set for each workspace, or the user's own",
-		1, caches, OPENS_WRITES},
-	[KEY_GIT] = {"sandbox.filesystem.git", TYPE_CHOICE, LOOSENS,
-		FIELD(sandbox.filesystem.git_commits),
-		"commits: the index, objects and refs are writable; hooks and config never",
-		0, gits, OPENS_WRITES},
-
-	[KEY_NETWORK_MODE] = {"sandbox.network.mode", TYPE_CHOICE, LOOSENS,
-		FIELD(sandbox.network.mode),
-		"What a command can reach; allowlist by default once allowedDomains has an entry",
-		NETWORK_OFF, networks, DERIVED},
-	[KEY_ALLOWED_DOMAINS] = {"sandbox.network.allowedDomains", TYPE_DOMAINS, LOOSENS,
-		FIELD(sandbox.network.allowed_domains),
-		"Names that can be reached in the mode allowlist", .flags = MANAGED_DOMAINS},
-	[KEY_DENIED_DOMAINS] = {"sandbox.network.deniedDomains", TYPE_DOMAINS, TIGHTENS,
-		FIELD(sandbox.network.denied_domains),
-		.summary = "Names that can't be reached, whatever allows them"},
-	[KEY_REGISTRIES] = {"sandbox.network.registries", TYPE_DOMAINS, LOOSENS,
-		FIELD(sandbox.network.registries),
-		"The package registries; if empty, those that the user's package managers name",
-		.flags = MANAGED_DOMAINS},
-	[KEY_STRICT_ALLOWLIST] = {"sandbox.network.strictAllowlist", TYPE_BOOLEAN, TIGHTENS,
-		FIELD(sandbox.network.strict_allowlist),
-		.summary = "A name that no list has is refused without asking"},
-	[KEY_MANAGED_DOMAINS_ONLY] = {"sandbox.network.allowManagedDomainsOnly", TYPE_BOOLEAN, TIGHTENS,
-		FIELD(sandbox.network.managed_domains_only),
-		.summary = "Only a managed layer's names count; rules out open, and asking"},
-	[KEY_LOCAL_BINDING] = {"sandbox.network.allowLocalBinding", TYPE_BOOLEAN, LOOSENS,
-		FIELD(sandbox.network.allow_local_binding),
-		"A server in the sandbox can be opened from this machine's loopback", .initial = true},
-	[KEY_HOST_PORTS] = {"sandbox.network.hostPorts", TYPE_PORTS, LOOSENS,
-		FIELD(sandbox.network.host_ports),
-		.summary = "Ports of this machine's loopback that a command can reach"},
-	[KEY_UNIX_SOCKETS] = {"sandbox.network.allowUnixSockets", TYPE_PATHS, LOOSENS,
-		FIELD(sandbox.network.unix_sockets),
-		.summary = "This machine's unix sockets that a command can reach"},
-
-	[KEY_ENV_PASS] = {"sandbox.env.pass", TYPE_VARIABLES, LOOSENS, FIELD(sandbox.environment.pass),
-		.summary = "Variables that get in although their names look like credentials"},
-	[KEY_ENV_DROP] = {"sandbox.env.drop", TYPE_VARIABLES, TIGHTENS, FIELD(sandbox.environment.drop),
-		.summary = "More variables to keep out; beats pass"},
-	[KEY_ENV_SET] = {"sandbox.env.set", TYPE_ASSIGNMENTS, LOOSENS, FIELD(sandbox.environment.set),
-		.summary = "Variables to set in the sandbox"},
-
-	[KEY_TIMEOUT] = {"sandbox.limits.timeout", TYPE_SECONDS, LOOSENS,
-		FIELD(sandbox.limits.timeout_seconds),
-		"How long a command may run", .initial = NO_LIMIT},
-	[KEY_MEMORY] = {"sandbox.limits.memory", TYPE_BYTES, LOOSENS,
-		FIELD(sandbox.limits.memory_bytes), "Each process's memory", .initial = NO_LIMIT},
-	[KEY_CPU] = {"sandbox.limits.cpu", TYPE_SECONDS, LOOSENS, FIELD(sandbox.limits.cpu_seconds),
-		"Each process's processor time", .initial = NO_LIMIT},
-	[KEY_PROCESSES] = {"sandbox.limits.processes", TYPE_COUNT, LOOSENS,
-		FIELD(sandbox.limits.processes),
-		"Processes and threads at one time", .initial = NO_LIMIT},
-	[KEY_FILE_SIZE] = {"sandbox.limits.fileSize", TYPE_BYTES, LOOSENS,
-		FIELD(sandbox.limits.file_size_bytes),
-		"The largest file that a command may write", .initial = NO_LIMIT},
+#define X(in, id, name, type, direction, c_type, field, ...) \
+	[KEY_##id] = {name, type, direction, FIELD(sandbox.in field), .summary = __VA_ARGS__},
+	SANDBOX_KEYS(X, SANDBOX_KEY_SKIP)
+#undef X
 	[KEY_SYSCALLS] = {"sandbox.syscalls", TYPE_SYSCALLS, NEITHER, FIELD(syscalls),
 		.summary = "A default action and rules for system calls, on top of the built-in ones"},
 

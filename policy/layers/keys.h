@@ -1,12 +1,13 @@
 /*
  * The policy language, as one table. The loader, the merge, show, diff, the JSON Schema and the
- * manual's reference all walk it, so a key is added here and nowhere else.
+ * manual's reference all walk it, and it takes in the rows of policy/rules/sandbox_keys.h.
  */
 #pragma once
 
 #include "policy/layers/policy.h"
 
-/* The keys of one section stand together. */
+/* The keys of one section stand together. Their order is part of the policy's hash. */
+/* clang-format off */
 enum key_id {
 	KEY_VERSION,
 	KEY_MODE,
@@ -25,103 +26,18 @@ enum key_id {
 	KEY_ASK,
 	KEY_DENY,
 	KEY_SANDBOX_ENABLED,
-	KEY_ALLOW_DEGRADED,
-	KEY_ALLOW_UNSANDBOXED,
-	KEY_EXCLUDED_COMMANDS,
-	KEY_EXEC,
-	KEY_ALLOW_WRITE,
-	KEY_DENY_WRITE,
-	KEY_DENY_READ,
-	KEY_ALLOW_READ,
-	KEY_FILESYSTEM_DISABLED,
-	KEY_WORKSPACE,
-	KEY_HOME,
-	KEY_SHARED_TEMP,
-	KEY_CACHES,
-	KEY_GIT,
-	KEY_NETWORK_MODE,
-	KEY_ALLOWED_DOMAINS,
-	KEY_DENIED_DOMAINS,
-	KEY_REGISTRIES,
-	KEY_STRICT_ALLOWLIST,
-	KEY_MANAGED_DOMAINS_ONLY,
-	KEY_LOCAL_BINDING,
-	KEY_HOST_PORTS,
-	KEY_UNIX_SOCKETS,
-	KEY_ENV_PASS,
-	KEY_ENV_DROP,
-	KEY_ENV_SET,
-	KEY_TIMEOUT,
-	KEY_MEMORY,
-	KEY_CPU,
-	KEY_PROCESSES,
-	KEY_FILE_SIZE,
+#define X(in, id, ...) KEY_##id,
+#define PLACE(id) KEY_##id,
+	SANDBOX_KEYS(X, PLACE)
+#undef PLACE
+#undef X
 	KEY_SYSCALLS,
 	KEY_AUDIT_PATH,
 	KEY_KEEP_COMMANDS,
 	KEY_TESTS,
 	KEY_COUNT,
 };
-
-enum value_type {
-	/* single values */
-	TYPE_VERSION,
-	TYPE_BOOLEAN,
-	TYPE_CHOICE,
-	TYPE_SECONDS,
-	TYPE_BYTES,
-	TYPE_COUNT,
-	TYPE_FILE,
-	/* lists */
-	TYPE_KEYS,
-	TYPE_PROGRAMS,
-	TYPE_RULES,
-	TYPE_COMMANDS,
-	TYPE_PATHS,
-	TYPE_DOMAINS,
-	TYPE_PORTS,
-	TYPE_VARIABLES,
-	TYPE_TESTS,
-	/* mappings whose names the user picks */
-	TYPE_ASSIGNMENTS,
-	TYPE_DESCRIPTIONS,
-	/* a language of its own, which the BPF back end reads */
-	TYPE_SYSCALLS,
-};
-
-enum value_shape { SHAPE_SINGLE, SHAPE_LIST, SHAPE_NAMED, SHAPE_OPAQUE };
-
-/* What true, a later word, a greater number or one more entry does. */
-enum direction { NEITHER, LOOSENS, TIGHTENS };
-
-enum key_flag {
-	FORCED = 1 << 0,          /* a managed value holds either way */
-	DERIVED = 1 << 1,         /* its default follows another key */
-	OPTIONAL = 1 << 2,        /* it has no default */
-	LEAVES_SANDBOX = 1 << 3,  /* locked while a managed layer turns the sandbox on */
-	OPENS_WRITES = 1 << 4,    /* and then a project may not loosen this one */
-	MANAGED_DOMAINS = 1 << 5, /* under allowManagedDomainsOnly, only managed entries count */
-	INERT = 1 << 6,           /* changes no decision: in no hash or diff */
-};
-
-#define NO_LIMIT UINT64_MAX
-
-/* A word of a choice, and what struct policy holds for it. A NULL word ends the list. */
-struct choice {
-	const char *word;
-	unsigned stored;
-};
-
-struct key {
-	const char *name;
-	enum value_type type;
-	enum direction direction;
-	size_t offset, size; /* of its field in struct policy; size 0 if it has none */
-	const char *summary;
-	uint64_t initial; /* for a choice, the word's place */
-	const struct choice *choices;
-	unsigned flags;
-};
+/* clang-format on */
 
 extern const struct key policy_keys[KEY_COUNT];
 

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "policy/layers/merge.h"
 #include "policy/rules/layer_files.h"
+#include "policy/rules/layer_text.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -48,6 +49,9 @@ static void add_file(struct loader *loader, enum tier tier, const char *file,
 	if (error)
 		report_file_error(&loader->report, file,
 		                  document_read_problem(loader->arena, error));
+	/* A managed file that lost its content must not pass for one that asks for the defaults. */
+	else if (tier < TIER_USER && layer_text_is_empty(buffer_text(&content)))
+		report_file_error(&loader->report, file, LAYER_EMPTY_MANAGED);
 	else
 		add_layer(loader, tier, place, document_of(file, &content));
 }

@@ -109,7 +109,7 @@ static void store_entry(const struct settler *settler, const struct setting *set
 		            (struct domain_rule){setting->text, setting->origin});
 		break;
 	case TYPE_PORTS:
-		VECTOR_PUSH(arena, policy->sandbox.network.host_ports, (uint16_t)setting->number);
+		VECTOR_PUSH(arena, *(port_numbers *)field, (uint16_t)setting->number);
 		break;
 	case TYPE_TESTS:
 		VECTOR_PUSH(arena, policy->tests,
@@ -138,12 +138,8 @@ static void store_single(const struct settler *settler, const struct setting *se
 	if (key->type == TYPE_FILE)
 		*(const char **)field = path_pattern_base(settler->arena, setting->rule.path,
 		                                          settler->merged->roots);
-	else if (key->size == sizeof(bool))
-		*(bool *)field = number;
-	else if (key->size == sizeof(uint64_t))
-		*(uint64_t *)field = number == NO_LIMIT ? 0 : number;
 	else
-		*(unsigned *)field = (unsigned)number;
+		sandbox_key_set(key, field, number == NO_LIMIT ? 0 : number);
 }
 
 static void settle_modes(const struct merged *merged, struct policy *policy)

@@ -36,7 +36,7 @@ static const char *read_boolean(const struct layer_reader *reader, struct settin
 	                    suggest_hint(reader->arena, &guess));
 }
 
-static const char *read_word(struct arena *arena, const char *what, const struct choice *choices,
+static const char *read_word(struct arena *arena, const char *what, const struct key_choice *choices,
                              const struct node *node, uint64_t *place)
 {
 	struct suggestion guess = {.written = node->text};
@@ -48,7 +48,7 @@ static const char *read_word(struct arena *arena, const char *what, const struct
 	for (*place = 0; choices[*place].word; ++*place)
 		if (text_equal(choices[*place].word, word))
 			return NULL;
-	for (const struct choice *choice = choices; choice->word; choice++) {
+	for (const struct key_choice *choice = choices; choice->word; choice++) {
 		const char *separator = choice[1].word ? ", " : " or ";
 		buffer_printf(&words, "%s%s", choice == choices ? "" : separator, choice->word);
 		suggest_closest(&guess, choice->word);
@@ -265,7 +265,7 @@ static const char *read_description(const struct layer_reader *reader, struct se
 
 static const char *read_test(const struct layer_reader *reader, struct setting *setting)
 {
-	static const struct choice decisions[] = {{"allow", DECISION_ALLOW},
+	static const struct key_choice decisions[] = {{"allow", DECISION_ALLOW},
 	                                          {"ask", DECISION_ASK},
 	                                          {"deny", DECISION_DENY},
 	                                          {"sandbox", DECISION_SANDBOX},

@@ -4,6 +4,7 @@
 #include "base/diagnostic.h"
 #include "policy/rules/grant.h"
 #include "policy/rules/path_pattern.h"
+#include "policy/rules/sandbox_keys.h"
 
 struct path_rule {
 	struct path_pattern pattern;
@@ -16,15 +17,12 @@ typedef VECTOR(struct path_rule) path_rules;
 
 enum cache_mode { CACHES_PRIVATE, CACHES_SHARED, CACHES_NONE };
 
-/* sandbox.filesystem, with the Read() and Edit() allow and deny rules added to its lists. */
+/*
+ * sandbox.filesystem, with the Read() and Edit() allow and deny rules added to its lists.
+ * `disabled` lifts the sandbox's file walls; proofs and the functions here ignore it.
+ */
 struct filesystem_rules {
-	path_rules allow_write, deny_write, allow_read, deny_read;
-	bool disabled; /* lifts the sandbox's file walls; proofs and these functions ignore it */
-	bool workspace_read_only;
-	bool home_hidden;
-	bool shared_temp;
-	bool git_commits;
-	enum cache_mode caches;
+	SANDBOX_FILESYSTEM_KEYS(SANDBOX_KEY_FIELD, )
 	/*
 	 * One command's; never in a bundle. A grant lifts a denial, secret or protected name only
 	 * if it names that place or one inside it. It never lifts a managed or a final denial.

@@ -1,4 +1,4 @@
-/* Reads a bundle's bytes. compiler/bundle/writer.c mirrors this file, field for field. */
+/* Reads a bundle's bytes. compiler/bundle/writer.c mirrors this file. */
 #include "policy/rules/bundle.h"
 
 enum { HEADER_SIZE = BUNDLE_MAGIC_SIZE + 4, INSTRUCTION_SIZE = 8 };
@@ -8,6 +8,8 @@ struct reader {
 	struct arena *arena;
 	const uint8_t *next, *end;
 	bool failed;
+	unsigned version;
+	const char *unknown_key;
 };
 
 static const uint8_t *take(struct reader *reader, size_t size)
@@ -104,51 +106,71 @@ static void read_domains(struct reader *reader, domain_rules *list)
 	}
 }
 
-static void read_filesystem(struct reader *reader, struct filesystem_rules *rules)
+static bool is_valid_single(const struct key *key, uint64_t number)
 {
-	read_paths(reader, &rules->allow_write);
-	read_paths(reader, &rules->deny_write);
-	read_paths(reader, &rules->allow_read);
-	read_paths(reader, &rules->deny_read);
-	rules->disabled = read_flag(reader);
-	rules->workspace_read_only = read_flag(reader);
-	rules->home_hidden = read_flag(reader);
-	rules->shared_temp = read_flag(reader);
-	rules->git_commits = read_flag(reader);
-	rules->caches = read_choice(reader, CACHES_NONE);
+	for (const struct key_choice *choice = key->choices; choice && choice->word; choice++)
+		if (choice->stored == number)
+			return true;
+	return key->type != TYPE_CHOICE && (key->type != TYPE_BOOLEAN || number <= 1);
 }
 
-static void read_network(struct reader *reader, struct network_rules *rules)
+static void read_value(struct reader *reader, const struct key *key, struct sandbox_rules *rules)
 {
-	rules->mode = read_choice(reader, NETWORK_OPEN);
-	rules->ceiling = read_choice(reader, NETWORK_OPEN);
-	read_domains(reader, &rules->allowed_domains);
-	read_domains(reader, &rules->denied_domains);
-	read_domains(reader, &rules->registries);
-	rules->strict_allowlist = read_flag(reader);
-	rules->managed_domains_only = read_flag(reader);
-	rules->allow_local_binding = read_flag(reader);
-	for (size_t left = read_count(reader); left && !reader->failed; left--)
-		VECTOR_PUSH(reader->arena, rules->host_ports, (uint16_t)read_number(reader, 2));
-	read_paths(reader, &rules->unix_sockets);
+	void *field = (char *)rules + key->offset;
+
+	if (key->type < TYPE_FILE) {
+		const uint64_t number = read_number(reader, key->size == 8 ? 8 : 1);
+		reader->failed |= !is_valid_single(key, number);
+		sandbox_key_set(key, field, number);
+	} else if (key->type == TYPE_PATHS) {
+		read_paths(reader, field);
+	} else if (key->type == TYPE_DOMAINS) {
+		read_domains(reader, field);
+	} else if (key->type == TYPE_PORTS) {
+		for (size_t left = read_count(reader); left && !reader->failed; left--)
+			VECTOR_PUSH(reader->arena, *(port_numbers *)field,
+			            (uint16_t)read_number(reader, 2));
+	} else {
+		read_texts(reader, field);
+		VECTOR_EACH(text, *(string_list *)field)
+			reader->failed |= key->type == TYPE_ASSIGNMENTS && !strchr(*text, '=');
+	}
 }
 
+/* Version 1 has no names: it holds these keys in this order, and the ceiling after the mode. */
+static void read_version_1_rules(struct reader *reader, struct sandbox_rules *rules)
+{
+	static const enum sandbox_key_id order[] = {
+		SANDBOX_KEY_ALLOW_DEGRADED, SANDBOX_KEY_EXEC, SANDBOX_KEY_ALLOW_WRITE, SANDBOX_KEY_DENY_WRITE,
+		SANDBOX_KEY_ALLOW_READ, SANDBOX_KEY_DENY_READ, SANDBOX_KEY_FILESYSTEM_DISABLED, SANDBOX_KEY_WORKSPACE,
+		SANDBOX_KEY_HOME, SANDBOX_KEY_SHARED_TEMP, SANDBOX_KEY_GIT, SANDBOX_KEY_CACHES, SANDBOX_KEY_NETWORK_MODE,
+		SANDBOX_KEY_ALLOWED_DOMAINS, SANDBOX_KEY_DENIED_DOMAINS, SANDBOX_KEY_REGISTRIES,
+		SANDBOX_KEY_STRICT_ALLOWLIST, SANDBOX_KEY_MANAGED_DOMAINS_ONLY, SANDBOX_KEY_LOCAL_BINDING,
+		SANDBOX_KEY_HOST_PORTS, SANDBOX_KEY_UNIX_SOCKETS, SANDBOX_KEY_ENV_PASS, SANDBOX_KEY_ENV_DROP,
+		SANDBOX_KEY_ENV_SET, SANDBOX_KEY_TIMEOUT, SANDBOX_KEY_MEMORY, SANDBOX_KEY_CPU, SANDBOX_KEY_PROCESSES,
+		SANDBOX_KEY_FILE_SIZE,
+	};
+
+	for (size_t i = 0; i < COUNT_OF(order); i++) {
+		read_value(reader, &sandbox_keys[order[i]], rules);
+		if (order[i] == SANDBOX_KEY_NETWORK_MODE)
+			rules->network.ceiling = read_choice(reader, NETWORK_OPEN);
+	}
+}
+
+/* A key that the bundle's polc didn't have stays zero. */
 static void read_rules(struct reader *reader, struct sandbox_rules *rules)
 {
-	rules->allow_degraded = read_flag(reader);
-	rules->exec = read_flag(reader);
-	read_filesystem(reader, &rules->filesystem);
-	read_network(reader, &rules->network);
-	read_texts(reader, &rules->environment.pass);
-	read_texts(reader, &rules->environment.drop);
-	read_texts(reader, &rules->environment.set);
-	VECTOR_EACH(setting, rules->environment.set)
-		reader->failed |= !strchr(*setting, '=');
-	rules->limits.timeout_seconds = read_number(reader, 8);
-	rules->limits.memory_bytes = read_number(reader, 8);
-	rules->limits.cpu_seconds = read_number(reader, 8);
-	rules->limits.processes = read_number(reader, 8);
-	rules->limits.file_size_bytes = read_number(reader, 8);
+	for (size_t left = read_count(reader); left && !reader->failed; left--) {
+		const char *name = read_text(reader);
+		const struct key *key = sandbox_key_find(name);
+		if (key)
+			read_value(reader, key, rules);
+		else if (!reader->failed)
+			reader->unknown_key = name;
+		reader->failed |= !key;
+	}
+	rules->network.ceiling = read_choice(reader, NETWORK_OPEN);
 }
 
 static void read_filter(struct reader *reader, struct filter *filter)
@@ -185,7 +207,9 @@ static void read_body(struct reader *reader, struct bundle *bundle)
 	bundle->policy_hash = read_text(reader);
 	bundle->held = read_choice(reader, HELD_ALL);
 	bundle->has_syscall_rules = read_flag(reader);
-	read_rules(reader, &bundle->rules);
+	bundle->other_defaults =
+		reader->version == 1 || read_number(reader, 8) != sandbox_defaults_stamp();
+	(reader->version == 1 ? read_version_1_rules : read_rules)(reader, &bundle->rules);
 	const unsigned kinds = read_choice(reader, FILTER_KIND_COUNT);
 	for (size_t architecture = 0; architecture < ARCH_COUNT; architecture++)
 		for (size_t kind = 0; kind < kinds; kind++)
@@ -205,8 +229,8 @@ static const char *decode(struct arena *arena, const void *bytes, size_t length,
 
 	const size_t covered = length - SHA256_SIZE;
 	const uint8_t *start = bytes;
-	struct reader reader = {arena, start + BUNDLE_MAGIC_SIZE, start + covered, false};
-	const unsigned version = (unsigned)read_number(&reader, 4);
+	struct reader reader = {arena, start + BUNDLE_MAGIC_SIZE, start + covered, .failed = false};
+	const unsigned version = reader.version = (unsigned)read_number(&reader, 4);
 
 	if (version > BUNDLE_VERSION)
 		return arena_printf(
@@ -215,6 +239,9 @@ static const char *decode(struct arena *arena, const void *bytes, size_t length,
 	if (checked && memcmp(sha256(bytes, covered).bytes, reader.end, SHA256_SIZE) != 0)
 		return "it is damaged: its checksum is wrong";
 	read_body(&reader, bundle);
+	if (reader.unknown_key)
+		return arena_printf(arena, "it sets %s, which is newer than this program",
+		                    text_visible(arena, reader.unknown_key));
 	if (version == 0 || reader.failed || reader.next != reader.end)
 		return "it is damaged: its content is malformed";
 	return NULL;

@@ -7,7 +7,7 @@
 #define BUNDLE_MAGIC "cmdcheck"
 
 enum {
-	BUNDLE_VERSION = 1,
+	BUNDLE_VERSION = 2,
 	BUNDLE_MAGIC_SIZE = sizeof BUNDLE_MAGIC - 1,
 	BUNDLE_SIZE_LIMIT = 64 << 20,
 	FILTER_SIZE_LIMIT = 4096, /* the kernel's BPF_MAXINSNS */
@@ -76,6 +76,7 @@ enum hold {
 
 struct bundle {
 	const char *policy_hash;
+	bool other_defaults;    /* the polc that wrote it had others than this program */
 	unsigned held;          /* enum hold */
 	bool has_syscall_rules; /* of the policy's own, which macOS can't enforce */
 	struct sandbox_rules rules;

@@ -2,15 +2,20 @@
 #include "base/file.h"
 #include "policy/rules/bundle.h"
 #include "policy/rules/layer_files.h"
+#include "policy/rules/layer_text.h"
 
 #include <errno.h>
 
-static int hash_file(struct arena *arena, const char *path, struct digest *digest)
+static bool is_managed(const struct bundle_source *source)
 {
-	struct buffer content = {.arena = arena};
-	const int error = file_read(path, BUNDLE_SIZE_LIMIT, &content);
+	return source->kind == SOURCE_MANAGED || source->kind == SOURCE_MANAGED_FLAG;
+}
 
-	*digest = sha256(content.bytes, content.length);
+static int hash_file(struct buffer *content, const char *path, struct digest *digest)
+{
+	const int error = file_read(path, BUNDLE_SIZE_LIMIT, content);
+
+	*digest = sha256(content->bytes, content->length);
 	return error;
 }
 
@@ -18,11 +23,14 @@ const char *bundle_add_source(struct arena *arena, enum source_kind kind, const 
                               bundle_sources *sources)
 {
 	struct bundle_source source = {.kind = kind, .path = path};
-	const int error = hash_file(arena, path, &source.digest);
+	struct buffer content = {.arena = arena};
+	const int error = hash_file(&content, path, &source.digest);
 
 	if (error)
 		return arena_printf(arena, "can't read %s: %s", text_visible(arena, path),
 		                    error == EINVAL ? "not a regular file" : strerror(error));
+	if (is_managed(&source) && layer_text_is_empty(buffer_text(&content)))
+		return arena_printf(arena, "%s: " LAYER_EMPTY_MANAGED, text_visible(arena, path));
 	VECTOR_PUSH(arena, *sources, source);
 	return NULL;
 }
@@ -53,11 +61,6 @@ const char *bundle_survey(struct arena *arena, const char *managed_folder,
 		if (files[i] && layer_file_exists(files[i]))
 			problem = bundle_add_source(arena, SOURCE_DISCOVERED, files[i], sources);
 	return problem;
-}
-
-static bool is_managed(const struct bundle_source *source)
-{
-	return source->kind == SOURCE_MANAGED || source->kind == SOURCE_MANAGED_FLAG;
 }
 
 /* Content alone counts, so that an administrator can build on one machine for all the others. */
@@ -110,16 +113,17 @@ const char *bundle_check_fresh(struct arena *arena, const struct bundle *bundle,
 		const struct bundle_source *file = find_twin(survey, source);
 		const bool by_flag =
 			source->kind == SOURCE_FLAG || source->kind == SOURCE_MANAGED_FLAG;
+		struct buffer content = {.arena = arena};
 		struct digest now;
 
 		if (file)
 			now = file->digest;
-		else if (!by_flag || hash_file(arena, source->path, &now) != 0)
+		else if (!by_flag || hash_file(&content, source->path, &now) != 0)
 			return stale(arena, source, "is gone");
 		if (!digest_equal(now, source->digest))
 			return stale(arena, source, "has changed");
 	}
-	return NULL;
+	return bundle->other_defaults ? "it is stale: a polc with other defaults made it" : NULL;
 }
 
 const char *bundle_read(struct arena *arena, const char *path, struct bundle *bundle)

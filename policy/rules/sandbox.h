@@ -1,6 +1,7 @@
 /*
  * The `sandbox` settings that polrun enforces. The policy loader fills this structure, the bundle
- * carries it, and polrun reads the same structure back. Enum values are stored: add to the end.
+ * carries it, and polrun reads the same structure back. The fields come from sandbox_keys.h.
+ * Enum values are stored: add to the end.
  */
 #pragma once
 
@@ -16,33 +17,38 @@ struct domain_rule {
 };
 
 typedef VECTOR(struct domain_rule) domain_rules;
+typedef VECTOR(uint16_t) port_numbers;
 
 struct network_rules {
-	enum network_mode mode;
+	SANDBOX_NETWORK_KEYS(SANDBOX_KEY_FIELD, )
 	enum network_mode ceiling; /* the most that the managed layer lets a flag or a yes grant */
-	domain_rules allowed_domains, denied_domains, registries;
-	bool strict_allowlist;
-	bool managed_domains_only;
-	bool allow_local_binding;
-	VECTOR(uint16_t) host_ports;
-	path_rules unix_sockets;
 };
 
+/* `pass` and `drop` hold names, perhaps with wildcards. `set` holds NAME=value. */
 struct environment_rules {
-	string_list pass, drop; /* names, which may hold wildcards */
-	string_list set;        /* NAME=value */
+	SANDBOX_ENVIRONMENT_KEYS(SANDBOX_KEY_FIELD, )
 };
 
 /* 0 means no limit. */
 struct resource_limits {
-	uint64_t timeout_seconds, memory_bytes, cpu_seconds, processes, file_size_bytes;
+	SANDBOX_LIMIT_KEYS(SANDBOX_KEY_FIELD, )
 };
 
 struct sandbox_rules {
-	bool allow_degraded;
-	bool exec;
+	SANDBOX_GENERAL_KEYS(SANDBOX_KEY_FIELD, SANDBOX_KEY_SKIP, )
 	struct filesystem_rules filesystem;
 	struct network_rules network;
 	struct environment_rules environment;
 	struct resource_limits limits;
 };
+
+/* The rows of sandbox_keys.h, with offsets into struct sandbox_rules. */
+extern const struct key sandbox_keys[SANDBOX_KEY_COUNT];
+
+/* NULL if there is none. */
+const struct key *sandbox_key_find(const char *name);
+/* The field of a boolean, a choice or a limit. */
+uint64_t sandbox_key_get(const struct key *key, const void *field);
+void sandbox_key_set(const struct key *key, void *field, uint64_t number);
+/* Differs between two builds whose release, keys, defaults or built-in places differ. */
+uint64_t sandbox_defaults_stamp(void);

@@ -35,14 +35,12 @@ static void assert_rule(const path_rules *list, size_t at, enum path_anchor anch
 	assert_string_equal(list->items[at].pattern.text, text);
 }
 
-static void test_version_1_keeps_its_meaning(void **state)
+static void assert_fixture(struct bundle bundle)
 {
-	struct bundle bundle;
 	const struct filesystem_rules *files = &bundle.rules.filesystem;
 	const struct network_rules *network = &bundle.rules.network;
 	const struct resource_limits limits = {600, 4ull << 30, 300, 512, 1 << 30};
 
-	version_1(&bundle);
 	assert_true((bundle.held & HELD_SANDBOX) && bundle.has_syscall_rules && bundle.rules.exec);
 	assert_false(bundle.rules.allow_degraded);
 	assert_rule(&files->allow_write, 1, ANCHOR_ROOT, "srv/build");
@@ -75,12 +73,34 @@ static void test_version_1_keeps_its_meaning(void **state)
 	}
 }
 
+static void test_version_1_keeps_its_meaning(void **state)
+{
+	struct bundle bundle;
+
+	version_1(&bundle);
+	assert_fixture(bundle);
+	assert_true(bundle.other_defaults);
+}
+
+/* The same content in today's format. */
+static struct buffer rewritten(struct bundle *bundle)
+{
+	struct buffer bytes = {.arena = &arena};
+
+	version_1(bundle);
+	bundle_encode(bundle, true, &bytes);
+	assert_null(bundle_decode(&arena, bytes.bytes, bytes.length, bundle));
+	return bytes;
+}
+
 static void test_writing_mirrors_reading(void **state)
 {
 	struct buffer again = {.arena = &arena};
 	struct bundle bundle;
-	const struct buffer bytes = version_1(&bundle);
+	const struct buffer bytes = rewritten(&bundle);
 
+	assert_fixture(bundle);
+	assert_false(bundle.other_defaults);
 	bundle_encode(&bundle, true, &again);
 	assert_int_equal(again.length, bytes.length);
 	assert_memory_equal(again.bytes, bytes.bytes, bytes.length);
@@ -102,10 +122,9 @@ static const char *decode_sealed(const char *body, size_t length)
 	return bundle_decode(&arena, sealed.bytes, sealed.length, &bundle);
 }
 
-static void test_damage_is_refused(void **state)
+static void assert_damage_is_refused(struct buffer bytes)
 {
 	struct bundle bundle;
-	const struct buffer bytes = version_1(&bundle);
 	const size_t body = bytes.length - SHA256_SIZE;
 
 	for (size_t at = 0; at < body; at += 1 + at / 64) {
@@ -118,7 +137,26 @@ static void test_damage_is_refused(void **state)
 	assert_says(decode_sealed(bytes.bytes, body + 1), "malformed");
 	bytes.bytes[BUNDLE_MAGIC_SIZE] = BUNDLE_VERSION + 1;
 	assert_says(decode_sealed(bytes.bytes, body), "newer");
+}
+
+static void test_damage_is_refused(void **state)
+{
+	struct bundle bundle;
+
+	assert_damage_is_refused(version_1(&bundle));
+	assert_damage_is_refused(rewritten(&bundle));
 	assert_says(bundle_read(&arena, "/dev/null", &bundle), "not a regular file");
+}
+
+static void test_an_unknown_key_is_refused(void **state)
+{
+	struct bundle bundle;
+	const struct buffer bytes = rewritten(&bundle);
+	char *name = memmem(bytes.bytes, bytes.length, "sandbox.exec", sizeof "sandbox.exec");
+
+	name[strlen("sandbox.")] = 'E';
+	assert_says(decode_sealed(bytes.bytes, bytes.length - SHA256_SIZE),
+	            "sandbox.Exec, which is newer");
 }
 
 static void test_only_the_key_executes(void **state)
@@ -159,6 +197,9 @@ static void test_a_changed_source_makes_it_stale(void **state)
 	assert_null(bundle_add_source(&arena, SOURCE_DISCOVERED, own, &bundle.sources));
 	assert_null(bundle_add_source(&arena, SOURCE_FLAG, flag, &bundle.sources));
 	assert_null(staleness(&bundle, own));
+	bundle.other_defaults = true;
+	assert_says(staleness(&bundle, own), "other defaults");
+	bundle.other_defaults = false;
 	assert_says(staleness(&bundle, NULL), "own.yaml is gone");
 	file_replace(flag, "c", 1, 0600);
 	assert_says(staleness(&bundle, own), "flag.yaml has changed");
@@ -175,6 +216,7 @@ int main(void)
 		cmocka_unit_test(test_version_1_keeps_its_meaning),
 		cmocka_unit_test(test_writing_mirrors_reading),
 		cmocka_unit_test(test_damage_is_refused),
+		cmocka_unit_test(test_an_unknown_key_is_refused),
 		cmocka_unit_test(test_only_the_key_executes),
 		cmocka_unit_test(test_a_changed_source_makes_it_stale),
 	};
