@@ -38,6 +38,8 @@ struct walls {
 	const char *temp;
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
+	struct mounts *mounts; /* set by walls_build(), if there are namespaces */
+	int ruleset; /* set by walls_build(), if there is Landlock */
 };
 
 enum notice_kind {
@@ -60,11 +62,22 @@ struct notice {
 
 /* keeper.c */
 _Noreturn void keeper_run(struct walls *walls, uid_t user, gid_t group);
+
+/* walls.c and start.c. On a failure, these tell the supervisor and end the keeper. */
+/* For the first process of new user, PID and IPC namespaces: maps the user, and adds a network. */
+void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group);
+/* One command's walls. With namespaces, the caller has a mount namespace of its own. */
+void walls_build(struct walls *walls);
+pid_t start_command(const struct walls *walls);
+
+/* notice.c */
+bool notice_send(const struct walls *walls, enum notice_kind kind, int status, const char *text);
+/* If there is a problem, sends it and ends the keeper. */
+void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const char *problem);
 /* "can't WHAT: " and errno in words. */
 const char *walls_failure(const struct walls *walls, const char *what, const char *path);
 
 /* mounts.c */
-struct mounts;
 /* What fails only where the namespaces are of no use. */
 const char *mounts_begin(struct walls *walls, struct mounts **result);
 const char *mounts_follow_plan(struct mounts *mounts);

@@ -1,0 +1,28 @@
+/* What the keeper tells the supervisor. */
+#include "runtime/linux/walls.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+const char *walls_failure(const struct walls *walls, const char *what, const char *path)
+{
+	return arena_printf(walls->launch->arena, "can't %s%s%s: %s", what, path ? " " : "",
+	                    path ? path : "", strerror(errno));
+}
+
+bool notice_send(const struct walls *walls, enum notice_kind kind, int status, const char *text)
+{
+	struct notice notice = {.kind = kind, .status = status};
+
+	memcpy(notice.text, text, strnlen(text, sizeof notice.text - 1));
+	return send(walls->channel, &notice, sizeof notice, MSG_NOSIGNAL) == sizeof notice;
+}
+
+void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const char *problem)
+{
+	if (!problem)
+		return;
+	notice_send(walls, kind, 0, problem);
+	_exit(EXIT_OWN_FAILURE);
+}
