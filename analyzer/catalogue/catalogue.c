@@ -26,7 +26,14 @@ const struct catalogue *catalogue_open(struct arena *arena, const struct policy 
 const struct program *catalogue_find(const struct catalogue *catalogue, const char *name)
 {
 	const struct program *program = tables_find_program(&catalogue_builtin_tables, name);
-	return program ? program : tables_find_program(&catalogue->from_policy, name);
+	if (!program || !program->described)
+		program = tables_find_program(&catalogue->from_policy, name);
+	return program && program->described ? program : NULL;
+}
+
+const struct tables *catalogue_policy_tables(const struct catalogue *catalogue)
+{
+	return catalogue ? &catalogue->from_policy : NULL;
 }
 
 static bool may_be_set(const struct call *call, const char *variable)

@@ -1,12 +1,7 @@
-/* Reads programs and their subcommands into tables. */
+/* Reads a command and its subcommands into tables. */
 #include "analyzer/catalogue/loader.h"
 
 #include <stdlib.h>
-
-#define COMMAND_KEYS                                                                               \
-	"style flags values options refused use linux-only operands unproven unless environment "  \
-	"unless-only project-files connects starts reads-input output subcommands handler"
-#define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples"
 
 static const struct keyword styles[] = {
 	{"gnu", STYLE_GNU | STYLE_ABBREVIATIONS | STYLE_GREEDY},
@@ -31,23 +26,23 @@ static int compare_named(const void *left, const void *right)
 	return strcmp(((const struct named *)left)->text, ((const struct named *)right)->text);
 }
 
-static void sort_names(named_list *names)
+void loader_sort_names(named_list *names)
 {
 	if (names->count)
 		qsort(names->items, names->count, sizeof *names->items, compare_named);
 }
 
-static struct rows store_names(struct loader *loader, named_list *names)
+struct rows loader_store_names(struct loader *loader, named_list *names)
 {
 	struct rows rows = {(uint32_t)loader->names.count, (uint32_t)names->count};
-	sort_names(names);
+	loader_sort_names(names);
 	VECTOR_EACH(name, *names)
 		VECTOR_PUSH(loader->arena, loader->names,
 		            (struct name_entry){loader_pool(loader, name->text), name->index});
 	return rows;
 }
 
-static const char *joined_words(struct loader *loader, const struct node *node)
+const char *loader_joined_words(struct loader *loader, const struct node *node)
 {
 	struct buffer joined = {.arena = loader->arena};
 	string_list words = loader_words(loader, node);
@@ -125,13 +120,10 @@ static pooled load_project_files(struct loader *loader, const struct node *node)
 		if (!*name->text || strpbrk(name->text, "/ \n"))
 			LOADER_ERROR(loader, name,
 			             "expected a file's name, without slashes or blanks");
-		buffer_printf(&lines, "%s %s\n", name->text, joined_words(loader, *entry));
+		buffer_printf(&lines, "%s %s\n", name->text, loader_joined_words(loader, *entry));
 	}
 	return loader_pool(loader, buffer_text(&lines));
 }
-
-static uint32_t load_command(struct loader *loader, const char *name, const struct node *node,
-                             const struct node *groups, const struct command_entry *outer);
 
 static struct rows load_subcommands(struct loader *loader, const struct node *node,
                                     const struct node *groups, const struct command_entry *outer)
@@ -146,18 +138,18 @@ static struct rows load_subcommands(struct loader *loader, const struct node *no
 			LOADER_ERROR(loader, key, "a subcommand needs a name");
 		if (!names.count || !loader_mapping(loader, *entry, COMMAND_KEYS))
 			continue;
-		uint32_t index = load_command(loader, names.items[0], *entry, groups, outer);
+		uint32_t index = loader_command(loader, names.items[0], *entry, groups, outer);
 		VECTOR_EACH(name, names) {
 			if (loader_find_name(&all, *name))
 				LOADER_ERROR(loader, key, "'%s' is described twice", *name);
 			VECTOR_PUSH(loader->arena, all, (struct named){*name, index});
 		}
 	}
-	return store_names(loader, &all);
+	return loader_store_names(loader, &all);
 }
 
-static uint32_t load_command(struct loader *loader, const char *name, const struct node *node,
-                             const struct node *groups, const struct command_entry *outer)
+uint32_t loader_command(struct loader *loader, const char *name, const struct node *node,
+                        const struct node *groups, const struct command_entry *outer)
 {
 	const struct node *style = node_find(node, "style");
 	const struct node *handler = node_find(node, "handler");
@@ -181,79 +173,16 @@ static uint32_t load_command(struct loader *loader, const char *name, const stru
 	command.reads_input =
 		load_options_or(loader, &spellings, node_find(node, "reads-input"), "never");
 	command.project_files = load_project_files(loader, node_find(node, "project-files"));
-	command.connects = loader_pool(loader, joined_words(loader, node_find(node, "connects")));
-	command.starts = loader_pool(loader, joined_words(loader, node_find(node, "starts")));
+	command.connects =
+		loader_pool(loader, loader_joined_words(loader, node_find(node, "connects")));
+	command.starts =
+		loader_pool(loader, loader_joined_words(loader, node_find(node, "starts")));
 	command.environment =
-		loader_pool(loader, joined_words(loader, node_find(node, "environment")));
+		loader_pool(loader, loader_joined_words(loader, node_find(node, "environment")));
 	load_output(loader, &spellings, node_find(node, "output"), &command);
-	command.spellings = store_names(loader, &spellings);
+	command.spellings = loader_store_names(loader, &spellings);
 	command.subcommands =
 		load_subcommands(loader, node_find(node, "subcommands"), groups, &command);
 	VECTOR_PUSH(loader->arena, loader->commands, command);
 	return (uint32_t)loader->commands.count - 1;
-}
-
-static void check_examples(struct loader *loader, const struct node *examples)
-{
-	if (!loader_mapping(loader, examples, "read-only confined unproven"))
-		return;
-	VECTOR_EACH(list, examples->items) {
-		if ((*list)->kind != NODE_SEQUENCE)
-			LOADER_ERROR(loader, *list, "expected a sequence of commands");
-		VECTOR_EACH(example, (*list)->items)
-			if ((*example)->kind != NODE_SCALAR)
-				LOADER_ERROR(loader, *example, "expected a command; quote it");
-	}
-}
-
-static void add_name(struct loader *loader, const struct node *node, const char *name,
-                     uint32_t command)
-{
-	if (!*name || strchr(name, '/'))
-		LOADER_ERROR(loader, node, "a program's name can't be empty or hold a slash");
-	else if (loader->builtin && tables_find_program(loader->builtin, name))
-		LOADER_ERROR(loader, node,
-		             "'%s' has a built-in description, which can't be replaced", name);
-	else if (loader_find_name(&loader->programs, name))
-		LOADER_ERROR(loader, node, "'%s' is described twice", name);
-	else
-		VECTOR_PUSH(loader->arena, loader->programs, (struct named){name, command});
-}
-
-void loader_add(struct loader *loader, const char *name, const struct node *description)
-{
-	if (!loader_mapping(loader, description, PROGRAM_KEYS))
-		return;
-	const struct node *groups = node_find(description, "groups");
-	if (!loader_mapping(loader, groups, NULL))
-		groups = NULL;
-	uint32_t command =
-		load_command(loader, name, description, groups, &(struct command_entry){0});
-	loader_words(loader, node_find(description, "startup"));
-	loader_words(loader, node_find(description, "caches"));
-	check_examples(loader, node_find(description, "examples"));
-
-	add_name(loader, description->key ? description->key : description, name, command);
-	const struct node *aliases = node_find(description, "aliases");
-	string_list names = loader_words(loader, aliases);
-	VECTOR_EACH(alias, names)
-		add_name(loader, aliases, *alias, command);
-}
-
-bool loader_finish(struct loader *loader, struct tables *tables)
-{
-	VECTOR(struct program) programs = {0};
-	sort_names(&loader->programs);
-	VECTOR_EACH(name, loader->programs)
-		VECTOR_PUSH(loader->arena, programs,
-		            (struct program){{loader_pool(loader, name->text), name->index},
-		                             loader->builtin != NULL});
-	tables->strings = loader->strings.bytes;
-	tables->roles = loader->roles.items;
-	tables->options = loader->options.items;
-	tables->names = loader->names.items;
-	tables->commands = loader->commands.items;
-	tables->programs = programs.items;
-	tables->program_count = programs.count;
-	return !loader->failed;
 }

@@ -14,6 +14,13 @@ $(CATALOGUE_TABLES): $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
 	@mkdir -p $(@D)
 	@$(DESCRIBE) tables $(DESCRIPTIONS) >$@
 
+# polc doesn't include the analyzer, so it gets the one list that it needs as data.
+WRAPPER_NAMES := $(GEN)/compiler/cli/wrapper_names.h
+$(WRAPPER_NAMES): $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
+	@mkdir -p $(@D)
+	@$(DESCRIBE) wrappers $(DESCRIPTIONS) >$@
+lint $(call objects,compiler/cli/diff.c): $(WRAPPER_NAMES)
+
 .PHONY: docs/programs.md
 docs/programs.md: $(DESCRIBE)
 	@$(DESCRIBE) manual $(DESCRIPTIONS) >$@

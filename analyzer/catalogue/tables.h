@@ -94,9 +94,28 @@ struct command_entry {
 	uint32_t handler; /* counts from 1 */
 };
 
+enum install_flag {
+	INSTALL_NEEDS_NAMES = 1 << 0,
+	INSTALL_BARE = 1 << 1,
+	INSTALL_FLAG_FOLLOWS_NAME = 1 << 2,
+};
+
+/* Becomes a struct manager. */
+struct install_entry {
+	pooled before, subcommands, flags, values, files, added_flag, unset;
+	uint32_t ecosystem, form;
+};
+
 struct program {
 	struct name_entry name; /* its index is a command's */
 	uint32_t from_policy;
+	uint32_t described;  /* otherwise it has only traits, and stays unproven */
+	uint32_t is_pattern; /* its name has a wildcard */
+	pooled main_name;
+	uint32_t traits;
+	struct rows subcommand_traits;   /* names, each with its traits as the index */
+	struct rows spellings, synonyms; /* names, each with a pooled text as the index */
+	struct rows installs;
 };
 
 struct tables {
@@ -105,6 +124,7 @@ struct tables {
 	const struct option_entry *options;
 	const struct name_entry *names;
 	const struct command_entry *commands;
+	const struct install_entry *installs;
 	const struct program *programs; /* sorted */
 	size_t program_count;
 	program_handler *const *handlers;
@@ -122,6 +142,10 @@ static inline const char *tables_text(const struct tables *tables, pooled offset
 const struct name_entry *tables_find_name(const struct tables *tables, struct rows names,
                                           const char *text);
 const struct program *tables_find_program(const struct tables *tables, const char *name);
+/* The same, but python3.15 finds python3. Either argument may be NULL. */
+const struct program *traits_find(const struct tables *tables, const char *name);
+/* The descriptions that a policy adds; NULL if `catalogue` is. */
+const struct tables *catalogue_policy_tables(const struct catalogue *catalogue);
 /* Whether a list of words holds the word. */
 bool words_contain(const char *words, const char *word);
 /* The parts of a text between any of the separators; none is empty. */

@@ -25,7 +25,7 @@ struct install {
 	struct decision_reason reason;
 	string_list environment;
 	VECTOR(struct insertion) insertions;
-	bool has_yarn;
+	const char *unset; /* a variable that the package manager refuses; or NULL */
 	const char *command;
 };
 

@@ -2,12 +2,10 @@
  * Signs of deleting, editing and secrets. The proof lists what described programs do; for the
  * others only their words can be read, and for text that the prover gave up on, only the text.
  */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 #include "policy/rules/secret_files.h"
 #include "policy/rules/secret_names.h"
-
-static const char *const deleters[] = {"rm",     "rmdir", "unlink", "shred",
-                                       "rimraf", "trash", "-delete"};
 
 static bool found(struct decision_reason *reason, struct decision_reason sign)
 {
@@ -34,10 +32,12 @@ static bool find_in_text(struct evaluation *eval, word_test *test, const void *d
 
 static bool is_deleter(struct evaluation *eval, const char *cwd, const char *word, const void *data)
 {
-	(void)eval;
 	(void)cwd;
 	(void)data;
-	return word && TEXT_IN(path_last_name(word), deleters);
+	/* find deletes with an option. */
+	return word &&
+	       (text_equal(word, "-delete") ||
+	        traits_has(eval->request->catalogue, path_last_name(word), PROGRAM_DELETES));
 }
 
 /* Also `su -c 'rm x'` and `some-wrapper rm`, where the prover didn't follow. */
@@ -179,9 +179,9 @@ static bool is_scratch(const struct path_roots *roots, const char *path)
 bool heuristic_edits(struct evaluation *eval, struct decision_reason *reason)
 {
 	VECTOR_EACH(effect, eval->proof->effects) {
-		const bool empty = invocation_is_named(effect->by, "mkdir") ||
-		                   invocation_is_named(effect->by, "touch") ||
-		                   invocation_is_named(effect->by, "mktemp");
+		const bool empty =
+			effect->by && traits_has(eval->request->catalogue, effect->by->name,
+		                                 PROGRAM_CREATES_EMPTY);
 		if (effect_changes(effect) && !empty &&
 		    !is_scratch(&eval->checker->roots, effect->path))
 			return found(reason,

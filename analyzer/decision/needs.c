@@ -1,4 +1,5 @@
 /* Whether a command fits the policy's sandbox, and the profiles that follow from what it needs. */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/saved/store.h"
 #include "policy/rules/domain.h"
@@ -168,15 +169,16 @@ static bool is_host_port(const struct network_rules *rules, const struct endpoin
 }
 
 /* These are useless without the keys and tokens that the sandbox masks. */
-static bool needs_login(const struct invocation *command, const char *address)
+static bool needs_login(const struct catalogue *catalogue, const struct invocation *command,
+                        const char *address)
 {
-	static const char *const programs[] = {"aws",     "az",  "gcloud", "gh", "glab",
-	                                       "kubectl", "scp", "sftp",   "ssh"};
-
-	if (invocation_is_named(command, "git"))
-		return text_equal(git_subcommand(command), "push") ||
-		       (address && !text_starts_with(address, "http"));
-	return command && command->name && TEXT_IN(command->name, programs);
+	if (!command)
+		return false;
+	const bool is_git = invocation_is_named(command, "git");
+	const char *subcommand = is_git ? git_subcommand(command) : invocation_word(command, 1);
+	return traits_has(catalogue, command->name, PROGRAM_NEEDS_LOGIN) ||
+	       traits_subcommand_has(catalogue, command->name, subcommand, PROGRAM_NEEDS_LOGIN) ||
+	       (is_git && address && !text_starts_with(address, "http"));
 }
 
 enum network_mode needs_network_ceiling(const struct policy *policy)
@@ -231,8 +233,8 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 		return;
 	needs->barred |= verdict.outcome == DOMAIN_DENIED ||
 	                 needs_network_ceiling(eval->policy) != NETWORK_OPEN;
-	needs->useless_inside |=
-		verdict.outcome != DOMAIN_DENIED && needs_login(effect->by, effect->path);
+	needs->useless_inside |= verdict.outcome != DOMAIN_DENIED &&
+	                         needs_login(eval->request->catalogue, effect->by, effect->path);
 	need(eval, &needs->network, network_reason(eval, effect, verdict));
 }
 

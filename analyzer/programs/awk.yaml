@@ -1,4 +1,4 @@
-aliases: gawk mawk nawk
+other-names: gawk mawk nawk
 style: options-first greedy
 flags: --version
 values: -F -v
@@ -6,6 +6,8 @@ options:
   -f: read stdio
 environment: AWKPATH GAWK_PERSIST_FILE
 handler: awk
+traits: no-prefix
+aliases: '*awk'
 examples:
   read-only:
     - awk -F, -v n=1 'NR > n { print ($1 > 1), $2 / 2 }' data.csv

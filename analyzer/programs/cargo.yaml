@@ -9,6 +9,12 @@ unless: -V
 subcommands:
   fetch|add|update|install|publish|search:
     {style: raw, connects: unknown, unproven: runs-code may run build scripts}
+spellings:
+  "*": -p|--package= -F|--features= -j|--jobs= -q|--quiet -v|--verbose --manifest-path= --config=
+  build|run|test|check: -r|--release
+  install: -f|--force --git= --path=
+  publish: -n|--dry-run --allow-dirty --no-verify --token= --registry=
+synonyms: {b: build, c: check, r: run, t: test, rm: remove}
 examples:
   read-only: [cargo --version]
   unproven: [cargo build, cargo +nightly --version, echo x >rust-toolchain; cargo -V]

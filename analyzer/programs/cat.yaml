@@ -5,6 +5,7 @@ flags: >
 operands: read... stdio
 output: {is: input-lines}
 handler: cat
+traits: single-purpose
 examples:
   read-only: [cat README.md, cat -n src/main.c - </dev/null, cat --show-e inlink/main.c]
   unproven: [cat outfile, cat .env, cat -- ../notes.txt]

@@ -7,6 +7,7 @@ operands:
   - {role: text, unless: -r -w -x --reference}
   - role: write... metadata
     with: {-R: recursive}
+traits: no-prefix
 examples:
   confined: [chmod +x src/main.c, chmod -x bin/tool, chmod -R u+w src, chmod 644 README.md]
   unproven: [chmod 600 outfile, chmod -w ../notes.txt, chmod -R 777 ., chmod 600 hard.txt]

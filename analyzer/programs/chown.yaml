@@ -8,5 +8,6 @@ operands:
     with: {-R: recursive}
 # A name is looked up by whatever service the machine uses for accounts.
 unproven: unknown-option gives a file to another user or group
+traits: no-prefix
 examples:
   unproven: [chown nobody README.md, chgrp -R staff ../proj-old]

@@ -1,8 +1,9 @@
-aliases: ctest
 style: single-dash options-first
 flags: --version
 unproven: runs-code runs the project's build scripts
 unless: --version
+aliases:
+  ctest: {traits: single-purpose}
 examples:
   read-only: [cmake --version]
   unproven: [cmake .]

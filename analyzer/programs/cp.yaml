@@ -7,6 +7,8 @@ values: -t|--target-directory
 # BSD's -r follows links; -R doesn't.
 linux-only: -r -d -t -T -u
 handler: cp
+traits: no-prefix
+synonyms: {-a: -a -r}
 examples:
   confined:
     - cp README.md made

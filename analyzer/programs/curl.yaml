@@ -21,6 +21,11 @@ refused:
 startup: ~/.curlrc ~/.config/curlrc /etc/hosts /etc/ldap ldaprc .ldaprc
 unproven: network uses the network
 unless-only: -V
+traits: no-prefix abbreviates
+spellings:
+  "*": >
+    -E|--cert= -U|--proxy-user= -n|--netrc -a|--append -l|--list-only -Z|--parallel -0|--http1.0
+    -z|--time-cond= -Q|--quote= -p|--proxytunnel -R|--remote-time --form-string= --output-dir=
 examples:
   read-only: [curl --version]
   unproven:

@@ -1,5 +1,6 @@
 style: raw
 handler: dd
+traits: no-prefix
 examples:
   read-only: [dd if=README.md bs=1 count=4 status=none]
   confined: [dd if=/dev/zero of=made bs=1k count=1]

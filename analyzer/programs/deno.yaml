@@ -2,6 +2,7 @@ style: options-first
 flags: -V|--version
 unproven: runs-code runs JavaScript
 unless: -V
+traits: no-prefix
 examples:
   read-only: [deno --version]
   unproven: [deno run main.ts]

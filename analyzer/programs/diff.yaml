@@ -20,6 +20,7 @@ refused:
   -l|--paginate: runs-code starts pr
 # Even without -r, diff opens the files in a folder, and follows the links there.
 operands: read... stdio recursive follow-below
+traits: single-purpose
 examples:
   read-only: [diff -u src/main.c src/util.c, diff -rq src docs, diff README.md - <data.csv]
   unproven:

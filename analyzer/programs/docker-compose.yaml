@@ -8,5 +8,10 @@ subcommands:
     flags: -d|--detach -i|--interactive -T --rm --no-deps --build --service-ports
     values: -v|--volume --name -e|--env -p|--publish -w|--workdir -u|--user --entrypoint
     unproven: container starts a container, which no sandbox holds
+subcommand-traits: {no-prefix: run exec}
+spellings:
+  down: -v|--volumes -t|--timeout= --rmi= --remove-orphans
+  up: -d|--detach -V|--renew-anon-volumes --build --force-recreate
+  rm: -f|--force -s|--stop -v|--volumes
 examples:
   unproven: [docker-compose up, docker-compose run --rm app ls]

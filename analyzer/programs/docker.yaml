@@ -33,6 +33,32 @@ subcommands:
     style: raw
     unproven: container works through a service that no sandbox holds
   volume: *raw
+subcommand-traits: {no-prefix: run exec create container compose}
+spellings:
+  rm: -f|--force -v|--volumes -l|--link
+  rmi|volume rm|network rm: -f|--force
+  system prune|image prune|volume prune|builder prune|container prune|network prune: >
+    -a|--all -f|--force --filter= --volumes
+  exec: -d|--detach -i|--interactive -t|--tty --privileged -e|--env= -u|--user= -w|--workdir=
+  build: -t|--tag= -f|--file= -q|--quiet -o|--output= --build-arg= --no-cache --pull --push
+  push|pull: -a|--all-tags -q|--quiet
+  login: -u|--username= -p|--password= --password-stdin
+  kill|stop: -s|--signal=
+  compose down: -v|--volumes -t|--timeout= --rmi= --remove-orphans
+  compose up: -d|--detach -V|--renew-anon-volumes --build --force-recreate
+  compose rm: -f|--force -s|--stop -v|--volumes
+synonyms:
+  container run: run
+  container create: create
+  container exec: exec
+  container kill: kill
+  container stop: stop
+  container rm|container remove: rm
+  image rm|image remove: rmi
+  image push: push
+  image pull: pull
+  image build: build
+  volume remove: volume rm
 examples:
   read-only: [docker --version]
   unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']

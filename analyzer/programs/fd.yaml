@@ -1,4 +1,4 @@
-aliases: fdfind
+other-names: fdfind
 style: anywhere
 reads-input: never
 startup: .gitignore .ignore .fdignore .git ~/.gitconfig ~/.config/git ~/.config/fd /sys/fs/cgroup
@@ -16,6 +16,7 @@ operands:
   - text
   - role: list... recursive ignore-files default=.
     with: {-L: follow-below}
+traits: runs-per-file
 examples:
   read-only: [fdfind -e c, fdfind -t f main src]
   unproven: [fdfind . .., fdfind -L . links, fdfind -e c -x bin/tool, fdfind -e c -e -xbin/tool]

@@ -1,5 +1,6 @@
 style: raw
 handler: find
+traits: runs-per-file
 examples:
   read-only:
     - find src -name '*.c' -o -type d

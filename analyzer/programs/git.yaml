@@ -418,6 +418,31 @@ subcommands:
       -u= -c|--config= --template=: runs-code may name a program to start
   "*": {style: raw, unproven: "runs-code isn't described: it may be an alias, or another program"}
 
+traits: abbreviates
+subcommand-traits:
+  needs-login: push
+  no-prefix: >
+    config rebase bisect submodule filter-branch filter-repo difftool mergetool grep clone hook
+    for-each-repo
+spellings:
+  push: --signed --thin --no-thin --verify --no-force-with-lease
+  commit: -p|--patch -z|--null --interactive
+  merge|pull|rebase: -s|--strategy=
+  gc: --prune --aggressive --force
+  update-ref: -d -m= --no-deref --stdin
+  reflog expire: --all --expire= --expire-unreachable= -n|--dry-run
+  filter-branch: -f|--force
+synonyms:
+  stage: add
+  remote rm: remote remove
+  push +*: -f
+  push :*: -d
+  push --mirror: --mirror -f
+  fetch +*|pull +*: -f
+  branch -D: -d -f
+  branch -M: -m -f
+  branch -C: -c -f
+  switch --discard-changes: -f
 examples:
   read-only:
     - git --version

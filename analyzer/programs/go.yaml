@@ -16,6 +16,7 @@ subcommands:
   mod:
     unproven: runs-code may fetch a toolchain and run it
     subcommands: {download: *fetches}
+subcommand-traits: {no-prefix: generate}
 examples:
   read-only: [go version, go env GOPATH]
   unproven: [go env, go test ./..., go env -w GOFLAGS=x, echo go 1.99 >go.mod; go version]

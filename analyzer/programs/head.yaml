@@ -3,6 +3,7 @@ flags: -NUM -q|--quiet|--silent -v|--verbose -z|--zero-terminated
 values: -c|--bytes -n|--lines
 operands: read... stdio
 output: {is: input-lines, allowing: -NUM -n -q}
+traits: single-purpose
 examples:
   read-only:
     - head -5 README.md

@@ -10,6 +10,7 @@ values: --indent
 options:
   --arg --argjson: [text, text]
   --slurpfile --rawfile --argfile: [text, read]
+traits: single-purpose
 examples:
   read-only:
     - jq . package.json

@@ -23,6 +23,7 @@ operands:
     -R: recursive
     # -L looks at what each entry points to.
     -L: list follow recursive follow-below
+traits: single-purpose
 examples:
   read-only:
     - ls

@@ -1,4 +1,4 @@
-aliases: gmake
+other-names: gmake
 style: anywhere
 flags: -v|--version
 environment: MAKEFLAGS GNUMAKEFLAGS

@@ -5,6 +5,7 @@ values: >
   -i|--line-increment -l|--join-blank-lines -n|--number-format -s|--number-separator
   -v|--starting-line-number -w|--number-width
 operands: read... stdio
+traits: single-purpose
 examples:
   read-only: [nl -ba src/main.c, nl -w 2 -s ' ' README.md]
   unproven: [nl -ba outfile]

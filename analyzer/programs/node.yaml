@@ -1,8 +1,10 @@
-aliases: nodejs
+other-names: nodejs
 style: single-dash options-first
 flags: -v|--version
 unproven: runs-code runs JavaScript
 unless: -v
+traits: no-prefix
+aliases: node*
 examples:
   read-only: [node --version, node -v]
   unproven: [node index.js --version, node -e 1 -v, node]

@@ -19,6 +19,36 @@ subcommands:
     {style: raw, connects: unknown}
   publish: {style: raw, connects: unknown, unproven: runs-code runs the project's scripts}
   exec|x: {flags: -y|--yes, operands: command, unproven: runs-code runs a package's code}
+traits: abbreviates
+subcommand-traits:
+  runner: run-script rum urn
+  no-prefix: explore
+  fetches: create dlx
+  fetches-named: init
+  fetches-missing: exec x
+installs:
+  - ecosystem: node
+    subcommands: install i add ci
+    flags: >
+      -D -P -O -E -S -s -q --save --save-dev --save-prod --save-optional --save-peer --save-exact
+      --no-save --production --legacy-peer-deps --no-audit --no-fund --no-progress --silent
+      --quiet --verbose --dry-run --ignore-scripts --ignore-scripts=true --prefer-offline
+      --prefer-online --offline --no-package-lock --package-lock-only --no-optional --workspaces
+    files: package.json .npmrc package-lock.json npm-shrinkwrap.json yarn.lock
+    values: --omit --include --loglevel
+spellings:
+  "*": >
+    -f|--force -D|--save-dev -P|--save-prod -O|--save-optional -E|--save-exact -S|--save -y|--yes
+    --no-save --dry-run --ignore-scripts --legacy-peer-deps --registry= --tag= --access= --otp=
+    --omit= --include= -L|--location= -m|--message= -C|--prefix=
+synonyms:
+  i|in|ins|inst|insta|instal|isnt|isnta|isntal|isntall|add: install
+  un|unlink|remove|rm|r: uninstall
+  up|upgrade|udpate: update
+  run-script|rum|urn: run
+  t|tst: test
+  x: exec
+  --location=global: -g
 examples:
   read-only: [npm --version, npm -v]
   unproven:

@@ -12,6 +12,7 @@ project-files:
 operands: {role: command, unless: -v}
 unproven: runs-code runs a package's code, and may fetch it first
 unless-only: -v
+traits: fetches-missing
 examples:
   read-only: [npx --version]
   unproven: [npx ls, npx tsc --version, npx -v ls]

@@ -3,6 +3,8 @@ flags: -v|--version
 environment: PERL5OPT
 unproven: runs-code runs Perl code
 unless: -v
+traits: no-prefix
+aliases: perl*
 examples:
   read-only: [perl -v]
   unproven: [perl -e 1, perl -pi -e s/a/b/ README.md]

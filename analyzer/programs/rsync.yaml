@@ -13,5 +13,7 @@ refused:
   -e|--rsh= --rsync-path=: runs-code starts a program
   --files-from=: unknown-value takes file names from data
 unproven: unknown-value writes to names that it finds
+traits: no-prefix
+synonyms: {-a: -r -l -p -t -g -o -D, --del: --delete-during}
 examples:
   unproven: [rsync -a --delete src/ build/, 'rsync -az src example.org:src']

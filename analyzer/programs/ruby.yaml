@@ -3,6 +3,8 @@ flags: --version -v
 environment: RUBYOPT
 unproven: runs-code runs Ruby code
 unless: --version -v
+traits: no-prefix
+aliases: ruby*
 examples:
   read-only: [ruby --version]
   unproven: [ruby -v script.rb, ruby -e 1]

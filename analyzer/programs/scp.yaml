@@ -6,5 +6,6 @@ options: {-i: read, -J: connect}
 refused:
   -o= -F= -S= -D=: runs-code can start a program, or connect somewhere else
 unproven: network uses the network
+traits: no-prefix needs-login
 examples:
   unproven: ['scp README.md dev@example.org:notes']

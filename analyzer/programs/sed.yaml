@@ -1,4 +1,4 @@
-aliases: gsed
+other-names: gsed
 style: gnu
 flags: >
   -n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered
@@ -9,6 +9,7 @@ options:
   -f|--file: read stdio
 linux-only: -l
 handler: sed
+traits: no-prefix
 examples:
   read-only:
     - sed -n '1,4p;$=' src/main.c

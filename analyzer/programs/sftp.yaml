@@ -1,9 +1,11 @@
-aliases: ftp telnet
 style: options-first
 flags: -4 -6 -q -v
 values: -P
 options: {-i: read, -b: read stdio}
 operands: [connect, text...]
 unproven: network uses the network
+traits: no-prefix needs-login
+aliases:
+  ftp telnet: {traits: no-prefix}
 examples:
   unproven: [sftp dev@example.org]

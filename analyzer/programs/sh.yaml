@@ -1,6 +1,8 @@
 aliases: bash dash zsh
 style: raw
 handler: shell
+traits: launcher
+spellings: {"*": -c -e -i -l|--login -s -u -x -o=}
 examples:
   read-only: [sh -c 'ls src | wc -l', bash -euo pipefail -c 'cat "$1"' - README.md]
   confined: [bash -c 'cd src && touch made']

@@ -4,5 +4,6 @@ values: -n|--iterations -s|--size
 options: {--random-source: read}
 operands: write+delete...
 unproven: unknown-option destroys what a file holds
+traits: no-prefix deletes
 examples:
   unproven: [shred -u README.md]

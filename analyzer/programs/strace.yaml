@@ -5,5 +5,6 @@ values: -e -s -p -P -u
 options: {-o: write}
 operands: command
 unproven: runs-code can change what the traced program does
+traits: launcher
 examples:
   unproven: [strace -f ls]

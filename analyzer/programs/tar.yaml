@@ -13,6 +13,7 @@ refused:
     runs-code starts a program
   --checkpoint[=] -P|--absolute-names -r|--append -u|--update --remove-files: >-
     unknown-option is not described
+traits: no-prefix
 examples:
   read-only: [tar cf - src | tar tvf -, tar -czf - -C src lib | wc -c]
   confined: [tar czf made.tgz src links, tar -cf made.tar -C src . && tar -tf made.tar]

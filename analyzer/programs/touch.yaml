@@ -10,6 +10,7 @@ operands:
   # "-" is whatever standard output leads to.
   role: write...=*|!- metadata
   with: {-h: no-follow}
+traits: single-purpose creates-empty
 examples:
   confined: [touch made, touch -d yesterday README.md, touch -r README.md made, touch -h outfile]
   unproven: [touch dangling, touch ../made, touch -r ../notes.txt made, touch .git/made]

@@ -15,6 +15,7 @@ refused:
 operands:
   role: list... recursive default=.
   with: {-l: follow-below}
+traits: single-purpose
 examples:
   read-only: [tree src, tree -aL 2 -I build, tree links --dirsfirst]
   confined: [tree -o listing.txt src]

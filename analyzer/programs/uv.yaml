@@ -13,6 +13,25 @@ subcommands:
   pip:
     unproven: runs-code starts the project's Python
     subcommands: {install|sync|compile: *fetches}
+installs:
+  - ecosystem: python
+    before: pip
+    subcommands: install
+    flags: >
+      -U --upgrade -q -qq --quiet -v --verbose --no-deps --pre --no-cache-dir --no-cache --dry-run
+      --force-reinstall --reinstall --no-input --no-color --disable-pip-version-check --no-build
+      --only-binary=:all: --prefer-binary --no-warn-script-location --no-progress
+    files: uv.toml pyproject.toml
+    add: --no-build
+    form: needs-names
+  - ecosystem: python
+    subcommands: add
+    flags: --dev -q --quiet -U --upgrade --no-sync --no-build --no-progress
+    files: uv.toml pyproject.toml
+    values: --group --optional
+    form: needs-names
+spellings:
+  pip install: -U|--upgrade -e|--editable= -r|--requirements|--requirement= -i|--index-url= --system
 examples:
   read-only: [uv --version]
   unproven: [uv run ls, uv pip install requests]

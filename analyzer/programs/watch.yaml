@@ -3,5 +3,6 @@ flags: -b|--beep -c|--color -d|--differences[=] -e|--errexit -g|--chgexit -t|--n
 values: -n|--interval
 handler: watch
 unproven: runs-code hands its words to a shell, again and again
+traits: launcher
 examples:
   unproven: [watch -n 1 ls]

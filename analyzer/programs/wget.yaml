@@ -13,5 +13,6 @@ refused:
   -i|--input-file= -e|--execute=: unknown-value takes addresses or settings from data
 operands: connect...
 unproven: network uses the network
+traits: no-prefix
 examples:
   unproven: ['wget -qO- https://example.org/']

@@ -3,6 +3,7 @@ flags: -0|--null -r|--no-run-if-empty -t|--verbose -x|--exit -i|--replace[=]
 values: -I -L -n|--max-args -P|--max-procs -s|--max-chars -d|--delimiter
 options: {-a|--arg-file: read}
 handler: xargs
+traits: launcher
 examples:
   read-only:
     - find src -name '*.c' | xargs grep -n TODO

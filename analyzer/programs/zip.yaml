@@ -6,5 +6,6 @@ operands:
   - role: read... stdio
     with: {-r: recursive follow-below, -m: read+delete}
 unproven: unknown-value expands wildcards itself, and makes files with names of its own
+traits: no-prefix
 examples:
   unproven: [zip -r made.zip src]

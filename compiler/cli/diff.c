@@ -3,6 +3,7 @@
  * loosening unless it is certain not to, so a clean exit can gate a rollout.
  */
 #include "compiler/cli/polc.h"
+#include "compiler/cli/wrapper_names.h"
 #include "policy/layers/coverage.h"
 
 struct change {
@@ -111,18 +112,31 @@ static bool has_read_grants(const struct side *side)
 	return side->policy->sandbox.filesystem.allow_read.count;
 }
 
+/* Whether a list of names, in any of its forms, may hold this one. */
+static bool mentions(const struct node *names, const char *name)
+{
+	if (!names)
+		return false;
+	VECTOR_EACH(item, names->items)
+		if (mentions((*item)->key, name) || mentions(*item, name))
+			return true;
+	return names->kind == NODE_SCALAR &&
+	       (strstr(names->text, name) || strchr(names->text, '*'));
+}
+
 /* `timeout *` doesn't allow what timeout starts, nor `make *` a whole line; narrower rules can. */
 static bool may_reach_past_its_program(struct arena *arena, const char *command,
                                        const struct side *side)
 {
-	static const char *const other_wrappers[] = {"fd", "fdfind", "find", "gtimeout"};
 	const char *first = arena_strndup(arena, command, strcspn(command, " \t"));
 	const char *name = path_last_name(first);
 
 	VECTOR_EACH(program, side->policy->proofs.programs)
-		if (text_equal(program->name, name))
+		if (text_equal(program->name, name) ||
+		    mentions(node_find(program->description, "aliases"), name) ||
+		    mentions(node_find(program->description, "other-names"), name))
 			return true;
-	return is_launcher(name) || TEXT_IN(name, other_wrappers) || strpbrk(first, "='\"\\") ||
+	return TEXT_IN(name, wrapper_names) || strpbrk(first, "='\"\\") ||
 	       (!strchr(command, '*') && strpbrk(command, ";&|<>(`\n"));
 }
 

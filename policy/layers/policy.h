@@ -132,5 +132,3 @@ const struct policy *policy_with_saved(struct arena *arena, const struct policy 
 /* Reads one rule, such as Bash(git log:*); a relative path is the workspace's. NULL, or why not. */
 const char *permission_rule_parse(struct arena *arena, const char *written,
                                   struct permission_rule *rule);
-/* Whether a program is there to start others, so that a rule for it says nothing of them. */
-bool is_launcher(const char *name);

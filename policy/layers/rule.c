@@ -108,21 +108,6 @@ const char *rule_command_pattern(struct arena *arena, const char *written)
 	return *prefix ? arena_printf(arena, "%s *", prefix) : "";
 }
 
-bool is_launcher(const char *name)
-{
-	static const char *const launchers[] = {
-		"ash",     "bash",     "builtin",  "busybox", "caffeinate", "chronic",  "chroot",
-		"chrt",    "command",  "coproc",   "csh",     "dash",       "doas",     "env",
-		"eval",    "exec",     "fakeroot", "fish",    "flock",      "ionice",   "ksh",
-		"ltrace",  "nice",     "nohup",    "nsenter", "parallel",   "pkexec",   "prlimit",
-		"runuser", "script",   "setarch",  "setpriv", "setsid",     "sh",       "stdbuf",
-		"strace",  "su",       "sudo",     "taskset", "tcsh",       "time",     "timeout",
-		"toybox",  "unbuffer", "unshare",  "watch",   "xargs",      "xvfb-run", "zsh",
-	};
-
-	return name && TEXT_IN(name, launchers);
-}
-
 bool rule_is_for_other_tool(const char *written)
 {
 	static const char *const tools[] = {

@@ -16,6 +16,8 @@ struct generator {
 
 /* The tables, as C. */
 void describe_tables(struct generator *generator, struct buffer *out);
+/* For polc, as C: the programs whose allow rule doesn't cover all that their words do. */
+void describe_wrappers(struct generator *generator, struct buffer *out);
 /* For tests: a JSON line for each description, with its names, options and examples. */
 void describe_json(struct generator *generator, struct buffer *out);
 /* docs/programs.md. */

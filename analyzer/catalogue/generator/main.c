@@ -1,4 +1,4 @@
-/* The build's tool for descriptions: describe tables|json|manual FILE.yaml… */
+/* The build's tool for descriptions: describe tables|wrappers|json|manual FILE.yaml… */
 #include "analyzer/catalogue/generator/generator.h"
 #include "base/file.h"
 #include "base/path.h"
@@ -12,7 +12,10 @@ enum { MAX_FILE_SIZE = 1 << 20 };
 static const struct writer {
 	const char *name;
 	void (*write)(struct generator *, struct buffer *);
-} writers[] = {{"tables", describe_tables}, {"json", describe_json}, {"manual", describe_manual}};
+} writers[] = {{"tables", describe_tables},
+               {"wrappers", describe_wrappers},
+               {"json", describe_json},
+               {"manual", describe_manual}};
 
 static bool add_file(struct generator *generator, const char *path)
 {
@@ -62,6 +65,6 @@ int main(int argc, char **argv)
 		arena_free(&arena);
 		return status;
 	}
-	fputs("usage: describe tables|json|manual FILE.yaml...\n", stderr);
+	fputs("usage: describe tables|wrappers|json|manual FILE.yaml...\n", stderr);
 	return EX_USAGE;
 }

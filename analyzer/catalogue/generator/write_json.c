@@ -1,5 +1,6 @@
 /* Writes what tests need to know of each description. */
 #include "analyzer/catalogue/generator/generator.h"
+#include "analyzer/catalogue/traits.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -36,8 +37,11 @@ static json_t *options_json(const struct tables *tables, const struct command_en
 		                    : option->values.count ? "required"
 		                                           : "none";
 		json_object_set_new(object, tables_text(tables, name->text),
-		                    json_pack("{sssb}", "value", value, "refused",
-		                              option->refusal.message != 0));
+		                    json_pack("{sssbsbss}", "value", value, "refused",
+		                              option->refusal.message != 0, "runs_code",
+		                              option->refusal.message &&
+		                                      option->refusal.code == REASON_RUNS_CODE,
+		                              "name", tables_text(tables, option->name)));
 	}
 	return object;
 }
@@ -59,6 +63,38 @@ static json_t *add_subcommands(const struct generator *generator, const struct c
 	return object;
 }
 
+static json_t *traits_json(uint32_t traits)
+{
+	json_t *array = json_array();
+#define X(name, text)                                                                              \
+	if (traits & PROGRAM_##name)                                                               \
+		json_array_append_new(array, json_string(text));
+	PROGRAM_TRAITS(X)
+#undef X
+	return array;
+}
+
+/* "aliases" gets every further name with this description, and "programs" what each name is. */
+static void add_names(const struct tables *tables, const struct program *first, json_t *line)
+{
+	json_t *programs = json_object();
+
+	for (size_t i = 0; i < tables->program_count; i++) {
+		const struct program *program = &tables->programs[i];
+		const char *name = tables_text(tables, program->name.text);
+		if (program->name.index != first->name.index || program->is_pattern)
+			continue;
+		if (program != first)
+			json_array_append_new(json_object_get(line, "aliases"), json_string(name));
+		json_object_set_new(programs, name,
+		                    json_pack("{sssosb}", "main",
+		                              tables_text(tables, program->main_name), "traits",
+		                              traits_json(program->traits), "described",
+		                              program->described != 0));
+	}
+	json_object_set_new(line, "programs", programs);
+}
+
 void describe_json(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
@@ -67,15 +103,15 @@ void describe_json(struct generator *generator, struct buffer *out)
 		const struct command_entry *command =
 			&tables->commands[tables_find_program(tables, source->name)->name.index];
 		json_t *line =
-			json_pack("{sssosososbsoso}", "name", source->name, "aliases",
-		                  words_json(generator, node_find(node, "aliases")), "startup",
-		                  words_json(generator, node_find(node, "startup")), "caches",
-		                  words_json(generator, node_find(node, "caches")), "abbreviations",
-		                  (command->style & STYLE_ABBREVIATIONS) != 0, "options",
-		                  options_json(tables, command), "examples",
+			json_pack("{sssosososbsoso}", "name", source->name, "aliases", json_array(),
+		                  "startup", words_json(generator, node_find(node, "startup")),
+		                  "caches", words_json(generator, node_find(node, "caches")),
+		                  "abbreviations", (command->style & STYLE_ABBREVIATIONS) != 0,
+		                  "options", options_json(tables, command), "examples",
 		                  examples_json(node_find(node, "examples")));
 		json_object_set_new(line, "subcommands",
 		                    add_subcommands(generator, command, "", json_object()));
+		add_names(tables, tables_find_program(tables, source->name), line);
 		char *text = json_dumps(line, JSON_COMPACT);
 		json_decref(line);
 		if (!text)

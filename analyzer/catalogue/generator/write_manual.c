@@ -57,6 +57,12 @@ static const char *refused_cell(struct arena *arena, const struct tables *tables
 void describe_manual(struct generator *generator, struct buffer *out)
 {
 	const struct tables *tables = &generator->tables;
+	size_t descriptions = 0, described_names = 0;
+
+	VECTOR_EACH(source, generator->sources)
+		descriptions += tables_find_program(tables, source->name)->described;
+	for (size_t i = 0; i < tables->program_count; i++)
+		described_names += tables->programs[i].described;
 	buffer_printf(
 		out,
 		"# Described programs\n\n"
@@ -65,16 +71,20 @@ void describe_manual(struct generator *generator, struct buffer *out)
 		"a description lacks is unproven. A program that is never proven is described so that its\n"
 		"addresses, deletions and inner commands are listed.\n\n"
 		"| program | if limited, proven with | refused options |\n| --- | --- | --- |\n",
-		generator->sources.count, tables->program_count);
+		descriptions, described_names);
 	VECTOR_EACH(source, generator->sources) {
-		const struct command_entry *command =
-			&tables->commands[tables_find_program(tables, source->name)->name.index];
+		const struct program *first = tables_find_program(tables, source->name);
+		const struct command_entry *command = &tables->commands[first->name.index];
 		struct buffer names = {.arena = out->arena};
-		string_list aliases =
-			loader_words(&generator->loader, node_find(source->description, "aliases"));
+		if (!first->described)
+			continue;
 		add_code(&names, source->name);
-		VECTOR_EACH(alias, aliases)
-			add_code(&names, *alias);
+		for (size_t i = 0; i < tables->program_count; i++) {
+			const struct program *other = &tables->programs[i];
+			if (other != first && other->described &&
+			    other->name.index == first->name.index)
+				add_code(&names, tables_text(tables, other->name.text));
+		}
 		buffer_printf(out, "| %s | %s | %s |\n", buffer_text(&names),
 		              limits_cell(out->arena, tables, command),
 		              refused_cell(out->arena, tables, command));

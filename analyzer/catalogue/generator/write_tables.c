@@ -1,5 +1,6 @@
 /* Writes the tables as constant C arrays. */
 #include "analyzer/catalogue/generator/generator.h"
+#include "analyzer/catalogue/traits.h"
 
 /* Every row is a run of 32-bit numbers, so one routine prints them all. */
 static void write_rows(struct buffer *out, const char *declaration, const void *rows, size_t count,
@@ -44,6 +45,7 @@ void describe_tables(struct generator *generator, struct buffer *out)
 	WRITE_VECTOR(out, "option_entry options", loader->options);
 	WRITE_VECTOR(out, "name_entry names", loader->names);
 	WRITE_VECTOR(out, "command_entry commands", loader->commands);
+	WRITE_VECTOR(out, "install_entry installs", loader->installs);
 	write_rows(out, "program programs", tables->programs, tables->program_count,
 	           sizeof *tables->programs);
 	write_strings(out, &loader->strings);
@@ -53,8 +55,23 @@ void describe_tables(struct generator *generator, struct buffer *out)
 	buffer_add_text(out, "\nstatic program_handler *const handlers[] = {\n");
 	VECTOR_EACH(name, loader->handlers)
 		buffer_printf(out, "\thandle_%s,\n", *name);
-	buffer_printf(out,
-	              "\tNULL,\n};\n\nconst struct tables catalogue_builtin_tables = {\n"
-	              "\tstrings, roles, options, names, commands, programs, %zu, handlers,\n};\n",
-	              tables->program_count);
+	buffer_printf(
+		out,
+		"\tNULL,\n};\n\nconst struct tables catalogue_builtin_tables = {\n"
+		"\tstrings, roles, options, names, commands, installs, programs, %zu, handlers,\n};\n",
+		tables->program_count);
+}
+
+void describe_wrappers(struct generator *generator, struct buffer *out)
+{
+	const struct tables *tables = &generator->tables;
+
+	buffer_add_text(out, "/* Generated from analyzer/programs. */\n"
+	                     "static const char *const wrapper_names[] = {\n");
+	for (size_t i = 0; i < tables->program_count; i++)
+		if (tables->programs[i].traits &
+		    (PROGRAM_LAUNCHER | PROGRAM_RUNS_PER_FILE | PROGRAM_SETS_VARIABLES))
+			buffer_printf(out, "\t\"%s\",\n",
+			              tables_text(tables, tables->programs[i].name.text));
+	buffer_add_text(out, "};\n");
 }

@@ -1,4 +1,5 @@
 /* The files and variables that can send an install elsewhere, or make it run code after all. */
+#include "analyzer/catalogue/tables.h"
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/installs/managers.h"
 #include "base/file.h"
@@ -19,35 +20,33 @@ static file_check check_manifest, check_settings, check_words, check_lock, check
 
 static const struct install_file {
 	const char *name;
-	const char *programs;
 	file_check *check;
 	const char *words; /* check_settings: the harmless keys; check_words: the harmful words */
 } install_files[] = {
-	{"package.json", " npm pnpm yarn bun ", check_manifest, NULL},
-	{".npmrc", " npm pnpm yarn bun ", check_settings,
+	{"package.json", check_manifest, NULL},
+	{".npmrc", check_settings,
          " save-exact save-prefix save engine-strict legacy-peer-deps strict-peer-dependencies auto-install-peers fund "
          "audit audit-level loglevel progress package-lock lockfile-version shamefully-hoist node-linker hoist "
          "public-hoist-pattern[] hoist-pattern[] link-workspace-packages prefer-workspace-packages resolution-mode "
          "update-notifier prefer-offline min-release-age "},
-	{".yarnrc", " yarn ", check_settings,
-         " save-prefix save-exact network-timeout ignore-engines "},
-	{".yarnrc.yml", " yarn ", check_settings,
+	{".yarnrc", check_settings, " save-prefix save-exact network-timeout ignore-engines "},
+	{".yarnrc.yml", check_settings,
          " nodeLinker enableTelemetry enableGlobalCache compressionLevel "},
-	{"bunfig.toml", " bun ", check_words, " registry scopes scanner ignoreScripts \\u "},
-	{"pnpm-workspace.yaml", " pnpm ", check_words,
+	{"bunfig.toml", check_words, " registry scopes scanner ignoreScripts \\u "},
+	{"pnpm-workspace.yaml", check_words,
          " registr :// configDependencies ignoreScripts pnpmfile git+ github: "},
-	{"package-lock.json", " npm bun ", check_lock, "\"resolved\""},
-	{"npm-shrinkwrap.json", " npm ", check_lock, "\"resolved\""},
-	{"yarn.lock", " yarn npm ", check_lock, "  resol"},
-	{"pnpm-lock.yaml", " pnpm ", check_lock, " resolution:"},
-	{"bun.lock", " bun ", check_lock, "\": [\""},
-	{"pip.conf", " pip python ", check_absent, NULL},
-	{".venv/pip.conf", " pip python ", check_absent, NULL},
-	{"venv/pip.conf", " pip python ", check_absent, NULL},
-	{"pip.py", " python ", check_absent, NULL},
-	{"pip/__init__.py", " python ", check_absent, NULL},
-	{"uv.toml", " uv ", check_words, " index find-links build binary python \\u "},
-	{"pyproject.toml", " uv ", check_words,
+	{"package-lock.json", check_lock, "\"resolved\""},
+	{"npm-shrinkwrap.json", check_lock, "\"resolved\""},
+	{"yarn.lock", check_lock, "  resol"},
+	{"pnpm-lock.yaml", check_lock, " resolution:"},
+	{"bun.lock", check_lock, "\": [\""},
+	{"pip.conf", check_absent, NULL},
+	{".venv/pip.conf", check_absent, NULL},
+	{"venv/pip.conf", check_absent, NULL},
+	{"pip.py", check_absent, NULL},
+	{"pip/__init__.py", check_absent, NULL},
+	{"uv.toml", check_words, " index find-links build binary python \\u "},
+	{"pyproject.toml", check_words,
          " uv.index uv.sources uv.pip index-url find-links no-build no-binary git+ file: "},
 };
 
@@ -315,8 +314,7 @@ const char *install_surroundings_problem(struct evaluation *eval, const struct m
 		if (manager->ecosystem == ECOSYSTEM_NODE)
 			problem = check_members(eval, folder);
 		for (size_t i = 0; i < COUNT_OF(install_files) && !problem; i++)
-			if (install_word_is_listed(manager->program, strlen(manager->program),
-			                           install_files[i].programs))
+			if (words_contain(manager->files, install_files[i].name))
 				problem = check_file(eval, &install_files[i], folder);
 	}
 	return problem;

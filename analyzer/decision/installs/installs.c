@@ -1,5 +1,6 @@
 /* Whether a line is a plain package install: named packages from the registries, and nothing else.
  */
+#include "analyzer/catalogue/tables.h"
 #include "analyzer/decision/installs/managers.h"
 #include "policy/rules/layer_files.h"
 
@@ -9,27 +10,23 @@
 /* Programs that fetch a package in order to run it, unless the project has it already. */
 static bool runs_fetched_package(struct evaluation *eval, const struct invocation *command)
 {
-	static const char *const managers[] = {"npm", "pnpm", "yarn", "bun"};
 	static const char *const plain_options[] = {"--",           "-y",       "--yes",   "--no",
 	                                            "--no-install", "-q",       "--quiet", "--bun",
 	                                            "-v",           "--version"};
-	const char *second = invocation_word(command, 1);
+	const struct catalogue *catalogue = eval->request->catalogue;
+	const char *name = command->name, *second = invocation_word(command, 1),
+		   *third = invocation_word(command, 2);
 	size_t at = 1;
 
-	if (invocation_is_named(command, "uvx") || invocation_is_named(command, "pnpx"))
+	if (traits_has(catalogue, name, PROGRAM_FETCHES) ||
+	    traits_subcommand_has(catalogue, name, second, PROGRAM_FETCHES) ||
+	    (traits_subcommand_has(catalogue, name, second, PROGRAM_FETCHES_NAMED) && *third &&
+	     *third != '-'))
 		return true;
-	if (command->name && TEXT_IN(command->name, managers)) {
-		if (text_equal(second, "create") || text_equal(second, "dlx") ||
-		    (text_equal(second, "init") && *invocation_word(command, 2) &&
-		     *invocation_word(command, 2) != '-'))
-			return true;
-		if (!text_equal(second, "x") &&
-		    !(text_equal(second, "exec") && invocation_is_named(command, "npm")))
-			return false;
+	if (traits_subcommand_has(catalogue, name, second, PROGRAM_FETCHES_MISSING))
 		at = 2;
-	} else if (!invocation_is_named(command, "npx") && !invocation_is_named(command, "bunx")) {
+	else if (!traits_has(catalogue, name, PROGRAM_FETCHES_MISSING))
 		return false;
-	}
 	for (; *invocation_word(command, at) == '-'; at++)
 		if (!TEXT_IN(invocation_word(command, at), plain_options))
 			return true;
@@ -49,7 +46,7 @@ static bool runs_fetched_package(struct evaluation *eval, const struct invocatio
 bool install_fetches_packages(struct evaluation *eval, const struct invocation *command)
 {
 	return evaluation_reason_bits(eval, command) &&
-	       (install_form_of(command).manager || runs_fetched_package(eval, command));
+	       (install_form_of(command).subcommand || runs_fetched_package(eval, command));
 }
 
 static bool refuse(struct evaluation *eval, struct span span, const char *why)
@@ -62,18 +59,16 @@ static bool refuse(struct evaluation *eval, struct span span, const char *why)
 static bool words_are_plain(struct evaluation *eval, const struct invocation *command,
                             struct install_form form)
 {
-	const struct manager *manager = form.manager;
-	const bool by_module = text_equal(manager->program, "python"),
-		   by_pip = text_equal(manager->before, "pip ");
+	const struct manager *manager = &form.manager;
 	size_t names = 0;
 
-	for (size_t i = by_module ? 3 : by_pip ? 2 : 1; i < command->arguments.count; i++) {
+	for (size_t i = form.first; i < command->arguments.count; i++) {
 		const char *word = invocation_word(command, i);
 		const struct span span = command->arguments.items[i].span;
-		if (i == form.subcommand ||
-		    install_word_is_listed(word, strlen(word), manager->flags))
+		if (i == form.subcommand || words_contain(manager->flags, word))
 			continue;
-		if (install_word_is_listed(word, strcspn(word, "="), manager->valued_flags)) {
+		if (words_contain(manager->valued_flags,
+		                  arena_strndup(eval->arena, word, strcspn(word, "=")))) {
 			word = strchr(word, '=') ? strchr(word, '=') + 1
 			                         : invocation_word(command, ++i);
 			if (!install_package_is_plain(word, manager->ecosystem))
@@ -107,21 +102,22 @@ static bool add_flag(struct evaluation *eval, const struct invocation *command,
                      struct install_form form)
 {
 	/* yarn alone has no subcommand, and python's flag is its own, not pip's. */
-	const bool after_name = form.subcommand == command->arguments.count ||
-	                        text_equal(form.manager->program, "python");
+	const bool after_name =
+		form.subcommand == command->arguments.count || form.manager.flag_follows_name;
 	const size_t at = after_name ? 0 : form.subcommand;
 	const char *text = eval->request->command, *word = invocation_word(command, at);
 	const struct span span = command->arguments.items[at].span;
 
 	for (size_t i = 1; i < command->arguments.count; i++)
-		if (text_equal(invocation_word(command, i), form.manager->added_flag))
+		if (text_equal(invocation_word(command, i), form.manager.added_flag))
 			return true;
 	if (span.end > eval->request->length || span.end - span.start != strlen(word) ||
 	    memcmp(text + span.start, word, strlen(word)) != 0)
 		return refuse(eval, span, "scripts can't be turned off for it as it is written");
 	VECTOR_PUSH(eval->arena, eval->install->insertions,
-	            (struct insertion){span.end, form.manager->added_flag});
-	eval->install->has_yarn |= invocation_is_named(command, "yarn");
+	            (struct insertion){span.end, form.manager.added_flag});
+	if (*form.manager.unset)
+		eval->install->unset = form.manager.unset;
 	return true;
 }
 
@@ -140,8 +136,8 @@ static const char *with_insertions(struct evaluation *eval)
 	const struct insertion *last = NULL;
 
 	qsort(install->insertions.items, install->insertions.count, sizeof *last, by_place);
-	/* Yarn 2 and later refuse to start with the variable that Yarn 1 obeys. */
-	buffer_add_text(&out, install->has_yarn ? "unset YARN_IGNORE_SCRIPTS; " : "");
+	if (install->unset)
+		buffer_printf(&out, "unset %s; ", install->unset);
 	VECTOR_EACH(each, install->insertions) {
 		const uint32_t done = last ? last->at : 0;
 		/* One word may be met on several paths through the line. */
@@ -159,15 +155,14 @@ static bool command_is_plain(struct evaluation *eval, const struct invocation *c
 	const struct install_form form = install_form_of(command);
 	char folder[PATH_MAX];
 
-	if (!form.manager)
+	if (!form.subcommand)
 		return refuse(eval, command->span, "it fetches a package in order to run it");
-	if (!is_the_real_program(command, form.manager))
+	if (!is_the_real_program(command, &form.manager))
 		return refuse(eval, command->span, "this may not be the installed package manager");
 	/* A wrapper could clear the variables that keep scripts off. */
 	for (const struct invocation *wrapper = command->wrapper; wrapper;
 	     wrapper = wrapper->wrapper)
-		if (!invocation_is_named(wrapper, "timeout") &&
-		    !invocation_is_named(wrapper, "nice") && !invocation_is_named(wrapper, "time"))
+		if (!traits_has(eval->request->catalogue, wrapper->name, PROGRAM_KEEPS_ENVIRONMENT))
 			return refuse(eval, wrapper->span, "another program starts it");
 	VECTOR_EACH(variable, command->assigned)
 		if (!text_starts_with(*variable, "CI=") &&
@@ -180,24 +175,21 @@ static bool command_is_plain(struct evaluation *eval, const struct invocation *c
 	if (!command->cwd || !realpath(command->cwd, folder) ||
 	    !path_is_within(folder, eval->checker->roots.workspace))
 		return refuse(eval, command->span, "it may not run inside the workspace");
-	const char *problem =
-		install_surroundings_problem(eval, form.manager, arena_strdup(eval->arena, folder));
+	const char *problem = install_surroundings_problem(eval, &form.manager,
+	                                                   arena_strdup(eval->arena, folder));
 	if (problem)
 		return refuse(eval, command->span, problem);
-	return !form.manager->added_flag || add_flag(eval, command, form);
+	return !*form.manager.added_flag || add_flag(eval, command, form);
 }
 
 static bool is_install(const struct invocation *command)
 {
-	return command && install_form_of(command).manager;
+	return command && install_form_of(command).subcommand;
 }
 
 /* Nothing beside the install may be unproven, or change the files or variables that it obeys. */
 static bool stands_alone(struct evaluation *eval)
 {
-	static const char *const setters[] = {"unset", "export",   "declare", "typeset",
-	                                      "local", "readonly", "read"};
-
 	if (!rules_commands_are_known(eval))
 		return refuse(eval, evaluation_whole_span(eval),
 		              "not all that runs beside it is known");
@@ -208,13 +200,13 @@ static bool stands_alone(struct evaluation *eval)
 		const bool new_and_idle =
 			effect->kind == EFFECT_CREATE && effect->path &&
 			!install_file_is_known(path_last_name(effect->path)) &&
-			(!effect->by || invocation_is_named(effect->by, "mkdir") ||
-		         invocation_is_named(effect->by, "tee"));
+			(!effect->by || traits_has(eval->request->catalogue, effect->by->name,
+		                                   PROGRAM_SAFE_BESIDE_INSTALL));
 		if (effect_changes(effect) && !new_and_idle && !is_install(effect->by))
 			return refuse(eval, effect->span, "the line also changes files");
 	}
 	VECTOR_EACH(each, eval->proof->invocations)
-		if (TEXT_IN((*each)->name, setters))
+		if (traits_has(eval->request->catalogue, (*each)->name, PROGRAM_SETS_VARIABLES))
 			return refuse(eval, (*each)->span, "the line also changes variables");
 	return true;
 }
@@ -232,7 +224,7 @@ const struct install *install_of(struct evaluation *eval)
 		install->attempted = true;
 		plain = command_is_plain(eval, *each);
 		if (plain)
-			used[install_form_of(*each).manager->ecosystem] = true;
+			used[install_form_of(*each).manager.ecosystem] = true;
 	}
 	install->plain = install->attempted && plain && stands_alone(eval);
 	if (install->insertions.count)

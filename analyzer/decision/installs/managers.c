@@ -1,47 +1,11 @@
 #include "analyzer/decision/installs/managers.h"
 
+#include "analyzer/catalogue/tables.h"
+
 #include <ctype.h>
 #include <strings.h>
 
 #define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-#define PIP_FLAGS                                                                                        \
-	" -U --upgrade -q -qq --quiet -v --verbose --no-deps --pre --no-cache-dir --no-cache --dry-run " \
-	"--force-reinstall --reinstall --no-input --no-color --disable-pip-version-check --no-build "    \
-	"--only-binary=:all: --prefer-binary --no-warn-script-location --no-progress "
-
-/* Each Yarn has its own flag. A later one refuses the first one's, so a wrong answer is safe. */
-#define YARN_FLAG                                                                                  \
-	"$(yarn --version | grep -q '^[2-9]' && echo --mode=skip-build || echo --ignore-scripts)"
-
-static const struct manager managers[] = {
-	{"npm", "", " install i add ci ",
-         " -D -P -O -E -S -s -q --save --save-dev --save-prod --save-optional --save-peer --save-exact --no-save "
-         "--production --legacy-peer-deps --no-audit --no-fund --no-progress --silent --quiet --verbose --dry-run "
-         "--ignore-scripts --ignore-scripts=true --prefer-offline --prefer-online --offline --no-package-lock "
-         "--package-lock-only --no-optional --workspaces ",
-         " --omit --include --loglevel ", ECOSYSTEM_NODE, false, NULL},
-	{"pnpm", "", " install i add ",
-         " -D -P -O -E -w -r -s --save-dev --save-prod --save-optional --save-peer --save-exact --prod --dev --silent "
-         "--frozen-lockfile --no-frozen-lockfile --lockfile-only --prefer-offline --offline --ignore-scripts "
-         "--no-optional --workspace-root --recursive ",
-         " --loglevel ", ECOSYSTEM_NODE, false, "--ignore-scripts --ignore-pnpmfile"},
-	{"yarn", "", " install add ",
-         " -D -P -O -E -T -W -s --dev --peer --optional --exact --tilde --production --frozen-lockfile --immutable "
-         "--pure-lockfile --prefer-offline --offline --ignore-scripts --ignore-engines --non-interactive --silent "
-         "--no-progress ",
-         " ", ECOSYSTEM_NODE, false, YARN_FLAG},
-	{"bun", "", " install i add a ",
-         " -d -D -E -p --dev --optional --peer --exact --production --frozen-lockfile --no-save --dry-run --silent "
-         "--verbose --no-progress --no-summary --ignore-scripts --lockfile-only ",
-         " --omit ", ECOSYSTEM_NODE, false, "--ignore-scripts"},
-	{"pip", "", " install ", PIP_FLAGS, " --progress-bar ", ECOSYSTEM_PYTHON, true, NULL},
-	/* Before 3.11, only -I keeps the working folder's modules from being imported. */
-	{"python", "-m pip ", " install ", PIP_FLAGS, " --progress-bar ", ECOSYSTEM_PYTHON, true,
-         "-I"},
-	{"uv", "pip ", " install ", PIP_FLAGS, " ", ECOSYSTEM_PYTHON, true, "--no-build"},
-	{"uv", "", " add ", " --dev -q --quiet -U --upgrade --no-sync --no-build --no-progress ",
-         " --group --optional ", ECOSYSTEM_PYTHON, true, NULL},
-};
 
 const char *const *install_environment(enum ecosystem ecosystem)
 {
@@ -67,18 +31,11 @@ bool install_word_is_listed(const char *word, size_t length, const char *list)
 	return false;
 }
 
-/* pip3 and python3.12 are pip and python. */
-static bool is_program(const char *name, const char *program)
-{
-	return *name == *program && text_starts_with(name, program) &&
-	       !name[strlen(program) + strspn(name + strlen(program), "0123456789.")];
-}
-
 static size_t after_words(const struct invocation *command, const char *words)
 {
 	size_t index = 1;
 
-	for (size_t length; *words; words += length + 1, index++) {
+	for (size_t length; *words; words += length + (words[length] == ' '), index++) {
 		length = strcspn(words, " ");
 		if (strlen(invocation_word(command, index)) != length ||
 		    strncmp(invocation_word(command, index), words, length) != 0)
@@ -96,27 +53,27 @@ static bool only_tells(const struct invocation *command)
 
 struct install_form install_form_of(const struct invocation *command)
 {
-	for (size_t i = 0; command->name && i < COUNT_OF(managers); i++) {
-		const struct manager *manager = &managers[i];
-		size_t at = is_program(command->name, manager->program)
-		                    ? after_words(command, manager->before)
-		                    : 0;
+	struct manager manager;
+
+	for (size_t i = 0; traits_manager(command->name, i, &manager); i++) {
+		const size_t first = after_words(command, manager.before);
+		size_t at = first;
 		if (at == 0)
 			continue;
 		while (*invocation_word(command, at) == '-')
 			at++;
 		const char *word = invocation_word(command, at);
-		if (install_word_is_listed(word, strlen(word), manager->installs) ||
-		    (text_equal(manager->program, "yarn") && at == command->arguments.count &&
+		if (words_contain(manager.installs, word) ||
+		    (manager.installs_bare && at == command->arguments.count &&
 		     !only_tells(command)))
-			return (struct install_form){manager, at};
+			return (struct install_form){manager, first, at};
 		/* `npm --registry URL install`: an option's value stood where the subcommand
 		 * should. */
 		for (size_t k = at + 1;
 		     *invocation_word(command, at - 1) == '-' && k < command->arguments.count; k++)
 			if (text_equal(invocation_word(command, k), "install") ||
 			    text_equal(invocation_word(command, k), "add"))
-				return (struct install_form){manager, k};
+				return (struct install_form){manager, first, k};
 	}
 	return (struct install_form){0};
 }

@@ -1,25 +1,14 @@
-/* What is known of package managers: how each installs, and what makes an install plain. */
+/* Finds the install in a package manager's words, and says what makes one plain. */
 #pragma once
 
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
-
-enum ecosystem { ECOSYSTEM_NODE, ECOSYSTEM_PYTHON };
-
-/* The lists are words with a space before and after each. */
-struct manager {
-	const char *program;
-	const char *before; /* the words between the program and the subcommand */
-	const char *installs;
-	const char *flags, *valued_flags;
-	enum ecosystem ecosystem;
-	bool needs_names;
-	const char *added_flag; /* where no variable turns scripts or builds off */
-};
 
 /* How a command line installs. */
 struct install_form {
-	const struct manager *manager; /* NULL if it is no install */
-	size_t subcommand;
+	struct manager manager;
+	size_t first;      /* the first word after those of `before` */
+	size_t subcommand; /* 0 if it is no install */
 };
 
 struct install_form install_form_of(const struct invocation *command);

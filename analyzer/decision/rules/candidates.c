@@ -1,5 +1,6 @@
 #include "analyzer/decision/rules/candidates.h"
 
+#include "analyzer/catalogue/traits.h"
 #include "base/table.h"
 
 #include <ctype.h>
@@ -12,14 +13,21 @@ enum { MOST_CHOICES = 64, MOST_GUESSES = 256, WORDS_A_GUESS = 256, MOST_LETTERS 
 /* Stand for a glob: all of its matches in a row, or unknown text. Other numbers pick one match. */
 enum { ALL_CHOICES = -1, NO_CHOICE = -2 };
 
+/* A program that a pattern starts with. */
+struct ruled_program {
+	const char *written, *main_name;
+};
+
 struct speller {
 	struct evaluation *eval;
 	struct arena *arena;
 	const pattern_list *patterns;
+	VECTOR(struct ruled_program) programs;
 	const struct invocation *command;
 	rule_candidates all;
 	size_t guesses;
 	struct table searched; /* assignments */
+	struct table listed;   /* programs */
 };
 
 /* A program's name, then `count` words. */
@@ -36,6 +44,13 @@ static struct cut cut_at(const argument_list *words, size_t first, enum match we
 	                    weight};
 }
 
+static void push_word(struct arena *arena, struct rule_candidate *candidate,
+                      const struct argument *word, const char *text)
+{
+	pattern_subject_add(arena, &candidate->subject, text);
+	VECTOR_PUSH(arena, candidate->words, text ? (struct argument){.text = text} : *word);
+}
+
 static void add_word(struct arena *arena, struct rule_candidate *candidate,
                      const struct argument *word, int choice, bool is_program)
 {
@@ -43,14 +58,56 @@ static void add_word(struct arena *arena, struct rule_candidate *candidate,
 
 	candidate->has_unknown |= !word->text && count == 0;
 	if (count == 0)
-		pattern_subject_add(arena, &candidate->subject,
-		                    word->text && is_program ? path_last_name(word->text)
-		                                             : word->text);
+		push_word(arena, candidate, word,
+		          word->text && is_program ? path_last_name(word->text) : word->text);
 	for (size_t k = 0; k < count; k++)
 		if (choice == ALL_CHOICES || k == (size_t)choice % count)
-			pattern_subject_add(arena, &candidate->subject,
-			                    is_program ? path_last_name(word->choices.items[k])
-			                               : word->choices.items[k]);
+			push_word(arena, candidate, word,
+			          is_program ? path_last_name(word->choices.items[k])
+			                     : word->choices.items[k]);
+}
+
+static const char *main_name_of(const struct speller *speller, const char *program)
+{
+	return traits_main_name(speller->eval->request->catalogue, path_last_name(program));
+}
+
+static void list_ruled_programs(struct speller *speller)
+{
+	VECTOR_EACH(pattern, *speller->patterns) {
+		struct buffer name = {.arena = speller->arena};
+		for (size_t i = 0; i < pattern->count && pattern->items[i] < SYMBOL_BREAK; i++)
+			buffer_add_char(&name, (char)pattern->items[i]);
+		const char *written = buffer_text(&name);
+		void **seen = table_slot(speller->arena, &speller->listed, written, name.length);
+		if (!*seen)
+			VECTOR_PUSH(
+				speller->arena, speller->programs,
+				(struct ruled_program){written, main_name_of(speller, written)});
+		*seen = speller;
+	}
+}
+
+/* Also under each other name by which a rule knows the program: gsed is sed. */
+static void push_candidate(struct speller *speller, struct rule_candidate candidate)
+{
+	const char *program = candidate.words.items[0].text;
+
+	VECTOR_PUSH(speller->arena, speller->all, candidate);
+	if (!program)
+		return;
+	const char *main_name = main_name_of(speller, program);
+	VECTOR_EACH(ruled, speller->programs) {
+		if (!text_equal(ruled->main_name, main_name) || text_equal(ruled->written, program))
+			continue;
+		struct rule_candidate renamed = {.weight = candidate.weight,
+		                                 .has_unknown = candidate.has_unknown,
+		                                 .command = candidate.command};
+		VECTOR_EACH(word, candidate.words)
+			push_word(speller->arena, &renamed, word,
+			          word == candidate.words.items ? ruled->written : word->text);
+		VECTOR_PUSH(speller->arena, speller->all, renamed);
+	}
 }
 
 static void add_candidate(struct speller *speller, struct cut cut, int choice)
@@ -60,7 +117,7 @@ static void add_candidate(struct speller *speller, struct cut cut, int choice)
 	add_word(speller->arena, &candidate, &cut.program, choice, true);
 	for (size_t i = 0; i < cut.count; i++)
 		add_word(speller->arena, &candidate, &cut.words[i], choice, false);
-	VECTOR_PUSH(speller->arena, speller->all, candidate);
+	push_candidate(speller, candidate);
 }
 
 static void add_cut(struct speller *speller, struct cut cut)
@@ -84,6 +141,10 @@ static bool starts_some_pattern(const struct speller *speller, const char *word)
 {
 	VECTOR_EACH(pattern, *speller->patterns)
 		if (pattern_may_start_with(pattern, path_last_name(word)))
+			return true;
+	const char *main_name = main_name_of(speller, word);
+	VECTOR_EACH(ruled, speller->programs)
+		if (text_equal(ruled->main_name, main_name))
 			return true;
 	return false;
 }
@@ -136,7 +197,10 @@ static void add_as_written(struct speller *speller)
 
 	VECTOR_PUSH(speller->arena, speller->all,
 	            (struct rule_candidate){pattern_subject_read(speller->arena, text),
-	                                    MATCH_CERTAIN, false, speller->command});
+	                                    MATCH_CERTAIN,
+	                                    false,
+	                                    speller->command,
+	                                    {0}});
 }
 
 static void add_with_variable(struct speller *speller, const char *assignment)
@@ -173,13 +237,12 @@ static void add_with_clean_paths(struct speller *speller)
 		if (path && *shown == '/' &&
 		    path_is_within(path, speller->eval->checker->roots.workspace))
 			shown = ".";
-		pattern_subject_add(speller->arena, &bare.subject, shown);
-		pattern_subject_add(speller->arena, &dotted.subject,
-		                    path && *shown != '/' ? path_join(speller->arena, ".", shown)
-		                                          : shown);
+		push_word(speller->arena, &bare, word, shown);
+		push_word(speller->arena, &dotted, word,
+		          path && *shown != '/' ? path_join(speller->arena, ".", shown) : shown);
 	}
-	VECTOR_PUSH(speller->arena, speller->all, bare);
-	VECTOR_PUSH(speller->arena, speller->all, dotted);
+	push_candidate(speller, bare);
+	push_candidate(speller, dotted);
 }
 
 /* `npm --prefix x publish` is `npm publish`. Only of git is it known which options take a value. */
@@ -224,7 +287,8 @@ static void add_hidden(struct speller *speller, struct cut cut)
 		          (struct cut){cut.program, cut.words + i, cut.count - i, MATCH_POSSIBLE});
 	}
 	/* It puts its commands together from words that stand apart. */
-	if (invocation_is_named(speller->command, "parallel"))
+	if (traits_has(speller->eval->request->catalogue, speller->command->name,
+	               PROGRAM_ASSEMBLES_COMMANDS))
 		add_guess(speller,
 		          (struct cut){cut.program, &(struct argument){0}, 1, MATCH_POSSIBLE});
 }
@@ -291,6 +355,7 @@ rule_candidates rule_candidates_of(struct evaluation *eval, const pattern_list *
 {
 	struct speller speller = {.eval = eval, .arena = eval->arena, .patterns = patterns};
 
+	list_ruled_programs(&speller);
 	VECTOR_EACH(each, eval->proof->invocations) {
 		const struct invocation *command = speller.command = *each;
 		const enum hiding hiding = hidden_command_in(eval, each);

@@ -9,6 +9,7 @@ struct rule_candidate {
 	enum match weight; /* the most that a match on it shows */
 	bool has_unknown;
 	const struct invocation *command;
+	argument_list words; /* the subject again; none if it doesn't start with the program */
 };
 
 typedef VECTOR(struct rule_candidate) rule_candidates;

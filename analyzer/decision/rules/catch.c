@@ -1,5 +1,6 @@
 /* Deny and ask rules. They are read as widely as they can be. */
 #include "analyzer/decision/rules/candidates.h"
+#include "analyzer/decision/rules/options.h"
 
 /* `curl * | sh` is about more than one command, so it is held against the line's text. */
 static enum match match_line(struct evaluation *eval, const symbols *pattern)
@@ -34,6 +35,7 @@ static enum match match_commands(struct evaluation *eval, const rule_candidates 
                                  struct span *span)
 {
 	const bool everything = pattern->count == 1 && pattern->items[0] == SYMBOL_STAR;
+	const argument_list words = rule_options_words(eval->arena, pattern);
 	enum match best = everything ? MATCH_CERTAIN : match_line(eval, pattern);
 
 	if (!best && !eval->proof->complete)
@@ -46,6 +48,13 @@ static enum match match_commands(struct evaluation *eval, const rule_candidates 
 		else if (candidate->has_unknown &&
 		         pattern_matches(eval->arena, pattern, &candidate->subject, READ_FEARFULLY))
 			match = MATCH_POSSIBLE;
+		if (match < candidate->weight && best < candidate->weight) {
+			const enum match reordered =
+				rule_options_match(eval, &words, &candidate->words);
+			if (reordered > match)
+				match = reordered < candidate->weight ? reordered
+				                                      : candidate->weight;
+		}
 		if (match > best && !is_excepted(eval, rule, candidate->command)) {
 			best = match;
 			*span = candidate->command->span;

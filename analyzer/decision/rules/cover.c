@@ -1,4 +1,5 @@
 /* Allow rules. They are read as narrowly as they can be: each covers its own command alone. */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/rules/pattern.h"
 
@@ -161,7 +162,8 @@ static const struct permission_rule *own_rule(const struct covering *covering,
 
 bool rules_pass_through(struct evaluation *eval, const struct invocation *wrapper)
 {
-	return !is_launcher(wrapper->name) && !invocation_is_named(wrapper, "find") &&
+	return !traits_has(eval->request->catalogue, wrapper->name,
+	                   PROGRAM_LAUNCHER | PROGRAM_RUNS_PER_FILE) &&
 	       evaluation_reason_bits(eval, wrapper) & REASON_BIT(RUNS_CODE);
 }
 
@@ -170,8 +172,9 @@ static const struct permission_rule *rule_for(const struct covering *covering,
                                               const struct invocation *command)
 {
 	/* What su or parallel starts isn't followed, so their name alone is no rule for it. */
-	const bool hides = is_launcher(command->name) &&
-	                   evaluation_reason_bits(covering->eval, command) & REASON_BIT(PROGRAM);
+	const bool hides =
+		traits_has(covering->eval->request->catalogue, command->name, PROGRAM_LAUNCHER) &&
+		evaluation_reason_bits(covering->eval, command) & REASON_BIT(PROGRAM);
 	const struct permission_rule *rule = own_rule(covering, command, hides ? 2 : 0);
 	const struct invocation *wrapper = command->wrapper;
 

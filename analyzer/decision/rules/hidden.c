@@ -1,4 +1,5 @@
 /* Commands that the prover didn't follow: `su -c 'a; b'`, `wrapper b`, `system("b")`. Guesswork. */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 
 enum hiding hidden_command_in(struct evaluation *eval, const struct invocation *const *at)
@@ -9,7 +10,7 @@ enum hiding hidden_command_in(struct evaluation *eval, const struct invocation *
 	const bool followed = at + 1 < proof->invocations.items + proof->invocations.count &&
 	                      at[1]->wrapper == command && !(reasons & REASON_BIT(OPTION));
 
-	if (reasons && is_launcher(command->name))
+	if (reasons && traits_has(eval->request->catalogue, command->name, PROGRAM_LAUNCHER))
 		return followed ? HIDES_NOTHING : HIDES_A_COMMAND;
 	if (reasons & (REASON_BIT(PROGRAM) | REASON_BIT(RUNS_CODE)))
 		return MAY_HIDE_A_COMMAND;

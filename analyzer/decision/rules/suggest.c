@@ -1,104 +1,55 @@
 /* The allow rules that an answer suggests. A prefix is never as wide as a shell or an interpreter.
  */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 
 #include <ctype.h>
 
-enum { LONGEST_SUGGESTION = 1024 };
+enum { LONGEST_SUGGESTION = 1024, DEEPEST_PREFIX = 8 };
 
-/* Wildcard names of programs whose arguments are code, or that do lasting harm. */
-static const char *const never[] = {
-	".",          "source",  "*awk",   "sed",      "find",     "fd",          "perl*",
-	"ruby*",      "php*",    "lua*",   "node*",    "tsx",      "ts-node",     "deno",
-	"java",       "jshell",  "R",      "Rscript",  "julia",    "osascript",   "pwsh",
-	"powershell", "expect",  "tclsh*", "irb",      "ipython*", "gdb",         "lldb",
-	"vi",         "vim",     "nvim",   "emacs",    "ed",       "ex",          "less",
-	"man",        "sqlite3", "psql",   "mysql",    "ssh",      "scp",         "rsync",
-	"tmux",       "screen",  "nc",     "ncat",     "socat",    "curl",        "wget",
-	"tar",        "rm",      "dd",     "mv",       "cp",       "ln",          "tee",
-	"chmod",      "chown",   "shred",  "truncate", "kill",     "pkill",       "killall",
-	"trap",       "alias",   "export", "at",       "crontab",  "systemd-run", "cmdcheck",
-	"polrun",     "polc",    "guile",  "racket",   "groovy",   "scala",       "elixir",
-	"erl",        "ghci",    "runghc", "nu",       "xonsh",    "mksh",        "rbash",
-	"bpython",    "qjs",
-};
+/* In any program, such a word is taken to be followed by what runs: `pipx run black`. */
+static const char *const running_verbs[] = {"run",  "exec",    "x",        "dlx",
+                                            "tool", "compose", "container"};
 
-/* A subcommand whose next word says what runs: `npm run build`, not `npm run`. */
-static const char *const runners[] = {"run", "run-script", "exec",    "x",
-                                      "dlx", "tool",       "compose", "container"};
+enum { WITHOUT_PREFIX = PROGRAM_NO_PREFIX | PROGRAM_LAUNCHER | PROGRAM_RUNS_PER_FILE };
 
-/* Subcommands that start whatever they are given. */
-static const char *const open_ended[] = {
-	"git config",     "git rebase",        "git bisect",
-	"git submodule",  "git filter-branch", "git difftool",
-	"git mergetool",  "git grep",          "git clone",
-	"git hook",       "git for-each-repo", "docker run",
-	"docker exec",    "docker create",     "docker container",
-	"docker compose", "podman run",        "podman exec",
-	"kubectl exec",   "kubectl run",       "gh api",
-	"gh alias",       "gh extension",      "bun eval",
-	"bun repl",       "npm explore",       "pnpm node",
-	"yarn node",      "go generate",
-};
-
-/* Programs that take no subcommand, and are no wider for it. */
-static const char *const single_purpose[] = {
-	"pytest",  "jest",   "vitest", "mocha", "eslint",  "prettier",   "tsc",   "mypy",
-	"black",   "flake8", "pylint", "gofmt", "rustfmt", "shellcheck", "ctest", "rspec",
-	"phpunit", "mkdir",  "touch",  "ls",    "cat",     "head",       "tail",  "wc",
-	"grep",    "tree",   "pwd",    "echo",  "diff",    "nl",         "cut",   "jq",
-};
-
-static bool is_python(const char *name)
-{
-	return text_starts_with(name, "python") || text_starts_with(name, "pypy");
-}
-
-static bool is_never(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(never); i++)
-		if ((*never[i] == *name || *never[i] == '*') &&
-		    path_name_matches(never[i], name, CASE_EXACT))
-			return true;
-	return is_launcher(name);
-}
-
-static bool is_subcommand(const char *word)
+static bool is_subcommand(const struct catalogue *catalogue, const char *word)
 {
 	static const char letters[] =
 		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_:";
 
-	return isalpha((unsigned char)*word) && !word[strspn(word, letters)] && !is_never(word) &&
-	       !is_python(word);
+	return isalpha((unsigned char)*word) && !word[strspn(word, letters)] &&
+	       !traits_has(catalogue, word, WITHOUT_PREFIX);
 }
 
-/* How many words the prefix keeps; 0 if none is safe. */
-static size_t prefix_length(struct arena *arena, const struct invocation *command)
+/* How many words the prefix keeps, if the program is the word at `at`; 0 if none is safe. */
+static size_t prefix_length(const struct catalogue *catalogue, const struct invocation *command,
+                            size_t at)
 {
-	static const char *const modules[] = {"pytest", "unittest", "mypy", "black",
-	                                      "flake8", "pylint",   "ruff"};
-	const char *name = command->name, *second = invocation_word(command, 1),
-		   *third = invocation_word(command, 2);
+	const char *name = at ? invocation_word(command, at) : command->name;
+	const char *second = invocation_word(command, at + 1),
+		   *third = invocation_word(command, at + 2);
 
-	if (is_python(name))
-		return text_equal(second, "-m") && TEXT_IN(third, modules) ? 3 : 0;
-	if (is_never(name))
+	if (traits_has(catalogue, name, PROGRAM_RUNS_MODULES) && text_equal(second, "-m"))
+		return traits_has(catalogue, third, PROGRAM_MODULE) ? at + 3 : 0;
+	if (at > DEEPEST_PREFIX || traits_has(catalogue, name, WITHOUT_PREFIX))
 		return 0;
-	if (TEXT_IN(name, single_purpose))
-		return 1;
-	if (!is_subcommand(second))
+	if (traits_has(catalogue, name, PROGRAM_SINGLE_PURPOSE))
+		return at + 1;
+	if (!is_subcommand(catalogue, second) ||
+	    traits_subcommand_has(catalogue, name, second, PROGRAM_NO_PREFIX))
 		return 0;
-	struct buffer pair = {.arena = arena};
-	buffer_add_text(&pair, name);
-	buffer_add_char(&pair, ' ');
-	buffer_add_text(&pair, second);
-	if (TEXT_IN(buffer_text(&pair), open_ended))
+	/* `npx npm *` would be as wide as `npm *`, so the inner program has its own prefix. */
+	if (traits_has_subcommands(catalogue, second))
+		return prefix_length(catalogue, command, at + 1);
+	if (!TEXT_IN(second, running_verbs) &&
+	    !traits_has(catalogue, name, PROGRAM_COMMAND_GROUPS) &&
+	    !traits_subcommand_has(catalogue, name, second, PROGRAM_RUNNER))
+		return at + 2;
+	if (!is_subcommand(catalogue, third) || TEXT_IN(third, running_verbs))
 		return 0;
-	if (!TEXT_IN(second, runners) && !text_equal(name, "gh") && !text_equal(second, "git") &&
-	    !text_equal(second, "pip"))
-		return 2;
-	return is_subcommand(third) && !TEXT_IN(third, runners) && !text_equal(third, "git") ? 3
-	                                                                                     : 0;
+	return traits_has_subcommands(catalogue, third) ? prefix_length(catalogue, command, at + 2)
+	                                                : at + 3;
 }
 
 static const struct invocation *ruled_by(struct evaluation *eval, const struct invocation *command)
@@ -159,8 +110,9 @@ void suggest_rules(struct evaluation *eval, enum approval level, struct answer *
 
 	const struct invocation *command =
 		culprit(eval, level, answer->profile.filesystem != PROFILE_NONE);
-	const size_t length =
-		command && !command->assigned.count ? prefix_length(eval->arena, command) : 0;
+	const size_t length = command && !command->assigned.count
+	                              ? prefix_length(eval->request->catalogue, command, 0)
+	                              : 0;
 	struct buffer rule = {.arena = eval->arena};
 	if (length == 0 ||
 	    (answer->profile.filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))

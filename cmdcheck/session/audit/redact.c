@@ -1,4 +1,5 @@
 /* Walks a command's tree for the words that are a file's content, a script or a credential. */
+#include "analyzer/catalogue/traits.h"
 #include "base/path.h"
 #include "cmdcheck/session/audit/cuts.h"
 #include "grammar/shell.h"
@@ -16,7 +17,7 @@ static const struct telling_flag {
 } telling_flags[] = {
 	{" sh bash zsh dash ksh su ", " -c -lc -ec -ic -xc -euc ", VALUE_SHELL},
 	{" eval ssh watch ", "", VALUE_SHELL},
-	{" python python3 psql ", " -c ", VALUE_HIDDEN},
+	{" python2 python3 psql ", " -c ", VALUE_HIDDEN},
 	{" node bun deno perl ruby php mysql ", " -e -p -r -pe -ne --eval ", VALUE_HIDDEN},
 	{" curl ", " -b -d -F --data --data-raw --data-binary --form --json ", VALUE_HIDDEN},
 	{" curl wget http ", " -u -U -a --user --proxy-user ", VALUE_LOGIN},
@@ -129,7 +130,7 @@ static void take_operand(struct redaction *redaction, struct line_state *state,
                          const struct word *word, const char *text, bool stored)
 {
 	static const char *const setters[] = {"set", "config", "setx", "add"};
-	const char *name = text ? path_last_name(text) : "";
+	const char *name = text ? traits_main_name(NULL, path_last_name(text)) : "";
 
 	if (state->prints)
 		cut(&redaction->cuts, word->span, REDACTED);

@@ -1,0 +1,4 @@
+aliases: az gcloud glab
+traits: needs-login
+examples:
+  unproven: [aws s3 ls]

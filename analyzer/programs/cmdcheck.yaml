@@ -1,0 +1,4 @@
+aliases: polc polrun
+traits: no-prefix
+examples:
+  unproven: [cmdcheck trust]

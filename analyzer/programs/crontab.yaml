@@ -1,0 +1,4 @@
+aliases: at systemd-run
+traits: no-prefix
+examples:
+  unproven: [crontab -l]

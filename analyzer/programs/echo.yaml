@@ -1,0 +1,4 @@
+aliases: pwd
+traits: single-purpose
+examples:
+  unproven: [echo x >../notes.txt]

@@ -1,0 +1,4 @@
+aliases: pkill killall
+traits: no-prefix
+examples:
+  unproven: [kill 1]

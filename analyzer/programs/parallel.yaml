@@ -1,0 +1,3 @@
+traits: launcher assembles-commands
+examples:
+  unproven: ['parallel ls ::: src']

@@ -1,0 +1,4 @@
+aliases: mysql socat
+traits: no-prefix
+examples:
+  unproven: [psql -l]

@@ -1,0 +1,4 @@
+aliases: trash
+traits: deletes
+examples:
+  unproven: [rimraf build]

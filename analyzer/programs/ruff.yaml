@@ -1,0 +1,4 @@
+aliases: unittest
+traits: module
+examples:
+  unproven: [ruff check]

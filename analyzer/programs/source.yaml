@@ -1,0 +1,4 @@
+other-names: .
+traits: no-prefix
+examples:
+  unproven: [source bin/tool]

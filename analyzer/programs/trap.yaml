@@ -1,0 +1,4 @@
+aliases: alias
+traits: no-prefix
+examples:
+  unproven: [trap bin/tool EXIT]
