@@ -1,5 +1,6 @@
 #include "analyzer/decision/rules/candidates.h"
 
+#include "analyzer/catalogue/normal_form.h"
 #include "analyzer/catalogue/traits.h"
 #include "base/table.h"
 
@@ -245,14 +246,28 @@ static void add_with_clean_paths(struct speller *speller)
 	push_candidate(speller, dotted);
 }
 
-/* `npm --prefix x publish` is `npm publish`. Only of git is it known which options take a value. */
+/* Whether the description says that this word of the command is an option's value. */
+static bool is_known_value(const struct normal_form *form, const struct argument *word)
+{
+	VECTOR_EACH(option, form->options)
+		if (option->is_known && word->text && option->value.text == word->text)
+			return true;
+	return false;
+}
+
+/* `npm --prefix x publish` is `npm publish`. For other programs than git, this is a guess. */
 static void add_without_leading_options(struct speller *speller)
 {
 	const struct invocation *command = speller->command;
 	const size_t subcommand = git_subcommand_index(command), count = command->arguments.count;
 	struct cut cut =
 		cut_at(&command->arguments, 0, subcommand ? MATCH_CERTAIN : MATCH_POSSIBLE);
+	struct normal_form form = {0};
 
+	if (command->name && *invocation_word(command, 1) == '-' &&
+	    starts_some_pattern(speller, command->name))
+		form = normal_form_of(speller->arena, speller->eval->request->catalogue,
+		                      &command->arguments, GUESS_FLAG, NULL);
 	for (size_t i = 2; i < count; i++) {
 		const bool follows_option = *invocation_word(command, i - 1) == '-';
 		if (!follows_option && (i == 2 || *invocation_word(command, i - 2) != '-'))
@@ -260,7 +275,9 @@ static void add_without_leading_options(struct speller *speller)
 		cut.words = command->arguments.items + i;
 		cut.count = count - i;
 		if (subcommand ? i == subcommand
-		               : evaluation_reason_bits(speller->eval, command) != 0)
+		               : evaluation_reason_bits(speller->eval, command) &&
+		                         speller->guesses <= MOST_GUESSES &&
+		                         !is_known_value(&form, cut.words))
 			add_guess(speller, cut);
 		if (i <= subcommand && strstr(invocation_word(command, i), "alias."))
 			add_guess(speller,
