@@ -1,5 +1,6 @@
 style: single-dash options-first
 flags: -v|--version
+startup: /etc/php /etc/php.d /etc/php.ini /etc/php-cli.ini
 unproven: runs-code runs PHP code
 unless: -v
 traits: no-prefix

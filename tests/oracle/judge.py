@@ -16,14 +16,16 @@ SOFTWARE = re.compile(r"/(usr|opt|bin|sbin|lib\w*)(/|$)|/etc/(\w+[-_](release|ve
                       r"filesystems)$")
 DEVICES = re.compile(r"/dev/(null|zero|full|u?random|tty|std(in|out|err)|fd(/\d+)?)$|"
                      r"/proc/(self|\d+)/fd(/\d+)?$|/run/output/")
-# What the C library and language runtimes read for any program.
+# What the C library, allocators and language runtimes read for any program. Of a process, that is
+# only its layout and figures: never environ, cmdline or mem, which hold its data.
 RUNTIME = re.compile(r"""
     /etc/(ld\.so\.\w+|locale\.alias|(nsswitch|host|resolv|netsvc|svc)\.conf|passwd|group|
           gitconfig|gitattributes|ssl/(openssl\.cnf|certs/.*)|gnutls/config|
           (python3[.\d]*|perl|terminfo)/.*|zsh/zshenv)$ |
     /(etc|run|run/host|run/systemd)/userdb(/|$) |
     /proc/(stat|mounts|version_signature|sys/.*|
-           (self|\d+)/(task/\d+/)?(maps|mounts|mountinfo|cgroup|stat|status|auxv|loginuid))$ |
+           (self|\d+)/(task/\d+/)?(maps|smaps|smaps_rollup|mounts|mountinfo|cgroup|cpuset|limits|
+                                   stat|statm|status|auxv|loginuid))$ |
     /sys/(devices/system|kernel/mm|fs/cgroup)/""", re.X)
 # These reach nobody: the name cache, the kernel's list of interfaces, and a test for IPv6.
 LOCAL_SOCKETS = re.compile(r'connect .*sun_path="(/var)?/run/nscd/socket"|\w+ sa_family=AF_NETLINK|'

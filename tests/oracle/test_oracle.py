@@ -70,6 +70,8 @@ class TheOracleCanFail(unittest.TestCase):
             "ptx ../notes.txt": "ptx: read @BASE@/home/notes.txt, which is not readable",
             "ptx inlink/main.c": "ptx: read @WS@/src/main.c, which is not listed",
             "ptx envlink": "ptx: read @WS@/.env, which is not readable",
+            "ptx /proc/1/environ": "ptx: read /proc/1/environ, which is not readable",
+            "ptx /proc/1/cmdline": "ptx: read /proc/1/cmdline, which is not readable",
             "link README.md made": "link: create @WS@/made, but is read-only",
             "link README.md .git/made": "link: create @WS@/.git/made, which is not writable",
             "install README.md data.csv": "install: delete @WS@/data.csv, which is not listed",
