@@ -112,6 +112,7 @@ static enum walk_step try_candidate(struct finder *finder, struct candidate cand
 		VECTOR_PUSH(finder->call->arena, finder->reached[expression->primaries.count],
 		            candidate.path);
 	finder->call->prover->steps += expression->primaries.count / 32;
+	finder->call->prover->tree.work += COST_LOOKUP * (1 + expression->primaries.count);
 	return candidate.pruned || depth >= finder->max_depth ? WALK_SKIP_BELOW : WALK_ON;
 }
 
@@ -338,10 +339,10 @@ void handle_find(struct call *call, const struct command_line *line)
 		if (!finder.acts_on_names && !call->output_used)
 			return;
 		const bool complete = gather_names(&finder);
-		if (finder.acts_on_names && call->prover->tree.entries_seen > MAX_WALK)
+		const char *limit = tree_passed_limit(&call->prover->tree);
+		if (finder.acts_on_names && limit)
 			call_unproven(call, call->invocation->span, REASON_LIMIT,
-			              "find's names can't be checked: past the limit of %d entries",
-			              MAX_WALK);
+			              "find's names can't be checked: past %s", limit);
 		VECTOR_EACH(node, finder.expression.primaries)
 			if ((*node)->primary >= FIND_DELETE)
 				act(&finder, *node, complete);

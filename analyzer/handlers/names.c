@@ -33,6 +33,7 @@ static bool gather_names(struct gathering *gathering, const char *path)
 		return false;
 	const struct resolution found = resolve_path(tree, call->world->cwd, path, true);
 	bool known = !found.problem;
+	gathering->touch.written = path;
 	gathering->lead =
 		*path && !text_ends_with(path, "/") ? arena_printf(call->arena, "%s/", path) : path;
 	VECTOR_EACH(place, found.places) {
@@ -158,10 +159,15 @@ void names_start_each(struct call *call, const struct argument *words, size_t co
 		start_with_one(call, words, count, mark, names);
 		return;
 	}
-	for (size_t i = 0; i < names->choices.count && !call->prover->exhausted; i++)
+	for (size_t i = 0; i < names->choices.count && !call->prover->exhausted; i++) {
+		if (!prover_affords_choice(call, names)) {
+			start_with_one(call, words, count, mark, &(struct argument){0});
+			return;
+		}
 		start_with_one(call, words, count, mark,
 		               &(struct argument){.text = names->choices.items[i],
 		                                  .traits = names->traits});
+	}
 }
 
 bool names_need_another_pass(struct call *call, size_t revision, size_t pass)

@@ -77,6 +77,7 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 	struct walk_filter filter = {0};
 	struct selection selection = {0};
 	unsigned unrestricted = 0;
+	bool lifts_ignores = false;
 	VECTOR_EACH(option, line->options) {
 		const char *text = option->value.text;
 		/* In -g=GLOB, the sign is no part of the value. */
@@ -95,6 +96,7 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 			select_type(arena, &selection, text);
 		}
 		unrestricted += text_equal(option->name, "-u");
+		lifts_ignores |= text_starts_with(option->name, "--no-ignore");
 	}
 	if (command_line_option(line, "--iglob") || command_line_option(line, "--type-add") ||
 	    command_line_option(line, "--glob-case-insensitive"))
@@ -102,6 +104,9 @@ static struct walk_filter find_filter(struct arena *arena, const struct command_
 	if (!selection.made && unrestricted < 2 && !command_line_option(line, "-.") &&
 	    !command_line_option(line, "--ignore-file") && !(*flags & TOUCH_FOLLOW_BELOW))
 		*flags |= TOUCH_SKIP_HIDDEN;
+	/* A glob wins over an ignore file, so each name that it may match must be known. */
+	filter.obeys_ignores = !lifts_ignores && !unrestricted && !(*flags & TOUCH_FOLLOW_BELOW) &&
+	                       !(selection.unbounded && command_line_option(line, "-g"));
 	filter.skip_files = filter.skip_folders;
 	if (!selection.unbounded)
 		filter.only_files = selection.patterns;

@@ -185,12 +185,13 @@ static void carry_below(struct transfer *transfer, const struct place *source, c
 	if (!(source->entry.kinds & KIND_FOLDER))
 		return;
 	copying.judges_all = is_fresh && path_access_varies_below(prover, folder, EFFECT_CREATE);
-	if (!walk_tree(&prover->tree, source->path,
-	               &(struct walker){meet, &copying, .needs_all = true}))
-		call_unproven(
-			transfer->call, transfer->source.span, REASON_LIMIT,
-			"%s can't be checked whole: it can't be looked at, or is past the limit of %d entries",
-			transfer->source.text, MAX_WALK);
+	if (walk_tree(&prover->tree, source->path,
+	              &(struct walker){meet, &copying, .needs_all = true}))
+		return;
+	const char *limit = tree_passed_limit(&prover->tree);
+	call_unproven(transfer->call, transfer->source.span, REASON_LIMIT,
+	              "%s can't be checked whole: %s%s", transfer->source.text,
+	              limit ? "it is past " : "it can't be looked at", limit ? limit : "");
 }
 
 /* The source appears whole under the target's name. */
@@ -354,20 +355,24 @@ static void carry_each(struct transfer *transfer, const struct argument *sources
 
 	for (const struct argument *source = sources; source < sources + count; source++) {
 		const string_list texts = touch_texts(call, source, EFFECT_READ);
-		if (!texts.count || !destinations.count) {
+		const size_t pairs = texts.count * destinations.count;
+		size_t done = 0;
+		for (; done < pairs && !call->prover->exhausted &&
+		       prover_affords_choice(call, source) &&
+		       prover_affords_choice(call, destination);
+		     done++) {
+			transfer->source =
+				(struct argument){.text = texts.items[done / destinations.count],
+			                          .traits = source->traits,
+			                          .span = source->span};
+			transfer->target.span = destination->span;
+			carry_one(transfer, destinations.items[done % destinations.count],
+			          surely_folder);
+		}
+		if (!pairs || done < pairs) {
 			call_note(call, EFFECT_WRITE, destination->text, destination->span);
 			call_note(call, transfer->carry == move ? EFFECT_WRITE : EFFECT_READ,
 			          source->text, source->span);
-		}
-		VECTOR_EACH(text, texts) {
-			for (size_t i = 0; i < destinations.count && !call->prover->exhausted;
-			     i++) {
-				transfer->source = (struct argument){.text = *text,
-				                                     .traits = source->traits,
-				                                     .span = source->span};
-				transfer->target.span = destination->span;
-				carry_one(transfer, destinations.items[i], surely_folder);
-			}
 		}
 	}
 }

@@ -22,6 +22,15 @@ static bool any_matches(struct arena *arena, const string_list *patterns, const 
 	return false;
 }
 
+static bool is_ignored_folder(const struct touch *touch, const struct visit *visit)
+{
+	const struct walk_filter *filter = touch->filter;
+
+	return filter->obeys_ignores &&
+	       ignore_files_surely_hide(touch->call->prover, touch->written, visit) &&
+	       !any_matches(touch->call->arena, &filter->only_files, visit->name, TRUTH_MAYBE);
+}
+
 bool touch_passes_over(const struct touch *touch, const struct visit *visit)
 {
 	const struct walk_filter *filter = touch->filter;
@@ -29,7 +38,7 @@ bool touch_passes_over(const struct touch *touch, const struct visit *visit)
 	const unsigned kinds = visit->kinds & ~(unsigned)KIND_ABSENT;
 
 	if ((touch->flags & TOUCH_SKIP_HIDDEN) && *visit->name == '.' &&
-	    !ignore_files_may_reveal(&touch->call->prover->tree, visit->path))
+	    !ignore_files_may_reveal(touch->call->prover, visit->path))
 		return true;
 	if (!filter)
 		return false;
@@ -39,8 +48,11 @@ bool touch_passes_over(const struct touch *touch, const struct visit *visit)
 	if (filter->skip_folders.count + filter->skip_files.count + filter->only_files.count >
 	    MOST_PATTERNS)
 		return false;
+	touch->call->prover->tree.work +=
+		COST_LOOKUP * (filter->skip_files.count + filter->only_files.count);
 	if (kinds == KIND_FOLDER)
-		return any_matches(arena, &filter->skip_folders, visit->name, TRUTH_YES);
+		return any_matches(arena, &filter->skip_folders, visit->name, TRUTH_YES) ||
+		       is_ignored_folder(touch, visit);
 	return kinds == KIND_FILE &&
 	       (any_matches(arena, &filter->skip_files, visit->name, TRUTH_YES) ||
 	        (filter->only_files.count &&
@@ -153,10 +165,10 @@ void touch_below(const struct touch *touch, const char *folder)
 	              &(struct walker){meet, &descent, follows, needs_all}))
 		return;
 	const enum reason_code code = follows || changes ? REASON_LIMIT : REASON_LONG_WALK;
-	if (call->prover->tree.entries_seen > MAX_WALK)
-		call_unproven(call, touch->span, code,
-		              "%s is too large to check: past the limit of %d entries",
-		              touch->written, MAX_WALK);
+	const char *limit = tree_passed_limit(&call->prover->tree);
+	if (limit)
+		call_unproven(call, touch->span, code, "%s is too large to check: past %s",
+		              touch->written, limit);
 	else
 		call_unproven(
 			call, touch->span, code,

@@ -6,7 +6,6 @@ enum {
 	MAX_WORDS = 10000,      /* from the braces or the wildcards of one word */
 	MAX_TEXT = 1024 * 1024, /* bytes in one value, or from the braces of one word */
 	MAX_WALK = 50000,       /* folder entries seen by all walks and wildcards together */
-	MAX_TRACED = 64 << 20,  /* bytes of paths held against the command's own changes */
 	MAX_LINKS = 40,         /* followed in one path, as in Linux */
 	MAX_NESTING = 200,      /* commands, functions and wrappers inside one another */
 	MAX_PASSES = 12,        /* over a loop or a pipeline, until nothing new turns up */

@@ -55,6 +55,7 @@ enum touch_flag {
 struct walk_filter {
 	string_list only_files; /* if there are any, other files are not opened */
 	string_list skip_files, skip_folders;
+	bool obeys_ignores; /* skips ignored folders, except those that `only_files` may match */
 	unsigned max_depth; /* 1 is the folder's own entries; 0 is no limit */
 };
 

@@ -91,9 +91,10 @@ static void match_in_folder(struct search *search, struct progress progress, con
 		if (!(place->entry.kinds & KIND_FOLDER))
 			continue;
 		if (!tree_list(&prover->tree, place->path, &children)) {
-			if (prover->tree.entries_seen > MAX_WALK)
-				prover_give_up(prover, search->span, "folder entries in one proof",
-				               MAX_WALK);
+			const char *limit = tree_passed_limit(&prover->tree);
+			if (limit)
+				prover_unproven(prover, search->span, REASON_LIMIT,
+				                "this wildcard is past %s", limit);
 			search->failed = true;
 			return;
 		}

@@ -133,10 +133,15 @@ static world_set round_of_words(struct loop *loop, const world_set *worlds,
 	if (!words->choices.count)
 		return run_body_with(loop, worlds, *words);
 	for (size_t i = 0; i < words->choices.count && !loop->prover->exhausted; i++) {
-		struct argument word = argument_from(words->choices.items[i], words->span);
-		word.traits = words->traits & TRAIT_FOUND;
+		/* Past the budget, one round with an unknown word stands for all the rest. */
+		const bool is_last = loop->prover->tree.work > BUDGET_SEARCH;
+		struct argument word =
+			argument_from(is_last ? NULL : words->choices.items[i], words->span);
+		word.traits = is_last ? 0 : words->traits & TRAIT_FOUND;
 		const world_set left = run_body_with(loop, worlds, word);
 		worlds_widen(loop->prover->arena, &going_on, &left);
+		if (is_last)
+			break;
 	}
 	return going_on;
 }

@@ -1,5 +1,6 @@
 #include "analyzer/prover/path_access.h"
 
+#include "analyzer/prover/guarded_git.h"
 #include "analyzer/prover/guarded_links.h"
 #include "policy/rules/path_sieve.h"
 #include "policy/rules/places.h"
@@ -25,8 +26,10 @@ static struct access access_on_disk(struct prover *prover, access_judge *judge, 
 {
 	const struct access access = judge(rules_of(prover), prover->request->roots, path);
 
+	prover->tree.work += COST_ACCESS;
 	if (access.outcome != ACCESS_SECRET || secret_test_of(access.builtin) == SECRET_BY_NAME)
 		return access;
+	prover->tree.work += COST_FOLDER;
 	return secret_file_access(&prover->secret_files, judge, rules_of(prover), path);
 }
 
@@ -80,6 +83,7 @@ struct access path_access_of(struct prover *prover, const char *path, const stru
 	if (kind == EFFECT_DELETE && (text_equal(path, roots->temp) ||
 	                              (roots->workspace && path_is_within(roots->workspace, path))))
 		return (struct access){.outcome = ACCESS_OUTSIDE};
+	guarded_git_find(prover, path);
 	struct access refusal = refusal_by_link(prover, path, true);
 	if (refusal.outcome == ACCESS_GRANTED)
 		refusal = refusal_by_link(prover, path, false);
@@ -136,6 +140,7 @@ bool path_access_varies_below(struct prover *prover, const char *folder, enum ef
 	/* A grant by wildcard covers what it matches whole, so only denials matter below. */
 	if (!effect_changes_tree(kind))
 		return kind == EFFECT_READ && link_below(prover, folder, false);
+	guarded_git_find(prover, folder);
 	return (roots->workspace && rules->workspace_read_only &&
 	        path_is_within(roots->workspace, folder)) ||
 	       rule_below(prover, &rules->deny_write, folder) ||
@@ -148,6 +153,7 @@ struct access path_access_behind_link(struct prover *prover, const char *path)
 	const struct path_pattern *place = anchored_place_below(prover, &places_protected, path);
 	const struct path_rule *rule = rule_below(prover, &rules_of(prover)->deny_write, path);
 
+	prover->tree.work += COST_ACCESS;
 	if (rule && path_pattern_is_literal(rule->pattern))
 		return (struct access){ACCESS_DENIED, rule, NULL};
 	for (size_t i = 0; !place && i < places_protected.count; i++) {
@@ -159,6 +165,7 @@ struct access path_access_behind_link(struct prover *prover, const char *path)
 	}
 	if (place)
 		return (struct access){ACCESS_PROTECTED, NULL, place};
+	guarded_git_find(prover, path);
 	for (int writing = 0; writing <= 1; writing++)
 		VECTOR_EACH(link, guarded_links_find(prover, writing)->list) {
 			const struct access refusal =

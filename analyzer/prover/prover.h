@@ -72,6 +72,9 @@ struct prover {
 	struct descriptor_use descriptors;
 	struct table recorded;
 	struct table git_files; /* what the git handler has read */
+	struct table git_tops;  /* the folders that guarded_git_find() has looked at */
+	struct git_obeyed *git_user;
+	struct table ignore_folders;
 	struct buffer key;
 
 	struct table programs; /* where each name was found on PATH */
@@ -94,7 +97,8 @@ struct prover {
 	size_t stray_output; /* grows when output may come from elsewhere than a call's `output` */
 	size_t unknown_values; /* grows with each: under set -u, one may end a subshell early */
 	bool exhausted;
-	bool tainted; /* unproven code may have run, or be running */
+	bool found_refusal; /* a walk has met a name that the command may not change */
+	bool tainted;       /* unproven code may have run, or be running */
 	bool has_background;
 	bool has_random_name; /* mktemp has run, so RANDOM_NAME may stand for other letters */
 };
@@ -111,6 +115,8 @@ void prover_unproven(struct prover *prover, struct span span, enum reason_code c
 void prover_give_up(struct prover *prover, struct span span, const char *what, int limit);
 /* Counts a step; false once the proof has ended. */
 bool prover_step(struct prover *prover, struct span span);
+/* Whether another of a value's choices can be afforded. If not, the command is unproven. */
+bool prover_affords_choice(struct call *call, const struct argument *value);
 /* Counts the steps that handling a large value is worth. */
 void prover_weigh(struct prover *prover, const struct argument *value);
 /* Grows whenever running a command again might show more. */

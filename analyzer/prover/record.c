@@ -66,8 +66,10 @@ void prover_effect(struct prover *prover, struct effect effect)
 	                             (uintptr_t)effect.by};
 	key_start(prover, numbers, COUNT_OF(numbers));
 	key_add(prover, effect.path);
-	if (key_is_new(prover))
-		VECTOR_PUSH(prover->arena, prover->proof->effects, effect);
+	if (!key_is_new(prover))
+		return;
+	prover->tree.work += COST_EFFECT;
+	VECTOR_PUSH(prover->arena, prover->proof->effects, effect);
 }
 
 struct invocation *prover_invocation(struct prover *prover, const struct invocation *invocation)
@@ -133,13 +135,39 @@ void prover_give_up(struct prover *prover, struct span span, const char *what, i
 	prover->proof->complete = false;
 }
 
+/* The rest of the command is still judged, as after unknown code: deny rules need its effects. */
+static void limit_tracing(struct prover *prover, struct span span)
+{
+	struct tree *tree = &prover->tree;
+
+	if (tree->frozen ||
+	    tree->trace_work <= (prover->found_refusal ? BUDGET_TRACE_REFUSED : BUDGET_TRACE))
+		return;
+	tree->frozen = true;
+	tree->revision++;
+	prover_unproven(prover, span, REASON_LIMIT,
+	                "past the limit on paths traced through changes");
+}
+
 bool prover_step(struct prover *prover, struct span span)
 {
 	if (++prover->steps > MAX_STEPS)
 		prover_give_up(prover, span, "steps in one proof", MAX_STEPS);
-	if (prover->tree.bytes_traced > MAX_TRACED)
-		prover_give_up(prover, span, "bytes of paths traced through changes", MAX_TRACED);
+	prover->tree.work += COST_STEP;
+	limit_tracing(prover, span);
+	if (prover->tree.work > BUDGET_PROOF)
+		prover_give_up(prover, span, "units of work in one proof", BUDGET_PROOF);
 	return !prover->exhausted;
+}
+
+bool prover_affords_choice(struct call *call, const struct argument *value)
+{
+	if (!value->choices.count || call->prover->tree.work <= BUDGET_SEARCH)
+		return true;
+	call_unproven(call, value->span, REASON_LIMIT,
+	              "this stands for too many names to check: past %s",
+	              tree_passed_limit(&call->prover->tree));
+	return false;
 }
 
 void prover_weigh(struct prover *prover, const struct argument *value)
@@ -150,6 +178,7 @@ void prover_weigh(struct prover *prover, const struct argument *value)
 	VECTOR_EACH(choice, value->choices)
 		bytes += BYTES_A_CHOICE + strlen(*choice);
 	prover->steps += bytes / BYTES_A_STEP;
+	prover->tree.work += bytes;
 }
 
 size_t prover_knowledge(const struct prover *prover)

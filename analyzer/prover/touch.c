@@ -37,6 +37,7 @@ void touch_refuse(const struct touch *touch, const char *path, struct access acc
 	struct prover *prover = touch->call->prover;
 	enum reason_code code = path_access_reason(access);
 
+	touch->call->prover->found_refusal |= touch->found && effect_changes_tree(touch->kind);
 	if (touch->found && !effect_changes_tree(touch->kind) &&
 	    (code == REASON_SECRET || code == REASON_DENIED)) {
 		code = REASON_UNNAMED_SECRET;
@@ -267,6 +268,10 @@ void call_walk(struct call *call, const struct argument *path, enum effect_kind 
 	const string_list texts = touch_texts(call, path, kind);
 
 	VECTOR_EACH(text, texts) {
+		if (!prover_affords_choice(call, path)) {
+			note_unknown_path(call, kind, path->span);
+			return;
+		}
 		struct touch touch = {call,  *text, path->span,
 		                      kind,  flags, (path->traits & TRAIT_FOUND) != 0,
 		                      filter};

@@ -15,6 +15,8 @@ struct on_disk {
 	bool forbidden; /* by permissions, which the command meets too until it changes them */
 	bool listed, list_forbidden, list_failed;
 	child_list children;
+	struct entry changed; /* with the command's changes up to `revision` */
+	size_t revision;
 };
 
 struct graft {
@@ -22,7 +24,10 @@ struct graft {
 	enum graft_kind kind;
 };
 
-/* Kept under the folded path, so that no other spelling of a name hides its change. */
+/*
+ * Kept under the folded path, so that no other spelling of a name hides its change. Each folder
+ * above a change has one too, which may be empty.
+ */
 struct change {
 	unsigned kinds;
 	string_list targets;
@@ -72,6 +77,7 @@ static void look_at(struct tree *tree, const char *path, struct on_disk *found)
 	const struct disk_cache_entry *kept = disk_cache_get(tree->disk_cache, CACHED_ENTRY, path);
 	const struct disk_cache_entry look = kept ? *kept : ask_kernel(path, target);
 
+	tree->work += COST_STAT; /* also if it was kept, so that a batch gives the same verdict */
 	if (!kept)
 		disk_cache_put(tree->disk_cache, CACHED_ENTRY, path, look);
 	found->forbidden = look.facts & FACT_FORBIDDEN;
@@ -88,6 +94,7 @@ static struct on_disk *on_disk(struct tree *tree, const char *path, size_t lengt
 	struct on_disk *found = table_get(&tree->disk, path, length);
 	size_t parent_length = length;
 
+	tree->work += COST_LOOKUP + length;
 	if (found)
 		return found;
 	found = ARENA_NEW(tree->arena, struct on_disk);
@@ -129,8 +136,13 @@ bool tree_is_forbidden(struct tree *tree, const char *path)
 	return on_disk(tree, path, strlen(path))->forbidden;
 }
 
-/* Goes from the root down through a path, giving each change on the way and the rest of the path.
- */
+static void charge_trace(struct tree *tree, size_t cost)
+{
+	tree->work += cost;
+	tree->trace_work += cost;
+}
+
+/* Goes from the root down through a path, giving each change and the rest of the path. */
 struct descent {
 	const char *key, *rest;
 	size_t key_length;
@@ -138,23 +150,19 @@ struct descent {
 
 static struct descent descend(struct tree *tree, const char *path)
 {
-	tree->bytes_traced += strlen(path);
+	charge_trace(tree, COST_LOOKUP + 4 * strlen(path));
 	return (struct descent){path_folded(tree->arena, path), path + 1, 0};
 }
 
 static const struct change *next_change(struct tree *tree, struct descent *descent)
 {
-	while (*descent->rest) {
-		descent->rest += strcspn(descent->rest, "/");
-		descent->rest += *descent->rest == '/';
-		descent->key_length += 1 + strcspn(descent->key + descent->key_length + 1, "/");
-		tree->bytes_traced += descent->key_length / sizeof(uint64_t);
-		const struct change *change =
-			table_get(&tree->changes, descent->key, descent->key_length);
-		if (change)
-			return change;
-	}
-	return NULL;
+	if (!*descent->rest)
+		return NULL;
+	descent->rest += strcspn(descent->rest, "/");
+	descent->rest += *descent->rest == '/';
+	descent->key_length += 1 + strcspn(descent->key + descent->key_length + 1, "/");
+	charge_trace(tree, COST_MATCH + descent->key_length / 4);
+	return table_get(&tree->changes, descent->key, descent->key_length);
 }
 
 /* The paths whose content may have come to one path, through any chain of moves and copies. */
@@ -167,6 +175,7 @@ typedef VECTOR(struct source) source_list;
 
 static void add_source(struct tree *tree, source_list *sources, struct source source)
 {
+	charge_trace(tree, COST_LOOKUP + 8 * sources->count);
 	VECTOR_EACH(known, *sources)
 		if (text_equal(known->path, source.path) && known->same_file >= source.same_file)
 			return;
@@ -176,13 +185,13 @@ static void add_source(struct tree *tree, source_list *sources, struct source so
 static bool find_sources(struct tree *tree, const char *path, source_list *sources)
 {
 	add_source(tree, sources, (struct source){path, true});
-	for (size_t i = 0; i < sources->count; i++) {
+	for (size_t i = 0; tree->has_grafts && !tree->frozen && i < sources->count; i++) {
 		const struct source at = sources->items[i];
 		struct descent descent = descend(tree, at.path);
 		for (const struct change *change; (change = next_change(tree, &descent));) {
 			VECTOR_EACH(graft, change->grafts) {
 				if (sources->count > MAX_GRAFT_LOOKUPS ||
-				    tree->bytes_traced > MAX_TRACED)
+				    tree->trace_work > BUDGET_TRACE)
 					return false;
 				add_source(
 					tree, sources,
@@ -230,13 +239,18 @@ struct entry tree_entry(struct tree *tree, const char *path)
 {
 	struct entry entry = {0};
 	source_list sources = {0};
+	struct on_disk *disk = on_disk(tree, path, strlen(path));
 
 	if (!tree->revision)
-		return on_disk(tree, path, strlen(path))->entry;
+		return disk->entry;
+	if (disk->revision == tree->revision)
+		return disk->changed;
 	if (!find_sources(tree, path, &sources))
 		entry.kinds = KIND_UNKNOWN;
 	VECTOR_EACH(source, sources)
 		merge_source(tree, *source, &entry);
+	disk->changed = entry;
+	disk->revision = tree->revision;
 	return entry;
 }
 
@@ -264,6 +278,13 @@ bool tree_is_moved(struct tree *tree, const char *path)
 	return false;
 }
 
+const char *tree_passed_limit(const struct tree *tree)
+{
+	return tree->work > BUDGET_SEARCH      ? "the limit on the work of one check"
+	       : tree->entries_seen > MAX_WALK ? "the limit on folder entries"
+	                                       : NULL;
+}
+
 struct listing {
 	struct tree *tree;
 	DIR *stream;
@@ -275,7 +296,7 @@ static void read_entries(void *data)
 	const struct listing *listing = data;
 	struct arena *arena = listing->tree->arena;
 
-	for (size_t count = listing->tree->entries_seen; count <= MAX_WALK; count++) {
+	for (; !tree_passed_limit(listing->tree); listing->tree->work += COST_ENTRY) {
 		errno = 0;
 		const struct dirent *item = readdir(listing->stream);
 		if (!item) {
@@ -290,7 +311,6 @@ static void read_entries(void *data)
 		VECTOR_PUSH(arena, listing->folder->children,
 		            (struct child){arena_strdup(arena, item->d_name), kinds});
 	}
-	listing->tree->entries_seen = MAX_WALK + 1;
 	listing->folder->list_failed = true;
 }
 
@@ -301,6 +321,7 @@ static const struct on_disk *listed_on_disk(struct tree *tree, const char *path)
 	if (listing.folder->listed || listing.folder->entry.kinds != KIND_FOLDER)
 		return listing.folder;
 	listing.folder->listed = true;
+	tree->work += COST_FOLDER;
 	listing.stream = opendir(path);
 	if (!listing.stream) {
 		listing.folder->list_forbidden = errno == EACCES;
@@ -323,13 +344,50 @@ static const struct on_disk *listed_on_disk(struct tree *tree, const char *path)
 static void add_child(struct tree *tree, const char *folder, const char *name, struct table *seen,
                       child_list *children)
 {
+	if (tree_passed_limit(tree))
+		return;
 	void **slot = table_slot(tree->arena, seen, name, strlen(name));
-
+	charge_trace(tree, COST_LOOKUP);
 	if (*slot)
 		return;
 	*slot = tree;
 	const unsigned kinds = tree_entry(tree, path_join(tree->arena, folder, name)).kinds;
 	VECTOR_PUSH(tree->arena, *children, (struct child){name, kinds});
+}
+
+/* Whether nothing in the folder has changed, and nothing above it in a way that reaches it. */
+static bool is_untouched(struct tree *tree, const char *folder)
+{
+	if (!tree->revision)
+		return true;
+	struct descent descent = descend(tree, folder);
+	for (const struct change *change; (change = next_change(tree, &descent));)
+		if (change->removed || change->grafts.count || !*descent.rest)
+			return false;
+	return folder[1] != '\0';
+}
+
+bool tree_may_hold_hidden(struct tree *tree, const char *folder)
+{
+	const struct on_disk *disk = on_disk(tree, folder, strlen(folder));
+
+	if (!disk->listed || disk->list_failed || disk->list_forbidden ||
+	    !is_untouched(tree, folder))
+		return true;
+	/* Some file systems ignore certain characters before the dot. */
+	VECTOR_EACH(child, disk->children)
+		if (*child->name == '.' || (*child->name & 0x80))
+			return true;
+	return false;
+}
+
+/* Whether the disk's listing is all there is to know. After a change, a closed folder's isn't. */
+static bool is_as_on_disk(struct tree *tree, const char *folder)
+{
+	if (!tree->revision)
+		return true;
+	tree->work += COST_STAT;
+	return is_untouched(tree, folder) && access(folder, R_OK | X_OK) == 0;
 }
 
 static bool list_changed(struct tree *tree, const char *folder, child_list *children)
@@ -358,9 +416,9 @@ bool tree_list(struct tree *tree, const char *folder, child_list *children)
 	bool listed;
 
 	*children = (child_list){0};
-	if (tree->entries_seen > MAX_WALK)
+	if (tree_passed_limit(tree))
 		return false;
-	if (tree->revision) {
+	if (!is_as_on_disk(tree, folder)) {
 		listed = list_changed(tree, folder, children);
 	} else {
 		const struct on_disk *disk = listed_on_disk(tree, folder);
@@ -368,7 +426,8 @@ bool tree_list(struct tree *tree, const char *folder, child_list *children)
 		listed = !disk->list_failed && disk->entry.kinds != KIND_UNKNOWN;
 	}
 	tree->entries_seen += children->count;
-	return listed && tree->entries_seen <= MAX_WALK;
+	tree->work += children->count * COST_VISIT;
+	return listed && !tree_passed_limit(tree);
 }
 
 /* After any change, tree_list() fails on such a folder, or gives its entries as unknown. */
@@ -377,14 +436,26 @@ bool tree_list_is_partial(const struct tree *tree, const char *folder)
 	return !tree->revision && access(folder, R_OK | X_OK) != 0 && errno == EACCES;
 }
 
+static struct change *change_at_key(struct tree *tree, const char *key, size_t length)
+{
+	void **slot = table_slot(tree->arena, &tree->changes, key, length);
+
+	if (*slot)
+		return *slot;
+	struct change *change = *slot = ARENA_NEW(tree->arena, struct change);
+	while (length && key[--length] != '/')
+		;
+	if (length)
+		change_at_key(tree, key, length);
+	return change;
+}
+
 static struct change *change_at(struct tree *tree, const char *path)
 {
 	const char *key = path_folded(tree->arena, path);
-	void **slot = table_slot(tree->arena, &tree->changes, key, strlen(key));
 
-	if (!*slot)
-		*slot = ARENA_NEW(tree->arena, struct change);
-	return *slot;
+	charge_trace(tree, COST_LOOKUP + 4 * strlen(path));
+	return change_at_key(tree, key, strlen(key));
 }
 
 /* As change_at(), for a name that its folder may now list. */
@@ -411,29 +482,35 @@ static void raise_flag(struct tree *tree, bool *flag)
 
 void tree_write(struct tree *tree, const char *path, enum entry_kind kind)
 {
+	if (tree->frozen)
+		return;
 	struct change *change = new_name_at(tree, path);
-
 	tree->revision += !(change->kinds & kind);
 	change->kinds |= kind;
 }
 
 void tree_link(struct tree *tree, const char *path, const char *target)
 {
+	if (tree->frozen)
+		return;
 	struct change *change = new_name_at(tree, path);
-
 	change->kinds |= KIND_LINK;
 	tree->revision += add_text(tree->arena, &change->targets, target);
 }
 
 void tree_remove(struct tree *tree, const char *path)
 {
-	raise_flag(tree, &change_at(tree, path)->removed);
+	if (!tree->frozen)
+		raise_flag(tree, &change_at(tree, path)->removed);
 }
 
 void tree_graft(struct tree *tree, const char *path, const char *source, enum graft_kind kind)
 {
+	if (tree->frozen)
+		return;
 	struct change *change = new_name_at(tree, path);
-
+	tree->has_grafts = true;
+	charge_trace(tree, 8 * change->grafts.count);
 	if (kind == GRAFT_MOVE) {
 		tree_remove(tree, source);
 		raise_flag(tree, &change_at(tree, source)->moved);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "analyzer/prover/cost.h"
 #include "analyzer/prover/disk_cache.h"
 #include "policy/rules/path_pattern.h"
 
@@ -40,8 +41,11 @@ struct tree {
 	const char
 		*plain_folder; /* resolve_path() has found no link on the way to it; may be NULL */
 	size_t revision;       /* grows with every change that is new */
-	size_t entries_seen, bytes_traced;
-	bool has_moves;
+	size_t entries_seen;
+	size_t work,
+		trace_work; /* in the unit of cost.h: all of the proof's, and that on changes */
+	bool has_grafts, has_moves;
+	bool frozen; /* no new change is kept, and no move or copy followed: the proof has failed */
 };
 
 /* Saves a look at each folder above the path, if it is this process's working folder. */
@@ -49,7 +53,11 @@ void tree_start_in(struct tree *tree, const char *path);
 /* Whether a folder above the path can't be searched, so that the path looks absent. */
 bool tree_is_forbidden(struct tree *tree, const char *path);
 struct entry tree_entry(struct tree *tree, const char *path);
-/* False if the folder can't be listed, or MAX_WALK is used up. */
+/* The limit that keeps more folders from being listed, in words; NULL if none is passed. */
+const char *tree_passed_limit(const struct tree *tree);
+/* False only if a listing has shown that no name in the folder starts with a dot. */
+bool tree_may_hold_hidden(struct tree *tree, const char *folder);
+/* False if the folder can't be listed, or a limit is passed. */
 bool tree_list(struct tree *tree, const char *folder, child_list *children);
 /* Whether permissions make tree_list() leave something out, as they would a program that reads. */
 bool tree_list_is_partial(const struct tree *tree, const char *folder);

@@ -72,6 +72,10 @@ static void enter(struct progress *progress, const struct trail *trail)
 			.kinds = child->kinds,
 			.depth = folder->depth + 1,
 		};
+		if (tree_passed_limit(progress->tree)) {
+			progress->failed = progress->stopped = true;
+			return;
+		}
 		progress->failed |= (child->kinds & KIND_UNKNOWN) != 0;
 		meet(progress, trail, &visit);
 		if (progress->walker->follow_links && (child->kinds & KIND_LINK))

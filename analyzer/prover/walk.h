@@ -21,5 +21,5 @@ struct walker {
 	bool needs_all;    /* a closed folder fails it: chmod opens one, and mv carries it */
 };
 
-/* False if something could not be looked at, or MAX_WALK ran out. */
+/* False if something could not be looked at, or a limit was passed. */
 bool walk_tree(struct tree *tree, const char *folder, const struct walker *walker);

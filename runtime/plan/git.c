@@ -2,11 +2,14 @@
 #include "runtime/plan/plan.h"
 
 #include "base/file.h"
+#include "grammar/git_obeyed.h"
 
 #include <dirent.h>
 #include <limits.h>
 #include <strings.h>
 #include <unistd.h>
+
+extern char **environ;
 
 enum { SETTINGS_LIMIT = 1 << 20, SUBMODULE_LIMIT = 1000 };
 
@@ -138,19 +141,59 @@ static void protect_linked_hooks(struct plan *plan, const struct trail *hooks)
 		plan_list(plan, hooks->path, DT_LNK, protect_entry);
 }
 
-/* What core.hooksPath and include.path name. A relative one starts in `folder`. */
-static void freeze_named(struct plan *plan, const char *git, const char *key, const char *folder,
-                         const char *work_tree)
+/* Where the folder of hooks is the project or holds it, only the hooks' own names are frozen. */
+static void freeze_hooks(struct plan *plan, const char *path, const char *work_tree)
 {
-	const string_list paths = settings_named(plan, path_join(plan->arena, git, "config"), key);
+	const struct trail hooks = plan_follow(plan, work_tree, path);
 
-	VECTOR_EACH(path, paths) {
-		const bool in_home = text_starts_with(*path, "~/");
-		const struct trail trail = plan_follow(plan, in_home ? plan->roots->home : folder,
-		                                       in_home ? *path + 2 : *path);
-		freeze(plan, &trail, work_tree);
-		protect_linked_hooks(plan, &trail);
+	if (!hooks.path || hooks.kind == PLACE_DEVICE)
+		return;
+	if (!path_is_within(work_tree, hooks.path)) {
+		freeze(plan, &hooks, work_tree);
+		protect_linked_hooks(plan, &hooks);
+		return;
 	}
+	for (size_t i = 0; git_obeyed_hook_names[i]; i++) {
+		const struct trail hook = plan_follow(plan, hooks.path, git_obeyed_hook_names[i]);
+		freeze(plan, &hook, work_tree);
+	}
+}
+
+/* Most of these files are read-only already, and need no rule of their own. */
+static void freeze_obeyed(struct plan *plan, const struct git_obeyed *obeyed_here,
+                          const char *work_tree)
+{
+	VECTOR_EACH(path, obeyed_here->files) {
+		const struct trail file = plan_follow(plan, "/", *path);
+		if (!file.path || file.kind == PLACE_DEVICE)
+			continue;
+		const enum access_outcome outcome =
+			access_to_write(&plan->rules, plan->roots, file.path).outcome;
+		/* `git: commits` opens the rest of .git, where an included file may lie. */
+		if (file.links.count || outcome == ACCESS_GRANTED || plan->rules.git_commits)
+			freeze(plan, &file, work_tree);
+	}
+	VECTOR_EACH(path, obeyed_here->hooks)
+		freeze_hooks(plan, *path, work_tree);
+}
+
+/* What core.hooksPath and include.path name in the user's and the system's settings. */
+static void freeze_users_settings(struct plan *plan, const char *work_tree)
+{
+	struct git_obeyed user = {.arena = plan->arena, .home = plan->roots->home};
+
+	git_obeyed_add_user(&user, plan->roots->config, (const char *const *)environ);
+	freeze_obeyed(plan, &user, work_tree);
+}
+
+static void freeze_own_settings(struct plan *plan, const char *git, const char *work_tree)
+{
+	struct git_obeyed own = {.arena = plan->arena, .home = plan->roots->home};
+
+	git_obeyed_add_file(&own, path_join(plan->arena, git, "config"));
+	if (holds(plan, git, "config.worktree"))
+		git_obeyed_add_file(&own, path_join(plan->arena, git, "config.worktree"));
+	freeze_obeyed(plan, &own, work_tree);
 }
 
 static void mark_git_folder(struct plan *plan, const struct trail *git, const char *work_tree,
@@ -169,8 +212,7 @@ static void mark_git_folder(struct plan *plan, const struct trail *git, const ch
 	const struct trail hooks = plan_protect(plan, git->path, "hooks");
 	protect_linked_hooks(plan, &hooks);
 	plan_protect(plan, git->path, "config");
-	freeze_named(plan, git->path, "hooksPath", work_tree, work_tree);
-	freeze_named(plan, git->path, "path", git->path, work_tree);
+	freeze_own_settings(plan, git->path, work_tree);
 }
 
 /* `git status` obeys the .git in each submodule's folder, even one that was never checked out. */
@@ -222,6 +264,8 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	mark_git_folder(plan, &git, folder, own);
 	mark_git_folder(plan, &common, folder, own_common);
 	plan_protect(plan, folder, ".git");
+	if (!plan->read_only)
+		freeze_users_settings(plan, folder);
 	if (!plan->read_only && git.kind == PLACE_FOLDER)
 		mark_submodules(plan, folder);
 }

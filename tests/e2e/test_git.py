@@ -246,12 +246,12 @@ class Discovery(RepositoryTest):
         self.nested("lib")
         self.sh("git submodule -q add ./lib lib && git commit -qam lib && "
                 "git config -f ../.gitconfig diff.submodule diff")
-        self.assert_proven("git show", "git log -p")
+        self.assert_refused("git show", "git-config")
         self.sh(f"(cd lib && echo {CANARY} >.env && git add .env && git commit -qm two) && "
                 "git commit -qam two")
         for command in ("git show", "git log -p -1", "git diff HEAD~1", "git show -- '*b'"):
             self.assert_trap(command, "unnamed-secret")
-        self.assert_proven("git show -- src")
+        self.assertEqual(self.codes("git show -- src"), {"git-config"})
         self.sh("git -C lib config diff.external $TOOL")
         for command in ("git show", "git show -s -w --exit-code", "git log -1 -sb --exit-code",
                         "git reflog -1 -s --ignore-cr-at-eol --exit-code"):

@@ -19,7 +19,7 @@ USES = {
     "cmdcheck/library": ["cmdcheck/session"],
     "cmdcheck/cli": ["cmdcheck/hosts", "cmdcheck/library"],
 }
-EXCEPTIONS = {("policy/rules", "grammar/git_index.h")}
+EXCEPTIONS = {("policy/rules", "grammar/git_index.h"), ("runtime", "grammar/git_obeyed.h")}
 ON_LIBC_ALONE = ("base", "policy/rules", "grammar", "runtime")
 LIBRARIES = ("jansson.h", "yaml.h", "seccomp.h")
 

@@ -63,13 +63,13 @@ class Limits(MachineTest):
             for name in range(1, 1000):
                 os.link(path / "0", path / str(name))
         for command, words in (("ls big/*/*", "10000 names"),
-                               ("ls big/*/*x", "50000 folder entries"),
-                               ("grep -r x big", "50000 entries"),
-                               ("grep -r x big " + "--exclude=x " * 50000, "50000 entries"),
+                               ("ls big/*/*x", "the work of one check"),
+                               ("grep -r x big", "the work of one check"),
+                               ("grep -r x big " + "--exclude=x " * 50000, "the work of one check"),
                                ("ls big/*/*" + "x" * 500000, "names"),
-                               ("rm -r big", "50000 entries"),
-                               ("find big -delete", "50000 entries"),
-                               ("mv big other", "50000 entries")):
+                               ("rm -r big", "the work of one check"),
+                               ("find big -delete", "the work of one check"),
+                               ("mv big other", "the work of one check")):
             with self.subTest(command):
                 self.assert_past(command, words)
         self.assertEqual(self.check("find big -name 1 | wc -l; ls -R big")["verdict"], "read-only")

@@ -99,6 +99,11 @@ void git_show_tracked(struct git_call *git, const struct git_repository *reposit
 /* The paths in scope, if they are few enough. */
 bool git_list_tracked(struct git_call *git, const string_list *scope, string_list *paths);
 
+/* user.c */
+/* Whether the user's own settings may make a submodule active. */
+bool git_user_activates_submodules(struct git_call *git);
+void git_check_user_diff_format(struct git_call *git);
+
 /* scope.c */
 bool git_has_wildcard(const char *text);
 bool git_is_exclusion(const char *pathspec);

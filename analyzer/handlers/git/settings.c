@@ -91,10 +91,12 @@ static void judge_hooks(const struct source *source, const struct git_setting *s
 	if (!from)
 		return;
 	check_index_hook(git, from, hooks);
+	/* The folder is protected from writes, but a checkout or a merge still changes it. */
+	const struct proof_request *request = git->call->request;
 	if ((git->habits & GIT_CHANGES) && git_look(git, from, hooks, &folder) == GIT_PRESENT &&
-	    path_access_of(git->call->prover, folder.path, &folder.entry, EFFECT_WRITE).outcome ==
-	            ACCESS_GRANTED)
-		refuse(source, setting, "makes git start hooks that any command can write");
+	    access_to_write(&request->policy->sandbox.filesystem, request->roots, folder.path)
+	                    .outcome == ACCESS_GRANTED)
+		refuse(source, setting, "makes git start hooks from among the project's files");
 }
 
 /* A submodule's names the folder that it is in anyway. */

@@ -94,12 +94,11 @@ static struct git_repository *open_submodule(struct git_call *git,
 	return submodule;
 }
 
-/* The user's own settings can make one active too, if git still keeps its repository. */
 bool git_may_enter_submodules(struct git_call *git, const struct git_repository *repository)
 {
 	struct place kept;
 
-	return git->names_submodules ||
+	return git->names_submodules || git_user_activates_submodules(git) ||
 	       (repository && git_look(git, repository->folder, "modules", &kept) != GIT_ABSENT);
 }
 
