@@ -9,6 +9,7 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
+	bool secret;       /* it names one, which a grant would open */
 	bool barred;       /* from the network that it needs, which leaving would grant */
 	grant_list grants; /* what a yes would open */
 };
@@ -41,6 +42,7 @@ struct evaluation {
 	struct needs *needs;
 	struct install *install;
 	decision_reasons *git_secrets;
+	struct secret_uses *secret_uses;
 	struct reason_index *reasons;
 };
 
@@ -85,6 +87,8 @@ const char *git_subcommand(const struct invocation *invocation);
 
 bool heuristic_deletes(struct evaluation *eval, struct decision_reason *reason);
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason);
+/* Whether it names a secret that none of the grants of its needs opens. */
+bool heuristic_names_ungranted_secret(struct evaluation *eval);
 bool heuristic_edits(struct evaluation *eval, struct decision_reason *reason);
 
 typedef bool word_test(struct evaluation *eval, const char *cwd, const char *word,

@@ -3,8 +3,7 @@
  * others only their words can be read, and for text that the prover gave up on, only the text.
  */
 #include "analyzer/catalogue/traits.h"
-#include "analyzer/decision/evaluation.h"
-#include "policy/rules/secret_files.h"
+#include "analyzer/decision/secrets.h"
 #include "policy/rules/secret_names.h"
 
 static bool found(struct decision_reason *reason, struct decision_reason sign)
@@ -145,16 +144,33 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
                            const void *data)
 {
 	const char *path = heuristic_path_of_word(eval, cwd, word);
+	const grant_list *granted = data;
 
-	(void)data;
-	if (!path)
+	if (!path || (granted && grant_is_covered(granted, (struct grant){GRANT_READ, path})))
 		return false;
-	const struct filesystem_rules *rules = &eval->policy->sandbox.filesystem;
-	struct secret_files files = {.arena = eval->arena, .roots = &eval->checker->roots};
-	struct access access = access_to_read(rules, files.roots, path);
-	if (access.outcome == ACCESS_SECRET && secret_test_of(access.builtin) != SECRET_BY_NAME)
-		access = secret_file_access(&files, access_to_read, rules, path);
-	return access.outcome == ACCESS_SECRET || access.outcome == ACCESS_DENIED;
+	const struct access access =
+		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path);
+	if (access.outcome != ACCESS_SECRET)
+		return access.outcome == ACCESS_DENIED;
+	return secret_test_of(access.builtin) == SECRET_BY_NAME || secrets_is_masked(eval, path);
+}
+
+static bool is_granted(struct evaluation *eval, const struct reason *reason)
+{
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect->span.start == reason->span.start && secrets_grant_serves(eval, effect))
+			return true;
+	return false;
+}
+
+bool heuristic_names_ungranted_secret(struct evaluation *eval)
+{
+	struct argument word;
+
+	VECTOR_EACH(unproven, eval->proof->reasons)
+		if (unproven->code == REASON_SECRET && !is_granted(eval, unproven))
+			return true;
+	return heuristic_find_word(eval, is_secret_path, &needs_of(eval)->grants, &word);
 }
 
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason)

@@ -2,6 +2,7 @@
 #include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/saved/store.h"
+#include "analyzer/decision/secrets.h"
 #include "policy/rules/domain.h"
 
 enum { MOST_REASONS = 16 };
@@ -97,6 +98,19 @@ static struct decision_reason refusal(struct evaluation *eval, const struct effe
 	return reason;
 }
 
+static void need_path(struct evaluation *eval, const struct effect *effect, struct access access)
+{
+	struct needs *needs = eval->needs;
+	const bool by_grant = access.outcome == ACCESS_SECRET && secrets_grant_serves(eval, effect);
+
+	needs->path = true;
+	need(eval, by_grant ? &needs->secret : &needs->outside, refusal(eval, effect, access));
+	if (by_grant)
+		grant_add(eval->arena, &needs->grants,
+		          (struct grant){effect_changes(effect) ? GRANT_WRITE : GRANT_READ,
+		                         effect->path});
+}
+
 static void weigh_change(struct evaluation *eval, const struct effect *effect)
 {
 	const struct path_roots *roots = &eval->checker->roots;
@@ -114,22 +128,24 @@ static void weigh_change(struct evaluation *eval, const struct effect *effect)
 	    !path_is_within(effect->path, roots->workspace) &&
 	    !path_is_within(effect->path, roots->home))
 		return;
-	eval->needs->path = true;
-	need(eval, &eval->needs->outside, refusal(eval, effect, access));
+	need_path(eval, effect, access);
 }
 
 static void weigh_read(struct evaluation *eval, const struct effect *effect)
 {
 	if (effect->access.outcome == ACCESS_GRANTED)
 		return;
-	const struct access access = access_to_read(&eval->policy->sandbox.filesystem,
-	                                            &eval->checker->roots, effect->path);
+	const struct filesystem_rules *rules = &eval->policy->sandbox.filesystem;
+	const struct access access =
+		effect->access.outcome == ACCESS_SECRET
+			? access_to_read(rules, &eval->checker->roots, effect->path)
+			: secret_file_access(&secrets_used(eval)->files, access_to_read, rules,
+	                                     effect->path);
 	if (access.outcome == ACCESS_GRANTED ||
 	    (evaluation_reason_bits(eval, effect->by) & REASON_BIT(UNNAMED_SECRET) &&
 	     effect->recursive))
 		return;
-	eval->needs->path = true;
-	need(eval, &eval->needs->outside, refusal(eval, effect, access));
+	need_path(eval, effect, access);
 }
 
 static void weigh_mount(struct evaluation *eval, const struct effect *effect)
@@ -304,13 +320,15 @@ struct profile profile_on_yes(struct evaluation *eval)
 	const struct needs *needs = needs_of(eval);
 	const enum network_mode ceiling = needs_network_ceiling(policy);
 	struct profile profile = profile_within_policy(eval);
-	struct decision_reason secret;
+	const grant_list *secrets = &secrets_used(eval)->grants;
+	const bool grantable = secrets_are_grantable(policy);
 
 	if (!checker_sandbox_works(eval->checker))
 		return profile_without_walls();
 	if (!needs_sandbox_is_required(policy) && !needs->barred &&
-	    (needs->outside || (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
-	                        (needs->useless_inside || heuristic_names_secret(eval, &secret)))))
+	    (needs->outside || (secrets->count && !grantable) ||
+	     (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
+	      (needs->useless_inside || heuristic_names_ungranted_secret(eval)))))
 		return profile_without_walls();
 	if (needs->network && ceiling > profile.network)
 		profile.network = ceiling;
@@ -318,5 +336,7 @@ struct profile profile_on_yes(struct evaluation *eval)
 		if (grant->kind != GRANT_HOST ||
 		    (needs->network && profile.network == NETWORK_ALLOWLIST))
 			grant_add(eval->arena, &profile.grants, *grant);
+	for (size_t i = 0; grantable && i < secrets->count; i++)
+		grant_add(eval->arena, &profile.grants, secrets->items[i]);
 	return profile;
 }

@@ -12,6 +12,7 @@
 	X(NO_SANDBOX, "no-sandbox")                                                                \
 	X(ASK_RULE, "ask-rule")                                                                    \
 	X(HOST_ASKS, "host-asks")                                                                  \
+	X(USES_SECRET, "uses-secret")                                                              \
 	X(PROVEN, "proven")                                                                        \
 	X(MASKED, "masked")                                                                        \
 	X(RULE_OUTSIDE, "rule-outside")                                                            \

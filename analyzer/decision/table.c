@@ -1,6 +1,7 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/saved/store.h"
+#include "analyzer/decision/secrets.h"
 #include "policy/layers/merge.h"
 
 enum { MOST_REASONS = 64 };
@@ -208,10 +209,20 @@ static bool host_asks_about_edits(struct table_pass *pass)
 	return true;
 }
 
+static bool uses_secret(struct table_pass *pass)
+{
+	const decision_reasons *reasons = &secrets_used(pass->eval)->reasons;
+
+	if (reasons->count)
+		pass->reason = reasons->items[0];
+	return reasons->count > 0;
+}
+
 static bool proven(struct table_pass *pass)
 {
 	if (!is_proven(pass, pass->level, 0))
 		return false;
+	pass->profile.grants = secrets_used(pass->eval)->compared;
 	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
 		pass->decision = DECISION_SANDBOX;
 	return because_of_level(
@@ -349,7 +360,8 @@ static bool chat_allows(struct table_pass *pass)
 	                          "everything inside the sandbox is allowed for this chat");
 	pass->reason.rule = "everything for this chat";
 	pass->reason.origin = grant->origin;
-	return pass->profile.filesystem != PROFILE_NONE && !is_guarded(pass);
+	return pass->profile.filesystem != PROFILE_NONE && !needs_of(eval)->secret &&
+	       !is_guarded(pass);
 }
 
 static bool otherwise(struct table_pass *pass)
@@ -381,6 +393,7 @@ static const struct row rows[] = {
 	[ROW_NO_SANDBOX] = {DECISION_ASK, sandbox_is_missing},
 	[ROW_ASK_RULE] = {DECISION_ASK, ask_rule_matches},
 	[ROW_HOST_ASKS] = {DECISION_ASK, host_asks_about_edits},
+	[ROW_USES_SECRET] = {DECISION_ASK, uses_secret},
 	[ROW_PROVEN] = {DECISION_ALLOW, proven},
 	[ROW_MASKED] = {DECISION_SANDBOX, proven_behind_masks},
 	[ROW_RULE_OUTSIDE] = {DECISION_ALLOW, covered_outside_sandbox},
@@ -453,7 +466,9 @@ static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 	struct decision_reason concern;
 
 	git_describe_pushes(eval, &pushes);
-	if (eval->git_secrets || eval->question->for_card || pushes.count)
+	VECTOR_EACH(use, secrets_used(eval)->reasons)
+		add_reason(eval, reasons, *use);
+	if (eval->git_secrets || eval->question->for_card || eval->question->host || pushes.count)
 		VECTOR_EACH(secret, *git_secrets_taken_in(eval))
 			add_reason(eval, reasons, *secret);
 	if (heuristic_deletes(eval, &concern))
@@ -483,8 +498,9 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 		"it would have to run outside the sandbox, which is ruled out";
 	const struct policy *policy = pass->policy;
 
-	pass->profile = profile_on_yes(pass->eval);
+	/* The concerns come first: reviewing a commit finds files that a yes must open. */
 	add_concerns(pass, reasons);
+	pass->profile = profile_on_yes(pass->eval);
 	if (pass->profile.filesystem != PROFILE_NONE ||
 	    (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy)))
 		return;

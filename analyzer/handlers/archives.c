@@ -1,6 +1,7 @@
 /* tar and unzip: listing and creating can be proven; what extraction writes is up to the archive.
  */
 #include "analyzer/catalogue/catalogue.h"
+#include "analyzer/handlers/exclusions.h"
 #include "analyzer/prover/value.h"
 
 program_handler handle_tar, handle_unzip;
@@ -71,7 +72,8 @@ void handle_tar(struct call *call, const struct command_line *line)
 	for (size_t i = 0; creates && i < line->operands.count; i++) {
 		follow_folders(&moved, line, &next_option, i);
 		check_tar_name(&moved, &line->operands.items[i]);
-		call_touch(&moved, &line->operands.items[i], EFFECT_READ, flags);
+		const struct walk_filter filter = exclusions_before(call, line, i);
+		call_walk(&moved, &line->operands.items[i], EFFECT_READ, flags, &filter);
 	}
 	follow_folders(&moved, line, &next_option, line->operands.count);
 	if (extracts) {

@@ -1,5 +1,6 @@
 /* Programs that use the network are never proven; this lists where they go and what they carry. */
 #include "analyzer/catalogue/tables.h"
+#include "analyzer/handlers/exclusions.h"
 
 #include <strings.h>
 
@@ -119,6 +120,11 @@ static void report_remote(struct call *call, const struct command_line *line,
 void handle_remote_copy(struct call *call, const struct command_line *line)
 {
 	bool recursive = command_line_option(line, "-r") || command_line_option(line, "-a");
+	/* rsync obeys the first rule that matches, and other rules may let a name back in. */
+	const struct walk_filter filter =
+		has_option_like(line, "--include") || command_line_option(line, "-f")
+			? (struct walk_filter){0}
+			: exclusions_before(call, line, line->operands.count);
 	VECTOR_EACH(operand, line->operands) {
 		const char *colon = operand->text ? remote_colon(operand->text) : NULL;
 		bool is_target = line->operands.count > 1 &&
@@ -130,7 +136,8 @@ void handle_remote_copy(struct call *call, const struct command_line *line)
 		if (is_target)
 			call_note(call, EFFECT_WRITE, operand->text, operand->span);
 		else
-			call_touch(call, operand, EFFECT_READ, recursive ? TOUCH_RECURSIVE : 0);
+			call_walk(call, operand, EFFECT_READ, recursive ? TOUCH_RECURSIVE : 0,
+			          &filter);
 		if (has_option_like(line, is_target ? "--delete" : "--remove-source-files"))
 			call_note(call, EFFECT_DELETE, operand->text, operand->span);
 	}

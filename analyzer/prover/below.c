@@ -92,7 +92,9 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	             arena_printf(prover->arena, "%s holds %s, which %s %s", met.written,
 	                          visit->relative, visit->link ? "leads to what is" : "is",
 	                          path_access_text(prover, access, visit->path)));
-	/* A secret that the sandbox would mask must not hide something worse further on. */
+	/* A yes must open every secret, and one must not hide something worse further on. */
+	if (access.outcome == ACCESS_SECRET)
+		return WALK_SKIP_BELOW;
 	return effect_changes_tree(met.kind) || access.outcome == ACCESS_OUTSIDE ? WALK_STOP
 	                                                                         : WALK_SKIP_BELOW;
 }

@@ -2,6 +2,8 @@
 
 #include "analyzer/decision/child.h"
 
+#include <unistd.h>
+
 enum { GIT_SECONDS = 3, MOST_FILES = 20000 };
 
 static bool reads_safely(struct evaluation *eval, const char *folder)
@@ -56,8 +58,8 @@ bool git_query_open(struct evaluation *eval, const struct invocation *command,
 	return repository->folder && repository->git && reads_safely(eval, repository->folder);
 }
 
-bool git_query_text(const struct git_query *repository, const char *words, const string_list *more,
-                    struct buffer *output)
+int git_query_run(const struct git_query *repository, const char *words, const string_list *more,
+                  struct buffer *output)
 {
 	struct arena *arena = repository->eval->arena;
 	struct child_request request = {.seconds = GIT_SECONDS, .limit = OUTPUT_LIMIT};
@@ -77,7 +79,23 @@ bool git_query_text(const struct git_query *repository, const char *words, const
 	}
 	for (size_t i = 0; more && i < more->count; i++)
 		VECTOR_PUSH(arena, request.arguments, more->items[i]);
-	return child_capture(request, output) == 0;
+	return child_capture(request, output);
+}
+
+bool git_query_text(const struct git_query *repository, const char *words, const string_list *more,
+                    struct buffer *output)
+{
+	return git_query_run(repository, words, more, output) == 0;
+}
+
+const char *git_query_top(const struct git_query *repository)
+{
+	struct arena *arena = repository->eval->arena;
+
+	for (const char *top = repository->folder; top[1]; top = path_parent(arena, top))
+		if (access(path_join(arena, top, ".git"), F_OK) == 0)
+			return top;
+	return repository->folder;
 }
 
 bool git_query_names(const struct git_query *repository, const char *words, const string_list *more,

@@ -27,6 +27,11 @@ bool git_query_open(struct evaluation *eval, const struct invocation *command,
 /* `words` are separated by spaces. False if git failed, or went past a limit. */
 bool git_query_text(const struct git_query *repository, const char *words, const string_list *more,
                     struct buffer *output);
+/* The same, with child_capture()'s status. */
+int git_query_run(const struct git_query *repository, const char *words, const string_list *more,
+                  struct buffer *output);
+/* The top of the work tree, from which git names the files of a diff. */
+const char *git_query_top(const struct git_query *repository);
 bool git_query_names(const struct git_query *repository, const char *words, const string_list *more,
                      string_list *names);
 struct git_selection git_query_selection(const struct git_query *repository, bool adds);

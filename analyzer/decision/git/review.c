@@ -1,8 +1,8 @@
 /* The secrets that `git add` and `git commit` would take in. */
 #include "analyzer/decision/git/key_text.h"
 #include "analyzer/decision/git/query.h"
+#include "analyzer/decision/secrets.h"
 #include "base/file.h"
-#include "policy/rules/secret_files.h"
 #include "policy/rules/secret_names.h"
 
 #include <sys/stat.h>
@@ -23,18 +23,32 @@ static void report(const struct git_query *repository, const char *file, const c
 }
 
 /* Staging a secret doesn't make it public yet, so the index's word doesn't count here. */
-static bool is_secret_file(const struct git_query *repository, const char *name)
+static bool is_secret_file(struct evaluation *eval, const char *path)
 {
-	const struct evaluation *eval = repository->eval;
-	struct secret_files files = {.arena = eval->arena, .roots = &eval->checker->roots};
-	const char *path = path_clean(eval->arena, repository->folder, name);
+	struct secret_files *files = &secrets_used(eval)->files;
 	const struct access access =
-		access_to_read(&eval->policy->sandbox.filesystem, files.roots, path);
+		access_to_read(&eval->policy->sandbox.filesystem, files->roots, path);
 
 	if (access.outcome != ACCESS_SECRET)
 		return access.outcome == ACCESS_DENIED;
 	return secret_test_of(access.builtin) <= SECRET_IF_PRESENT ||
-	       secret_file_judge(&files, access.builtin, path) != SECRECY_NONE;
+	       secret_file_judge(files, access.builtin, path) != SECRECY_NONE;
+}
+
+/* After a yes git must read the real file, or it would record the mask. */
+static bool report_secret_file(const struct git_query *repository, const char *folder,
+                               const char *name)
+{
+	struct evaluation *eval = repository->eval;
+	const char *path = path_clean(eval->arena, folder, name);
+	struct stat status;
+
+	if (!is_secret_file(eval, path))
+		return false;
+	report(repository, name, NULL);
+	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && secrets_is_masked(eval, path))
+		secrets_add_grant(eval, GRANT_READ, path);
+	return true;
 }
 
 static bool review_new_files(const struct git_query *repository, const string_list *names)
@@ -47,10 +61,8 @@ static bool review_new_files(const struct git_query *repository, const string_li
 	VECTOR_EACH(name, *names) {
 		const char *path = path_clean(arena, repository->folder, *name);
 		content.length = 0;
-		if (is_secret_file(repository, *name)) {
-			report(repository, *name, NULL);
+		if (report_secret_file(repository, repository->folder, *name))
 			continue;
-		}
 		if (lstat(path, &status) != 0 || !S_ISREG(status.st_mode))
 			continue;
 		if (file_read(path, left, &content) != 0)
@@ -79,9 +91,9 @@ static bool review_changes(const struct git_query *repository, const char *which
 	                     arena_printf(arena, "%s %s --name-only -z --", which, plain), paths,
 	                     &names))
 		return false;
+	const char *top = git_query_top(repository);
 	VECTOR_EACH(name, names)
-		if (is_secret_file(repository, *name))
-			report(repository, *name, NULL);
+		report_secret_file(repository, top, *name);
 	if (names.count == 0)
 		return true;
 	if (!git_query_text(repository,

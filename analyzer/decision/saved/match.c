@@ -61,6 +61,24 @@ static bool still_serves(struct evaluation *eval, struct profile *saved)
 	return true;
 }
 
+/* A name that has become a link to a secret, or a wildcard that now matches one, wasn't approved.
+ */
+static bool spells_out_its_secrets(struct evaluation *eval)
+{
+	VECTOR_EACH(effect, eval->proof->effects) {
+		if (effect->access.outcome != ACCESS_SECRET)
+			continue;
+		const char *word =
+			arena_strndup(eval->arena, eval->question->command + effect->span.start,
+		                      effect->span.end - effect->span.start);
+		const char *path =
+			heuristic_path_of_word(eval, effect->by ? effect->by->cwd : NULL, word);
+		if (!path || !text_equal(path, effect->path))
+			return false;
+	}
+	return true;
+}
+
 static const struct saved_answer *exact_answer(struct evaluation *eval, struct profile *profile)
 {
 	const struct question *question = eval->question;
@@ -70,7 +88,8 @@ static const struct saved_answer *exact_answer(struct evaluation *eval, struct p
 		if (grant->kind == SAVED_EXACT && strlen(grant->text) == question->length &&
 		    memcmp(grant->text, question->command, question->length) == 0 &&
 		    text_equal(grant->folder, eval->cwd) &&
-		    (profile->filesystem != PROFILE_NONE || !rules_program_is_shadowed(eval)) &&
+		    (profile->filesystem == PROFILE_NONE ? !rules_program_is_shadowed(eval)
+		                                         : spells_out_its_secrets(eval)) &&
 		    still_serves(eval, profile))
 			return grant;
 	}
@@ -113,7 +132,8 @@ static const struct saved_answer *prefix_answer(struct evaluation *eval, enum ap
 			profile->network = own->network;
 		profile->git_commits &= own->git_commits || own->filesystem == PROFILE_NONE;
 	}
-	if (profile->filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval))
+	if (needs_of(eval)->secret ||
+	    (profile->filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))
 		return NULL;
 	if (profile->filesystem == PROFILE_NONE)
 		*profile = profile_without_walls();
