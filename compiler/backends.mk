@@ -30,4 +30,9 @@ $(BUILD)/tools/make-default-bundle: $(OBJ)/compiler/bundle/make_default.o $(BACK
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_DYNAMIC) -o $@ $^ $(BACKENDS_LDLIBS)
 
+$(BUILD)/tools/make-filter: $(OBJ)/compiler/tools/make_filter.o $(BACKENDS_LIB) $(POLICY_LIB) \
+		$(RULES_LIB) $(BASE_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $(LINK_DYNAMIC) -o $@ $^ $(BACKENDS_LDLIBS)
+
 all: $(DEFAULT_BUNDLE_OBJECT)

@@ -1,6 +1,7 @@
 /*
- * polrun-proxy runs outside the walls and reads what the command sends, so all that it holds is
- * bounded. One thread accepts connections (serve.c), and each connection has its own (session.c).
+ * polrun-proxy runs outside the command's sandbox and reads what the command sends, so it has walls
+ * of its own (confine.c) and all that it holds is bounded. One thread accepts connections
+ * (serve.c), and each connection has its own (session.c).
  */
 #pragma once
 
@@ -34,6 +35,7 @@ struct proxy {
 	struct arena arena;
 	int control, namespace;
 	struct network_rules rules;
+	const char *managers[MANAGER_COUNT];
 	struct upstreams upstreams;
 	struct port_set fixed_ports; /* never published automatically */
 
@@ -43,9 +45,6 @@ struct proxy {
 	/* Shared. */
 	atomic_int connections;
 	pthread_mutex_t control_lock;
-	pthread_mutex_t registries_lock; /* held by the first connection while it asks `managers` */
-	const char *managers[MANAGER_COUNT];
-	struct arena registries_arena;
 	struct asker asker;
 	struct inside inside;
 };

@@ -1,4 +1,5 @@
 /* Ports of the sandbox, offered on the host's 127.0.0.1 and nowhere else. */
+#include "runtime/proxy/confine.h"
 #include "runtime/proxy/proxy.h"
 
 #include <errno.h>
@@ -11,7 +12,7 @@ static _Noreturn void make_sockets(int namespace, int channel)
 {
 	struct wire_record request;
 
-	if (!namespace_join(namespace))
+	if (!namespace_join(namespace) || proxy_confine())
 		_exit(1);
 	while (wire_receive(channel, &request)) {
 		int made = socket_open((int)request.number);

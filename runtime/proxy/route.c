@@ -2,26 +2,17 @@
 #include "policy/rules/address.h"
 #include "runtime/proxy/http.h"
 #include "runtime/proxy/proxy.h"
-#include "runtime/proxy/registries.h"
 
 #include <errno.h>
 #include <netdb.h>
 
 enum { ATTEMPT_LIMIT = 16, STAGGER_MS = 250, CONNECT_TIMEOUT_MS = 30000 };
 
-static struct domain_verdict judge(struct proxy *proxy, const struct endpoint *endpoint)
-{
-	pthread_mutex_lock(&proxy->registries_lock);
-	registries_discover(&proxy->registries_arena, proxy->managers, &proxy->rules.registries);
-	memset(proxy->managers, 0, sizeof proxy->managers);
-	pthread_mutex_unlock(&proxy->registries_lock);
-	return domain_judge(&proxy->rules, proxy->rules.mode, endpoint);
-}
-
 /* No name is looked up before this passes: a query alone would carry data out. */
 static bool name_is_allowed(struct proxy *proxy, struct event *event)
 {
-	struct domain_verdict verdict = judge(proxy, &event->endpoint);
+	struct domain_verdict verdict =
+		domain_judge(&proxy->rules, proxy->rules.mode, &event->endpoint);
 	const char *refusal = address_refusal_of_host(event->endpoint.host);
 
 	if (verdict.outcome == DOMAIN_DENIED || verdict.outcome == DOMAIN_OFF) {

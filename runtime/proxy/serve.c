@@ -1,7 +1,9 @@
 /* Reading the supervisor's instructions, then accepting connections until it is done or gone. */
 #include "base/version.h"
 #include "policy/rules/address.h"
+#include "runtime/proxy/confine.h"
 #include "runtime/proxy/proxy.h"
+#include "runtime/proxy/registries.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -159,20 +161,35 @@ static void reserve_port(struct proxy *proxy, const struct upstream *upstream)
 		port_set_add(&proxy->fixed_ports, upstream->endpoint.port);
 }
 
+static bool confine(struct proxy *proxy)
+{
+	const char *failed = proxy_confine();
+	struct event event = {0};
+
+	if (!failed)
+		return true;
+	event_set(&event, EVENT_PROXY, "polrun-proxy can't %s: %s", failed, strerror(errno));
+	proxy_report(proxy, &event);
+	return false;
+}
+
 int proxy_serve(struct proxy *proxy, int control)
 {
 	int capacity = raise_descriptor_limit();
 
 	proxy->control = control;
 	pthread_mutex_init(&proxy->control_lock, NULL);
-	pthread_mutex_init(&proxy->registries_lock, NULL);
 	/* Out of the project, whose own settings must not choose the registries. */
 	if (chdir("/") < 0 || !read_instructions(proxy))
 		return 1;
 	upstreams_from_environment(&proxy->arena, &proxy->upstreams);
 	reserve_port(proxy, &proxy->upstreams.plain);
 	reserve_port(proxy, &proxy->upstreams.tunnels);
+	/* These two start processes, which the walls forbid. Neither reads the command's bytes. */
+	registries_discover(&proxy->arena, proxy->managers, &proxy->rules.registries);
 	inside_start(&proxy->inside, proxy->namespace);
+	if (!confine(proxy))
+		return 1;
 	accept_until_stopped(proxy, capacity);
 
 	/* A moment for the command's last bytes to leave, and for open questions to be reported. */
