@@ -15,6 +15,7 @@ struct batch {
 	void *data;
 	char *bytes; /* only the pages that long lines reach ever become resident */
 	size_t start, scanned, end;
+	uint64_t dropped; /* how much input came before `bytes` */
 	struct arena output_arena, line_arena;
 	struct buffer output;
 	struct batch_line line;
@@ -100,6 +101,8 @@ static void handle(void *data)
 static void answer(struct batch *batch, size_t end, const char *error)
 {
 	const struct batch_line blank = {.number = batch->line.number + 1,
+	                                 .offset = batch->dropped + batch->start,
+	                                 .size = end - batch->start,
 	                                 .fresh = batch->has_waited};
 
 	batch->has_waited = false;
@@ -126,6 +129,7 @@ static bool refill(struct batch *batch)
 	if (batch->start)
 		memmove(batch->bytes, batch->bytes + batch->start, batch->end - batch->start);
 	batch->scanned = batch->end -= batch->start;
+	batch->dropped += batch->start;
 	batch->start = 0;
 	while ((got = read(batch->input, batch->bytes + batch->end, CHUNK)) < 0)
 		if (errno != EINTR)

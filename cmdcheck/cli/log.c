@@ -1,8 +1,11 @@
 /* cmdcheck log: the audit log, with each decision and its outcome on one line. */
 #include "cmdcheck/cli/log_files.h"
+#include "cmdcheck/cli/log_index.h"
 #include "cmdcheck/hosts/settings.h"
 
 #include <stdlib.h>
+
+enum { OUTPUT_CHUNK = 64 << 10 };
 
 static const char help[] =
 	"Usage: cmdcheck log [FILE...] [--last N] [--decision DECISION] [OPTIONS]\n"
@@ -18,17 +21,8 @@ static const char help[] =
 struct listing {
 	struct log_reading reading;
 	const char *decision;
-	json_t *records, *by_id;
+	struct log_index *index;
 };
-
-static bool add_outcome(json_t *record, const json_t *outcome)
-{
-	json_t *copy = json_deep_copy(outcome);
-
-	json_object_del(copy, "event");
-	json_object_del(copy, "time");
-	return json_object_update_new(record, copy) == 0;
-}
 
 static void take_line(struct arena *arena, const struct batch_line *line, struct buffer *out,
                       void *data)
@@ -38,20 +32,29 @@ static void take_line(struct arena *arena, const struct batch_line *line, struct
 	const char *id = settings_text(line->object, "id");
 	const char *decision = settings_text(line->object, "decision");
 
-	(void)out;
+	(void)arena, (void)out;
 	if (!event || !id) {
 		log_skip(&listing->reading, line,
 		         line->object ? "not an audit record" : line->error);
 	} else if (text_equal(event, "outcome")) {
-		json_t *record = json_object_get(listing->by_id, id);
-		if (record && !add_outcome(record, line->object))
-			arena_fail(arena);
+		log_index_add_outcome(listing->index, id, log_place_of(&listing->reading, line));
 	} else if (decision && (!listing->decision || text_equal(decision, listing->decision))) {
-		json_t *record = json_deep_copy(line->object);
-		if (json_array_append_new(listing->records, record) != 0 ||
-		    json_object_set(listing->by_id, id, record) != 0)
-			arena_fail(arena);
+		log_index_add_decision(listing->index, id, log_place_of(&listing->reading, line));
 	}
+}
+
+static const json_t *read_record(struct arena *arena, struct log_entry entry)
+{
+	json_t *record = log_read_again(arena, entry.decision);
+
+	if (!entry.outcome.size)
+		return record;
+	json_t *outcome = log_read_again(arena, entry.outcome);
+	json_object_del(outcome, "event");
+	json_object_del(outcome, "time");
+	if (json_object_update(record, outcome) != 0)
+		arena_fail(arena);
+	return record;
 }
 
 static const char *field(struct arena *arena, const json_t *record, const char *key,
@@ -73,10 +76,8 @@ static const char *outcome_of(struct arena *arena, const json_t *record)
 	                    json_number_value(json_object_get(record, "durationMs")));
 }
 
-static void add_record(struct buffer *out, const json_t *record)
+static void add_record(struct arena *arena, struct buffer *out, const json_t *record)
 {
-	struct arena *arena = out->arena;
-
 	buffer_printf(out, "%s  %-7s  %-7s  %-16s  %s", field(arena, record, "time", "-"),
 	              field(arena, record, "caller", "-"), field(arena, record, "decision", "-"),
 	              outcome_of(arena, record), field(arena, record, "command", "(not kept)"));
@@ -88,8 +89,7 @@ static void add_record(struct buffer *out, const json_t *record)
 
 int cli_log_main(struct arena *arena, int argc, char **argv)
 {
-	struct listing listing = {.records = json_hold(arena, json_array()),
-	                          .by_id = json_hold(arena, json_object())};
+	struct listing listing = {0};
 	const char *last = NULL;
 	const struct cli_flag flags[] = {{"last", .value = &last},
 	                                 {"decision", .value = &listing.decision}};
@@ -98,6 +98,7 @@ int cli_log_main(struct arena *arena, int argc, char **argv)
 	                  &(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags),
 	                                       SIZE_MAX});
 	const size_t most = log_count_flag("last", last, SIZE_MAX);
+	struct arena *scratch = ARENA_NEW(arena, struct arena);
 	struct buffer out = {.arena = arena};
 
 	if (listing.decision && !TEXT_IN(listing.decision, policy_decision_names))
@@ -105,17 +106,23 @@ int cli_log_main(struct arena *arena, int argc, char **argv)
 	/* Only the default place depends on the policy, which may be what is broken. */
 	listing.reading = log_files(
 		arena, &options, options.operands.count ? NULL : cli_open_checker(arena, &options));
+	listing.reading.keeps_lines = true;
+	listing.index = log_index_new(arena, most);
 	log_read(&listing.reading, take_line, &listing);
 
-	const size_t count = json_array_size(listing.records);
-	for (size_t i = count > most ? count - most : 0; i < count; i++) {
-		const json_t *record = json_array_get(listing.records, i);
+	const size_t count = log_index_count(listing.index);
+	scratch->escape = arena->escape;
+	for (size_t i = 0; i < count; i++) {
+		const json_t *record = read_record(scratch, log_index_get(listing.index, i));
 		if (options.json)
 			buffer_printf(&out, "%s\n",
-			              settings_dump(arena, record,
+			              settings_dump(scratch, record,
 			                            JSON_COMPACT | JSON_REAL_PRECISION(15)));
 		else
-			add_record(&out, record);
+			add_record(scratch, &out, record);
+		arena_free(scratch);
+		if (out.length >= OUTPUT_CHUNK)
+			cli_print(&out);
 	}
 	cli_print(&out);
 	return !count && listing.reading.skipped ? EXIT_BAD_INPUT : EXIT_SUCCESS;

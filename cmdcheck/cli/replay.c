@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { DEFAULT_TOP = 10, EXAMPLE_WIDTH = 60 };
+enum { DEFAULT_TOP = 10, EXAMPLE_WIDTH = 60, OPEN_WORKSPACES = 32 };
 enum { TERMINAL_PAUSE = 100000, FILE_PAUSE = 2000000 }; /* between progress lines, in µs */
 
 static const char help[] =
@@ -27,6 +27,7 @@ static const char help[] =
 	"  cmdcheck replay --policy draft.yaml commands.jsonl\n";
 
 struct workspace_checker {
+	struct arena arena;
 	const char *workspace;
 	const struct checker *checker;
 };
@@ -35,7 +36,8 @@ struct replay {
 	struct arena *arena;
 	struct log_reading reading;
 	const struct checker *checker;
-	VECTOR(struct workspace_checker) others;
+	struct workspace_checker *others; /* a ring: the oldest makes room */
+	size_t opened;
 	size_t commands, redacted, decisions[DECISION_SANDBOX + 1];
 	size_t asked_before; /* a line with no recorded decision counts as one that asked */
 	size_t saved, added;
@@ -48,23 +50,32 @@ struct replay {
 static const struct checker *checker_for(struct replay *replay, const char *workspace)
 {
 	struct checker_options options = replay->checker->options;
-	struct buffer messages = {.arena = replay->arena};
 
 	if (!workspace || options.workspace)
 		return replay->checker;
-	VECTOR_EACH(other, replay->others)
-		if (text_equal(other->workspace, workspace))
-			return other->checker;
-	options.workspace = options.cwd = arena_strdup(replay->arena, workspace);
-	const struct checker *checker = checker_open(replay->arena, &options, &messages);
-	if (!checker) {
+	for (size_t i = 0; i < OPEN_WORKSPACES; i++)
+		if (replay->others[i].checker && text_equal(replay->others[i].workspace, workspace))
+			return replay->others[i].checker;
+
+	struct workspace_checker *other = &replay->others[replay->opened++ % OPEN_WORKSPACES];
+	struct buffer messages = {.arena = &other->arena};
+
+	arena_free(&other->arena);
+	other->arena.escape = replay->arena->escape;
+	other->workspace = options.workspace = options.cwd = arena_strdup(&other->arena, workspace);
+	other->checker = checker_open(&other->arena, &options, &messages);
+	if (!other->checker) {
 		fprintf(stderr, "%scmdcheck: its commands are judged in this workspace instead\n",
 		        buffer_text(&messages));
-		checker = replay->checker;
+		other->checker = replay->checker;
 	}
-	VECTOR_PUSH(replay->arena, replay->others,
-	            (struct workspace_checker){options.workspace, checker});
-	return checker;
+	return other->checker;
+}
+
+static void close_workspaces(void *others)
+{
+	for (size_t i = 0; i < OPEN_WORKSPACES; i++)
+		arena_free(&((struct workspace_checker *)others)[i].arena);
 }
 
 static const char *folder_for(struct arena *arena, const struct checker *checker,
@@ -275,6 +286,8 @@ int cli_replay_main(struct arena *arena, int argc, char **argv)
 	                        .on_terminal = isatty(STDERR_FILENO)};
 	struct buffer out = {.arena = arena};
 
+	replay.others = ARENA_ARRAY(arena, struct workspace_checker, OPEN_WORKSPACES);
+	arena_defer(arena, close_workspaces, replay.others);
 	replay.reading = log_files(arena, &options, replay.checker);
 	log_read(&replay.reading, take_line, &replay);
 	show_progress(&replay, true);
