@@ -41,15 +41,41 @@ class Agent:
         """What the host told the model about each call."""
         return json.loads(self.results_file.read_text()) if self.results_file.exists() else []
 
-    def run(self, commands, *flags):
+    def run(self, commands, *flags, **options):
         done = self.machine.run(*self.session(commands, self.headless(*flags)),
-                                env=self.environment, input="")
+                                env=self.environment, input="", **options)
         assert len(self.results()) == len(commands), done.stdout + done.stderr
         return self.results()
 
     def open_terminal(self, commands, *flags):
         return Terminal(self.machine, self.session(commands, self.interactive(*flags)),
                         self.environment)
+
+
+class Claude(Agent):
+    name = "claude"
+    processor = {"x86_64": "x64", "aarch64": "arm64"}.get(os.uname().machine)
+    program = MODULES / f"@anthropic-ai/claude-code-linux-{processor}/claude"
+    key = "not-a-real-key-0123456789"
+
+    def __init__(self, machine):
+        super().__init__(machine)
+        (machine.base / "tmp").mkdir()
+        self.environment = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{PORT}", "SHELL": "/bin/bash",
+                            "ANTHROPIC_API_KEY": self.key, "DISABLE_AUTOUPDATER": "1",
+                            "CLAUDE_CODE_TMPDIR": str(machine.base / "tmp")}
+        machine.write(machine.home / ".claude.json", json.dumps({
+            "hasCompletedOnboarding": True, "customApiKeyResponses": {"approved": [self.key[-20:]]},
+            "projects": {str(machine.workspace): {"hasTrustDialogAccepted": True}}}))
+
+    def call(self, command):
+        return {"command": command}
+
+    def headless(self, *flags):
+        return [self.program, "-p", "go", *(flags or ["--permission-mode", "acceptEdits"])]
+
+    def interactive(self, *flags):
+        return [self.program, *flags]
 
 
 class Codex(Agent):

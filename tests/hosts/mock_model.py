@@ -5,6 +5,7 @@ CALLS is a JSON file: a list of tool arguments. The tool results that the host s
 written to RESULTS. It serves for as long as PROGRAM runs, in a network namespace of its own.
 """
 
+import ctypes
 import http.server
 import json
 import subprocess
@@ -41,16 +42,52 @@ def gemini_api(request, calls):
                                       "finishReason": "STOP"}]}]
 
 
+def messages_api(request, calls):
+    """Claude Code. A call may name its "tool"."""
+    results = [json.dumps(block["content"]) for turn in request["messages"]
+               for block in turn["content"] if isinstance(block, dict)
+               if block["type"] == "tool_result"]
+    if request.get("tools") and len(results) < len(calls):
+        call = dict(calls[len(results)])
+        block = {"type": "tool_use", "id": f"toolu_{len(results)}", "input": {},
+                 "name": call.pop("tool", "Bash")}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(call)}, "tool_use"
+    else:
+        block = {"type": "text", "text": ""}
+        delta, stop = {"type": "text_delta", "text": "done"}, "end_turn"
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    return results, [
+        {"type": "message_start", "message": {
+            "id": f"msg_{len(results)}", "type": "message", "role": "assistant", "content": [],
+            "model": request["model"], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"}]
+
+
+def count_tokens(request, calls):
+    return [], [{"input_tokens": 1}]
+
+
+APIS = {"responses": responses_api, "messages": messages_api, "count_tokens": count_tokens}
+
+
+def as_event(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        api = responses_api if self.path.endswith("/responses") else gemini_api
+        api = APIS.get(self.path.partition("?")[0].rpartition("/")[2], gemini_api)
         results, events = api(request, self.server.calls)
         if results:
             self.server.results.write_text(json.dumps(results))
-        streamed = ":generateContent" not in self.path
-        body = "".join(f"data: {json.dumps(event)}\n\n" if streamed else json.dumps(event)
-                       for event in events).encode()
+        streamed = ":generateContent" not in self.path and api is not count_tokens
+        body = "".join(map(as_event if streamed else json.dumps, events)).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
         self.send_header("Content-Length", str(len(body)))
@@ -64,6 +101,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
 def main():
     calls, results, *program = sys.argv[1:]
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    # Claude Code would obey this machine's managed settings.
+    if Path("/etc/claude-code").is_dir() and ctypes.CDLL(None).mount(
+            b"none", b"/etc/claude-code", b"tmpfs", ctypes.c_ulong(0), None):
+        sys.exit("can't cover /etc/claude-code")
     server = http.server.ThreadingHTTPServer(("127.0.0.1", PORT), Handler)
     server.calls = json.loads(Path(calls).read_text())
     server.results = Path(results)

@@ -1,9 +1,10 @@
-# make test-hosts drives the real Codex and Gemini CLIs. It fetches them once, about 500 MB, to
-# a folder that the ordinary user who runs the tests can read.
+# make test-hosts drives the real Claude Code, Codex and Gemini CLI. It fetches them once, about
+# 750 MB, to a folder that the ordinary user who runs the tests can read.
+CLAUDE_VERSION := 2.1.358
 CODEX_VERSION := 0.177.3
 GEMINI_VERSION := 0.72.0
 HOSTS_CACHE ?= /var/tmp/cmdcheck-hosts.$(shell id -u)
-HOSTS_FETCHED = $(HOSTS_CACHE)/codex-$(CODEX_VERSION)-gemini-$(GEMINI_VERSION)
+HOSTS_FETCHED = $(HOSTS_CACHE)/claude-$(CLAUDE_VERSION)-codex-$(CODEX_VERSION)-gemini-$(GEMINI_VERSION)
 
 .PHONY: test-hosts fetch-hosts test-managers hosts-cache
 hosts-cache:
@@ -14,6 +15,7 @@ hosts-cache:
 fetch-hosts: hosts-cache
 	@test -e '$(HOSTS_FETCHED)' || { umask 022 && \
 		npm install --silent --ignore-scripts --no-audit --no-fund --prefix '$(HOSTS_CACHE)' \
+			@anthropic-ai/claude-code@$(CLAUDE_VERSION) \
 			@openai/codex@$(CODEX_VERSION) @google/gemini-cli@$(GEMINI_VERSION) && \
 		touch '$(HOSTS_FETCHED)'; }
 
