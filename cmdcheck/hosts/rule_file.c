@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_NESTING = 16 };
+enum { MOST_NESTING = 16, MOST_REPEATED = 1 << 20 };
 
 struct reader {
 	struct arena *arena;
@@ -14,6 +14,7 @@ struct reader {
 	const char *counted; /* lines are counted up to here */
 	uint32_t line;
 	struct rule_record variables;
+	size_t repeated; /* the items that uses of variables stand for */
 };
 
 static struct origin here(struct reader *reader)
@@ -126,8 +127,12 @@ static bool take_member(struct reader *reader, const char *key, struct literal *
 {
 	struct literal member = {0};
 
-	if (depth == MOST_NESTING || !take_literal(reader, &member, depth + 1))
+	if (depth == MOST_NESTING || !take_literal(reader, &member, depth + 1) ||
+	    depth + member.height >= MOST_NESTING)
 		return false;
+	table->size += member.size + 1;
+	if (table->height <= member.height)
+		table->height = member.height + 1;
 	member.key = key;
 	VECTOR_PUSH(reader->arena, table->items, member);
 	return true;
@@ -165,9 +170,13 @@ static bool take_literal(struct reader *reader, struct literal *literal, unsigne
 	if (!literal->text || reader->syntax == SYNTAX_TOML)
 		return literal->text != NULL;
 	const struct literal *variable = rule_field(&reader->variables, literal->text);
-	if (variable)
+	if (variable) {
+		/* Each line of `a = [a, a]` doubles the work of whoever walks the result. */
 		*literal = *variable;
-	return variable || text_equal(literal->text, "True") || text_equal(literal->text, "False");
+		reader->repeated += variable->size;
+		return reader->repeated <= MOST_REPEATED;
+	}
+	return text_equal(literal->text, "True") || text_equal(literal->text, "False");
 }
 
 static bool take_statement(struct reader *reader, rule_records *records)

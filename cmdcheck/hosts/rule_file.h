@@ -14,6 +14,8 @@ enum rule_syntax { SYNTAX_STARLARK, SYNTAX_TOML };
 struct literal {
 	const char *key, *text;
 	VECTOR(struct literal) items;
+	size_t size;     /* how many items it holds, at any depth */
+	unsigned height; /* how deep they go */
 };
 
 struct rule_record {

@@ -3,6 +3,9 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
+
+enum { MOST_SIZE = 4096, MOST_DEPTH = 32, ANCHOR_SIZE = 128 };
 
 static bool add_escape(struct buffer *out, char letter, bool in_set)
 {
@@ -86,6 +89,71 @@ static const char *as_posix(struct arena *arena, const char *at)
 	return buffer_text(&out);
 }
 
+/* The ] of a set that add_set() or add_escape() wrote. */
+static const char *end_of_set(const char *at)
+{
+	at += at[1] == '^' ? 2 : 1;
+	for (const char *first = at; at[1] && (*at != ']' || at == first); at++)
+		if (text_starts_with(at, "[:") && strstr(at, ":]"))
+			at = strstr(at, ":]") + 1;
+	return at;
+}
+
+/* The greatest number in {2,5}; 2 for +, which is written out as xx*. Moves `at` to its end. */
+static size_t take_copies(const char **at)
+{
+	size_t most = 1;
+
+	if (**at == '+')
+		return 2;
+	for (char *end; **at != '}' && (*at)[1] && strchr("0123456789,}", (*at)[1]);) {
+		if (!isdigit((unsigned char)*++*at))
+			continue;
+		const size_t count = strtoul(*at, &end, 10);
+		most = count > MOST_SIZE ? MOST_SIZE : count >= most ? count + 1 : most;
+		*at = end - 1;
+	}
+	return most;
+}
+
+/*
+ * The C library writes each repetition out, and its time and memory grow exponentially with nested
+ * repetitions and with anchors. So the size is estimated first.
+ */
+static bool is_affordable(const char *at)
+{
+	size_t sizes[MOST_DEPTH + 1] = {0}, depth = 0, last = 0;
+
+	for (; *at; at++) {
+		size_t size = 1;
+
+		if (*at == '(') {
+			if (depth == MOST_DEPTH)
+				return false;
+			sizes[++depth] = last = 0;
+			continue;
+		}
+		if (strchr("*+?{", *at)) {
+			/* RE2 refuses a repetition of a repetition too. */
+			if (!last)
+				return false;
+			size += last * (strchr("+{", *at) ? take_copies(&at) - 1 : 0);
+			last = 0;
+		} else {
+			if (*at == ')' && depth)
+				size += sizes[depth--];
+			else if (*at == '[')
+				at = end_of_set(at);
+			else if (*at == '\\' ? strchr("bB", *++at) : strchr("^$", *at))
+				size = ANCHOR_SIZE;
+			last = size;
+		}
+		if ((sizes[depth] += size) > MOST_SIZE)
+			return false;
+	}
+	return true;
+}
+
 static void free_pattern(void *pattern)
 {
 	regfree(pattern);
@@ -96,7 +164,8 @@ const regex_t *script_regex_compile(struct arena *arena, const char *written)
 	const char *posix = as_posix(arena, written);
 	regex_t *pattern = ARENA_NEW(arena, regex_t);
 
-	if (!posix || regcomp(pattern, posix, REG_EXTENDED | REG_NOSUB) != 0)
+	if (!posix || !is_affordable(posix) ||
+	    regcomp(pattern, posix, REG_EXTENDED | REG_NOSUB) != 0)
 		return NULL;
 	arena_defer(arena, free_pattern, pattern);
 	return pattern;

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -29,4 +31,18 @@ static inline const char *fuzz_text(struct arena *arena, const uint8_t *data, si
 	FUZZ_REQUIRE(text);
 	arena_defer(arena, free, text);
 	return text;
+}
+
+/* The path of a file that holds the input, until the next call. */
+static inline const char *fuzz_file(const uint8_t *data, size_t size)
+{
+	static char path[32];
+	static int file = -1;
+
+	if (file < 0) {
+		file = memfd_create("input", MFD_CLOEXEC);
+		snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+	}
+	FUZZ_REQUIRE(ftruncate(file, 0) == 0 && pwrite(file, data, size, 0) == (ssize_t)size);
+	return path;
 }
