@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { MOST_SIZE = 4096, MOST_DEPTH = 32, ANCHOR_SIZE = 128 };
+enum { MOST_SIZE = 4096, MOST_DEPTH = 32, ANCHOR_SIZE = 128, EMPTY_LOOP_SIZE = 256 };
 
 static bool add_escape(struct buffer *out, char letter, bool in_set)
 {
@@ -116,42 +116,64 @@ static size_t take_copies(const char **at)
 	return most;
 }
 
+struct part {
+	size_t size;
+	bool has_anchor, may_be_empty;
+};
+
+static const char *measure_group(const char *at, unsigned depth, struct part *group);
+
+/* These return where they stopped, or NULL if the expression is too costly. */
+static const char *measure_item(const char *at, unsigned depth, struct part *item)
+{
+	*item = (struct part){.size = 1};
+	if (*at == '(')
+		at = depth < MOST_DEPTH ? measure_group(at + 1, depth + 1, item) : NULL;
+	else if (*at == '[')
+		at = end_of_set(at);
+	else if (*at == '\\' ? strchr("bB", *++at) : strchr("^$", *at))
+		*item = (struct part){ANCHOR_SIZE, true, true};
+	if (!at || !*at)
+		return NULL;
+	while (*++at && strchr("*+?{", *at)) {
+		const bool loops_over_nothing = item->may_be_empty && *at != '?';
+
+		if (loops_over_nothing && item->has_anchor)
+			return NULL;
+		item->size += loops_over_nothing ? EMPTY_LOOP_SIZE : 1;
+		item->may_be_empty |= *at == '{' ? !strtoul(at + 1, NULL, 10) : *at != '+';
+		item->size *= strchr("+{", *at) ? take_copies(&at) : 1;
+		if (item->size > MOST_SIZE)
+			return NULL;
+	}
+	return at;
+}
+
 /*
  * The C library writes each repetition out, and its time and memory grow exponentially with nested
- * repetitions and with anchors. So the size is estimated first.
+ * repetitions, anchors and loops that can match nothing. So the size is estimated first.
  */
-static bool is_affordable(const char *at)
+static const char *measure_group(const char *at, unsigned depth, struct part *group)
 {
-	size_t sizes[MOST_DEPTH + 1] = {0}, depth = 0, last = 0;
+	bool branch_may_be_empty = true;
+	struct part item;
 
-	for (; *at; at++) {
-		size_t size = 1;
-
-		if (*at == '(') {
-			if (depth == MOST_DEPTH)
-				return false;
-			sizes[++depth] = last = 0;
-			continue;
+	while (*at && (*at != ')' || !depth)) {
+		if (*at == '|') {
+			group->may_be_empty |= branch_may_be_empty;
+			branch_may_be_empty = true;
+			group->size++;
+			at++;
+		} else if ((at = measure_item(at, depth, &item))) {
+			group->size += item.size;
+			group->has_anchor |= item.has_anchor;
+			branch_may_be_empty &= item.may_be_empty;
 		}
-		if (strchr("*+?{", *at)) {
-			/* RE2 refuses a repetition of a repetition too. */
-			if (!last)
-				return false;
-			size += last * (strchr("+{", *at) ? take_copies(&at) - 1 : 0);
-			last = 0;
-		} else {
-			if (*at == ')' && depth)
-				size += sizes[depth--];
-			else if (*at == '[')
-				at = end_of_set(at);
-			else if (*at == '\\' ? strchr("bB", *++at) : strchr("^$", *at))
-				size = ANCHOR_SIZE;
-			last = size;
-		}
-		if ((sizes[depth] += size) > MOST_SIZE)
-			return false;
+		if (!at || group->size > MOST_SIZE)
+			return NULL;
 	}
-	return true;
+	group->may_be_empty |= branch_may_be_empty;
+	return at;
 }
 
 static void free_pattern(void *pattern)
@@ -164,7 +186,7 @@ const regex_t *script_regex_compile(struct arena *arena, const char *written)
 	const char *posix = as_posix(arena, written);
 	regex_t *pattern = ARENA_NEW(arena, regex_t);
 
-	if (!posix || !is_affordable(posix) ||
+	if (!posix || !measure_group(posix, 0, &(struct part){0}) ||
 	    regcomp(pattern, posix, REG_EXTENDED | REG_NOSUB) != 0)
 		return NULL;
 	arena_defer(arena, free_pattern, pattern);
