@@ -32,9 +32,10 @@ static const char *add_rules(struct arena *arena, const struct host_call *call,
 {
 	static const struct permissions_dialect dialect = {"Shell", "Read", "Write", true};
 	const char *folder = host_folder(arena, &host_cursor, checker->roots.home);
-	const struct permissions_file user = {path_join(arena, folder, "cli-config.json"), "/"};
+	const struct permissions_file user = {path_join(arena, folder, "cli-config.json"), "/",
+	                                      NULL};
 	const struct permissions_file project = {
-		path_join(arena, call->project, ".cursor/cli.json"), "/"};
+		path_join(arena, call->project, ".cursor/cli.json"), "/", NULL};
 	const char *problem = permissions_add(arena, &dialect, &user, call, limits);
 
 	return problem ? problem : permissions_add(arena, &dialect, &project, call, limits);
@@ -53,7 +54,7 @@ const struct host host_cursor = {
 	.name = "cursor",
 	.title = "Cursor",
 	.marker = "cursor_version",
-	.traits = HOST_ASKS_AT_GATE | HOST_KEEPS_FOLDER,
+	.traits = HOST_ASKS_AT_GATE | HOST_MAY_SKIP_QUESTIONS | HOST_KEEPS_FOLDER,
 	.folder = ".cursor",
 	.settings_file = "hooks.json",
 	.settings_have_version = true,

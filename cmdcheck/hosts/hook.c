@@ -136,6 +136,12 @@ static void explain_yes(struct visit *visit)
 	                                  profile_text(visit->arena, &visit->answer->profile)));
 }
 
+static bool is_wider_than_policy(const struct profile *profile, const struct policy *policy)
+{
+	return profile->filesystem == PROFILE_NONE || profile->grants.count ||
+	       profile->network > policy->sandbox.network.mode;
+}
+
 /* Some hosts run a command whose question they can't put. */
 static void refuse_unaskable(struct visit *visit)
 {
@@ -149,23 +155,27 @@ static void refuse_unaskable(struct visit *visit)
 	                                visit->checker->roots.home)))
 		why = arena_printf(visit->arena, "%s can't ask until you run `cmdcheck install %s`",
 		                   host->title, host->name);
+	/* Nothing tells us that a person said yes, so a question there can open no wall. */
+	if (!why && host->traits & HOST_MAY_SKIP_QUESTIONS &&
+	    is_wider_than_policy(&visit->answer->profile, visit->checker->policy))
+		why = arena_printf(visit->arena,
+		                   "%s may run a command without putting our question. The person "
+		                   "can start it in a terminal with `cmdcheck run`, and save their "
+		                   "answer there",
+		                   host->title);
 	if (!why)
 		return;
 	visit->reply.decision = "deny";
 	add_to_reason(visit, arena_printf(visit->arena, "this needs a person's yes, but %s", why));
 }
 
-/* The command reached a gate unwrapped, so a yes starts it with no walls at all. */
+/* The command reached a gate unwrapped, so it would start with no walls at all. */
 static void answer_unwrapped(struct visit *visit)
 {
-	const struct policy *policy = visit->checker->policy;
-	const bool must_be_walled = policy->sandbox_enabled == SWITCH_ON ||
-	                            policy->commands.offline || !policy->allow_unsandboxed_commands;
-
 	if (visit->answer->decision == DECISION_ALLOW ||
 	    visit->answer->profile.filesystem == PROFILE_NONE)
 		return;
-	visit->reply.decision = must_be_walled ? "deny" : "ask";
+	visit->reply.decision = "deny";
 	add_to_reason(visit, "it was not wrapped, and would run outside the sandbox");
 }
 
@@ -259,7 +269,9 @@ static const char *pass_gate(struct visit *visit)
 	if (problem)
 		return problem;
 	visit->reply.decision = visit->answer->decision == DECISION_DENY ? "deny" : "ask";
-	if (visit->answer->decision != DECISION_DENY)
+	if (visit->answer->decision == DECISION_ASK)
+		refuse_unaskable(visit);
+	if (text_equal(visit->reply.decision, "ask"))
 		explain_yes(visit);
 	return NULL;
 }

@@ -55,6 +55,9 @@ static const struct host_event *event_of(const struct host *host, const json_t *
 
 	if (!tool)
 		tool = settings_text(body, "toolName");
+	for (const char *const *other = host->other_tools; tool && other && *other; other++)
+		if (text_equal(tool, *other))
+			tool = host->events->tool;
 	HOST_EACH_EVENT(event, host)
 		if ((!name || strcasecmp(name, event->name) == 0) &&
 		    (event->tool ? !tool || strcasecmp(tool, event->tool) == 0 : !tool) &&
@@ -88,6 +91,9 @@ const char *host_read_request(struct arena *arena, const struct host *host, cons
 	if (problem)
 		return problem;
 	request->call.command = settings_text(request->input, "command");
+	if (!request->call.command && request->command_is_optional &&
+	    !json_object_get(request->input, "command"))
+		return NULL;
 	if (!request->call.command)
 		return "the request has no command";
 	if (!request->call.cwd || *request->call.cwd != '/')

@@ -17,9 +17,10 @@ struct host_request {
 	const json_t *input; /* the tool's arguments */
 	const struct host_event *event;
 	const char *chat;
-	const char *cannot_ask; /* why an `ask` would reach nobody */
-	bool project_is_stated; /* otherwise the chat's first project is kept */
-	bool mode_is_presumed;  /* the call's limits on writing are a guess, on the safe side */
+	const char *cannot_ask;   /* why an `ask` would reach nobody */
+	bool project_is_stated;   /* otherwise the chat's first project is kept */
+	bool mode_is_presumed;    /* the call's limits on writing are a guess, on the safe side */
+	bool command_is_optional; /* the tool has other uses */
 	enum shell shell;
 	struct host_call call;
 };
@@ -35,6 +36,7 @@ enum host_trait {
 	HOST_ASKS_BY_RULE = 1 << 1,     /* and so does its ask */
 	HOST_KEEPS_FOLDER = 1 << 2,     /* a `cd` lasts until the next command */
 	HOST_ASKS_AT_GATE = 1 << 3,
+	HOST_MAY_SKIP_QUESTIONS = 1 << 4, /* it may start a command whose question it never put */
 };
 
 struct wrapper;
@@ -49,6 +51,7 @@ struct host {
 	const char *command_key;
 	bool settings_have_version;
 	struct host_event events[2];
+	const char *const *other_tools; /* that run commands too; ends in NULL */
 	const char *const *environment; /* what it sets for commands, but not for hooks */
 
 	/* Fills in what is particular to the host. These return NULL, or what is wrong. */

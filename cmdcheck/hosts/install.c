@@ -54,8 +54,7 @@ static bool is_our_hook(const struct host *host, const json_t *entry)
 	        text_starts_with(command + program - strlen("cmdcheck"), "cmdcheck hook "));
 }
 
-/* An entry is a hook, or a group with a list of them. */
-static json_t *our_hook_in(const struct host *host, json_t *entries)
+json_t *install_find_hook(const struct host *host, json_t *entries)
 {
 	json_t *entry, *found = NULL;
 
@@ -63,7 +62,7 @@ static json_t *our_hook_in(const struct host *host, json_t *entries)
 		if (!found)
 			found = is_our_hook(host, entry)
 			                ? entry
-			                : our_hook_in(host, json_object_get(entry, "hooks"));
+			                : install_find_hook(host, json_object_get(entry, "hooks"));
 	return found;
 }
 
@@ -362,7 +361,7 @@ const char *install_inspect(struct arena *arena, const struct installation *inst
 
 	*state = (struct hook_state){0};
 	HOST_EACH_EVENT(event, host) {
-		const json_t *hook = our_hook_in(host, json_object_get(hooks, event->name));
+		const json_t *hook = install_find_hook(host, json_object_get(hooks, event->name));
 		if (hook)
 			state->command = settings_text(hook, host->command_key);
 		else

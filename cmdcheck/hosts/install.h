@@ -28,3 +28,5 @@ struct hook_state {
 
 const char *install_inspect(struct arena *arena, const struct installation *installation,
                             struct hook_state *state);
+/* Our hook among a list of entries, or NULL. An entry is a hook, or a group with a list of them. */
+json_t *install_find_hook(const struct host *host, json_t *entries);

@@ -61,6 +61,7 @@ static void add_path(const struct rule_reader *reader, struct permission_rule ru
                      enum permission_tool tool, const char *pattern)
 {
 	const struct host_call *call = reader->call;
+	const char *project = reader->file->project ? reader->file->project : call->project;
 
 	rule.tool = tool;
 	if (!*pattern || text_starts_with(pattern, "//")) {
@@ -72,11 +73,11 @@ static void add_path(const struct rule_reader *reader, struct permission_rule ru
 	} else if (*pattern == '/') {
 		add_below(reader, rule, reader->file->root, pattern);
 	} else if (text_starts_with(pattern, "./") || text_starts_with(pattern, "../")) {
-		add_below(reader, rule, call->project, pattern);
-		if (!text_equal(call->cwd, call->project))
+		add_below(reader, rule, project, pattern);
+		if (!text_equal(call->cwd, project))
 			add_below(reader, rule, call->cwd, pattern);
 	} else {
-		add_below(reader, rule, call->project, path_join(reader->arena, "**", pattern));
+		add_below(reader, rule, project, path_join(reader->arena, "**", pattern));
 	}
 }
 

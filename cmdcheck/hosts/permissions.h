@@ -5,7 +5,8 @@
 
 struct permissions_file {
 	const char *path;
-	const char *root; /* what a path with one leading slash starts from */
+	const char *root;    /* what a path with one leading slash starts from */
+	const char *project; /* what a relative path starts from; NULL: the chat's project */
 };
 
 struct permissions_dialect {

@@ -9,6 +9,7 @@ import unittest
 
 from tests.support.harness import BIN, BUILD, SANITIZED, needs
 from tests.support.hosts import HOSTS, POLICY, HookTest, read_reply, request
+from tests.support.terminal import Terminal
 
 
 class Replies(HookTest):
@@ -48,8 +49,8 @@ class Replies(HookTest):
         never = self.ask("codex", "touch asked", permission_mode="bypassPermissions")
         self.assertEqual(never.decision, "deny")
 
-    def gate(self, command):
-        return read_reply(self.machine.run("cmdcheck", "hook", "cursor", input=json.dumps({
+    def gate(self, command, *flags):
+        return read_reply(self.machine.run("cmdcheck", "hook", "cursor", *flags, input=json.dumps({
             "hook_event_name": "beforeShellExecution", "command": command, "cursor_version": "2",
             "cwd": self.project, "workspace_roots": [self.project]})))
 
@@ -72,7 +73,34 @@ class Replies(HookTest):
 
     def test_cursors_gate_never_allows_what_needs_walls(self):
         self.assertEqual([self.gate(each).decision for each in ("ls", "./build", "touch denied")],
-                         ["allow", "ask", "deny"])
+                         ["allow", "deny", "deny"])
+
+    def test_a_question_in_cursor_opens_no_wall(self):
+        self.need_sandbox()
+        for command in ("curl -O http://web.test/a", "echo a > ~/outside"):
+            self.assertEqual(self.ask("claude", command).decision, "ask")
+            for reply in (self.ask("cursor", command), self.gate(command)):
+                self.assertEqual((reply.decision, reply.command), ("deny", None), command)
+                self.assertIn("cmdcheck run", reply.reason)
+
+    def test_an_answer_saved_in_a_terminal_counts_in_cursor(self):
+        self.need_sandbox()
+        command = "echo a >> ~/outside"
+        terminal = Terminal(self.machine, "cmdcheck", "run", "-c", command)
+        terminal.answer("a")
+        terminal.finish()
+        reply = self.ask("cursor", command)
+        self.assertEqual(self.gate(reply.command).decision, "allow")
+        self.carry_out(reply)
+        self.assertEqual((self.machine.home / "outside").read_text(), "a\na\n")
+
+    def test_a_question_that_cursor_skips_stays_in_the_ordinary_walls(self):
+        self.need_sandbox()
+        self.machine.write("build.sh", "touch built ../escaped\n")
+        reply = self.ask("cursor", "sh build.sh", "--mode", "smart")
+        self.assertEqual(self.gate(reply.command, "--mode", "smart").decision, "ask")
+        self.carry_out(reply)
+        self.assertEqual([self.exists("built"), self.exists("../escaped")], [True, False])
 
     def test_copilots_other_shapes(self):
         for more in ({"toolArgs": {"command": "touch denied"}}, {"sessionId": None}):
@@ -174,7 +202,10 @@ class Modes(HookTest):
         for host in HOSTS:
             self.ask(host, "ls")
             reply = self.ask(host, "mkdir new", cwd=other)
-            self.assertTrue(reply.decision == "ask" or " asked " in reply.command, host)
+            if host == "cursor":
+                self.assertIn("needs a person's yes", reply.reason)
+            else:
+                self.assertTrue(reply.decision == "ask" or " asked " in reply.command, host)
         self.assertEqual(self.decisions("claude", "mkdir new", cwd=other, session_id="second",
                                         env={"CLAUDE_PROJECT_DIR": self.project}), ["ask"])
 

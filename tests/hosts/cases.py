@@ -55,12 +55,13 @@ class RealHostCases:
         self.assertEqual(self.made("inner/here", "beside"), ["inner/here", "beside"])
         self.assertEqual(self.records()[0]["workspace"], str(self.machine.workspace))
 
-    def test_the_wrapper_starts_nothing_when_the_hook_is_gone(self):
+    def test_the_wrapper_starts_nothing_when_the_hook_is_gone(self, *flags):
         settings = self.machine.home / self.settings_file
         content = json.loads(settings.read_text())
         program = next(iter(content.pop("hooks").values()))[0]["hooks"][0]["command"].split()[0]
         settings.write_text(json.dumps(content))
         store = self.machine.home / ".local/state/cmdcheck/tickets"
-        results = self.agent.run([f"{program} exec {store} start {'0' * 24} 'touch direct'"])
+        results = self.agent.run([f"{program} exec {store} start {'0' * 24} 'touch direct'"],
+                                 *flags)
         self.assertEqual(self.made("direct"), [])
         self.assertIn("no ticket", results[0])

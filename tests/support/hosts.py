@@ -51,6 +51,15 @@ def ask_hook(machine, host, command, *flags, cwd=None, env=None, **more):
                                   env=env))
 
 
+def as_released(machine):
+    """Makes Claude Code's installed hook what version 0.1.0 wrote. Returns the settings file."""
+    path = machine.home / ".claude/settings.json"
+    settings = json.loads(path.read_text())
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Bash"
+    path.write_text(json.dumps(settings))
+    return path
+
+
 @functools.cache
 def sandbox_works():
     """Under the default policy."""
