@@ -52,6 +52,16 @@ class ClaudeTest(cases.RealHostCases, unittest.TestCase):
         self.assertEqual(self.made("built", "../escaped"), [], results)
         self.assertEqual(["Bash tool" in each for each in results], [True, True, False], results)
 
+    def test_its_own_setting_stops_a_skill_that_the_person_starts(self):
+        self.machine.write(".claude/skills/inline/SKILL.md", "Now: !`sh ./build.sh`\n")
+        for disabled, made in ((True, []), (False, ["built"])):
+            self.machine.write(".claude/settings.json",
+                               json.dumps({"disableSkillShellExecution": disabled}))
+            self.machine.run(*self.agent.session([], [self.agent.program, "-p", "/inline",
+                                                      *self.unattended]),
+                             env=self.agent.environment, input="")
+            self.assertEqual(self.made("built"), made)
+
     def test_the_released_hook_line_refuses_monitor_and_serves_bash(self):
         as_released(self.machine)
         results = self.agent.run([LOAD_MONITOR, monitor("sh ./build.sh"),
