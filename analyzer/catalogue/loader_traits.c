@@ -16,6 +16,9 @@ static const struct keyword install_forms[] = {
 	{"flag-follows-name", INSTALL_FLAG_FOLLOWS_NAME},
 };
 
+static const struct keyword redactions[] = {
+	{"value", REDACT_VALUE}, {"login", REDACT_LOGIN}, {"shell", REDACT_SHELL}};
+
 enum {
 	TRAITS_OF_SUBCOMMANDS = PROGRAM_NO_PREFIX | PROGRAM_RUNNER | PROGRAM_NEEDS_LOGIN |
 	                        PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING | PROGRAM_FETCHES_NAMED,
@@ -164,12 +167,30 @@ static struct rows load_synonyms(struct loader *loader, const struct node *node)
 	return loader_store_names(loader, &all);
 }
 
+static struct rows load_redactions(struct loader *loader, const struct node *node)
+{
+	named_list all = {0};
+
+	if (node && loader->builtin)
+		LOADER_ERROR(loader, node->key, "only a built-in description can have redact");
+	if (!loader_mapping(loader, node, "value login shell"))
+		return (struct rows){0};
+	VECTOR_EACH(entry, node->items) {
+		const struct keyword *kind = LOADER_FIND_KEYWORD(redactions, (*entry)->key->text);
+		const string_list words = loader_words(loader, *entry);
+		for (size_t i = 0; kind && i < words.count; i++)
+			add_once(loader, &all, *entry, words.items[i], kind->value);
+	}
+	return loader_store_names(loader, &all);
+}
+
 void loader_traits(struct loader *loader, const struct node *node, struct program *program)
 {
 	program->traits = load_trait_names(loader, node_find(node, "traits"));
 	program->subcommand_traits =
 		load_subcommand_traits(loader, node_find(node, "subcommand-traits"));
 	program->installs = load_installs(loader, node_find(node, "installs"));
+	program->redactions = load_redactions(loader, node_find(node, "redact"));
 	program->spellings = load_spellings(loader, node_find(node, "spellings"));
 	program->synonyms = load_synonyms(loader, node_find(node, "synonyms"));
 }

@@ -266,7 +266,7 @@ static bool extend_path(struct normalizer *state, const char *word)
 	size_t depth = 0;
 
 	VECTOR_PUSH(state->arena, form->path, word);
-	if (row)
+	if (row && *word != '-')
 		form->path = words_split(state->arena, tables_text(state->tables, row->index), " ");
 	form->operands.count = 0;
 	VECTOR_EACH(each, form->path)

@@ -116,6 +116,7 @@ struct program {
 	struct rows subcommand_traits;   /* names, each with its traits as the index */
 	struct rows spellings, synonyms; /* names, each with a pooled text as the index */
 	struct rows installs;
+	struct rows redactions; /* names, each with an enum redaction_kind as the index */
 };
 
 struct tables {

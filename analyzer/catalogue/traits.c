@@ -99,6 +99,21 @@ const char *traits_main_name(const struct catalogue *catalogue, const char *name
 	                    main_name_in(catalogue_policy_tables(catalogue), name));
 }
 
+const struct program *traits_redacting_program(const char *name)
+{
+	const struct program *program = traits_find(&catalogue_builtin_tables, name);
+
+	return program && program->redactions.count ? program : NULL;
+}
+
+enum redaction_kind traits_redaction(const struct program *program, const char *option)
+{
+	const struct name_entry *entry =
+		tables_find_name(&catalogue_builtin_tables, program->redactions, option);
+
+	return entry ? (enum redaction_kind)entry->index : REDACT_NOTHING;
+}
+
 bool traits_manager(const char *name, size_t index, struct manager *manager)
 {
 	const struct tables *tables = &catalogue_builtin_tables;

@@ -3,6 +3,8 @@
 
 #include "analyzer/prover/proof.h"
 
+struct program;
+
 #define PROGRAM_TRAITS(X)                                                                          \
 	X(LAUNCHER, "launcher")                                                                    \
 	X(RUNS_PER_FILE, "runs-per-file")                                                          \
@@ -39,6 +41,9 @@ enum program_trait {
 
 enum ecosystem { ECOSYSTEM_NODE, ECOSYSTEM_PYTHON };
 
+/* What the audit log makes of a word. */
+enum redaction_kind { REDACT_NOTHING, REDACT_VALUE, REDACT_LOGIN, REDACT_SHELL };
+
 /* One way in which a package manager installs. The lists are words with a space between them. */
 struct manager {
 	const char *before; /* the words between the program and the subcommand */
@@ -64,5 +69,9 @@ bool traits_subcommand_has(const struct catalogue *catalogue, const char *name,
 bool traits_has_subcommands(const struct catalogue *catalogue, const char *name);
 /* "sed" for "gsed". Any name that isn't another name of a program is returned as it is. */
 const char *traits_main_name(const struct catalogue *catalogue, const char *name);
+/* The built-in program with this name, if the audit log cuts some of its words; else NULL. */
+const struct program *traits_redacting_program(const char *name);
+/* What becomes of this option's value; or, for "operands", of each operand. */
+enum redaction_kind traits_redaction(const struct program *program, const char *option);
 /* Fills in the program's way to install with this index. False if it has no more. */
 bool traits_manager(const char *name, size_t index, struct manager *manager);

@@ -23,6 +23,7 @@ installs:
 spellings:
   install|add|remove: -g|--global -f|--force -d|-D|--dev -E|--exact -p|--production
 synonyms: {i: install, a: add, rm: remove}
+redact: {value: -e -p -r -pe -ne --eval}
 examples:
   read-only: [bun --version]
   unproven: [bun run test, bun install]

@@ -26,6 +26,9 @@ spellings:
   "*": >
     -E|--cert= -U|--proxy-user= -n|--netrc -a|--append -l|--list-only -Z|--parallel -0|--http1.0
     -z|--time-cond= -Q|--quote= -p|--proxytunnel -R|--remote-time --form-string= --output-dir=
+redact:
+  value: -b -d -F --data --data-raw --data-binary --form --json
+  login: -u -U -a --user --proxy-user
 examples:
   read-only: [curl --version]
   unproven:

@@ -5,6 +5,7 @@ unproven: runs-code runs PHP code
 unless: -v
 traits: no-prefix
 aliases: php*
+redact: {value: -e -p -r -pe -ne --eval}
 examples:
   read-only: [php --version]
   unproven: [php index.php]

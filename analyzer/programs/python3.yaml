@@ -16,9 +16,10 @@ installs: &installs
     values: --progress-bar
     add: -I
     form: needs-names flag-follows-name
+redact: &redact {value: -c}
 other-names: python python3.9 python3.10 python3.11 python3.12 python3.13 python3.14
 aliases:
-  python2: {traits: no-prefix runs-modules versioned, installs: *installs}
+  python2: {traits: no-prefix runs-modules versioned, installs: *installs, redact: *redact}
   python* pypy*: {traits: no-prefix runs-modules}
 examples:
   read-only: [python3 -V, python3 --version]

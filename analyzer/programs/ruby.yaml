@@ -5,6 +5,7 @@ unproven: runs-code runs Ruby code
 unless: --version -v
 traits: no-prefix
 aliases: ruby*
+redact: {value: -e -p -r -pe -ne --eval}
 examples:
   read-only: [ruby --version]
   unproven: [ruby -v script.rb, ruby -e 1]

@@ -3,6 +3,7 @@ style: raw
 handler: shell
 traits: launcher
 spellings: {"*": -c -e -i -l|--login -s -u -x -o=}
+redact: {shell: -c -lc -ec -ic -xc -euc}
 examples:
   read-only: [sh -c 'ls src | wc -l', bash -euo pipefail -c 'cat "$1"' - README.md]
   confined: [bash -c 'cd src && touch made']

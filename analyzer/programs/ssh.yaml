@@ -7,5 +7,6 @@ refused:
   -o= -F= -I=: runs-code can start a program, or connect somewhere else
 unproven: network uses the network
 traits: no-prefix needs-login
+redact: {shell: operands}
 examples:
   unproven: [ssh -p 2222 dev@example.org ls]

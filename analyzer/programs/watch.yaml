@@ -4,5 +4,6 @@ values: -n|--interval
 handler: watch
 unproven: runs-code hands its words to a shell, again and again
 traits: launcher
+redact: {shell: operands}
 examples:
   unproven: [watch -n 1 ls]

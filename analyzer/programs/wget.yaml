@@ -14,5 +14,6 @@ refused:
 operands: connect...
 unproven: network uses the network
 traits: no-prefix
+redact: {login: -u -U -a --user --proxy-user}
 examples:
   unproven: ['wget -qO- https://example.org/']

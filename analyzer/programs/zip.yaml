@@ -7,5 +7,6 @@ operands:
     with: {-r: recursive follow-below, -m: read+delete}
 unproven: unknown-value expands wildcards itself, and makes files with names of its own
 traits: no-prefix
+redact: {value: -P}
 examples:
   unproven: [zip -r made.zip src]

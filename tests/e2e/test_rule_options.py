@@ -60,7 +60,7 @@ class RuleOptions(MachineTest):
 
     def test_synonyms(self):
         self.expect("git branch -D *", deny=["git branch --delete --force x", "git branch x -fd"],
-                    free=["git branch -d x"])
+                    free=["git branch -d x", "git branch -- -D"])
         self.expect("git push --delete *", deny=["git push origin :x"], free=["git push origin a:b"])
         self.expect("npm install -g *", deny=[
             "npm i x --global", "npm -g add x", "npm install --location=global x", "npm i -gD x",

@@ -99,6 +99,7 @@ class Traits(MachineTest):
                 ({"subcommand-traits": {"launcher": "x"}}, "a subcommand can't have this trait"),
                 ({"other-names": "sed"}, "'sed' has a built-in description"),
                 ({"installs": []}, "only a built-in description can have installs"),
+                ({"redact": {}}, "only a built-in description can have redact"),
                 ({"spellings": {"x": "force"}}, "'force' is not an option"),
                 ({"synonyms": {"x": []}}, "expected the words"),
                 ({"aliases": {"x": {"flags": "-a"}}}, "unknown key 'flags'")]:

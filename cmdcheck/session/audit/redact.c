@@ -8,29 +8,6 @@
 
 enum { LONGEST_WORD = 200, MOST_NESTING = 8 };
 
-enum value_kind { VALUE_HIDDEN, VALUE_LOGIN, VALUE_SHELL };
-
-/* Flags whose values are cut, besides those with a credential's name. "" is any operand. */
-static const struct telling_flag {
-	const char *programs, *flags; /* each between blanks */
-	enum value_kind kind;
-} telling_flags[] = {
-	{" sh bash zsh dash ksh su ", " -c -lc -ec -ic -xc -euc ", VALUE_SHELL},
-	{" eval ssh watch ", "", VALUE_SHELL},
-	{" python2 python3 psql ", " -c ", VALUE_HIDDEN},
-	{" node bun deno perl ruby php mysql ", " -e -p -r -pe -ne --eval ", VALUE_HIDDEN},
-	{" curl ", " -b -d -F --data --data-raw --data-binary --form --json ", VALUE_HIDDEN},
-	{" curl wget http ", " -u -U -a --user --proxy-user ", VALUE_LOGIN},
-	{" mysql mysqldump mariadb mongo mongosh sshpass login ", " -p ", VALUE_HIDDEN},
-	{" redis-cli ", " -a ", VALUE_HIDDEN},
-	{" zip unzip ", " -P ", VALUE_HIDDEN},
-	{" ssh-keygen ", " -N -P ", VALUE_HIDDEN},
-	{" openssl ", " -k -K -pass -passin -passout ", VALUE_HIDDEN},
-	{" secret ", " -b --body --from-literal ", VALUE_HIDDEN},
-	{" htpasswd ", "", VALUE_HIDDEN},
-	{" apply_patch ", "", VALUE_HIDDEN},
-};
-
 struct redaction {
 	struct cuts cuts;
 	unsigned nesting;
@@ -38,8 +15,8 @@ struct redaction {
 
 /* What the words so far say about the next. */
 struct line_state {
-	uint32_t programs; /* a bit for each row of telling_flags */
-	const struct telling_flag *awaited;
+	VECTOR(const struct program *) programs; /* those whose descriptions have `redact` */
+	enum redaction_kind awaited;
 	bool heuristic_names_secret, sets, prints, edits_in_place, is_sed;
 };
 
@@ -79,27 +56,29 @@ static void walk_word(struct redaction *redaction, const struct word *word)
 	}
 }
 
-static bool is_listed(const char *list, const char *word, size_t length)
+static void add_program(struct arena *arena, struct line_state *state, const char *name)
 {
-	for (const char *at = list; length && *at; at++)
-		if (at[1] == *word && *at == ' ' && strncmp(at + 1, word, length) == 0 &&
-		    at[length + 1] == ' ')
-			return true;
-	return false;
+	const struct program *program = traits_redacting_program(name);
+
+	VECTOR_EACH(earlier, state->programs)
+		if (*earlier == program)
+			return;
+	if (program)
+		VECTOR_PUSH(arena, state->programs, program);
 }
 
 static void cut_value(struct redaction *redaction, const struct word *word, const char *text,
-                      enum value_kind kind)
+                      enum redaction_kind kind)
 {
 	struct arena *arena = redaction->cuts.arena;
 
-	if (kind == VALUE_SHELL && text && redaction->nesting < MOST_NESTING) {
+	if (kind == REDACT_SHELL && text && redaction->nesting < MOST_NESTING) {
 		const char *redacted = redact(arena, text, redaction->nesting + 1);
 		if (redacted != text)
 			cut(&redaction->cuts, word->span, text_shell_quoted(arena, redacted));
 	} else {
 		cut(&redaction->cuts, word->span,
-		    kind == VALUE_LOGIN ? REDACTED ":" REDACTED : REDACTED);
+		    kind == REDACT_LOGIN ? REDACTED ":" REDACTED : REDACTED);
 	}
 }
 
@@ -112,12 +91,14 @@ static void take_flag(struct redaction *redaction, struct line_state *state, str
 
 	state->heuristic_names_secret = name >= length && redact_names_credential(flag, length);
 	state->edits_in_place |= state->is_sed && memchr(flag, 'i', length);
-	for (size_t i = 0; i < COUNT_OF(telling_flags); i++) {
-		if (!(state->programs & 1U << i))
-			continue;
-		if (is_listed(telling_flags[i].flags, flag, length))
-			state->awaited = &telling_flags[i];
-		else if (attached < length && is_listed(telling_flags[i].flags, flag, attached))
+	VECTOR_EACH(program, state->programs) {
+		struct arena *arena = redaction->cuts.arena;
+		const enum redaction_kind kind =
+			traits_redaction(*program, arena_strndup(arena, flag, length));
+		if (kind)
+			state->awaited = kind;
+		else if (attached < length &&
+		         traits_redaction(*program, arena_strndup(arena, flag, attached)))
 			cut(&redaction->cuts,
 			    (struct span){span.start + (uint32_t)attached + (flag[1] == '-'),
 			                  span.end},
@@ -137,12 +118,12 @@ static void take_operand(struct redaction *redaction, struct line_state *state,
 	if (state->edits_in_place && text && *text && strpbrk(text, "/|#\\ ,@") &&
 	    strchr("saic/$0123456789", *text) && (*text != 's' || strchr("/|#,@", text[1])))
 		cut(&redaction->cuts, word->span, "s/" REDACTED "//");
-	for (size_t i = 0; i < COUNT_OF(telling_flags); i++) {
-		if (state->programs & 1U << i && !*telling_flags[i].flags)
-			cut_value(redaction, word, text, telling_flags[i].kind);
-		if (is_listed(telling_flags[i].programs, name, strlen(name)))
-			state->programs |= 1U << i;
+	VECTOR_EACH(program, state->programs) {
+		const enum redaction_kind kind = traits_redaction(*program, "operands");
+		if (kind)
+			cut_value(redaction, word, text, kind);
 	}
+	add_program(redaction->cuts.arena, state, name);
 	state->heuristic_names_secret =
 		state->sets && redact_names_credential(name, strlen(name)) && !strchr(name, '=');
 	state->sets |= TEXT_IN(name, setters);
@@ -157,13 +138,13 @@ static void walk_simple(struct redaction *redaction, const struct command *comma
 	for (const struct word *word = command->words; word; word = word->next) {
 		const char *text = plain_text(redaction->cuts.arena, word);
 		const bool is_flag = redaction->cuts.text[word->span.start] == '-';
-		const struct telling_flag *awaited = state.awaited;
+		const enum redaction_kind awaited = state.awaited;
 		const bool is_secret = state.heuristic_names_secret && !is_flag;
 
-		state.awaited = NULL;
+		state.awaited = REDACT_NOTHING;
 		state.heuristic_names_secret = false;
 		if (awaited || is_secret)
-			cut_value(redaction, word, text, awaited ? awaited->kind : VALUE_HIDDEN);
+			cut_value(redaction, word, text, awaited ? awaited : REDACT_VALUE);
 		else if (is_flag && !state.prints)
 			take_flag(redaction, &state, word->span);
 		else

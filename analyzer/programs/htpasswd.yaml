@@ -1,0 +1,4 @@
+aliases: apply_patch
+redact: {value: operands}
+examples:
+  unproven: [htpasswd -n user]

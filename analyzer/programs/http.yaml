@@ -1,0 +1,3 @@
+redact: {login: -u -U -a --user --proxy-user}
+examples:
+  unproven: [http example.org]

@@ -1,0 +1,4 @@
+aliases: mariadb mongo mongosh sshpass
+redact: {value: -p}
+examples:
+  unproven: [mysqldump shop]

@@ -1,0 +1,3 @@
+redact: {value: -a}
+examples:
+  unproven: [redis-cli ping]

@@ -1,0 +1,3 @@
+redact: {value: -N -P}
+examples:
+  unproven: [ssh-keygen -l]
