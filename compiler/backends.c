@@ -8,6 +8,7 @@
 #include "compiler/bpf/reading.h"
 #include "compiler/bundle/writer.h"
 #include "compiler/sbpl/profile.h"
+#include "policy/layers/grant_bounds.h"
 #include "policy/layers/merge.h"
 #include "policy/rules/layer_files.h"
 
@@ -262,6 +263,9 @@ static unsigned managed_holds(const struct policy *policy)
 		if (setting && setting->number == holds[i].value)
 			held |= holds[i].hold;
 	}
+	for (enum grant_kind kind = 0; kind < GRANT_KIND_COUNT; kind++)
+		if (!grant_bounds_permit(policy, kind))
+			held |= (unsigned)HELD_GRANTS << kind;
 	return policy->merged->locks[KEY_ALLOWED_DOMAINS] ? held : held & ~(unsigned)HELD_DOMAINS;
 }
 

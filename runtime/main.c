@@ -93,6 +93,8 @@ static int probe(struct launch *launch, struct run *run)
 		return print(report_probe_json(launch, run));
 	if (run->problem)
 		report_line(launch->arena, report_problem(launch, run));
+	if (launch->options.action == ACTION_MACHINE_PROBE && run->sandbox.over_quota)
+		print("over quota\n");
 	if (launch->options.action == ACTION_MACHINE_PROBE && run->sandbox.cause)
 		return run->problem ? MACHINE_WITHOUT_WALLS : MACHINE_DEGRADED;
 	return run->problem ? EXIT_OWN_FAILURE : 0;

@@ -159,23 +159,15 @@ static const char *take_value(struct arena *arena, int option, const char *value
 	}
 }
 
-static const char *take_grant(struct arena *arena, struct grant grant, struct options *options)
+static const char *take_grant(struct arena *arena, enum grant_kind kind, const char *text,
+                              struct options *options)
 {
-	const char *value = grant.value;
+	struct grant grant;
+	const char *wanted = grant_parse(arena, kind, text, &grant);
 
-	if (grant.kind == GRANT_HOST && !(grant.value = domain_pattern_normalize(arena, value)))
-		return "a name such as example.org or *.example.org";
-	if (grant.kind == GRANT_PORT && !port_from_text(value, strlen(value)))
-		return "a port from 1 to 65535";
-	if (grant.kind == GRANT_VARIABLE && (!*value || strpbrk(value, "=*?[\\")))
-		return "the name of one variable";
-	if (text_equal(grant_spellings[grant.kind].field, "path")) {
-		if (*value != '/')
-			return "an absolute path";
-		grant.value = path_clean(arena, "/", value);
-	}
-	grant_add(arena, &options->grants, grant);
-	return NULL;
+	if (!wanted)
+		grant_add(arena, &options->grants, grant);
+	return wanted;
 }
 
 static const char *take_command(struct arena *arena, const char *shell, const char *script,
@@ -231,8 +223,7 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		else if (option == 'P' && !optarg)
 			options->action = ACTION_PROBE;
 		else if (option == 'G')
-			wanted = take_grant(arena, (struct grant){(enum grant_kind)index, optarg},
-			                    options);
+			wanted = take_grant(arena, (enum grant_kind)index, optarg, options);
 		else
 			wanted = take_value(arena, option, optarg, options);
 		if (wanted)
@@ -303,8 +294,12 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 		return "--publish: the managed policy sets allowLocalBinding to false";
 	if (has_grant(options, GRANT_HOST) && bundle->held & HELD_DOMAINS)
 		return "--allow-domain: the managed policy allows only the domains that it lists";
-	VECTOR_EACH(grant, options->grants)
+	VECTOR_EACH(grant, options->grants) {
+		if (bundle->held & (unsigned)HELD_GRANTS << grant->kind)
+			return arena_printf(arena, "--%s: the managed policy rules such grants out",
+			                    grant_spellings[grant->kind].flag);
 		apply_grant(arena, *grant, &bundle->rules);
+	}
 	files->git_commits |= options->git_commits;
 	if (options->read_only)
 		files->disabled = false;

@@ -37,6 +37,7 @@ struct sandbox {
 	unsigned missing;        /* WALL_BITs that don't hold; any needs allowDegraded */
 	unsigned absent;         /* WALL_BITs that this platform never has, and no policy needs */
 	const char *cause, *fix; /* why not, and what to do about it */
+	bool over_quota;         /* the cause is a quota on namespaces */
 	VECTOR(struct capability) capabilities;
 	string_list limits; /* what can't be held here whatever the policy says, for --probe */
 };

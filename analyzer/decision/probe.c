@@ -49,16 +49,17 @@ static enum walls start_probe(struct arena *arena, const struct checker *checker
                               const char *polrun)
 {
 	struct child_request request = {.seconds = PROBE_SECONDS, .limit = 1 << 16};
+	struct buffer over_quota = {.arena = arena}; /* polrun prints nothing else */
 
 	VECTOR_PUSH(arena, request.arguments, polrun);
 	VECTOR_PUSH(arena, request.arguments, "--probe=machine");
-	const int status = child_capture(request, &(struct buffer){.arena = arena});
+	const int status = child_capture(request, &over_quota);
 	if (status == PROBE_FULL)
 		return WALLS_FULL;
 	if (status == PROBE_DEGRADED && checker->policy->sandbox.allow_degraded)
 		return WALLS_DEGRADED;
 	/* A quota can change at any moment, so it never shows that the machine has no sandbox. */
-	return (status == PROBE_DEGRADED || status == PROBE_NONE) && !namespace_quota_is_zero(arena)
+	return (status == PROBE_DEGRADED || status == PROBE_NONE) && !over_quota.length
 	               ? WALLS_NONE
 	               : WALLS_BROKEN;
 }

@@ -13,7 +13,7 @@ struct choice {
 	const char *name, *label;
 	bool saves;
 	enum store store;
-	struct saved_answer grant;
+	struct saved_answer saved;
 };
 
 struct card {
@@ -35,15 +35,15 @@ static struct card card_open(const struct run *run, const char *title)
 }
 
 static void offer(struct card *card, char key, const char *label, enum store store,
-                  struct saved_answer grant)
+                  struct saved_answer saved)
 {
 	const struct checker *checker = card->run->checker;
 
 	if (checker->saved->counts &&
 	    (store == STORE_CHAT ? checker->options.chat : checker->roots.workspace))
 		VECTOR_PUSH(card->run->arena, card->choices,
-		            (struct choice){key, saved_kind_names[grant.kind], label, true, store,
-		                            grant});
+		            (struct choice){key, saved_kind_names[saved.kind], label, true, store,
+		                            saved});
 }
 
 static const char *card_show(struct card *card, int lifeline)
@@ -63,7 +63,7 @@ static const char *card_show(struct card *card, int lifeline)
 		if (choice->key != key)
 			continue;
 		const char *problem = choice->saves ? saved_add(run->arena, run->checker,
-		                                                choice->store, choice->grant)
+		                                                choice->store, choice->saved)
 		                                    : NULL;
 		if (problem)
 			fprintf(stderr, "cmdcheck: not saved, so this counts once: %s\n",
@@ -150,14 +150,17 @@ const char *card_for_command(const struct run *run, const struct answer *answer)
 	return card_show(&card, -1);
 }
 
-const char *card_for_retry(const struct run *run, const struct answer *answer, const char *why)
+const char *card_for_retry(const struct run *run, const struct answer *answer,
+                           const struct retry *retry)
 {
-	struct card card = card_open(run, "the sandbox may have stopped it. Retry with more?");
+	struct card card = card_open(run, "the sandbox stopped it. Retry with more?");
 
 	add_command(&card, answer);
 	buffer_printf(&card.text,
-	              "\nWhat stopped it: %s\nIt would run again, from the start, with: %s\n", why,
-	              profile_text(run->arena, &answer->profile));
+	              "\nWhat stopped it: %s\nIt would run again, from the start, with: %s\n",
+	              retry->why, profile_text(run->arena, &answer->profile));
+	if (retry_lasts(run->checker, retry))
+		card.choices.items[0].label = "yes, also for the later commands of this chat";
 	if (answer->row != ROW_ASK_RULE && answer->row != ROW_INSTALL)
 		offer_exact(&card, answer);
 	return card_show(&card, -1);
@@ -168,13 +171,13 @@ bool card_for_website(const void *data, const char *website, int lifeline)
 	const struct run *run = data;
 	struct card card = card_open(run, arena_printf(run->arena, "let the command reach %s?",
 	                                               text_visible(run->arena, website)));
-	const struct saved_answer grant = {.kind = SAVED_WEBSITE, .text = website};
+	const struct saved_answer saved = {.kind = SAVED_WEBSITE, .text = website};
 	struct origin refuser;
 
 	buffer_add_text(&card.text, "No list of the policy names this website.\n");
 	if (policy_takes_saved(run->checker->policy, "sandbox.network.allowedDomains", &refuser)) {
-		offer(&card, 'c', "this website, for this chat", STORE_CHAT, grant);
-		offer(&card, 'a', "always this website, in this project", STORE_PROJECT, grant);
+		offer(&card, 'c', "this website, for this chat", STORE_CHAT, saved);
+		offer(&card, 'a', "always this website, in this project", STORE_PROJECT, saved);
 	}
 	return card_show(&card, lifeline) != NULL;
 }

@@ -1,4 +1,5 @@
-/* cmdcheck rules: lists and removes the answers saved for this project and for a chat. */
+/* cmdcheck rules: lists, adds and removes the answers saved for this project and for a chat. */
+#include "analyzer/decision/grants.h"
 #include "analyzer/decision/saved/store.h"
 #include "base/json_text.h"
 #include "base/sha256.h"
@@ -8,66 +9,75 @@
 
 static const char help[] =
 	"Usage: cmdcheck rules [OPTIONS] [list]\n"
+	"       cmdcheck rules [OPTIONS] add KIND VALUE\n"
 	"       cmdcheck rules [OPTIONS] remove ID...\n"
 	"       cmdcheck rules [OPTIONS] clear\n"
-	"       cmdcheck rules --chat ID end-chat\n"
+	"       cmdcheck rules end-chat ID\n"
 	"\n"
-	"Lists and removes the answers that `cmdcheck run` saved for this project. With --chat, that\n"
-	"chat's grants are listed too, and end-chat removes them.\n"
+	"Lists, adds and removes the answers that are saved for this project. With --chat, that chat's\n"
+	"answers are listed too, and a new grant lasts only for that chat.\n"
+	"\n"
+	"  add exact COMMAND   this command starts in this folder, with what a yes would grant\n"
+	"  add prefix RULE     commands that match the rule start in the sandbox\n"
+	"  add read PATH, write PATH, host NAME, port NUMBER, socket PATH or variable NAME\n"
+	"                      unproven commands get this inside the sandbox\n"
 	"\n"
 	"Examples:\n"
-	"  cmdcheck rules\n"
+	"  cmdcheck rules add port 5432\n"
+	"  cmdcheck rules add prefix 'Bash(npm test *)'\n"
 	"  cmdcheck rules remove 3fa2c81d\n";
 
 static const char *const store_names[] = {[STORE_PROJECT] = "project", [STORE_CHAT] = "chat"};
 
 /* From the content, so that it means the same answer after another process has written. */
-static const char *grant_id(struct arena *arena, enum store store, const struct saved_answer *grant)
+static const char *answer_id(struct arena *arena, enum store store,
+                             const struct saved_answer *answer)
 {
-	const char *key = arena_printf(arena, "%s\n%s\n%s\n%s", store_names[store],
-	                               saved_kind_names[grant->kind], grant->folder, grant->text);
+	const char *key =
+		arena_printf(arena, "%s\n%s\n%s\n%s", store_names[store],
+	                     saved_kind_names[answer->kind], answer->folder, answer->text);
 
 	return arena_strndup(arena, digest_hex(arena, sha256(key, strlen(key))), 8);
 }
 
-static const saved_answer_list *grants_of(const struct checker *checker, enum store store)
+static const saved_answer_list *answers_of(const struct checker *checker, enum store store)
 {
 	return store == STORE_CHAT ? &checker->saved->chat : &checker->saved->project;
 }
 
-static bool has_profile(const struct saved_answer *grant)
+static bool has_profile(const struct saved_answer *answer)
 {
-	return grant->kind == SAVED_EXACT || grant->kind == SAVED_PREFIX;
+	return answer->kind == SAVED_EXACT || answer->kind == SAVED_PREFIX;
 }
 
-static void add_json(struct buffer *out, enum store store, const struct saved_answer *grant)
+static void add_json(struct buffer *out, enum store store, const struct saved_answer *answer)
 {
 	buffer_printf(out, "{\"id\": \"%s\", \"scope\": \"%s\", \"kind\": \"%s\", \"text\": ",
-	              grant_id(out->arena, store, grant), store_names[store],
-	              saved_kind_names[grant->kind]);
-	buffer_add_json(out, grant->text);
+	              answer_id(out->arena, store, answer), store_names[store],
+	              saved_kind_names[answer->kind]);
+	buffer_add_json(out, answer->text);
 	buffer_add_text(out, ", \"folder\": ");
-	buffer_add_json(out, *grant->folder ? grant->folder : NULL);
-	if (has_profile(grant)) {
+	buffer_add_json(out, *answer->folder ? answer->folder : NULL);
+	if (has_profile(answer)) {
 		buffer_add_text(out, ", \"profile\": ");
-		profile_add_json(out, &grant->profile);
+		profile_add_json(out, &answer->profile);
 	}
 	buffer_add_char(out, '}');
 }
 
-static void add_text(struct buffer *out, enum store store, const struct saved_answer *grant)
+static void add_text(struct buffer *out, enum store store, const struct saved_answer *answer)
 {
-	const char *text = grant->kind == SAVED_PROJECT      ? "auto mode and package installs"
-	                   : grant->kind == SAVED_EVERYTHING ? "inside the sandbox"
-	                                                     : grant->text;
+	const char *text = answer->kind == SAVED_PROJECT      ? "auto mode and package installs"
+	                   : answer->kind == SAVED_EVERYTHING ? "inside the sandbox"
+	                                                      : answer->text;
 
-	buffer_printf(out, "%s  %-10s  %s", grant_id(out->arena, store, grant),
-	              saved_kind_names[grant->kind], text_visible(out->arena, text));
+	buffer_printf(out, "%s  %-10s  %s", answer_id(out->arena, store, answer),
+	              saved_kind_names[answer->kind], text_visible(out->arena, text));
 	buffer_add_text(out, store == STORE_CHAT ? " (this chat)\n" : "\n");
-	if (has_profile(grant))
-		buffer_printf(out, "%22s%s%s%s\n", "", profile_text(out->arena, &grant->profile),
-		              *grant->folder ? "; in " : "",
-		              text_visible(out->arena, grant->folder));
+	if (has_profile(answer))
+		buffer_printf(out, "%22s%s%s%s\n", "", profile_text(out->arena, &answer->profile),
+		              *answer->folder ? "; in " : "",
+		              text_visible(out->arena, answer->folder));
 }
 
 static void list(struct arena *arena, const struct checker *checker, bool json)
@@ -77,9 +87,9 @@ static void list(struct arena *arena, const struct checker *checker, bool json)
 
 	buffer_add_text(&out, json ? "{\"version\": 1, \"answers\": [" : "");
 	for (enum store store = STORE_PROJECT; store <= STORE_CHAT; store++) {
-		VECTOR_EACH(grant, *grants_of(checker, store)) {
+		VECTOR_EACH(answer, *answers_of(checker, store)) {
 			buffer_add_text(&out, count++ && json ? ", " : "");
-			(json ? add_json : add_text)(&out, store, grant);
+			(json ? add_json : add_text)(&out, store, answer);
 		}
 	}
 	if (json)
@@ -93,9 +103,9 @@ static void list(struct arena *arena, const struct checker *checker, bool json)
 }
 
 static void remove_from(struct arena *arena, const struct checker *checker, enum store store,
-                        const struct saved_answer *grant)
+                        const struct saved_answer *answer)
 {
-	const char *problem = saved_remove(arena, checker, store, grant);
+	const char *problem = saved_remove(arena, checker, store, answer);
 
 	if (problem)
 		cli_fail(EXIT_BAD_INPUT, "%s", problem);
@@ -104,9 +114,9 @@ static void remove_from(struct arena *arena, const struct checker *checker, enum
 static void remove_one(struct arena *arena, const struct checker *checker, const char *id)
 {
 	for (enum store store = STORE_PROJECT; store <= STORE_CHAT; store++) {
-		VECTOR_EACH(grant, *grants_of(checker, store)) {
-			if (text_equal(grant_id(arena, store, grant), id)) {
-				remove_from(arena, checker, store, grant);
+		VECTOR_EACH(answer, *answers_of(checker, store)) {
+			if (text_equal(answer_id(arena, store, answer), id)) {
+				remove_from(arena, checker, store, answer);
 				return;
 			}
 		}
@@ -114,30 +124,125 @@ static void remove_one(struct arena *arena, const struct checker *checker, const
 	cli_fail(EXIT_BAD_INPUT, "no saved answer has the id '%s'", id);
 }
 
+static struct saved_answer exact_answer(struct arena *arena, const struct checker *checker,
+                                        const char *command)
+{
+	const struct answer *answer = checker_answer(
+		arena, checker, &(struct question){command, strlen(command), .for_card = true});
+
+	if (answer->row != ROW_SAVED_ANSWER && (!answer->can_be_saved || !answer->commands_known))
+		cli_fail(EXIT_BAD_INPUT, "a saved answer would change nothing: %s: %s",
+		         policy_decision_names[answer->decision], answer_summary(arena, answer));
+	return (struct saved_answer){SAVED_EXACT, answer->command, answer->cwd,
+	                             .profile = answer->profile};
+}
+
+static struct saved_answer prefix_answer(struct arena *arena, const struct checker *checker,
+                                         const char *text)
+{
+	struct permission_rule rule = {0};
+	const char *written =
+		text_starts_with(text, "Bash(") ? text : arena_printf(arena, "Bash(%s *)", text);
+	const char *problem = permission_rule_parse(arena, written, &rule);
+
+	if (problem)
+		cli_fail(EXIT_BAD_INPUT, "%s: %s", text, problem);
+	return (struct saved_answer){
+		.kind = SAVED_PREFIX,
+		.text = written,
+		.profile = {PROFILE_WORKSPACE, checker->policy->sandbox.network.mode}};
+}
+
+static struct saved_answer grant_answer(struct arena *arena, const struct checker *checker,
+                                        enum grant_kind kind, const char *value)
+{
+	struct grant grant;
+
+	if (text_equal(grant_spellings[kind].field, "path") && *value)
+		value = roots_resolve(arena, path_clean(arena, checker->cwd, value));
+	const char *wanted = grant_parse(arena, kind, value, &grant);
+	if (wanted)
+		cli_fail(EXIT_USAGE, "add %s takes %s, not '%s'", grant_spellings[kind].name,
+		         wanted, value);
+	if (!grants_are_permitted(checker, grant))
+		cli_fail(EXIT_BAD_INPUT,
+		         "the policy rules out %s, so no answer can open it: see `polc why`",
+		         value);
+	return saved_of_grant(arena, grant);
+}
+
+static void add(struct arena *arena, const struct checker *checker, const char *kind_name,
+                const char *value)
+{
+	struct buffer out = {.arena = arena};
+	struct saved_answer answer;
+	enum grant_kind kind;
+
+	if (!checker->saved->counts)
+		cli_fail(EXIT_BAD_INPUT, "the policy turns saved answers off");
+	if (text_equal(kind_name, "exact"))
+		answer = exact_answer(arena, checker, value);
+	else if (text_equal(kind_name, "prefix"))
+		answer = prefix_answer(arena, checker, value);
+	else if (grant_kind_find(kind_name, &kind))
+		answer = grant_answer(arena, checker, kind, value);
+	else
+		cli_fail(
+			EXIT_USAGE,
+			"the kind is exact, prefix, read, write, host, port, socket or variable, not '%s'",
+			kind_name);
+	const enum store store =
+		checker->options.chat && answer.kind == SAVED_GRANT ? STORE_CHAT : STORE_PROJECT;
+	answer.folder = answer.folder ? answer.folder : "";
+	const char *problem = saved_add(arena, checker, store, answer);
+	if (problem)
+		cli_fail(EXIT_BAD_INPUT, "%s", problem);
+	add_text(&out, store, &answer);
+	cli_print(&out);
+}
+
+static void expect_operands(const string_list *operands, size_t least, size_t most)
+{
+	if (operands->count < least || operands->count > most)
+		cli_fail(
+			EXIT_USAGE,
+			"add takes a kind and a value, remove takes ids, end-chat a chat's id, and the others nothing");
+}
+
 int cli_rules_main(struct arena *arena, int argc, char **argv)
 {
-	const struct cli_options options = cli_parse(
+	struct cli_options options = cli_parse(
 		arena, argc, argv,
 		&(struct cli_syntax){
 			.help = help, .groups = CLI_JSON | CLI_CHECKER, .most_operands = SIZE_MAX});
-	const char *action = options.operands.count ? options.operands.items[0] : "list";
+	const string_list *operands = &options.operands;
+	const char *action = operands->count ? operands->items[0] : "list";
 
-	if (text_equal(action, "remove") != (options.operands.count > 1))
-		cli_fail(EXIT_USAGE, "remove takes one or more ids, and the other actions none");
 	if (text_equal(action, "list")) {
+		expect_operands(operands, 0, 1);
 		list(arena, cli_open_checker(arena, &options), options.json);
+	} else if (text_equal(action, "add")) {
+		expect_operands(operands, 3, 3);
+		add(arena, cli_open_checker(arena, &options), operands->items[1],
+		    operands->items[2]);
 	} else if (text_equal(action, "remove")) {
+		expect_operands(operands, 2, SIZE_MAX);
 		const struct checker *checker = cli_open_checker(arena, &options);
-		for (size_t i = 1; i < options.operands.count; i++)
-			remove_one(arena, checker, options.operands.items[i]);
-	} else if (text_equal(action, "clear") || text_equal(action, "end-chat")) {
+		for (size_t i = 1; i < operands->count; i++)
+			remove_one(arena, checker, operands->items[i]);
+	} else if (text_equal(action, "clear")) {
+		expect_operands(operands, 1, 1);
 		const struct checker *checker = cli_locate_checker(arena, &options);
-		if (text_equal(action, "clear"))
-			remove_from(arena, checker, STORE_PROJECT, NULL);
-		if (options.checker.chat || text_equal(action, "end-chat"))
+		remove_from(arena, checker, STORE_PROJECT, NULL);
+		if (options.checker.chat)
 			remove_from(arena, checker, STORE_CHAT, NULL);
+	} else if (text_equal(action, "end-chat")) {
+		expect_operands(operands, 1, options.checker.chat ? 1 : 2);
+		if (operands->count == 2)
+			options.checker.chat = operands->items[1];
+		remove_from(arena, cli_locate_checker(arena, &options), STORE_CHAT, NULL);
 	} else {
-		cli_fail(EXIT_USAGE, "the action is list, remove, clear or end-chat, not '%s'",
+		cli_fail(EXIT_USAGE, "the action is list, add, remove, clear or end-chat, not '%s'",
 		         action);
 	}
 	return EXIT_SUCCESS;

@@ -65,9 +65,14 @@ static struct session_result start(const struct run *run, const struct answer *a
                                    const char *chosen)
 {
 	const struct session_result result = session_run(
-		run->arena,
-		&(struct session_command){run->checker, answer, entry->id, chosen, options,
-	                                  run->terminal >= 0 ? card_for_website : NULL, run});
+		run->arena, &(struct session_command){
+				    .checker = run->checker,
+				    .answer = answer,
+				    .audit_id = entry->id,
+				    .chosen = chosen,
+				    .options = options,
+				    .ask_website = run->terminal >= 0 ? card_for_website : NULL,
+				    .ask_data = run});
 
 	check_log(run, entry, result.log_error);
 	if (result.interrupted)
@@ -78,21 +83,16 @@ static struct session_result start(const struct run *run, const struct answer *a
 static int offer_retry(const struct run *run, const struct answer *answer,
                        struct launch_options options, struct session_result failed)
 {
-	const struct obstacle *last = &failed.obstacles.items[failed.obstacles.count - 1];
-	const struct answer *wider = last->kind == OBSTACLE_FINAL
-	                                     ? NULL
-	                                     : answer_with_more(run->arena, run->checker, answer,
-	                                                        last->grant.kind == GRANT_HOST);
-
-	if (!wider)
-		return failed.audit.status;
+	const struct answer *wider = grants_widen(run->arena, run->checker, answer,
+	                                          &failed.retry.more, failed.retry.why);
 	struct entry entry = log_decision(run, wider, 0);
 	struct answer shown = *wider;
 	shown.row = answer->row;
-	const char *saved =
-		card_for_retry(run, &shown, obstacles_text(run->arena, &failed.obstacles));
-	if (saved)
-		return start(run, wider, options, &entry, saved).audit.status;
+	const char *chosen = card_for_retry(run, &shown, &failed.retry);
+	if (chosen) {
+		retry_accept(run->arena, run->checker, &failed.retry);
+		return start(run, wider, options, &entry, chosen).audit.status;
+	}
 	log_outcome(run, &entry, (struct audit_result){.outcome = OUTCOME_DECLINED});
 	return failed.audit.status;
 }
@@ -187,7 +187,7 @@ static int decide_and_run(const struct run *run, struct request *request, uint64
 	const struct session_result result = start(run, answer, launch, &entry, chosen);
 	if (result.sandbox_is_gone)
 		return -1;
-	if (!result.obstacles.count || run->terminal < 0)
+	if (!result.retry.why || run->terminal < 0)
 		return result.audit.status;
 	return offer_retry(run, answer, launch, result);
 }

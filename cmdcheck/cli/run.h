@@ -14,6 +14,7 @@ struct run {
 
 const char *card_for_command(const struct run *run, const struct answer *answer);
 /* `answer` holds the wider profile. */
-const char *card_for_retry(const struct run *run, const struct answer *answer, const char *why);
+const char *card_for_retry(const struct run *run, const struct answer *answer,
+                           const struct retry *retry);
 /* `data` is the run. */
 website_question card_for_website;

@@ -26,6 +26,7 @@ static const struct {
 	{"directory nonexistent", COMPLAINT_ABSENT},
 	{"connection refused", COMPLAINT_REFUSED},
 	{"econnrefused", COMPLAINT_REFUSED},
+	{"couldn't connect to", COMPLAINT_REFUSED},
 	{"cannot connect to", COMPLAINT_REFUSED},
 	{"can't connect to", COMPLAINT_REFUSED},
 	{"could not connect to", COMPLAINT_REFUSED},
@@ -36,6 +37,8 @@ static const struct {
 	{"failure in name resolution", COMPLAINT_NO_NETWORK},
 	{"name or service not known", COMPLAINT_NO_NETWORK},
 	{"unknownhostexception", COMPLAINT_NO_NETWORK},
+	{"getaddrinfo enotfound", COMPLAINT_NO_NETWORK},
+	{"dial tcp: lookup", COMPLAINT_NO_NETWORK},
 	{"enetunreach", COMPLAINT_NO_NETWORK},
 	{"eai_again", COMPLAINT_NO_NETWORK},
 };
@@ -134,5 +137,20 @@ bool complaints_mention(const char *text, size_t length, const char *word)
 		if ((at == text || !is_in_name(at[-1])) &&
 		    (at + size == end || !is_in_name(at[size])))
 			return true;
+	return false;
+}
+
+bool complaints_name_host(const char *line, const char *word)
+{
+	/* Other words have dots too, such as socket.gaierror. */
+	static const char *const openings[] = {
+		"host: ",     "host='",     "host '",  "address ‘",   "address '",
+		"EAI_AGAIN ", "ENOTFOUND ", "lookup ", "Exception: ", "://"};
+
+	for (const char *at = line; (at = strstr(at, word)); at++)
+		for (size_t i = 0; i < COUNT_OF(openings); i++)
+			if ((size_t)(at - line) >= strlen(openings[i]) &&
+			    text_starts_with(at - strlen(openings[i]), openings[i]))
+				return true;
 	return false;
 }

@@ -25,3 +25,5 @@ typedef VECTOR(struct complaint) complaint_list;
 complaint_list complaints_in(struct arena *arena, const char *text, size_t length);
 /* Whether the text holds the word, and not as a part of a longer name. */
 bool complaints_mention(const char *text, size_t length, const char *word);
+/* Whether the word stands where the line's message puts a host's name. */
+bool complaints_name_host(const char *line, const char *word);

@@ -7,10 +7,13 @@
 
 #include "analyzer/decision/child.h"
 #include "cmdcheck/session/complaints.h"
+#include "policy/rules/address.h"
 #include "policy/rules/domain.h"
 #include "policy/rules/places.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,6 +40,14 @@ static void add(struct search *search, enum obstacle_kind kind, struct grant gra
 			return;
 	if (search->found.count < MOST_OBSTACLES)
 		VECTOR_PUSH(search->arena, search->found, (struct obstacle){kind, grant, message});
+}
+
+static bool has_kind(const obstacle_list *obstacles, enum grant_kind kind)
+{
+	VECTOR_EACH(obstacle, *obstacles)
+		if (obstacle->grant.kind == kind)
+			return true;
+	return false;
 }
 
 static const char *text_of(const json_t *object, const char *key)
@@ -67,9 +78,16 @@ static void add_path(struct search *search, struct grant grant, struct access ac
 		: access.outcome == ACCESS_PROTECTED ? "it is protected"
 		: writes                             ? "sandbox.filesystem.allowWrite"
 						     : "sandbox.filesystem.allowRead";
-	const bool final = access.rule && (access.rule->final || access.rule->origin.managed);
+	/* Whoever can write cmdcheck's own files decides every later command. */
+	const bool is_own = access.builtin && strstr(access.builtin->text, "cmdcheck");
+	const bool is_login = access.outcome == ACCESS_SECRET &&
+	                      !path_is_within(grant.value, search->roots->workspace);
 
-	add(search, final ? OBSTACLE_FINAL : OBSTACLE_GRANT, grant,
+	add(search,
+	    is_own     ? OBSTACLE_FINAL
+	    : is_login ? OBSTACLE_LOGIN
+	               : OBSTACLE_GRANT,
+	    grant,
 	    arena_printf(search->arena, "the sandbox %s %s (%s)", how, shown(search, grant.value),
 	                 setting));
 }
@@ -84,27 +102,16 @@ static bool is_masked(const struct search *search, const char *path)
 	return false;
 }
 
-/* The path as far as it exists, with links resolved, and then the rest. */
-static const char *resolved(struct arena *arena, const char *path, const char **existing)
-{
-	char real[PATH_MAX];
-
-	if (realpath(path, real))
-		return *existing = arena_strdup(arena, real);
-	if (!path[1])
-		return *existing = path;
-	return path_join(arena, resolved(arena, path_parent(arena, path), existing),
-	                 path_last_name(path));
-}
-
 /* `may_be_new` is false for a bare word, which is a path only if something has that name. */
 static void try_path(struct search *search, unsigned kinds, const char *named, bool may_be_new)
 {
-	const char *existing, *path = resolved(search->arena, named, &existing);
-	const bool exists = existing == path;
+	const char *path = roots_resolve(search->arena, named), *existing = path;
 	struct stat status;
 
-	if (stat(existing, &status) != 0 || (!exists && !may_be_new) || !existing[1])
+	while (may_be_new && existing[1] && access(existing, F_OK) != 0)
+		existing = path_parent(search->arena, existing);
+	const bool exists = existing == path;
+	if (stat(existing, &status) != 0 || !existing[1])
 		return;
 	if (exists && S_ISSOCK(status.st_mode)) {
 		if (access(path, W_OK) == 0 && !(kinds & COMPLAINT_READ_ONLY) &&
@@ -158,6 +165,56 @@ static void try_word(struct search *search, unsigned kinds, const char *word)
 	}
 }
 
+/* Something listens there if the port can't be bound. Connecting would show up in its log. */
+static bool host_listens_on(uint16_t port)
+{
+	const struct sockaddr_in address = {.sin_family = AF_INET,
+	                                    .sin_port = htons(port),
+	                                    .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+	const int probe = socket(AF_INET, SOCK_STREAM, 0);
+
+	setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+	const bool taken = bind(probe, (const struct sockaddr *)&address, sizeof address) != 0 &&
+	                   errno == EADDRINUSE;
+	close(probe);
+	return taken;
+}
+
+static void try_port(struct search *search, uint16_t port)
+{
+	const struct grant grant = {GRANT_PORT, arena_printf(search->arena, "%u", port)};
+	const json_t *published = json_object_get(search->evidence->report, "published");
+
+	for (size_t i = 0; i < json_array_size(published); i++)
+		if (json_integer_value(json_array_get(published, i)) == port)
+			return;
+	VECTOR_EACH(open, search->evidence->checker->policy->sandbox.network.host_ports)
+		if (*open == port)
+			return;
+	if (port && search->evidence->answer->profile.network != NETWORK_OPEN &&
+	    !grant_is_covered(&search->rules.grants, grant) && host_listens_on(port))
+		add(search, OBSTACLE_GRANT, grant,
+		    arena_printf(
+			    search->arena,
+			    "the sandbox kept it from port %u of this machine (sandbox.network.hostPorts)",
+			    port));
+}
+
+/* Without a proxy, only the message says which website it was. */
+static void try_website(struct search *search, const struct complaint *complaint, const char *word)
+{
+	char host[DOMAIN_SIZE];
+
+	if (search->evidence->answer->profile.network != NETWORK_OFF || !strchr(word, '.') ||
+	    !domain_normalize(word, strlen(word), host) || domain_is_address(host) ||
+	    address_refusal_of_host(host) || !complaints_name_host(complaint->line, word))
+		return;
+	const char *kept = arena_strdup(search->arena, host);
+	add(search, OBSTACLE_GRANT, (struct grant){GRANT_HOST, kept},
+	    arena_printf(search->arena, "the sandbox kept it from %s (sandbox.network.mode)",
+	                 kept));
+}
+
 static void read_complaints(struct search *search)
 {
 	const struct buffer *output = &search->evidence->output;
@@ -178,7 +235,12 @@ static void read_complaints(struct search *search)
 			if (strstr(path, *word) || (has_subject && strlen(*word) == speaker &&
 			                            text_starts_with(complaint->line, *word)))
 				continue;
-			try_word(search, complaint->kinds, *word);
+			if (complaint->kinds & COMPLAINT_REFUSED)
+				try_port(search, port_from_text(*word, strlen(*word)));
+			if (complaint->kinds & COMPLAINT_NO_NETWORK)
+				try_website(search, complaint, *word);
+			else if (!search->rules.disabled)
+				try_word(search, complaint->kinds, *word);
 			path = search->hits > before ? *word : path;
 		}
 	}
@@ -187,17 +249,25 @@ static void read_complaints(struct search *search)
 static void read_network_refusal(struct search *search, const json_t *refusal)
 {
 	const char *host = text_of(refusal, "host"), *reason = text_of(refusal, "reason");
+	const uint16_t port = (uint16_t)json_integer_value(json_object_get(refusal, "port"));
 	const struct grant grant = {GRANT_HOST, *host ? host : NULL};
+	const bool is_port = text_equal(text_of(refusal, "kind"), "port") ||
+	                     (text_equal(reason, "address") && address_is_loopback(host));
+	/* The proxy never connects to a private address, so only the open network reaches one. */
+	const bool around_proxy = text_equal(reason, "direct") || text_equal(reason, "address");
 
 	/* Many tools try to call home, and succeed without it. */
 	if (!search->evidence->status && !is_mentioned(search, host) &&
-	    !(search->complained & COMPLAINT_NO_NETWORK))
+	    !(search->complained & (is_port ? COMPLAINT_REFUSED : COMPLAINT_NO_NETWORK)))
 		return;
-	add(search,
-	    text_equal(reason, "direct")     ? OBSTACLE_NETWORK
-	    : text_equal(reason, "unlisted") ? OBSTACLE_GRANT
-	                                     : OBSTACLE_FINAL,
-	    grant, text_of(refusal, "message"));
+	if (is_port)
+		try_port(search, port);
+	else if (*host || !has_kind(&search->found, GRANT_HOST))
+		add(search,
+		    around_proxy                     ? OBSTACLE_NETWORK
+		    : text_equal(reason, "unlisted") ? OBSTACLE_GRANT
+		                                     : OBSTACLE_FINAL,
+		    grant, text_of(refusal, "message"));
 }
 
 static void read_report(struct search *search)
@@ -207,9 +277,9 @@ static void read_report(struct search *search)
 	for (size_t i = 0; i < json_array_size(refusals); i++) {
 		const json_t *refusal = json_array_get(refusals, i);
 		const char *path = text_of(refusal, "path");
-		if (text_equal(text_of(refusal, "kind"), "network"))
+		if (!*path)
 			read_network_refusal(search, refusal);
-		else if (*path == '/')
+		else
 			add_path(search, (struct grant){GRANT_WRITE, path},
 			         access_to_write(&search->rules, search->roots, path),
 			         "refused a write to");
@@ -244,14 +314,6 @@ static void find_dropped_variables(struct search *search)
 	}
 }
 
-static bool has_kind(const obstacle_list *obstacles, enum grant_kind kind)
-{
-	VECTOR_EACH(obstacle, *obstacles)
-		if (obstacle->grant.kind == kind)
-			return true;
-	return false;
-}
-
 obstacle_list obstacles_find(struct arena *arena, const struct evidence *evidence)
 {
 	const struct answer *answer = evidence->answer;
@@ -264,8 +326,7 @@ obstacle_list obstacles_find(struct arena *arena, const struct evidence *evidenc
 		if ((*each)->cwd && search.folders.count < MOST_SHOWN &&
 		    !text_is_one_of((*each)->cwd, search.folders.items, search.folders.count))
 			VECTOR_PUSH(arena, search.folders, (*each)->cwd);
-	if (!search.rules.disabled)
-		read_complaints(&search);
+	read_complaints(&search);
 	read_report(&search);
 	if (evidence->status)
 		find_dropped_variables(&search);

@@ -5,8 +5,10 @@
 
 #include <jansson.h>
 
+/* From the narrowest way past it to the widest. */
 enum obstacle_kind {
 	OBSTACLE_GRANT,   /* its grant would get the command past it */
+	OBSTACLE_LOGIN,   /* the same, but that is one of the user's keys or logins */
 	OBSTACLE_NETWORK, /* a connection that no proxy saw, so the address isn't known */
 	OBSTACLE_SANDBOX, /* a refused write whose path isn't known */
 	OBSTACLE_FINAL,   /* the policy or a person has ruled it out */

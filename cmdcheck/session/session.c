@@ -71,19 +71,34 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 	return attempt;
 }
 
-static void explain_end(struct arena *arena, const struct session_command *command,
-                        const struct attempt *attempt, struct session_result *result)
+/* Names the walls that the command met, and returns them. */
+static grant_list explain_end(struct arena *arena, const struct session_command *command,
+                              const struct attempt *attempt, struct retry *retry)
 {
+	const struct checker *checker = command->checker;
+	const struct answer *answer = command->answer;
+	grant_list refused = {0};
+
 	if (attempt->end.timed_out)
 		fputs("cmdcheck: the command timed out (--timeout, sandbox.limits.timeout)\n",
 		      stderr);
-	else if (report_says(attempt->report, "exited") && may_meet_walls(command->answer))
-		result->obstacles =
-			obstacles_find(arena, &(struct evidence){command->checker, command->answer,
-		                                                 attempt->report, attempt->output,
-		                                                 attempt->end.status});
-	if (result->obstacles.count)
-		fprintf(stderr, "cmdcheck: %s\n", obstacles_text(arena, &result->obstacles));
+	if (!report_says(attempt->report, "exited") || !may_meet_walls(answer))
+		return refused;
+	const obstacle_list obstacles =
+		obstacles_find(arena, &(struct evidence){checker, answer, attempt->report,
+	                                                 attempt->output, attempt->end.status});
+	if (!obstacles.count)
+		return refused;
+	*retry = retry_choose(arena, checker, answer, &obstacles);
+	const bool noted = retry->why && command->will_be_resent &&
+	                   retry_leave_note(arena, checker, answer->command, retry) == 0;
+	fprintf(stderr, "cmdcheck: %s%s\n", obstacles_text(arena, &obstacles),
+	        noted ? ". If the command needs this, send exactly the same command again, and the user will be asked."
+	              : "");
+	VECTOR_EACH(obstacle, obstacles)
+		if (obstacle->grant.value)
+			grant_add(arena, &refused, obstacle->grant);
+	return refused;
 }
 
 struct session_result session_run(struct arena *arena, const struct session_command *command)
@@ -109,7 +124,7 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 			attempt = attempt_run(arena, command);
 		}
 	}
-	explain_end(arena, command, &attempt, &result);
+	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
 	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED
 	                                                : attempt.end.timed_out ? OUTCOME_TIMED_OUT
@@ -117,10 +132,8 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 	                                     .status = attempt.end.status,
 	                                     .sandboxed = attempt.sandboxed,
 	                                     .answer = command->chosen,
-	                                     .microseconds = audit_clock() - began};
-	VECTOR_EACH(obstacle, result.obstacles)
-		if (obstacle->grant.value)
-			grant_add(arena, &result.audit.refused, obstacle->grant);
+	                                     .microseconds = audit_clock() - began,
+	                                     .refused = refused};
 	if (command->audit_id)
 		result.log_error =
 			audit_outcome(arena, command->checker, command->audit_id, &result.audit);

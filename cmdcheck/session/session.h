@@ -4,7 +4,7 @@
 #include "cmdcheck/session/audit/audit.h"
 #include "cmdcheck/session/channels.h"
 #include "cmdcheck/session/launch.h"
-#include "cmdcheck/session/obstacles.h"
+#include "cmdcheck/session/retry.h"
 
 struct session_command {
 	const struct checker *checker;
@@ -14,6 +14,8 @@ struct session_command {
 	struct launch_options options;
 	website_question *ask_website; /* NULL with nobody to ask */
 	const void *ask_data;
+	bool will_be_resent; /* an agent, not a card, starts the retry: it sends the command again
+	                      */
 };
 
 struct session_result {
@@ -21,7 +23,7 @@ struct session_result {
 	bool interrupted;     /* by Ctrl-C; see process_pass_interrupt() */
 	bool sandbox_is_gone; /* it didn't start, and a new decision will take that into account */
 	int log_error;
-	obstacle_list obstacles;
+	struct retry retry;
 };
 
 /* Runs it under the answer's profile, names the walls that it met, and records the outcome. */

@@ -71,7 +71,8 @@ enum hold {
 	HELD_GIT = 1 << 1,     /* git: read-only */
 	HELD_PORTS = 1 << 2,   /* allowLocalBinding: false */
 	HELD_DOMAINS = 1 << 3, /* a locked allowedDomains, and strictAllowlist */
-	HELD_ALL = (1 << 4) - 1,
+	HELD_GRANTS = 1 << 4,  /* shifted by a grant's kind: no grant of that kind */
+	HELD_ALL = (HELD_GRANTS << GRANT_KIND_COUNT) - 1,
 };
 
 struct bundle {

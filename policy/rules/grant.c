@@ -1,6 +1,7 @@
 #include "policy/rules/grant.h"
 
 #include "base/json_text.h"
+#include "policy/rules/domain.h"
 
 const struct grant_spelling grant_spellings[] = {
 #define X(kind, name, field, flag) {name, field, flag},
@@ -34,6 +35,28 @@ void grant_add_json(struct buffer *out, const grant_list *list)
 		buffer_add_char(out, '}');
 	}
 	buffer_add_char(out, ']');
+}
+
+const char *grant_parse(struct arena *arena, enum grant_kind kind, const char *text,
+                        struct grant *grant)
+{
+	const uint16_t port = port_from_text(text, strlen(text));
+
+	grant->kind = kind;
+	switch (kind) {
+	case GRANT_HOST:
+		grant->value = domain_pattern_normalize(arena, text);
+		return grant->value ? NULL : "a name such as example.org or *.example.org";
+	case GRANT_PORT:
+		grant->value = arena_printf(arena, "%u", port);
+		return port ? NULL : "a port from 1 to 65535";
+	case GRANT_VARIABLE:
+		grant->value = arena_strdup(arena, text);
+		return *text && !strpbrk(text, "=*?[\\") ? NULL : "the name of one variable";
+	default:
+		grant->value = path_clean(arena, "/", text);
+		return *text == '/' ? NULL : "an absolute path";
+	}
 }
 
 bool grant_kind_find(const char *name, enum grant_kind *kind)

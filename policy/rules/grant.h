@@ -37,6 +37,9 @@ typedef VECTOR(struct grant) grant_list;
 const char *grant_text(struct arena *arena, struct grant grant);
 /* An array of objects such as {"kind": "port", "port": 5432}. */
 void grant_add_json(struct buffer *out, const grant_list *list);
+/* Returns NULL, or what a value of this kind must be. */
+const char *grant_parse(struct arena *arena, enum grant_kind kind, const char *text,
+                        struct grant *grant);
 /* False if the name is no kind's. */
 bool grant_kind_find(const char *name, enum grant_kind *kind);
 /* Whether one in the list opens all that this one does. Writing includes reading. */

@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A folder that doesn't exist yet is resolved as far as it does. */
-static const char *resolved(struct arena *arena, const char *path)
+const char *roots_resolve(struct arena *arena, const char *path)
 {
 	char real[PATH_MAX];
 
@@ -15,7 +14,8 @@ static const char *resolved(struct arena *arena, const char *path)
 		return arena_strdup(arena, real);
 	if (!path[1])
 		return path;
-	return path_join(arena, resolved(arena, path_parent(arena, path)), path_last_name(path));
+	return path_join(arena, roots_resolve(arena, path_parent(arena, path)),
+	                 path_last_name(path));
 }
 
 /* The working folder's own path holds no link, which spares a look at each folder on the way. */
@@ -24,7 +24,7 @@ static const char *resolved_home(struct arena *arena, const char *home)
 	char here[256];
 
 	return getcwd(here, sizeof here) && path_is_within(here, home) ? home
-	                                                               : resolved(arena, home);
+	                                                               : roots_resolve(arena, home);
 }
 
 static const char *xdg_folder(struct arena *arena, const char *variable, const char *home,
@@ -35,11 +35,11 @@ static const char *xdg_folder(struct arena *arena, const char *variable, const c
 	struct stat status;
 
 	if (!path_is_within(path, home))
-		return resolved(arena, path);
+		return roots_resolve(arena, path);
 	/* HOME is resolved already, and what is below it seldom holds a link. */
 	for (const char *at = path; !text_equal(at, home); at = path_parent(arena, at))
 		if (lstat(at, &status) == 0 && S_ISLNK(status.st_mode))
-			return resolved(arena, path);
+			return roots_resolve(arena, path);
 	return path;
 }
 
@@ -65,7 +65,7 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 	roots->home = resolved_home(arena, path_clean(arena, "/", home));
 	roots->temp = lstat("/tmp", &status) == 0 && S_ISDIR(status.st_mode)
 	                      ? "/tmp"
-	                      : resolved(arena, "/tmp");
+	                      : roots_resolve(arena, "/tmp");
 	roots->config = xdg_folder(arena, "XDG_CONFIG_HOME", roots->home, ".config");
 	roots->state = xdg_folder(arena, "XDG_STATE_HOME", roots->home, ".local/state");
 	if (!workspace) {

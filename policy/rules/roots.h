@@ -20,3 +20,5 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
                             struct path_roots *roots);
 /* As a person would write it: relative to the workspace or HOME where it can be. */
 const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path);
+/* A clean path with its links resolved, as far as it exists. */
+const char *roots_resolve(struct arena *arena, const char *path);

@@ -23,6 +23,6 @@ void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const c
 {
 	if (!problem)
 		return;
-	notice_send(walls, kind, 0, problem);
+	notice_send(walls, kind, errno, problem);
 	_exit(EXIT_OWN_FAILURE);
 }

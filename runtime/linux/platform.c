@@ -181,6 +181,15 @@ static bool receive(int channel, struct notice *notice, pid_t *sender)
 	return true;
 }
 
+/* A passing shortage is no reason to settle for weaker walls. A quota may be meant to last. */
+static void do_without_namespaces(struct walls *walls, struct sandbox *sandbox, int error)
+{
+	if (error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE)
+		return;
+	walls->has_own_proc = walls->namespaces = false;
+	sandbox->over_quota = error == ENOSPC || error == EUSERS;
+}
+
 /* Returns NULL, or what failed; if that is the namespaces, walls->namespaces is false after it. */
 static const char *await_start(struct walls *walls, struct sandbox *sandbox)
 {
@@ -195,7 +204,7 @@ static const char *await_start(struct walls *walls, struct sandbox *sandbox)
 			return NULL;
 		}
 		if (notice.kind == NOTICE_NO_NAMESPACES)
-			walls->has_own_proc = walls->namespaces = false;
+			do_without_namespaces(walls, sandbox, notice.status);
 		if (notice.kind != NOTICE_NO_PROC)
 			return arena_strdup(launch->arena, notice.text);
 		walls->has_own_proc = false;
@@ -234,9 +243,7 @@ static const char *start_keeper(struct walls *walls, struct sandbox *sandbox)
 		return await_start(walls, sandbox);
 	}
 	close(channel[0]);
-	/* A passing shortage is no reason to settle for weaker walls. */
-	if (error != EAGAIN && error != ENOMEM)
-		walls->namespaces = false;
+	do_without_namespaces(walls, sandbox, error);
 	errno = error;
 	return walls_failure(walls, flags & CLONE_NEWUSER ? "make them" : "start a process", NULL);
 }
@@ -299,7 +306,8 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 		*sandbox = (struct sandbox){
 			.cause = arena_printf(launch->arena, "user namespaces don't work here (%s)",
 		                              problem),
-			.fix = namespace_fix(launch->arena)};
+			.fix = namespace_fix(launch->arena),
+			.over_quota = sandbox->over_quota};
 		problem = walls.landlock ? attempt(&walls, sandbox)
 		                         : arena_printf(launch->arena,
 		                                        "%s, and there is no Landlock either",

@@ -27,12 +27,11 @@ static bool map_user(struct arena *arena, uid_t user, gid_t group)
 void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group)
 {
 	if (!map_user(walls->launch->arena, user, group))
-		notice_give_up_if(walls, NOTICE_NO_NAMESPACES, walls_failure(walls, "map the user", NULL));
-	if (walls->own_network && unshare(CLONE_NEWNET) != 0) {
-		/* A passing shortage is no reason to settle for weaker walls. */
-		const enum notice_kind kind = errno == ENOMEM ? NOTICE_FAILED : NOTICE_NO_NAMESPACES;
-		notice_give_up_if(walls, kind, walls_failure(walls, "make one for the network", NULL));
-	}
+		notice_give_up_if(walls, NOTICE_NO_NAMESPACES,
+		                  walls_failure(walls, "map the user", NULL));
+	if (walls->own_network && unshare(CLONE_NEWNET) != 0)
+		notice_give_up_if(walls, NOTICE_NO_NAMESPACES,
+		                  walls_failure(walls, "make one for the network", NULL));
 }
 
 static void build_mounts(struct walls *walls)
@@ -49,8 +48,8 @@ static void build_mounts(struct walls *walls)
 	/* The working folder is still on the mount that it was on, beneath all the new ones. */
 	if (chdir(launch->options.action == ACTION_RUN ? launch->folder : "/") != 0)
 		notice_give_up_if(walls, NOTICE_FAILED,
-		           walls_failure(walls, "start in a folder that the sandbox hides,",
-		                         launch->folder));
+		                  walls_failure(walls, "start in a folder that the sandbox hides,",
+		                                launch->folder));
 }
 
 void walls_build(struct walls *walls)

@@ -76,3 +76,13 @@ class Grants(PolrunTest):
                       ("--allow-variable", "*"), ("--read-only", "--allow-write", "/tmp")):
             with self.subTest(flags):
                 self.assertEqual(self.inside("true", *flags).returncode, 125)
+
+    def test_a_managed_layer_bounds_grants(self):
+        for text, flag in (("locked: [sandbox.filesystem.allowWrite]", "--allow-write"),
+                           ("sandbox: {allowUnsandboxedCommands: false}", "--allow-read")):
+            bundle = self.machine.base / "bundle"
+            self.machine.run("polc", "build", "--managed", self.write("../p.yaml", text), "-o",
+                             bundle, check=True)
+            done = self.inside("true", "-p", bundle, flag, self.home)
+            self.assertEqual(done.returncode, 125)
+            self.assertIn("managed policy", done.stderr)

@@ -67,6 +67,18 @@ class Launch(ChatTest):
         self.works("./build")
         self.assertFalse((self.home / ".local/state/cmdcheck/sandbox-failed").exists())
 
+    def test_a_shortage_never_sends_an_allowed_command_outside(self):
+        self.policy("permissions: {allow: ['Bash(./build)']}")
+        quota = "echo {} >/proc/sys/user/max_{}_namespaces && "
+        check = "cmdcheck --json -c ./build | jq -j '.decision, .profile.filesystem'"
+        nested = ("unshare", "--map-current-user", "--keep-caps", "sh", "-c")
+        answers = [self.machine.run(*nested, quota.format(*limit) + check).stdout
+                   for limit in ((0, "user"), (0, "net"), (0, "mnt"))]
+        self.assertEqual(answers, ["asknone"] * 3)
+        for descriptors in range(6, 16):
+            done = self.machine.run("sh", "-c", f"ulimit -n {descriptors}; exec cmdcheck -c ./build")
+            self.assertNotEqual(done.returncode, 0, descriptors)
+
     def test_a_ticket_holds_no_password(self):
         env = {"HTTPS_PROXY": "http://me:hunter2@proxy.test", "DSN": "host=db password=hunter2"}
         self.ask("claude", "touch asked; mysql -phunter2", env=env)

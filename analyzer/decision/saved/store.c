@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* A chat whose host never said that it ended counts as over after a day without a new grant. */
+/* A chat whose host never said that it ended counts as over after a day without a new answer. */
 enum { STORE_VERSION = 1, STORE_LIMIT = 16 << 20, CHAT_SECONDS = 24 * 60 * 60 };
 
 const char *const saved_kind_names[] = {
@@ -23,8 +23,8 @@ const char *const saved_kind_names[] = {
 
 struct store_file {
 	const char *path;
-	const char *policy; /* a chat's grants hold for this hash alone */
-	saved_answer_list grants;
+	const char *policy; /* a chat's answers hold for this hash alone */
+	saved_answer_list answers;
 	bool outdated;
 };
 
@@ -45,7 +45,38 @@ static struct store_file store_of(struct arena *arena, const struct checker *che
 	                           .policy = checker->saved ? checker->saved->chat_policy : NULL};
 }
 
-static bool decode_grant(struct arena *arena, json_t *entry, struct saved_answer *grant)
+bool saved_decode_grants(struct arena *arena, const json_t *array, grant_list *grants)
+{
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		const json_t *entry = json_array_get(array, i);
+		const char *kind = json_string_value(json_object_get(entry, "kind"));
+		struct grant grant;
+		if (!kind || !grant_kind_find(kind, &grant.kind))
+			return false;
+		const json_t *value = json_object_get(entry, grant_spellings[grant.kind].field);
+		const char *text =
+			json_is_integer(value)
+				? arena_printf(arena, "%lld", (long long)json_integer_value(value))
+				: json_string_value(value);
+		if (!text || grant_parse(arena, grant.kind, text, &grant))
+			return false;
+		grant_add(arena, grants, grant);
+	}
+	return !array || json_is_array(array);
+}
+
+struct saved_answer saved_of_grant(struct arena *arena, struct grant grant)
+{
+	struct saved_answer answer = {.kind = SAVED_GRANT,
+	                              .text = arena_printf(arena, "%s %s",
+	                                                   grant_spellings[grant.kind].name,
+	                                                   grant.value)};
+
+	grant_add(arena, &answer.profile.grants, grant);
+	return answer;
+}
+
+static bool decode_answer(struct arena *arena, json_t *entry, struct saved_answer *answer)
 {
 	const char *kind, *text = "", *folder = "", *filesystem = "workspace", *network = "off";
 	int git_commits = 0;
@@ -60,13 +91,14 @@ static bool decode_grant(struct arena *arena, json_t *entry, struct saved_answer
 	const int network_index = text_index_in(network, profile_network_names, NETWORK_OPEN + 1);
 	if (kind_index < 0 || filesystem_index < 0 || network_index < 0)
 		return false;
-	grant->kind = (enum saved_kind)kind_index;
-	grant->text = arena_strdup(arena, text);
-	grant->folder = arena_strdup(arena, folder);
-	grant->profile = (struct profile){.filesystem = (enum profile_filesystem)filesystem_index,
-	                                  .network = (enum network_mode)network_index,
-	                                  .git_commits = git_commits != 0};
-	return true;
+	answer->kind = (enum saved_kind)kind_index;
+	answer->text = arena_strdup(arena, text);
+	answer->folder = arena_strdup(arena, folder);
+	answer->profile = (struct profile){.filesystem = (enum profile_filesystem)filesystem_index,
+	                                   .network = (enum network_mode)network_index,
+	                                   .git_commits = git_commits != 0};
+	return saved_decode_grants(arena, json_object_get(entry, "grants"),
+	                           &answer->profile.grants);
 }
 
 static const char *damaged(struct arena *arena, const struct store_file *file, const char *why)
@@ -102,29 +134,33 @@ static const char *read_store(struct arena *arena, struct store_file *file)
 	                 (!text_equal(policy, file->policy) || time(NULL) - written > CHAT_SECONDS);
 	for (size_t i = 0; !file->outdated && i < json_array_size(entries); i++) {
 		/* The store is written with one answer a line, after one line of header. */
-		struct saved_answer grant = {.origin = {file->path, (uint32_t)i + 2, false}};
-		if (!decode_grant(arena, json_array_get(entries, i), &grant))
+		struct saved_answer answer = {.origin = {file->path, (uint32_t)i + 2, false}};
+		if (!decode_answer(arena, json_array_get(entries, i), &answer))
 			return damaged(arena, file,
 			               arena_printf(arena, "answer %zu is damaged", i + 1));
-		VECTOR_PUSH(arena, file->grants, grant);
+		VECTOR_PUSH(arena, file->answers, answer);
 	}
 	return NULL;
 }
 
-static void encode_grant(struct buffer *out, const struct saved_answer *grant)
+static void encode_answer(struct buffer *out, const struct saved_answer *answer)
 {
-	buffer_printf(out, "{\"kind\": \"%s\", \"text\": ", saved_kind_names[grant->kind]);
-	buffer_add_json(out, grant->text);
-	if (*grant->folder) {
+	buffer_printf(out, "{\"kind\": \"%s\", \"text\": ", saved_kind_names[answer->kind]);
+	buffer_add_json(out, answer->text);
+	if (*answer->folder) {
 		buffer_add_text(out, ", \"folder\": ");
-		buffer_add_json(out, grant->folder);
+		buffer_add_json(out, answer->folder);
 	}
-	if (grant->kind == SAVED_EXACT || grant->kind == SAVED_PREFIX)
+	if (answer->kind == SAVED_EXACT || answer->kind == SAVED_PREFIX)
 		buffer_printf(out,
 		              ", \"filesystem\": \"%s\", \"network\": \"%s\", \"gitCommits\": %s",
-		              profile_filesystem_names[grant->profile.filesystem],
-		              profile_network_names[grant->profile.network],
-		              grant->profile.git_commits ? "true" : "false");
+		              profile_filesystem_names[answer->profile.filesystem],
+		              profile_network_names[answer->profile.network],
+		              answer->profile.git_commits ? "true" : "false");
+	if (answer->profile.grants.count) {
+		buffer_add_text(out, ", \"grants\": ");
+		grant_add_json(out, &answer->profile.grants);
+	}
 	buffer_add_char(out, '}');
 }
 
@@ -132,7 +168,7 @@ static int write_store(struct arena *arena, const struct store_file *file, const
 {
 	struct buffer out = {.arena = arena};
 
-	if (file->grants.count == 0)
+	if (file->answers.count == 0)
 		return unlink(file->path) == 0 || errno == ENOENT ? 0 : errno;
 	buffer_printf(&out, "{\"version\": %d, \"workspace\": ", STORE_VERSION);
 	buffer_add_json(&out, workspace);
@@ -140,9 +176,9 @@ static int write_store(struct arena *arena, const struct store_file *file, const
 		buffer_printf(&out, ", \"policy\": \"%s\", \"time\": %lld", file->policy,
 		              (long long)time(NULL));
 	buffer_add_text(&out, ", \"answers\": [");
-	VECTOR_EACH(grant, file->grants) {
-		buffer_add_text(&out, grant == file->grants.items ? "\n" : ",\n");
-		encode_grant(&out, grant);
+	VECTOR_EACH(answer, file->answers) {
+		buffer_add_text(&out, answer == file->answers.items ? "\n" : ",\n");
+		encode_answer(&out, answer);
 	}
 	buffer_add_text(&out, "\n]}\n");
 	return out.length > STORE_LIMIT ? EFBIG
@@ -187,15 +223,15 @@ static const char *update(struct arena *arena, const struct checker *checker, en
 	arena_defer(arena, unlock, descriptor);
 	int error = lock(path_parent(arena, file.path), descriptor);
 	const char *problem = old && !error ? read_store(arena, &file) : NULL;
-	for (size_t i = 0; old && i < file.grants.count; i++) {
-		const struct saved_answer *grant = &file.grants.items[i];
-		if (grant->kind != old->kind || !text_equal(grant->text, old->text) ||
-		    !text_equal(grant->folder, old->folder))
-			VECTOR_PUSH(arena, kept, *grant);
+	for (size_t i = 0; old && i < file.answers.count; i++) {
+		const struct saved_answer *answer = &file.answers.items[i];
+		if (answer->kind != old->kind || !text_equal(answer->text, old->text) ||
+		    !text_equal(answer->folder, old->folder))
+			VECTOR_PUSH(arena, kept, *answer);
 	}
 	if (new)
 		VECTOR_PUSH(arena, kept, *new);
-	file.grants = kept;
+	file.answers = kept;
 	if (!error && !problem)
 		error = write_store(arena, &file, checker->roots.workspace);
 	unlock(descriptor);
@@ -203,20 +239,20 @@ static const char *update(struct arena *arena, const struct checker *checker, en
 }
 
 const char *saved_add(struct arena *arena, const struct checker *checker, enum store store,
-                      struct saved_answer grant)
+                      struct saved_answer answer)
 {
-	grant.text = grant.text ? grant.text : "";
-	grant.folder = grant.folder ? grant.folder : "";
-	if (!utf8_is_valid(grant.text, strlen(grant.text)) ||
-	    !utf8_is_valid(grant.folder, strlen(grant.folder)))
+	answer.text = answer.text ? answer.text : "";
+	answer.folder = answer.folder ? answer.folder : "";
+	if (!utf8_is_valid(answer.text, strlen(answer.text)) ||
+	    !utf8_is_valid(answer.folder, strlen(answer.folder)))
 		return "an answer can be saved only for a command and a folder in valid UTF-8";
-	return update(arena, checker, store, &grant, &grant);
+	return update(arena, checker, store, &answer, &answer);
 }
 
 const char *saved_remove(struct arena *arena, const struct checker *checker, enum store store,
-                         const struct saved_answer *grant)
+                         const struct saved_answer *answer)
 {
-	return update(arena, checker, store, grant, NULL);
+	return update(arena, checker, store, answer, NULL);
 }
 
 const char *saved_read(struct arena *arena, const struct checker *checker,
@@ -234,11 +270,11 @@ const char *saved_read(struct arena *arena, const struct checker *checker,
 	const char *problem = read_store(arena, &project);
 	if (!problem)
 		problem = read_store(arena, &chat);
-	/* For good: changing the policy back must not bring the grants back. */
+	/* For good: changing the policy back must not bring the answers back. */
 	if (!problem && chat.outdated)
 		unlink(chat.path);
-	saved->project = project.grants;
-	saved->chat = chat.grants;
+	saved->project = project.answers;
+	saved->chat = chat.answers;
 	return problem;
 }
 
@@ -248,10 +284,10 @@ static const struct saved_answer *find(const struct saved_answers *saved, enum s
 	const saved_answer_list *const stores[] = {&saved->project, &saved->chat};
 
 	for (size_t i = 0; saved->counts && i < COUNT_OF(stores); i++)
-		VECTOR_EACH(grant, *stores[i])
-			if (grant->kind == kind &&
-			    (!endpoint || domain_pattern_matches(grant->text, endpoint)))
-				return grant;
+		VECTOR_EACH(answer, *stores[i])
+			if (answer->kind == kind &&
+			    (!endpoint || domain_pattern_matches(answer->text, endpoint)))
+				return answer;
 	return NULL;
 }
 
@@ -263,4 +299,17 @@ const struct saved_answer *saved_find(const struct saved_answers *saved, enum sa
 bool saved_allows_website(const struct saved_answers *saved, const struct endpoint *endpoint)
 {
 	return find(saved, SAVED_WEBSITE, endpoint) || find(saved, SAVED_EVERYTHING, NULL);
+}
+
+grant_list saved_grants(struct arena *arena, const struct saved_answers *saved)
+{
+	const saved_answer_list *const stores[] = {&saved->project, &saved->chat};
+	grant_list grants = {0};
+
+	for (size_t i = 0; saved->counts && i < COUNT_OF(stores); i++)
+		VECTOR_EACH(answer, *stores[i])
+			for (size_t at = 0;
+			     answer->kind == SAVED_GRANT && at < answer->profile.grants.count; at++)
+				grant_add(arena, &grants, answer->profile.grants.items[at]);
+	return grants;
 }

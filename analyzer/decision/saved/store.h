@@ -11,6 +11,7 @@
 	X(EXACT, "exact")           /* this command line, in this folder */                        \
 	X(PREFIX, "prefix")         /* a Bash() rule */                                            \
 	X(WEBSITE, "website")       /* host:port */                                                \
+	X(GRANT, "grant")           /* for every unproven command in the sandbox */                \
 	X(PROJECT, "project")       /* mode auto and package installs */                           \
 	X(EVERYTHING, "everything") /* in a chat: whatever stays inside the sandbox */
 
@@ -36,7 +37,7 @@ enum store { STORE_PROJECT, STORE_CHAT };
 
 struct saved_answers {
 	saved_answer_list project, chat;
-	const char *chat_policy; /* the hash that the chat's grants hold for */
+	const char *chat_policy; /* the hash that the chat's answers hold for */
 	bool counts;             /* false if the policy turns saved answers off */
 };
 
@@ -45,13 +46,20 @@ struct saved_answers {
 /* Reads both stores for a checker whose policy holds no saved answers yet. */
 const char *saved_read(struct arena *arena, const struct checker *checker,
                        struct saved_answers *saved);
-/* Replaces a grant of the same kind, text and folder. */
+/* Replaces an answer of the same kind, text and folder. */
 const char *saved_add(struct arena *arena, const struct checker *checker, enum store store,
-                      struct saved_answer grant);
+                      struct saved_answer answer);
 /* With NULL, removes them all, even from a damaged store. Needs only the roots and options. */
 const char *saved_remove(struct arena *arena, const struct checker *checker, enum store store,
-                         const struct saved_answer *grant);
+                         const struct saved_answer *answer);
 
-/* The first grant of a kind that counts, in either store; or NULL. */
+struct saved_answer saved_of_grant(struct arena *arena, struct grant grant);
+/* Those of both stores that count, whether or not the policy still permits them. */
+grant_list saved_grants(struct arena *arena, const struct saved_answers *saved);
+struct json_t;
+/* The reverse of grant_add_json(). NULL is an empty list. */
+bool saved_decode_grants(struct arena *arena, const struct json_t *array, grant_list *grants);
+
+/* The first answer of a kind that counts, in either store; or NULL. */
 const struct saved_answer *saved_find(const struct saved_answers *saved, enum saved_kind kind);
 bool saved_allows_website(const struct saved_answers *saved, const struct endpoint *endpoint);

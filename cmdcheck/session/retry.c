@@ -1,0 +1,177 @@
+#include "cmdcheck/session/retry.h"
+
+#include "analyzer/decision/saved/store.h"
+#include "base/file.h"
+#include "base/json_text.h"
+#include "cmdcheck/session/ticket.h"
+#include "policy/layers/json_hold.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_GRANTS = 8, NOTE_LIMIT = 1 << 20, NOTE_LIFE = 24 * 60 * 60 };
+
+/* An error message names the path, but doesn't say whether the program meant to replace it. */
+static struct grant grant_for(struct arena *arena, const struct checker *checker,
+                              const struct answer *answer, struct grant refused)
+{
+	const char *git = strstr(refused.value, "/.git/");
+	struct stat status;
+
+	if (refused.kind != GRANT_WRITE)
+		return refused;
+	/* git goes on from its lock file to many others. */
+	if (git)
+		return (struct grant){GRANT_WRITE, arena_strndup(arena, refused.value,
+		                                                 (size_t)(git - refused.value) +
+		                                                         strlen("/.git"))};
+	const bool exists = stat(refused.value, &status) == 0;
+	/* HOME is too much to offer for one new file, unless the file alone has been tried. */
+	const bool in_home = text_equal(path_parent(arena, refused.value), checker->roots.home);
+	return grants_for_change(arena, checker, refused.value,
+	                         (exists || in_home) &&
+	                                 !grant_is_covered(&answer->profile.grants, refused));
+}
+
+static struct widening widening_for(struct arena *arena, const struct checker *checker,
+                                    const struct answer *answer, const struct obstacle *obstacle)
+{
+	struct widening more = {.network = obstacle->kind == OBSTACLE_NETWORK,
+	                        .leaves = obstacle->kind == OBSTACLE_SANDBOX};
+
+	if (obstacle->kind == OBSTACLE_GRANT || obstacle->kind == OBSTACLE_LOGIN)
+		grant_add(arena, &more.grants, grant_for(arena, checker, answer, obstacle->grant));
+	return more;
+}
+
+/*
+ * A yes opens one thing, so the question is about one kind of wall: the narrowest kind, and of
+ * those the one that the command met last, since that is the likeliest to have stopped it.
+ */
+struct retry retry_choose(struct arena *arena, const struct checker *checker,
+                          const struct answer *answer, const obstacle_list *obstacles)
+{
+	const struct obstacle *chosen = NULL;
+	obstacle_list covered = {0};
+	struct retry retry = {0};
+
+	VECTOR_EACH(obstacle, *obstacles) {
+		const struct widening more = widening_for(arena, checker, answer, obstacle);
+		if ((!chosen || obstacle->kind <= chosen->kind) &&
+		    grants_widen(arena, checker, answer, &more, "")) {
+			chosen = obstacle;
+			retry.more = more;
+		}
+	}
+	if (!chosen)
+		return retry;
+	VECTOR_PUSH(arena, covered, *chosen);
+	VECTOR_EACH(obstacle, *obstacles) {
+		if (obstacle == chosen || obstacle->kind != OBSTACLE_GRANT ||
+		    chosen->kind != OBSTACLE_GRANT || obstacle->grant.kind != chosen->grant.kind ||
+		    retry.more.grants.count >= MOST_GRANTS)
+			continue;
+		const struct grant grant = grant_for(arena, checker, answer, obstacle->grant);
+		if (grants_are_permitted(checker, grant)) {
+			grant_add(arena, &retry.more.grants, grant);
+			VECTOR_PUSH(arena, covered, *obstacle);
+		}
+	}
+	retry.why = obstacles_text(arena, &covered);
+	return retry;
+}
+
+bool retry_lasts(const struct checker *checker, const struct retry *retry)
+{
+	return retry->more.grants.count && checker->options.chat && checker->saved->counts;
+}
+
+void retry_accept(struct arena *arena, const struct checker *checker, const struct retry *retry)
+{
+	const char *problem = NULL;
+
+	VECTOR_EACH(grant, retry->more.grants)
+		if (!problem && retry_lasts(checker, retry))
+			problem = saved_add(arena, checker, STORE_CHAT,
+			                    saved_of_grant(arena, *grant));
+	if (problem)
+		fprintf(stderr, "cmdcheck: not saved, so this counts once: %s\n",
+		        text_visible(arena, problem));
+}
+
+const char *retry_saving_command(struct arena *arena, const struct checker *checker,
+                                 const struct retry *retry)
+{
+	const struct grant *grant = retry->more.grants.items;
+
+	if (!retry->more.grants.count || !checker->saved->counts || !checker->roots.workspace)
+		return NULL;
+	return arena_printf(arena, "cmdcheck rules add %s %s", grant_spellings[grant->kind].name,
+	                    text_shell_quoted(arena, grant->value));
+}
+
+const char *retry_encode(struct arena *arena, const struct retry *retry)
+{
+	struct buffer out = {.arena = arena};
+
+	buffer_printf(&out, "{\"network\": %d, \"leaves\": %d, \"why\": ", retry->more.network,
+	              retry->more.leaves);
+	buffer_add_json(&out, retry->why);
+	buffer_add_text(&out, ", \"grants\": ");
+	grant_add_json(&out, &retry->more.grants);
+	buffer_add_char(&out, '}');
+	return buffer_text(&out);
+}
+
+struct retry retry_decode(struct arena *arena, const char *text)
+{
+	struct retry retry = {0};
+	json_t *grants;
+	int network, leaves;
+
+	if (json_unpack(json_hold(arena, json_loads(text, 0, NULL)), "{s:i s:i s:s s:o}", "network",
+	                &network, "leaves", &leaves, "why", &retry.why, "grants", &grants) != 0 ||
+	    !saved_decode_grants(arena, grants, &retry.more.grants))
+		return (struct retry){0};
+	retry.more.network = network;
+	retry.more.leaves = leaves;
+	return retry;
+}
+
+/* Named by a hash, since a command may hold a password. */
+static const char *note_path(struct arena *arena, const struct checker *checker,
+                             const char *command)
+{
+	const char *workspace = checker->roots.workspace, *chat = checker->options.chat;
+	const char *key = arena_printf(arena, "%s\n%s\n%s", workspace ? workspace : "",
+	                               chat ? chat : "", command);
+
+	return arena_printf(arena, "%s/cmdcheck/retries/%s", checker->roots.state,
+	                    digest_hex(arena, sha256(key, strlen(key))));
+}
+
+int retry_leave_note(struct arena *arena, const struct checker *checker, const char *command,
+                     const struct retry *retry)
+{
+	const char *path = note_path(arena, checker, command), *text = retry_encode(arena, retry);
+	const int error = file_make_folders(path_parent(arena, path), 0700);
+
+	ticket_sweep(path_parent(arena, path), NOTE_LIFE);
+	return error ? error : file_replace(path, text, strlen(text), 0600);
+}
+
+struct retry retry_read_note(struct arena *arena, const struct checker *checker,
+                             const char *command)
+{
+	struct buffer text = {.arena = arena};
+
+	return file_read(note_path(arena, checker, command), NOTE_LIMIT, &text) == 0
+	               ? retry_decode(arena, buffer_text(&text))
+	               : (struct retry){0};
+}
+
+void retry_remove_note(struct arena *arena, const struct checker *checker, const char *command)
+{
+	unlink(note_path(arena, checker, command));
+}
