@@ -3,7 +3,7 @@
 #include "analyzer/catalogue/tables.h"
 #include "analyzer/catalogue/traits.h"
 
-enum { DEEPEST_PATH = 3 };
+enum { DEEPEST_PATH = 3, MOST_OPTIONS = 256 };
 
 struct normalizer {
 	struct arena *arena;
@@ -185,9 +185,14 @@ static bool plain_word_follows(const struct normalizer *state)
 	return state->next < state->end && !argument_may_be_option(state->next);
 }
 
+static bool is_full(const struct normalizer *state)
+{
+	return state->form.options.count >= MOST_OPTIONS;
+}
+
 static void add_cluster(struct normalizer *state, const char *letters, bool detached)
 {
-	for (; *letters && *letters != *NORMAL_STAR; letters++) {
+	for (; *letters && *letters != *NORMAL_STAR && !is_full(state); letters++) {
 		const char *spelling = arena_printf(state->arena, "-%c", *letters);
 		struct declared declared;
 		if (!find_declared(state, spelling, false, &declared))
@@ -375,7 +380,12 @@ struct normal_form normal_form_of(struct arena *arena, const struct catalogue *c
 	if (style & STYLE_OLD && plain_word_follows(&state) && state.next->text &&
 	    *state.next->text != *NORMAL_STAR)
 		add_cluster(&state, state.next++->text, true);
-	while (state.next < state.end)
+	while (state.next < state.end && !is_full(&state))
 		add_word(&state, state.next++);
+	/* Past the limit, the rest of a command may be anything. */
+	if (is_full(&state) && !subject) {
+		state.form.may_hide_option = true;
+		VECTOR_PUSH(arena, state.form.operands, (struct argument){.many = true});
+	}
 	return state.form;
 }

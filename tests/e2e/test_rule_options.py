@@ -19,9 +19,8 @@ class RuleOptions(MachineTest):
         wanted = {**dict.fromkeys(deny, "deny-rule"), **dict.fromkeys(ask, "ask-rule"),
                   **dict.fromkeys(free)}
         rows = self.rows({"deny": [f"Bash({rule})"]}, list(wanted), **more)
-        self.assertEqual([(rule, command, row) for command, row in zip(wanted, rows)
-                          if (row if row in ("deny-rule", "ask-rule") else None) != wanted[command]],
-                         [])
+        caught = [row if row in ("deny-rule", "ask-rule") else None for row in rows]
+        self.assertEqual(dict(zip(wanted, caught)), wanted, rule)
 
     def test_a_forced_push(self):
         for rule in ("git push --force *", "git push -f:*", "git push * --force *",
@@ -52,16 +51,22 @@ class RuleOptions(MachineTest):
         self.expect("curl -X POST *", deny=[
             "curl a.test -XPOST", "curl --request POST a.test", "curl -sX POST a.test",
         ], ask=['curl a.test -X "$X"'], free=["curl -X GET a.test/POST", "curl -d -X POST"])
-        self.expect("tar -x *", deny=["tar xf a.tar", "tar -f a.tar --extract"], free=["tar cf x x"])
+        self.expect("tar -x *", deny=["tar xf a.tar", "tar -f a.tar --extract"],
+                    free=["tar cf x x"])
 
     def test_a_rule_without_a_star_names_every_option_and_operand(self):
         self.expect("rm -rf src", deny=["rm src -fr", "rm -r --force src"],
                     free=["rm -rf build", "rm -rf src build", "rm -rfi src", "rm -r src"])
 
+    def test_padding_with_options_asks(self):
+        self.expect("git commit --no-verify *", deny=["git commit -n" + "a" * 60000],
+                    ask=["git commit -" + "a" * 60000 + "n", "git commit" + " -a" * 300 + " -n"])
+
     def test_synonyms(self):
         self.expect("git branch -D *", deny=["git branch --delete --force x", "git branch x -fd"],
                     free=["git branch -d x", "git branch -- -D"])
-        self.expect("git push --delete *", deny=["git push origin :x"], free=["git push origin a:b"])
+        self.expect("git push --delete *", deny=["git push origin :x"],
+                    free=["git push origin a:b"])
         self.expect("npm install -g *", deny=[
             "npm i x --global", "npm -g add x", "npm install --location=global x", "npm i -gD x",
         ], free=["npm install x", "npm update -g", "npm install x -- -g"])
@@ -92,7 +97,8 @@ class RuleOptions(MachineTest):
             for title, options in {"": each["options"], **each["subcommands"]}.items():
                 flags = {spelling: option["name"] for spelling, option in options.items()
                          if option["value"] == "none"}
-                pairs = [(a, b) for a, b in itertools.combinations(flags, 2) if flags[a] == flags[b]]
+                pairs = [(a, b) for a, b in itertools.combinations(flags, 2)
+                         if flags[a] == flags[b]]
                 if pairs and "*" not in title:
                     first, second = pairs[-1]
                     rules.append(f"Bash({each['name']} {title} {first} *)")
@@ -108,7 +114,8 @@ class RuleOptions(MachineTest):
 
     def test_allow_rules_stay_literal(self):
         rules = {"allow": ["Bash(npm install -g *)", "Bash(node x.js)"]}
-        commands = ["npm install -g x", "node x.js", "npm i -g x", "npm install x -g", "nodejs x.js"]
+        commands = ["npm install -g x", "node x.js", "npm i -g x", "npm install x -g",
+                    "nodejs x.js"]
         self.assertEqual([row == "rule-outside" for row in self.rows(rules, commands, "smart")],
                          [True, True, False, False, False])
 
@@ -117,8 +124,10 @@ class HostsRules(HookTest):
     def test_each_host_s_own_deny_rule(self):
         self.machine.run("cmdcheck", "install", "codex", check=True)
         for host, file, text in [
-                ("claude", ".claude/settings.json", '{"permissions": {"deny": ["Bash(ls -lR:*)"]}}'),
-                ("cursor", ".cursor/cli-config.json", '{"permissions": {"deny": ["Shell(ls:-lR*)"]}}'),
+                ("claude", ".claude/settings.json",
+                 '{"permissions": {"deny": ["Bash(ls -lR:*)"]}}'),
+                ("cursor", ".cursor/cli-config.json",
+                 '{"permissions": {"deny": ["Shell(ls:-lR*)"]}}'),
                 ("codex", ".codex/rules/default.rules",
                  'prefix_rule(pattern=["ls", "-l", "-R"], decision="forbidden")'),
                 ("gemini", ".gemini/policies/a.toml",

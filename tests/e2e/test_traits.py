@@ -16,7 +16,8 @@ class Traits(MachineTest):
     maxDiff = None
 
     def answers(self, commands, **policy):
-        file = self.machine.write("../p.json", json.dumps({"sandbox": {"enabled": False}, **policy}))
+        file = self.machine.write("../p.json",
+                                  json.dumps({"sandbox": {"enabled": False}, **policy}))
         return self.machine.answers(commands, "--policy", file)
 
     def prefixes(self, commands, **policy):
@@ -42,7 +43,8 @@ class Traits(MachineTest):
             lines = [form.format(f"{used} word{index}") for index, (_, used) in enumerate(pairs)
                      for form in ("{}", "env {} x", "su -c '{} x'")]
             answers = self.answers(lines, permissions={"deny": rules})
-            self.assertEqual([each["command"] for each in answers if each["decision"] != "deny"], [])
+            self.assertEqual([each["command"] for each in answers if each["decision"] != "deny"],
+                             [])
 
     def test_programs_that_only_share_a_description_stay_apart(self):
         rules = ["Bash(ps *)", "Bash(pnpm *)", "Bash(python2.7 *)", "Bash(sha256sum *)"]
@@ -68,8 +70,9 @@ class Traits(MachineTest):
             "gh pr diff 1": "Bash(gh pr diff *)",
             "uv run git push": "Bash(uv run git push *)",
             **dict.fromkeys(["npx npm exec", "uv run docker run x", "hub git config a b",
-                             "npx gsed p", "uv run gtimeout 5 x", "nerdctl run x", "podman create x",
-                             "docker-compose run x", "bun exec x", "kubectl exec x"]),
+                             "npx gsed p", "uv run gtimeout 5 x", "nerdctl run x",
+                             "podman create x", "docker-compose run x", "bun exec x",
+                             "kubectl exec x"]),
         }
         self.assertEqual(dict(zip(expected, self.prefixes(list(expected)))), expected)
 
