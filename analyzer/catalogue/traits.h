@@ -12,6 +12,7 @@ struct program;
 	X(KEEPS_ENVIRONMENT, "keeps-environment")                                                  \
 	X(SETS_VARIABLES, "sets-variables")                                                        \
 	X(DELETES, "deletes")                                                                      \
+	X(SEARCHES, "searches")                                                                    \
 	X(CREATES_EMPTY, "creates-empty")                                                          \
 	X(SAFE_BESIDE_INSTALL, "safe-beside-install")                                              \
 	X(NEEDS_LOGIN, "needs-login")                                                              \

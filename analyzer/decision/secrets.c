@@ -1,5 +1,6 @@
 #include "analyzer/decision/secrets.h"
 
+#include "analyzer/catalogue/traits.h"
 #include "policy/rules/name_filter.h"
 
 #include <dirent.h>
@@ -79,18 +80,17 @@ static bool output_is_kept(const struct evaluation *eval, const struct effect *r
 	return false;
 }
 
-/* Nobody takes the result of these for the files themselves, unless it is kept in a file. */
+/* Nobody takes the result of a search for the files themselves, unless it is kept in a file. */
 static bool only_searches(const struct evaluation *eval, const struct effect *read)
 {
-	static const char *const searchers[] = {"grep", "egrep", "fgrep", "rg", "wc", "file"};
-
-	return read->by && read->by->name && TEXT_IN(read->by->name, searchers) &&
+	return read->by && traits_has(eval->request->catalogue, read->by->name, PROGRAM_SEARCHES) &&
 	       !output_is_kept(eval, read);
 }
 
 static bool is_copy(const struct evaluation *eval, const struct effect *read)
 {
-	return read->kind == EFFECT_READ && !invocation_is_named(read->by, "git") &&
+	return read->kind == EFFECT_READ &&
+	       (!invocation_is_named(read->by, "git") || git_compares_plain_paths(read->by)) &&
 	       !only_searches(eval, read);
 }
 

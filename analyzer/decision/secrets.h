@@ -27,3 +27,5 @@ void secrets_add_grant(struct evaluation *eval, enum grant_kind kind, const char
 
 /* git/patches.c: adds what the git commands of the line would print, count or discard. */
 void git_find_secret_uses(struct evaluation *eval);
+/* Whether it is `git diff --no-index`, which reads folders as any other program does. */
+bool git_compares_plain_paths(const struct invocation *command);

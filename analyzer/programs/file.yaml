@@ -11,6 +11,7 @@ refused:
   -C|--compile -m|--magic-file=: unknown-option reads or writes magic files
 # Whether a link is followed by default differs between systems.
 operands: read... stdio
+traits: searches
 examples:
   read-only: [file README.md, file -b --mime-type src/main.c]
   unproven: [file -L outfile, file -f paths.txt, file -C -m README.md]

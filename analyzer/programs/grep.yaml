@@ -30,7 +30,7 @@ operands:
       -r: recursive default=.
       -R: recursive follow-below default=.
 output: {is: input-lines, allowing: -E -F -G -P -i -w -x -s -v -a -e -m --line-buffered}
-traits: single-purpose
+traits: single-purpose searches
 examples:
   read-only:
     - grep -n TODO README.md

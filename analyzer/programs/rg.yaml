@@ -26,6 +26,7 @@ options:
   --ignore-file: read
 refused:
   --pre= --hostname-bin= -z|--search-zip: runs-code starts other programs
+traits: searches
 examples:
   read-only:
     - rg -n 'add\(' src

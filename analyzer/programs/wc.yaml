@@ -5,7 +5,7 @@ refused:
   --files0-from=: unknown-value takes file names from data
 operands: read... stdio
 output: {is: integer, if: -l}
-traits: single-purpose
+traits: single-purpose searches
 examples:
   read-only:
     - wc README.md

@@ -1,6 +1,7 @@
 """Secrets in the project, met as an agent meets them: one hook call and one process a command."""
 
 import base64
+import shutil
 
 from tests.support.hosts import HookTest
 
@@ -101,6 +102,12 @@ class Files(SecretTest):
         self.write("tests/key.pem", KEY + "mine")
         self.assertEqual(self.script_reads("tests/key.pem"), "")
 
+    def test_git_takes_in_a_new_secret_only_after_a_yes(self):
+        self.write("a/.npmrc", f"_auth={CANARY}")
+        self.assertNotEqual(self.played("git stash -u", "allow").returncode, 0)
+        self.works_after_yes("cd a && git add -A && git commit -qm new")
+        self.assertEqual(self.sh("git show HEAD:a/.npmrc"), f"_auth={CANARY}")
+
     def test_a_command_can_use_the_key_that_it_makes(self):
         self.write("make.sh", f"printf -- '{KEY}' >new.key && cat new.key")
         self.assertEqual(self.works("sh make.sh new.key"), KEY)
@@ -147,6 +154,15 @@ class Tracked(SecretTest):
         for command in ("git status --short; grep -r one other a",
                         "git diff --stat && sh /dev/null"):
             self.assertEqual(self.works_after_yes(command), self.sh(command))
+
+    def test_the_hash_of_a_local_value_is_not_shown(self):
+        self.write("new/.env", CANARY)
+        self.sh("git add -N new/.env && rm other")
+        name = self.sh("git hash-object new/.env")[:7]
+        self.assertIn(name, self.sh("git diff --raw -M"))
+        for command in ("git diff --raw -M", "git status && git diff-files -M"):
+            reply = self.ask("claude", command)
+            self.assertTrue(reply.decision == "ask" or name not in self.carry_out(reply).stdout)
 
     def test_a_local_value_is_shown_only_after_a_yes(self):
         self.write(".env", f"KEY={CANARY}\n")
@@ -213,6 +229,7 @@ class Copies(SecretTest):
         for command, look in (("tar czf a.tgz apps", "tar xzOf a.tgz"),
                               ("tar c apps | gzip >b.tgz", "tar xzOf b.tgz"),
                               ("tar cf - apps | gzip >c.tgz", "tar xzOf c.tgz"),
+                              ("cp -a apps kept", "grep -rh '' kept"),
                               ("cp -r apps copy", "grep -rh '' copy"),
                               ("grep -r '' apps >all", "cat all"),
                               ("grep -r '' apps | sort | tee sorted", "cat sorted"),
@@ -222,12 +239,19 @@ class Copies(SecretTest):
             self.works_after_yes(command)
             self.assertEqual(self.sh(look).count(CANARY), 2, command)
 
+    def test_rsync_and_zip_copy_the_real_files_too(self):
+        if not all(map(shutil.which, ("rsync", "zip", "unzip"))):
+            self.skipTest("needs rsync, zip and unzip")
+        self.works_after_yes("rsync -a apps/ copy/ && zip -qr a.zip apps")
+        self.assertEqual(self.sh("grep -rh '' copy; unzip -p a.zip").count(CANARY), 4)
+
     def test_it_asks_in_every_mode_and_under_an_allow_rule(self):
         for mode in ("smart", "auto", "full"):
             self.write("../.config/cmdcheck/policy.yaml",
                        f"mode: {mode}\npermissions: {{allow: ['Bash(tar *)', 'Bash(zip *)']}}")
             self.assertEqual(set(self.decisions("claude", "tar cf a.tar apps", "zip -r a.zip apps",
-                                                "rsync -a apps/ b/", "diff -r apps/web apps/api")), {"ask"})
+                                                "rsync -a apps/ b/", "diff -r apps/web apps/api",
+                                                "git diff --no-index apps/web apps/api")), {"ask"})
 
     def test_a_yes_opens_only_those_files(self):
         self.write(".env", "OTHER")

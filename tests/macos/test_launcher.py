@@ -67,6 +67,15 @@ class Profiles(LauncherTest):
             self.parameters["TMPDIR"]: "rw", self.parameters["TMPDIR"] + "/f": "rwm"})
         self.require(self.profile("--read-only"), {"src/a.c": "r", ".env": "", ".env.test": "r"})
 
+    def test_secrets_by_name_and_by_content(self):
+        self.machine.write(".env", "public")
+        self.git("add", ".env")
+        for name, content in ((".env", "local"), ("a/key.pem", "-----BEGIN PRIVATE KEY-----"),
+                              ("a/ca.pem", "-----BEGIN CERTIFICATE-----"), ("a/x.tfstate", "{}")):
+            self.machine.write(name, content)
+        self.require(self.profile(), {".env": "", "a/key.pem": "", "a/x.tfstate": "", "b/.netrc": "",
+                                      "a/ca.pem": "rwm", "a/new.pem": "rwm"})
+
     def test_grants_and_hidden_places(self):
         for name in ("../notes/open/a", "../.nvm/node", "../out/f"):
             self.machine.write(name, "x")

@@ -26,9 +26,14 @@ struct patch_review {
 
 static bool has_word(const struct patch_review *review, const char *prefix)
 {
-	for (size_t i = review->first; i < review->command->arguments.count; i++)
-		if (text_starts_with(invocation_word(review->command, i), prefix))
+	for (size_t i = review->first; i < review->command->arguments.count; i++) {
+		const struct argument *word = &review->command->arguments.items[i];
+		if (word->text && text_starts_with(word->text, prefix))
 			return true;
+		VECTOR_EACH(choice, word->choices)
+			if (text_starts_with(*choice, prefix))
+				return true;
+	}
 	return false;
 }
 
@@ -264,6 +269,17 @@ static void review_objects(struct patch_review *review)
 	}
 }
 
+/* The raw format may give the hash of a file, and whoever knows that can put it in the index. */
+static bool may_print_hashes(struct evaluation *eval)
+{
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (text_starts_with(git_subcommand(*each), "diff-") ||
+		    (text_equal(git_subcommand(*each), "diff") &&
+		     has_word(&(struct patch_review){.command = *each}, "--raw")))
+			return true;
+	return false;
+}
+
 /*
  * git only says whether and how much these files differ. A command that is proven read-only shows
  * no more, so it may read them. Elsewhere a mask still counts as changed, but its lines are wrong.
@@ -278,7 +294,7 @@ static void review_comparison(struct patch_review *review)
 
 	VECTOR_EACH(secret, review->changed) {
 		if (eval->proof->verdict == VERDICT_READ_ONLY &&
-		    secrets_are_grantable(eval->policy))
+		    secrets_are_grantable(eval->policy) && !may_print_hashes(eval))
 			grant_add(eval->arena, &secrets_used(eval)->compared,
 			          (struct grant){GRANT_READ, secret->path});
 		mask_looks_unchanged |= secret->was_empty;
@@ -303,6 +319,18 @@ static const char *folder_of(struct arena *arena, const struct invocation *comma
 	return folder;
 }
 
+bool git_compares_plain_paths(const struct invocation *command)
+{
+	for (size_t i = 1;
+	     text_equal(git_subcommand(command), "diff") && i < command->arguments.count; i++) {
+		if (text_equal(invocation_word(command, i), "--"))
+			break;
+		if (text_equal(invocation_word(command, i), "--no-index"))
+			return true;
+	}
+	return false;
+}
+
 void git_find_secret_uses(struct evaluation *eval)
 {
 	static const char *const undescribed[] = {"format-patch", "whatchanged", "fast-export"};
@@ -316,7 +344,7 @@ void git_find_secret_uses(struct evaluation *eval)
 		                              .subcommand = git_subcommand(command),
 		                              .folder = folder_of(eval->arena, command, index),
 		                              .first = index + 1};
-		if (!index || !review.folder || has_word(&review, "--no-index"))
+		if (!index || !review.folder || git_compares_plain_paths(command))
 			continue;
 		if (command->discards_changes || compares_work_tree(&review))
 			review.changed = secret_files_changed(&secrets_used(eval)->files,
