@@ -75,6 +75,13 @@ struct question {
 /* In order of reach. */
 enum profile_filesystem { PROFILE_READ_ONLY, PROFILE_WORKSPACE, PROFILE_NONE };
 
+/* What the sandbox masks beyond what polrun finds by itself. */
+struct profile_masks {
+	string_list paths;   /* secrets that the prover met */
+	string_list folders; /* to be searched whole */
+	bool partial; /* the search can't finish, and a yes starts the command all the same */
+};
+
 /* The walls to start the command in. On `ask`, what a yes grants. */
 struct profile {
 	enum profile_filesystem filesystem;
@@ -83,6 +90,7 @@ struct profile {
 	grant_list grants;       /* opened on top of the policy */
 	string_list environment; /* NAME=value */
 	const char *command;     /* if set, what to run instead: an install with one more flag */
+	struct profile_masks masks;
 };
 
 /* One reason for a decision. Its message may hold the command's bytes: escape it to show it. */

@@ -102,6 +102,10 @@ void profile_add_json(struct buffer *out, const struct profile *profile)
 	}
 	buffer_add_text(out, profile->git_commits ? "}, \"git\": \"commits\"" : "}");
 	add_grants(out, &profile->grants);
+	add_list(out, ", \"masks\": ", &profile->masks.paths);
+	add_list(out, ", \"search\": ", &profile->masks.folders);
+	if (profile->masks.partial)
+		buffer_add_text(out, ", \"partialSearch\": true");
 	if (profile->command)
 		add_field(out, ", \"command\": ", profile->command);
 	buffer_add_char(out, '}');
@@ -168,6 +172,8 @@ const char *profile_text(struct arena *arena, const struct profile *profile)
 	VECTOR_EACH(grant, profile->grants)
 		if (grant->kind != GRANT_HOST)
 			buffer_printf(&out, ", %s", grant_text(arena, *grant));
+	if (profile->masks.partial)
+		buffer_add_text(&out, ", search for secrets unfinished");
 	return buffer_text(&out);
 }
 

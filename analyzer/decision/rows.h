@@ -1,7 +1,7 @@
 /* The rows of the decision table, in the order in which table.c tries them. */
 #pragma once
 
-/* No command matches the last two directly: they replace the row of an earlier answer. */
+/* No command matches the last three directly: they replace the row of an earlier answer. */
 #define DECISION_ROWS(X)                                                                           \
 	X(BAD_INPUT, "bad-input")                                                                  \
 	X(COMMANDS_OFF, "commands-off")                                                            \
@@ -23,6 +23,7 @@
 	X(AUTO, "auto")                                                                            \
 	X(CHAT, "chat")                                                                            \
 	X(OTHERWISE, "otherwise")                                                                  \
+	X(UNSEARCHED, "unsearched")                                                                \
 	X(CANNOT_LEAVE, "cannot-leave")                                                            \
 	X(RETRY, "retry")
 

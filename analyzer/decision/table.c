@@ -1,5 +1,6 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
 #include "policy/layers/merge.h"
@@ -404,6 +405,7 @@ static const struct row rows[] = {
 	[ROW_AUTO] = {DECISION_SANDBOX, auto_mode},
 	[ROW_CHAT] = {DECISION_SANDBOX, chat_allows},
 	[ROW_OTHERWISE] = {DECISION_ASK, otherwise},
+	[ROW_UNSEARCHED] = {DECISION_ASK, NULL},    /* see settle_masks() */
 	[ROW_CANNOT_LEAVE] = {DECISION_DENY, NULL}, /* see settle_question() */
 };
 
@@ -515,6 +517,33 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 	reasons->items[0] = pass->reason;
 }
 
+/* What isn't proven relies on the masks, so it asks if the search for secrets can't finish. */
+static void settle_masks(struct table_pass *pass, decision_reasons *reasons)
+{
+	struct evaluation *eval = pass->eval;
+	struct profile *profile = &pass->profile;
+
+	if (pass->decision == DECISION_DENY || profile->filesystem == PROFILE_NONE ||
+	    eval->proof->verdict != VERDICT_UNPROVEN || pass->policy->sandbox.filesystem.disabled)
+		return;
+	profile->masks = masks_from_proof(eval);
+	/* It asks anyway, and whoever starts it gets polrun's refusal. */
+	if (pass->decision == DECISION_ASK && !eval->checker->options.launches)
+		return;
+	const char *problem = masks_search_problem(eval, profile);
+	if (!problem)
+		return;
+	profile->masks.partial = true;
+	if (pass->decision != DECISION_ASK) {
+		reasons->count = 0;
+		pass->row = ROW_UNSEARCHED;
+		pass->decision = rows[pass->row].decision;
+	}
+	VECTOR_PUSH(eval->arena, *reasons,
+	            reason_new(eval, decision_row_name(ROW_UNSEARCHED), evaluation_whole_span(eval),
+	                       "%s", problem));
+}
+
 void decision_make(struct evaluation *eval, struct answer *answer)
 {
 	const struct policy *policy = eval->policy;
@@ -535,6 +564,7 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 	VECTOR_PUSH(eval->arena, answer->reasons, pass.reason);
 	if (pass.decision == DECISION_ASK)
 		settle_question(&pass, &answer->reasons);
+	settle_masks(&pass, &answer->reasons);
 	VECTOR_EACH(unproven, eval->proof->reasons) {
 		struct decision_reason reason = reason_from_proof(unproven);
 		if (unproven->code == REASON_NETWORK)

@@ -7,7 +7,14 @@
 
 #include "base/table.h"
 
-enum disk_cache_kind { CACHED_ENTRY, CACHED_PROGRAM, CACHED_TEXT, CACHED_LINKS, CACHED_KINDS };
+enum disk_cache_kind {
+	CACHED_ENTRY,
+	CACHED_PROGRAM,
+	CACHED_TEXT,
+	CACHED_LINKS,
+	CACHED_SEARCH,
+	CACHED_KINDS
+};
 
 /* The code that stores an entry decides what these mean. */
 struct disk_cache_entry {

@@ -53,6 +53,13 @@ static void add_profile(struct arena *arena, const struct checker *checker,
 		         grant->value);
 	VECTOR_EACH(variable, profile->environment)
 		add_flag(arena, words, "--env", *variable);
+	VECTOR_EACH(path, profile->masks.paths)
+		add_flag(arena, words, "--mask", *path);
+	VECTOR_EACH(folder, profile->masks.folders)
+		add_flag(arena, words, "--search", *folder);
+	/* A proven command meets no secret, whatever the search finds. */
+	if (profile->masks.partial || verdict != VERDICT_UNPROVEN)
+		add_flag(arena, words, "--partial-search", NULL);
 }
 
 static const char *add_polrun(struct arena *arena, const struct checker *checker,

@@ -51,6 +51,7 @@ bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
 		return true;
 	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
 	       needed->git_commits <= granted->git_commits &&
+	       needed->masks.partial <= granted->masks.partial &&
 	       grant_all_covered(&granted->grants, &needed->grants);
 }
 
@@ -112,6 +113,7 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "filesystem=", profile_filesystem_names[ticket->profile.filesystem]);
 	add_field(out, "network=", profile_network_names[ticket->profile.network]);
 	add_field(out, "git-commits=", ticket->profile.git_commits ? "1" : "");
+	add_field(out, "partial-search=", ticket->profile.masks.partial ? "1" : "");
 	VECTOR_EACH(grant, ticket->profile.grants)
 		add_field(out,
 		          arena_printf(out->arena, "grant-%s=", grant_spellings[grant->kind].name),
@@ -182,6 +184,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
 		{"git-commits", .flag = &ticket->profile.git_commits},
+		{"partial-search", .flag = &ticket->profile.masks.partial},
 		{"plan", .flag = &call->plan},
 		{"asks-about-edits", .flag = &call->asks_about_edits},
 		{"read-only", .flag = &call->read_only},

@@ -111,7 +111,7 @@ static void note_closed(struct search *search, const char *folder)
 		return;
 	const bool own = status.st_uid == getuid();
 	const bool can_be_opened =
-		(access(folder, X_OK) == 0 || (own && !request->read_only)) &&
+		(access(folder, X_OK) == 0 || (own && request->may_chmod)) &&
 		!text_equal(folder, request->roots->temp) &&
 		access_to_write(request->rules, request->roots, folder).outcome == ACCESS_GRANTED;
 	if (own || can_be_opened)

@@ -18,7 +18,7 @@ struct search_request {
 	const struct path_roots *roots;
 	string_list whole_folders; /* searched too, dependency folders and all. Clean, no links */
 	bool with_dependencies;    /* also look into every other dependency folder */
-	bool read_only;            /* the command can't chmod a folder */
+	bool may_chmod;            /* the command could open a closed folder of the user's */
 };
 
 enum finding_kind {

@@ -68,7 +68,7 @@ const char *plan_mark_findings(struct plan *plan, const struct search_options *o
 	/* A mask in a dependency folder would keep `npm ci` from clearing it. */
 	struct search_request request = {.rules = &plan->rules,
 	                                 .roots = plan->roots,
-	                                 .read_only = plan->read_only,
+	                                 .may_chmod = !plan->read_only,
 	                                 .with_dependencies = plan->read_only && !options->partial};
 
 	if (plan->rules.disabled)
