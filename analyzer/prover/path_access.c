@@ -26,7 +26,8 @@ static struct access access_on_disk(struct prover *prover, access_judge *judge, 
 {
 	const struct access access = judge(rules_of(prover), prover->request->roots, path);
 
-	prover->tree.work += COST_ACCESS;
+	/* A read is spared the long list of protected names. */
+	prover->tree.work += judge == access_to_write ? COST_ACCESS : COST_ACCESS / 3;
 	if (access.outcome != ACCESS_SECRET || secret_test_of(access.builtin) == SECRET_BY_NAME)
 		return access;
 	prover->tree.work += COST_FOLDER;

@@ -1,5 +1,5 @@
 /* Adds to the proof, once each, what the paths through the command have in common. */
-#include "analyzer/prover/prover.h"
+#include "analyzer/prover/path_access.h"
 
 static void key_start(struct prover *prover, const uintptr_t *numbers, size_t count)
 {
@@ -68,7 +68,8 @@ void prover_effect(struct prover *prover, struct effect effect)
 	key_add(prover, effect.path);
 	if (!key_is_new(prover))
 		return;
-	prover->tree.work += COST_EFFECT;
+	/* The decision has little to weigh in a read. */
+	prover->tree.work += effect_changes_tree(effect.kind) ? COST_EFFECT : COST_EFFECT / 4;
 	VECTOR_PUSH(prover->arena, prover->proof->effects, effect);
 }
 
