@@ -1,7 +1,7 @@
 # make macos [ZIG=PROGRAM] compiles and links polrun for macOS, and compiles everything else for it.
 
 .PHONY: macos written-objects
-macos: $(DEFAULT_BUNDLE)
+macos: $(DEFAULT_BUNDLE) $(WRAPPER_NAMES)
 	@MAKE='$(MAKE)' tests/macos/cross-build $(BUILD) $< $(ZIG)
 
 # cmdcheck and polc can't be linked here: their libraries exist only for this system.

@@ -92,7 +92,7 @@ static void list_ruled_programs(struct speller *speller)
 /* Also under each other name by which a rule knows the program: gsed is sed. */
 static void push_candidate(struct speller *speller, struct rule_candidate candidate)
 {
-	const char *program = candidate.words.items[0].text;
+	const char *program = candidate.words.count ? candidate.words.items[0].text : NULL;
 
 	VECTOR_PUSH(speller->arena, speller->all, candidate);
 	if (!program)
