@@ -47,7 +47,8 @@ static void forget_rarest(struct arena *arena, struct tally *tally)
 	for (size_t i = 0; i < tally->entries.count && store->bytes < MOST_BYTES / 2; i++)
 		insert(arena, &kept, tally->entries.items[i]);
 	arena_free(&store->arenas[!store->turn]);
-	*tally = kept;
+	tally->entries = kept.entries;
+	tally->places = kept.places;
 }
 
 void tally_add(struct arena *arena, struct tally *tally, const char *key, const char *example)

@@ -65,6 +65,6 @@ class LocalSettings(HookTest):
                             (".claude/worktrees/inner", "sub/deep/kept")):
             folder = (self.machine.workspace / start).resolve()
             self.assertEqual(
-                self.decisions("claude", "mkdir no", f"cat {kept}", f"cat {self.project}/file", "ls",
-                               cwd=folder, env={"CLAUDE_PROJECT_DIR": str(folder)}),
+                self.decisions("claude", "mkdir no", f"cat {kept}", f"cat {self.project}/file",
+                               "ls", cwd=folder, env={"CLAUDE_PROJECT_DIR": str(folder)}),
                 ["deny", "deny", "deny", "allow"], start)

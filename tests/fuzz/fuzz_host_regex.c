@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct buffer escaped = {.arena = &arena};
 
 	if (pattern)
-		regexec(pattern, "{\"command\":\"git push --force\"}", 0, NULL, 0);
+		(void)regexec(pattern, "{\"command\":\"git push --force\"}", 0, NULL, 0);
 	for (const char *at = start; *at; at++)
 		buffer_printf(&escaped, "%s%c", strchr(".[]()*+?{}|^$\\-/<>'", *at) ? "\\" : "",
 		              *at);
