@@ -61,7 +61,8 @@ class Ignored(MachineTest):
             files = {draw.choice(("", "", "vendor/", "vendor/lib/"))
                      + draw.choice((".gitignore", ".ignore", ".rgignore")):
                      "".join(draw.choice(("", "", "", "/", "!")) + draw.choice(patterns)
-                             + draw.choice(("\n", "\n", "/\n")) for _ in range(2)) for _ in range(2)}
+                             + draw.choice(("\n", "\n", "/\n")) for _ in range(2))
+                     for _ in range(2)}
             written = [self.machine.write(name, text) for name, text in files.items()]
             command = self.machine.fill(f"{SEARCH} {draw.choice(starts)}")
             outcome = self.outcome(command)
