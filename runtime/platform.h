@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/launch.h"
+#include "runtime/supervise/watch.h"
 
 /* What a sandbox holds. report.c has their names. */
 enum wall {
@@ -33,6 +34,7 @@ struct sandbox {
 	pid_t command; /* as the supervisor sees it; it leads a process group */
 	int events;    /* becomes readable when platform_next_event() has something */
 	pid_t keeper;  /* the platform's own process, if it has one */
+	bool guards_names; /* it refuses new protected names itself, so no sweep is needed */
 
 	unsigned missing;        /* WALL_BITs that don't hold; any needs allowDegraded */
 	unsigned absent;         /* WALL_BITs that this platform never has, and no policy needs */
@@ -42,12 +44,13 @@ struct sandbox {
 	string_list limits; /* what can't be held here whatever the policy says, for --probe */
 };
 
-enum event_kind { EVENT_ENDED, EVENT_STOPPED, EVENT_FAILED };
+enum event_kind { EVENT_ENDED, EVENT_STOPPED, EVENT_FAILED, EVENT_REFUSAL };
 
 struct event {
 	enum event_kind kind;
 	int status;          /* as from waitpid() */
 	const char *problem; /* of EVENT_FAILED: the command never ran */
+	struct moved_name name; /* of EVENT_REFUSAL */
 };
 
 /* Adds the platform's own places to the plan, before it is finished. */

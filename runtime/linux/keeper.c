@@ -1,8 +1,8 @@
 /*
  * The keeper builds the walls, starts the command, and ends all that is left of it. It stays
- * outside the Landlock domain and the filters, and reads nothing that the command writes.
+ * outside the Landlock domain and the filters, and meanwhile guards new names (guard.h).
  */
-#include "runtime/linux/walls.h"
+#include "runtime/linux/guard.h"
 #include "runtime/network/attempts.h"
 #include "runtime/supervise/report.h"
 
@@ -16,18 +16,24 @@
 #include <unistd.h>
 
 /* Reaps orphans, and passes the command's stops on. False if the supervisor ended it or is gone. */
-static bool wait_for_command(const struct walls *walls, pid_t command, int *status)
+static bool wait_for_command(struct guard *guard, pid_t command, int *status)
 {
+	const struct walls *walls = guard->walls;
 	sigset_t children;
 	struct signalfd_siginfo taken;
 	int change;
 
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);
-	struct pollfd waited[] = {{walls->channel, POLLIN, 0},
+	struct pollfd waited[2 + GUARD_WAITS] = {{walls->channel, POLLIN, 0},
 	                          {signalfd(-1, &children, SFD_NONBLOCK), POLLIN, 0}};
-	while (waited[1].fd >= 0 && UNINTERRUPTED(poll(waited, COUNT_OF(waited), -1)) > 0 &&
-	       !waited[0].revents) {
+	while (waited[1].fd >= 0 && guard->timer >= 0) {
+		guard_wait_for(guard, waited + 2);
+		if (UNINTERRUPTED(poll(waited, COUNT_OF(waited), -1)) <= 0 || waited[0].revents)
+			break;
+		guard_serve(guard, waited + 2);
+		if (!waited[1].revents)
+			continue;
 		(void)!read(waited[1].fd, &taken, sizeof taken);
 		for (pid_t child;
 		     (child = waitpid(-1, &change, WNOHANG | WUNTRACED | __WALL)) > 0;) {
@@ -74,10 +80,27 @@ static void end_all(const struct walls *walls, pid_t command, bool reaped)
 		;
 }
 
+/* The other end of a pipe must see it close when the command closes it. */
+static void close_all_but(int one, int another)
+{
+	const int kept[] = {one < another ? one : another, one < another ? another : one};
+	int next = STDERR_FILENO + 1;
+
+	for (size_t i = 0; i < COUNT_OF(kept); i++) {
+		if (kept[i] > next)
+			syscall(SYS_close_range, next, kept[i] - 1, 0);
+		if (kept[i] >= next)
+			next = kept[i] + 1;
+	}
+	syscall(SYS_close_range, next, ~0u, 0);
+	close(STDOUT_FILENO);
+}
+
 void keeper_run(struct walls *walls, uid_t user, gid_t group)
 {
 	struct launch *launch = walls->launch;
-	int status = SIGKILL;
+	struct guard guard;
+	int status = SIGKILL, listener;
 
 	/* A SIGKILL to polrun's group must leave the keeper to clear up. */
 	setpgid(0, 0);
@@ -88,20 +111,24 @@ void keeper_run(struct walls *walls, uid_t user, gid_t group)
 	walls_build(walls);
 	/* Its memory holds the variables that the command isn't given. */
 	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-	const pid_t command = start_command(walls);
+	const pid_t command = start_command(walls, &listener);
 
 	walls->channel = dup2(walls->channel, STDIN_FILENO);
-	close(STDOUT_FILENO);
-	syscall(SYS_close_range, STDERR_FILENO + 1, ~0u, 0);
-	end_all(walls, command, wait_for_command(walls, command, &status));
+	close_all_but(listener, walls->namespaces ? walls->cover_store : -1);
+	guard_begin(&guard, walls, listener);
+	end_all(walls, command, wait_for_command(&guard, command, &status));
+	guard_end(&guard);
+	VECTOR_EACH(name, guard.refusals)
+		notice_send_refusal(walls, name);
 	if (!walls->namespaces)
 		temp_remove(launch->arena, walls->temp);
 	if (status && walls->own_network && network_saw_attempt(launch->arena))
 		notice_send(walls, NOTICE_TRIED_TO_CONNECT, 0, "");
 	if (!notice_send(walls, NOTICE_STATUS, status, "")) {
 		/* polrun was killed, so its last look falls to the keeper. */
-		struct run run = {0};
-		watch_sweep(&launch->plan, &run.moved);
+		struct run run = {.moved = guard.refusals};
+		if (listener < 0)
+			watch_sweep(&launch->plan, &run.moved);
 		report_moved_names(launch, &run);
 	}
 	_exit(0);

@@ -2,6 +2,7 @@
 #include "runtime/linux/walls.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -16,6 +17,16 @@ bool notice_send(const struct walls *walls, enum notice_kind kind, int status, c
 	struct notice notice = {.kind = kind, .status = status};
 
 	memcpy(notice.text, text, strnlen(text, sizeof notice.text - 1));
+	return send(walls->channel, &notice, sizeof notice, MSG_NOSIGNAL) == sizeof notice;
+}
+
+bool notice_send_refusal(const struct walls *walls, const struct moved_name *name)
+{
+	struct notice notice = {.kind = NOTICE_REFUSAL, .status = name->error, .refused = name->refused};
+
+	snprintf(notice.text, sizeof notice.text, "%s", name->path);
+	if (name->new_path)
+		snprintf(notice.new_name, sizeof notice.new_name, "%s", path_last_name(name->new_path));
 	return send(walls->channel, &notice, sizeof notice, MSG_NOSIGNAL) == sizeof notice;
 }
 

@@ -32,8 +32,7 @@ static const struct {
 	const char *text;
 } limits[] = {
 	{0, "a hard link that exists already, and the standard descriptors, are grants"},
-	{0, "a mask or a read-only file is gone once a process outside replaces that file"},
-	{0, "a protected name that didn't exist at launch is moved aside, not prevented"},
+	{0, "a file that a process outside makes or replaces gets its wall a moment later"},
 	{0, "dependency folders such as node_modules are searched for secrets only on request"},
 	{0, "a .env file that git tracks is not masked, and `git: commits` lets a command add one"},
 	{ABI_SOCKET_FILES,
@@ -201,6 +200,7 @@ static const char *await_start(struct walls *walls, struct sandbox *sandbox)
 	while (receive(sandbox->events, &notice, &sender)) {
 		if (notice.kind == NOTICE_STARTED && sender > 0) {
 			sandbox->command = sender;
+			sandbox->guards_names = notice.status;
 			return NULL;
 		}
 		if (notice.kind == NOTICE_NO_NAMESPACES)
@@ -283,6 +283,8 @@ static void describe(const struct walls *walls, struct sandbox *sandbox)
 
 	for (size_t i = 0; i < COUNT_OF(capabilities); i++)
 		VECTOR_PUSH(arena, sandbox->capabilities, capabilities[i]);
+	if (started && !sandbox->guards_names && !walls->launch->plan.read_only)
+		VECTOR_PUSH(arena, sandbox->limits, "a new protected name is moved aside, whoever made it");
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
 		if (!limits[i].before_abi ||
 		    (walls->landlock < limits[i].before_abi && walls->namespaces))
@@ -327,6 +329,11 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 	if (notice.kind == NOTICE_TRIED_TO_CONNECT) {
 		network_note_attempt(launch->network);
 		return platform_next_event(launch, sandbox);
+	}
+	if (notice.kind == NOTICE_REFUSAL) {
+		const char *path = arena_strdup(launch->arena, notice.text);
+		const char *new_path = *notice.new_name ? path_join(launch->arena, path_parent(launch->arena, path), notice.new_name) : NULL;
+		return (struct event){.kind = EVENT_REFUSAL, .name = {path, new_path, notice.status, notice.refused}};
 	}
 	if (notice.kind != NOTICE_STATUS)
 		return (struct event){.kind = EVENT_FAILED,

@@ -2,7 +2,8 @@
  * Starting a command inside walls that are built. Its process gives up its capabilities, enters
  * the Landlock ruleset and loads the filters before it executes anything. Read confine() first.
  */
-#include "runtime/linux/walls.h"
+#include "runtime/linux/guard.h"
+#include "runtime/network/wire.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -22,6 +23,8 @@ struct start {
 	const struct walls *walls;
 	struct filter filters[FILTER_KIND_COUNT];
 	uint64_t exec_key[2], other_processes;
+	int handover[2]; /* for the listener; -1 if none is wanted */
+	volatile bool has_listener;
 	const char *volatile failed;
 	volatile int error;
 };
@@ -40,6 +43,9 @@ static void prepare_start(struct start *start)
 		start->filters[FILTER_NO_EXEC] = bundle_filter_with_key(
 			launch->arena, start->filters[FILTER_NO_EXEC], start->exec_key);
 	}
+	/* The keeper reads a call's paths through /proc, and protects new names with mounts. */
+	if (walls->has_own_proc && !launch->plan.read_only && !socket_pair(start->handover))
+		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "make a socket pair", NULL));
 	/* The limit counts the keeper too, or without a namespace all of the user's processes. */
 	start->other_processes = !walls->namespaces && sysinfo(&machine) == 0 ? machine.procs : 1;
 }
@@ -55,7 +61,7 @@ static bool load_filter(struct filter filter)
 }
 
 /* Returns NULL, or what failed. */
-static const char *confine(const struct start *start)
+static const char *confine(struct start *start)
 {
 	const struct walls *walls = start->walls;
 	const struct __user_cap_header_struct version = {_LINUX_CAPABILITY_VERSION_3, 0};
@@ -73,7 +79,12 @@ static const char *confine(const struct start *start)
 		return "give up privileges";
 	if (walls->landlock && syscall(SYS_landlock_restrict_self, walls->ruleset, 0) != 0)
 		return "enter the Landlock ruleset";
-	if (!notice_send(walls, NOTICE_STARTED, 0, ""))
+	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps. */
+	const int listener = start->handover[1] < 0 ? -1 : calls_intercept();
+	start->has_listener = listener >= 0;
+	if (listener >= 0 && !wire_send(start->handover[1], WIRE_END, 0, NULL, listener))
+		return "reach the keeper";
+	if (!notice_send(walls, NOTICE_STARTED, start->has_listener, ""))
 		return "reach the supervisor";
 	/* The main filter goes last: a policy's rules may forbid loading another. */
 	for (int kind = FILTER_KIND_COUNT - 1; kind >= 0; kind--)
@@ -101,9 +112,10 @@ static _Noreturn void become_command(struct start *start)
 	command_execute(launch, execute, start->exec_key);
 }
 
-pid_t start_command(const struct walls *walls)
+pid_t start_command(const struct walls *walls, int *listener)
 {
-	struct start start = {.walls = walls};
+	struct start start = {.walls = walls, .handover = {-1, -1}};
+	struct wire_record handed = {.descriptor = -1};
 
 	prepare_start(&start);
 	/* NOLINTBEGIN(clang-analyzer-unix.Vfork): the child touches only `start` and its stack */
@@ -118,5 +130,8 @@ pid_t start_command(const struct walls *walls)
 	errno = start.error;
 	if (start.failed)
 		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, start.failed, NULL));
+	if (start.has_listener && !wire_receive(start.handover[0], &handed))
+		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "take the listener", NULL));
+	*listener = handed.descriptor;
 	return command;
 }

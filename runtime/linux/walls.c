@@ -37,14 +37,17 @@ void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group)
 static void build_mounts(struct walls *walls)
 {
 	const struct launch *launch = walls->launch;
+	struct mounts *mounts;
 
-	notice_give_up_if(walls, NOTICE_NO_NAMESPACES, mounts_begin(walls, &walls->mounts));
+	notice_give_up_if(walls, NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
+	if ((walls->cover_store = cover_make_store()) < 0)
+		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "prepare the masks", NULL));
 	if (!walls->has_own_proc) {
 		notice_send(walls, NOTICE_NO_PROC, 0, "");
 		if (!launch->bundle.rules.allow_degraded)
 			_exit(EXIT_OWN_FAILURE);
 	}
-	notice_give_up_if(walls, NOTICE_FAILED, mounts_follow_plan(walls->mounts));
+	notice_give_up_if(walls, NOTICE_FAILED, mounts_follow_plan(mounts));
 	/* The working folder is still on the mount that it was on, beneath all the new ones. */
 	if (chdir(launch->options.action == ACTION_RUN ? launch->folder : "/") != 0)
 		notice_give_up_if(walls, NOTICE_FAILED,

@@ -7,6 +7,8 @@
 
 #include "runtime/platform.h"
 
+#include <limits.h>
+
 /* The Landlock ABI that brought each feature. */
 enum {
 	ABI_REFER = 2,
@@ -38,7 +40,7 @@ struct walls {
 	const char *temp;
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
-	struct mounts *mounts; /* set by walls_build(), if there are namespaces */
+	int cover_store; /* set by walls_build(), if there are namespaces */
 	int ruleset; /* set by walls_build(), if there is Landlock */
 };
 
@@ -46,16 +48,20 @@ enum notice_kind {
 	NOTICE_NO_NAMESPACES, /* they were made, but nothing can be done in them */
 	NOTICE_NO_PROC,       /* the host's /proc has to stay */
 	NOTICE_FAILED,
+	/* The status of the next one says whether the keeper guards new names. */
 	NOTICE_STARTED,          /* from the command itself, so that the kernel adds its number */
 	NOTICE_TRIED_TO_CONNECT, /* just before the status of a failed command */
+	NOTICE_REFUSAL, /* of a protected name, just before the status */
 	NOTICE_STATUS,
 };
 
 /* From the keeper to the supervisor. Nothing goes the other way but the end of the stream. */
 struct notice {
 	enum notice_kind kind;
-	int status; /* as from waitpid() */
-	char text[1024];
+	int status; /* as from waitpid(); of a refusal, why the name is still there */
+	char text[PATH_MAX];
+	char new_name[NAME_MAX + 1]; /* of a name that was moved aside */
+	bool refused; /* the name was never made */
 };
 
 /* Those that return text return NULL, or what failed. */
@@ -68,21 +74,30 @@ _Noreturn void keeper_run(struct walls *walls, uid_t user, gid_t group);
 void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group);
 /* One command's walls. With namespaces, the caller has a mount namespace of its own. */
 void walls_build(struct walls *walls);
-pid_t start_command(const struct walls *walls);
+/* `listener` gets the calls that make names, or is -1. */
+pid_t start_command(const struct walls *walls, int *listener);
 
 /* notice.c */
 bool notice_send(const struct walls *walls, enum notice_kind kind, int status, const char *text);
+bool notice_send_refusal(const struct walls *walls, const struct moved_name *name);
 /* If there is a problem, sends it and ends the keeper. */
 void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const char *problem);
 /* "can't WHAT: " and errno in words. */
 const char *walls_failure(const struct walls *walls, const char *what, const char *path);
 
 /* mounts.c */
+struct mounts;
 /* What fails only where the namespaces are of no use. */
 const char *mounts_begin(struct walls *walls, struct mounts **result);
 const char *mounts_follow_plan(struct mounts *mounts);
 /* An O_PATH descriptor, or -1. A link that has appeared on the way since the plan is an error. */
 int mounts_open_place(const char *path);
+
+/* cover.c */
+/* Before /proc is covered. Returns the descriptor, or -1. */
+int cover_make_store(void);
+/* Adds a mask or a read-only wall while the command runs. A name that has gone needs none. */
+bool cover_add(const struct walls *walls, const struct step *step);
 
 /* landlock.c */
 int landlock_abi(void);

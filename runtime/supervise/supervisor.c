@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -182,6 +183,10 @@ static void wait_for_end(struct supervisor *self)
 		if (!waited[0].revents)
 			continue;
 		const struct event event = platform_next_event(self->launch, sandbox);
+		if (event.kind == EVENT_REFUSAL) {
+			VECTOR_PUSH(self->launch->arena, self->run->moved, event.name);
+			continue;
+		}
 		if (event.kind != EVENT_STOPPED) {
 			record_end(self, &event);
 			return;
@@ -215,7 +220,7 @@ void supervisor_run(struct launch *launch, struct run *run)
 	           it. */
 		.caller = launch->options.detached ? -1 : platform_watch_process(launch->caller),
 		.deadline = timeout && timeout < INT_MAX ? start + (int64_t)timeout * 1000 : NEVER,
-		.next_sweep = launch->plan.absent_names.count ? start + WATCH_INTERVAL_MS : NEVER,
+		.next_sweep = NEVER,
 	};
 
 	job_prepare(launch);
@@ -224,14 +229,20 @@ void supervisor_run(struct launch *launch, struct run *run)
 	if (!run->problem && (self.signals = job_catch_signals(launch)) < 0)
 		run->problem =
 			arena_printf(launch->arena, "can't make a pipe: %s", strerror(errno));
+	if (launch->plan.absent_names.count && !run->sandbox.guards_names)
+		self.next_sweep = start + WATCH_INTERVAL_MS;
 	if (!run->problem && runs)
 		let_go_of_streams(launch);
 	if (!run->problem)
 		wait_for_end(&self);
 	if (run->problem)
 		platform_finish(&run->sandbox);
-	if (runs && run->sandbox.command)
+	if (runs && run->sandbox.command && !run->sandbox.guards_names)
 		watch_sweep(&launch->plan, &run->moved);
+	/* The command believes that it made the name, so its success would be false. */
+	VECTOR_EACH(name, run->moved)
+		if (!name->refused && run->outcome == OUTCOME_EXITED && run->exit_status == 0)
+			run->exit_status = EXIT_FAILURE;
 	if (launch->network)
 		run->network = network_stop(launch->network);
 	job_take_terminal(launch, &run->sandbox);

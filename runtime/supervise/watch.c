@@ -41,14 +41,14 @@ static struct moved_name rename_aside(struct arena *arena, int folder, const cha
 			                        (intmax_t)now.tv_sec, now.tv_nsec);
 		error = platform_rename_new(folder, path_last_name(path), path_last_name(new_path));
 	}
-	return (struct moved_name){path, error ? NULL : new_path, error};
+	return (struct moved_name){path, error ? NULL : new_path, error, false};
 }
 
 /*
  * Goes down from the root without following a link: through `.github -> elsewhere`, polrun would
  * be renaming the host's files for the command. Such a link is itself what is moved.
  */
-static struct moved_name move_aside(struct arena *arena, const struct absent_name *absent_name)
+struct moved_name watch_move_aside(struct arena *arena, const struct absent_name *absent_name)
 {
 	const char *rest = absent_name->path + strlen(absent_name->root), *path = absent_name->root;
 	struct moved_name moved = {.error = ENOENT};
@@ -70,12 +70,23 @@ static struct moved_name move_aside(struct arena *arena, const struct absent_nam
 
 static bool is_news(const moved_names *moved, const struct moved_name *name)
 {
-	if (name->error == ENOENT || moved->count >= MOVED_LIST_LIMIT)
+	/* Refusals leave room, so that they can't crowd out a move, which changes the exit status. */
+	if (name->error == ENOENT || moved->count >= MOVED_LIST_LIMIT / (name->refused ? 2 : 1))
 		return false;
 	VECTOR_EACH(old, *moved)
-		if (name->error && old->error && text_equal(old->path, name->path))
+		if (!name->new_path && !old->new_path && name->refused == old->refused &&
+		    text_equal(old->path, name->path))
 			return false;
 	return true;
+}
+
+void watch_record(struct arena *arena, moved_names *moved, struct moved_name name)
+{
+	if (!is_news(moved, &name))
+		return;
+	name.path = arena_strdup(arena, name.path);
+	name.new_path = name.new_path ? arena_strdup(arena, name.new_path) : NULL;
+	VECTOR_PUSH(arena, *moved, name);
 }
 
 /* What another user makes in the shared temp folder is not the command's doing. */
@@ -96,19 +107,15 @@ void watch_sweep(const struct plan *plan, moved_names *moved)
 			continue;
 		/* A sandbox may live for days, so a sweep keeps only what it reports. */
 		struct arena scratch = {0};
-		struct moved_name name = move_aside(&scratch, absent_name);
-		if (is_news(moved, &name)) {
-			name.path = arena_strdup(plan->arena, name.path);
-			name.new_path =
-				name.new_path ? arena_strdup(plan->arena, name.new_path) : NULL;
-			VECTOR_PUSH(plan->arena, *moved, name);
-		}
+		watch_record(plan->arena, moved, watch_move_aside(&scratch, absent_name));
 		arena_free(&scratch);
 	}
 }
 
 const char *watch_describe(struct arena *arena, const struct moved_name *moved)
 {
+	if (moved->refused)
+		return arena_printf(arena, "%s is a protected name, so the sandbox can't make it", moved->path);
 	if (!moved->new_path)
 		return arena_printf(arena,
 		                    "%s is a protected name, and could not be moved aside: %s",

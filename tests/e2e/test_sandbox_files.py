@@ -244,38 +244,6 @@ class Protected(PolrunTest):
         self.assertEqual(self.output("mkdir later; chmod 700 closed; cat closed/.env; :"), "")
         self.assertFalse((self.workspace / ".vscode").exists())
 
-    def test_a_new_name_is_moved_aside_at_the_end(self):
-        done = self.inside("mkdir -p .vscode .github/hooks; echo mine > .vscode/tasks.json")
-        self.assertEqual((self.workspace / f".vscode{ASIDE}/tasks.json").read_text(), "mine\n")
-        self.assertEqual(os.listdir(self.workspace / ".github"), [f"hooks{ASIDE}"])
-        self.assertIn(".vscode is a protected name", done.stderr)
-        self.assertEqual({(each["kind"], Path(each["movedTo"]).name)
-                          for each in self.report()["refusals"]},
-                         {("protected", f".vscode{ASIDE}"), ("protected", f"hooks{ASIDE}")})
-
-    def test_and_while_the_command_runs_with_nothing_lost(self):
-        self.output("for n in 1 2 3; do echo $n > .envrc; "
-                    "while [ -e .envrc ]; do sleep 0.01; done; done", "--timeout", "60")
-        self.assertEqual(sorted(each.read_text() for each in self.workspace.glob(".envrc*")),
-                         ["1\n", "2\n", "3\n"])
-
-    def test_even_in_a_folder_that_the_command_closed(self):
-        self.output("touch .envrc; chmod 0 .")
-        self.assertIn(f".envrc{ASIDE}", os.listdir(self.workspace))
-
-    def test_and_after_polrun_is_killed(self):
-        process = self.start("echo ready; while :; do : > .envrc; done", start_new_session=True)
-        process.stdout.readline()
-        os.killpg(process.pid, 9)
-        wait_until(lambda: not leftovers(self.machine))
-        self.assertFalse((self.workspace / ".envrc").exists())
-
-    def test_moving_aside_follows_no_link(self):
-        self.write("../elsewhere/hooks/f", "kept")
-        self.output("ln -s ../elsewhere .github")
-        self.assertEqual(os.listdir(self.home / "elsewhere"), ["hooks"])
-        self.assertFalse((self.workspace / ".github").exists())
-
     def test_git_status_is_the_same_before_during_and_after(self):
         self.write("file", "")
         self.write(".env", "hunter2")
@@ -289,6 +257,50 @@ class Protected(PolrunTest):
         wait_until(lambda: not leftovers(self.machine))
         self.assertEqual(self.git(*status), before)
         self.assertEqual(sorted(os.listdir(self.workspace)), [".env", ".git", "file"])
+
+
+class WithoutAListener(PolrunTest):
+    """The wrapper that answers for Landlock holds the one listener that a process can have."""
+
+    def setUp(self):
+        super().setUp()
+        self.abi = this_kernel()["landlockAbi"]
+
+    def fails_after_a_move(self, command, *flags):
+        self.assertEqual(self.inside(command, *flags).returncode, 1)
+        self.assertTrue(self.report()["refusals"][0]["movedTo"])
+
+    def test_a_new_name_is_moved_aside_at_the_end(self):
+        done = self.inside("mkdir -p .vscode .github/hooks; echo mine > .vscode/tasks.json")
+        self.assertEqual((self.workspace / f".vscode{ASIDE}/tasks.json").read_text(), "mine\n")
+        self.assertEqual(os.listdir(self.workspace / ".github"), [f"hooks{ASIDE}"])
+        self.assertIn(".vscode is a protected name", done.stderr)
+        self.assertEqual({(each["kind"], Path(each["movedTo"]).name)
+                          for each in self.report()["refusals"]},
+                         {("protected", f".vscode{ASIDE}"), ("protected", f"hooks{ASIDE}")})
+
+    def test_and_while_the_command_runs_with_nothing_lost(self):
+        self.fails_after_a_move("for n in 1 2 3; do echo $n > .envrc; "
+                    "while [ -e .envrc ]; do sleep 0.01; done; done", "--timeout", "60")
+        self.assertEqual(sorted(each.read_text() for each in self.workspace.glob(".envrc*")),
+                         ["1\n", "2\n", "3\n"])
+
+    def test_even_in_a_folder_that_the_command_closed(self):
+        self.fails_after_a_move("touch .envrc; chmod 0 .")
+        self.assertIn(f".envrc{ASIDE}", os.listdir(self.workspace))
+
+    def test_and_after_polrun_is_killed(self):
+        process = self.start("echo ready; while :; do : > .envrc; done", start_new_session=True)
+        process.stdout.readline()
+        os.killpg(process.pid, 9)
+        wait_until(lambda: not leftovers(self.machine))
+        self.assertFalse((self.workspace / ".envrc").exists())
+
+    def test_moving_aside_follows_no_link(self):
+        self.write("../elsewhere/hooks/f", "kept")
+        self.fails_after_a_move("ln -s ../elsewhere .github")
+        self.assertEqual(os.listdir(self.home / "elsewhere"), ["hooks"])
+        self.assertFalse((self.workspace / ".github").exists())
 
 
 class Git(PolrunTest):
@@ -306,7 +318,7 @@ class Git(PolrunTest):
         self.assertEqual(self.git("log", "-1", "--format=%s", "topic"), "second\n")
         self.refused("git config core.pager x", "touch .git/hooks/pre-commit", "mv .git gone",
                      "mv .git/hooks .git/gone")
-        self.output("echo elsewhere > .git/commondir")
+        self.refused("echo elsewhere > .git/commondir")
         self.assertFalse((self.workspace / ".git/commondir").exists())
 
     def test_a_linked_worktree(self):
@@ -344,7 +356,7 @@ class Git(PolrunTest):
                     'cp -r .git ~/"proj/deps/a part" || :')
         self.git("status")
         self.assertFalse((self.home / "escaped").exists())
-        self.assertIn(f".git{ASIDE}", os.listdir(self.workspace / "deps/a part"))
+        self.assertEqual(os.listdir(self.workspace / "deps/a part"), [])
 
     def test_what_gits_settings_name_is_protected(self):
         self.write("tools/hooks/pre-commit", "kept")
@@ -353,7 +365,8 @@ class Git(PolrunTest):
         self.git("config", "include.path", "../shared.config")
         self.git("config", "includeIf.onbranch:main.path", "~/proj/later.config")
         self.refused("echo x > tools/hooks/pre-commit", "mv tools gone", "echo x > shared.config")
-        self.output("touch tools/other later.config")
+        self.output("touch tools/other")
+        self.refused("touch later.config")
         self.assertFalse((self.workspace / "later.config").exists())
         self.git("config", "core.hooksPath", ".")
         self.output("touch new")

@@ -1,0 +1,78 @@
+/*
+ * The walls for names that change while a command runs. They are kept by the keeper.
+ *
+ * Every call of the sandbox that could make a name waits for the keeper, which refuses it if the
+ * name is guarded (calls.c). That check alone is no wall: another thread can change the path after
+ * it was read. So the keeper also watches the folders (folders.c), and knows which calls are under
+ * way (guard.c). A guarded name that appears while a call that could have made it is under way is
+ * moved aside. Any other name came from outside, and gets a wall.
+ */
+#pragma once
+
+#include "runtime/linux/walls.h"
+#include "runtime/supervise/names.h"
+#include "runtime/supervise/watch.h"
+
+#include <poll.h>
+
+/* What a call can do, as bits. */
+enum { MAKES_FILE = 1 << 0, MAKES_FOLDER = 1 << 1, RENAMES = 1 << 2, MAKES_ANY = (1 << 3) - 1 };
+
+struct call {
+	uint64_t id;
+	pid_t thread;
+	int number;
+	unsigned effect;
+	uint64_t arguments[6];
+};
+
+/* A call that was let through, and isn't known to have returned. */
+struct open_call {
+	struct call call;
+	bool fresh;      /* made since the last tick */
+	long first_time; /* the thread's user time when it was first seen running; -1 before */
+};
+
+struct guard {
+	const struct walls *walls;
+	struct plan *plan;
+	struct names *names; /* NULL until the watch begins */
+	int listener;        /* -1 where none can be had */
+	int timer, changes;
+	int tick_ms;
+	int64_t started;     /* seconds of the real-time clock */
+	VECTOR(struct open_call) open_calls;
+	unsigned under_way;  /* the effects of the calls whose changes may still be unread */
+	unsigned since_scan; /* the effects of all calls since every folder was last read */
+	bool blind;          /* some folder isn't watched */
+	string_list folders; /* by watch descriptor */
+	string_list adopted; /* made outside after the launch, and given a wall */
+	moved_names refusals;
+};
+
+enum { GUARD_WAITS = 3 };
+
+/* guard.c */
+void guard_begin(struct guard *guard, const struct walls *walls, int listener);
+/* Fills in GUARD_WAITS entries for poll(), which guard_serve() then takes. */
+void guard_wait_for(const struct guard *guard, struct pollfd *waited);
+void guard_serve(struct guard *guard, const struct pollfd *waited);
+/* The last look, once no process is left inside. */
+void guard_end(struct guard *guard);
+
+/* calls.c */
+/* In the command's process: loads the filter. Returns its listener, or -1. */
+int calls_intercept(void);
+void calls_prefer_same_processor(int listener);
+bool calls_receive(int listener, struct call *call);
+/* The guarded name that the call would make, or NULL. */
+const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
+                               const struct call *call);
+/* Fails the call with `error`, or lets it go on if that is 0. */
+void calls_answer(int listener, const struct call *call, int error);
+bool calls_has_returned(struct open_call *open_call);
+
+/* folders.c. `suspects` are the effects that the sandbox may have had meanwhile. */
+/* Watches and reads every folder that matters. */
+void folders_scan(struct guard *guard, unsigned suspects);
+void folders_read_changes(struct guard *guard);

@@ -1,0 +1,144 @@
+"""Names that appear or are replaced while a command runs."""
+
+import os
+from pathlib import Path
+
+from tests.support.harness import BUILD
+from tests.support.island import wait_until
+from tests.support.walls import PolrunTest, leftovers, python
+
+RACER = BUILD / "tests/tools/name_racer"
+
+
+class Names(PolrunTest):
+    def setUp(self):
+        super().setUp()
+        if any("whoever made it" in limit for limit in self.probe()["limits"]):
+            self.skipTest("no seccomp listener can be had here")
+
+
+class TheSandboxsOwn(Names):
+    def test_every_way_to_make_one_fails_and_is_reported(self):
+        self.write("src/main.c", "")
+        openat2 = ("import ctypes, os, struct; c = ctypes.CDLL(None, use_errno=True); "
+                   "c.syscall(437, -100, b'.mcp.json', struct.pack('3Q', os.O_CREAT, 0o600, 0), 24)"
+                   "; exit(os.strerror(ctypes.get_errno()))")
+        for name, command in [
+                (".mcp.json", "echo {} > .mcp.json"), (".claude", "mkdir .claude/"),
+                (".vscode", "mkdir a && mv a .vscode"), (".idea", "ln -s src .idea"),
+                (".envrc", "ln src/main.c .envrc"), (".envrc", "mkfifo .envrc"),
+                (".mcp.json", "ln -s .mcp.json b && echo {} > b"), (".mcp.json", python(openat2)),
+                (".envrc", python("import socket; socket.socket(socket.AF_UNIX).bind('.envrc')")),
+                (".github", "ln -s src .github"), (".github/hooks", "mkdir -p .github/hooks"),
+                ("src/.git", "git init -q src"), ("src/x/.claude", "cd src; mkdir -p x/.claude"),
+                ("c/d/.vscode", "mkdir -p build/d/.vscode && mv build c")]:
+            self.refused(command)
+            with self.subTest(command):
+                self.assertFalse(os.path.lexists(self.workspace / name))
+                self.assertEqual([(each["kind"], each["path"], each["movedTo"])
+                                  for each in self.report()["refusals"]],
+                                 [("protected", str(self.workspace / name), None)])
+
+    def test_packages_builds_and_tests_may_make_them(self):
+        self.output('mkdir -p node_modules/.new/.vscode && mv node_modules/.new node_modules/p && '
+                    'git init -q build/_deps/lib && git init -q "$(mktemp -d)" && '
+                    'git init -q "$(mktemp -d -p .)" && mkdir -p .git .github/workflows')
+        self.assertEqual(self.report()["refusals"], [])
+
+    def test_a_name_won_in_a_race_is_moved_and_the_command_fails(self):
+        self.write("src/deep/main.c", "")
+        won = 0
+        for kind, name in [("file", ".mcp.json"), ("folder", "src/deep/.claude")]:
+            done = self.inside(f"{RACER} {kind} {name[:-1]}_ {name}; echo $?")
+            self.assertFalse((self.workspace / name).exists())
+            if done.stdout == "0\n":
+                won += 1
+                self.assertEqual(done.returncode, 1)
+                self.assertTrue(any(each["movedTo"] for each in self.report()["refusals"]))
+        if not won:
+            self.skipTest("the race was never won")
+
+    def test_also_when_polrun_is_killed(self):
+        process = self.start(f"while :; do {RACER} folder .vscod_ .vscode; echo; done",
+                             start_new_session=True)
+        process.stdout.readline()
+        os.killpg(process.pid, 9)
+        wait_until(lambda: not leftovers(self.machine))
+        self.assertFalse((self.workspace / ".vscode").exists())
+
+
+class ThePersons(Names):
+    def begin(self, *flags):
+        self.shell = self.start("exec bash", *flags)
+        self.assertTrue(self.succeeds("sleep 0.1"))
+
+    def succeeds(self, command):
+        self.shell.stdin.write(f"({command}) >&- 2>&-; echo $?\n")
+        self.shell.stdin.flush()
+        return self.shell.stdout.readline() == "0\n"
+
+    def becomes_true(self, test):
+        wait_until(lambda: self.succeeds(test))
+
+    def end(self):
+        self.shell.stdin.close()
+        self.assertEqual(self.shell.wait(), 0)
+        self.assertEqual(self.report()["refusals"], [])
+
+    def test_new_settings_stay_and_are_protected(self):
+        self.begin()
+        self.assertTrue(self.succeeds("mkdir made; touch made/log; sleep 0.2"))
+        names = [".vscode/settings.json", ".mcp.json", "made/new/.claude/settings.local.json",
+                 ".github/hooks/a.json"]
+        for name in names:
+            self.write(name, "mine")
+        for name in names:
+            self.becomes_true(f"[ -e {name} ] && [ ! -w {name} ]")
+        self.assertFalse(self.succeeds("mv made build"))
+        self.shell.stdin.close()
+        self.shell.wait()
+        self.assertEqual({(self.workspace / name).read_text() for name in names}, {"mine"})
+
+    def test_a_new_folder_stays_while_the_command_writes_files(self):
+        self.begin()
+        self.assertTrue(self.succeeds("while sleep 0.001; do : > log; done &"))
+        self.write(".idea/misc.xml", "mine")
+        self.becomes_true("[ -e .idea ] && [ ! -w .idea ]")
+        self.end()
+
+    def test_a_replaced_file_gets_its_wall_back(self):
+        for name in (".env", "../.netrc", ".mcp.json"):
+            self.write(name, "old")
+        self.begin()
+        for replace in (lambda name: self.write("../new", "hunter2").rename(self.workspace / name),
+                        lambda name: ((self.workspace / name).unlink(),
+                                      self.write(name, "hunter2"))):
+            for name in (".env", "../.netrc", ".mcp.json"):
+                replace(name)
+            self.becomes_true("! grep -qs hunter2 .env && ! grep -qs hunter2 ~/.netrc && "
+                              "[ ! -w .mcp.json ] && grep -q hunter2 .mcp.json")
+        self.end()
+
+    def test_a_new_secret_is_masked_unless_the_command_made_it(self):
+        self.begin()
+        self.assertTrue(self.succeeds("echo own > .env.test; sleep 0.2"))
+        self.write("app/.env", "hunter2")
+        self.becomes_true("[ -e app/.env ] && ! grep -qs hunter2 app/.env")
+        self.assertTrue(self.succeeds("grep -q own .env.test"))
+        self.end()
+
+    def test_nothing_wakes_while_the_command_is_idle(self):
+        def wakes():
+            return [line for process in sorted(leftovers(self.machine))
+                    for line in Path(f"/proc/{process}/status").read_text().splitlines()
+                    if line.startswith("voluntary_ctxt")]
+
+        def stays_asleep():
+            before = wakes()
+            self.machine.run("sleep", "0.3")
+            return len(before) >= 3 and wakes() == before
+
+        self.policy(network={"allowLocalBinding": False})  # or polrun looks for ports to publish
+        self.begin()
+        self.assertTrue(self.succeeds("touch file"))
+        wait_until(stays_asleep)
