@@ -31,9 +31,9 @@ struct capability {
 
 /* Filled in as far as platform_start() got. */
 struct sandbox {
-	pid_t command; /* as the supervisor sees it; it leads a process group */
-	int events;    /* becomes readable when platform_next_event() has something */
-	pid_t keeper;  /* the platform's own process, if it has one */
+	pid_t command;     /* as the supervisor sees it; it leads a process group */
+	int events;        /* becomes readable when platform_next_event() has something */
+	pid_t keeper;      /* the platform's own process, if it has one */
 	bool guards_names; /* it refuses new protected names itself, so no sweep is needed */
 
 	unsigned missing;        /* WALL_BITs that don't hold; any needs allowDegraded */
@@ -48,8 +48,8 @@ enum event_kind { EVENT_ENDED, EVENT_STOPPED, EVENT_FAILED, EVENT_REFUSAL };
 
 struct event {
 	enum event_kind kind;
-	int status;          /* as from waitpid() */
-	const char *problem; /* of EVENT_FAILED: the command never ran */
+	int status;             /* as from waitpid() */
+	const char *problem;    /* of EVENT_FAILED: the command never ran */
 	struct moved_name name; /* of EVENT_REFUSAL */
 };
 

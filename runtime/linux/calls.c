@@ -34,7 +34,16 @@ enum {
 	USER_TIME_FIELD = 12,      /* of /proc/PID/stat, counted from the program's name */
 };
 
-enum form { FORM_OPEN, FORM_OPEN_HOW, FORM_FOLDER, FORM_NODE, FORM_BIND, FORM_SYMLINK, FORM_LINK, FORM_RENAME };
+enum form {
+	FORM_OPEN,
+	FORM_OPEN_HOW,
+	FORM_FOLDER,
+	FORM_NODE,
+	FORM_BIND,
+	FORM_SYMLINK,
+	FORM_LINK,
+	FORM_RENAME
+};
 
 /* The numbers of the arguments that hold a path, and the folder where it starts. */
 struct path_arguments {
@@ -84,7 +93,7 @@ int calls_intercept(void)
 			*next++ = (struct sock_filter)BPF_STMT(
 				BPF_LD | BPF_W | BPF_ABS,
 				(unsigned)(offsetof(struct seccomp_data, args) +
-				           sizeof(uint64_t) * (size_t)each->flags));
+			                   sizeof(uint64_t) * (size_t)each->flags));
 			*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, O_CREAT,
 			                                       1, 0);
 			*next++ = allow;
@@ -92,7 +101,8 @@ int calls_intercept(void)
 		*next++ = notify;
 	}
 	*next++ = allow;
-	/* Without the last flag, which came with Linux 5.19, any signal would fail a waiting call. */
+	/* Without the last flag, which came with Linux 5.19, any signal would fail a waiting call.
+	 */
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
 	                    SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_NEW_LISTENER |
 	                            FILTER_WAIT_KILLABLE,
@@ -135,9 +145,10 @@ bool calls_receive(int listener, struct call *call)
 void calls_answer(int listener, const struct call *call, int error)
 {
 	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
-	      &(struct seccomp_notif_resp){.id = call->id,
-	                                   .error = -error,
-	                                   .flags = error ? 0 : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE});
+	      &(struct seccomp_notif_resp){
+		      .id = call->id,
+		      .error = -error,
+		      .flags = error ? 0 : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }
 
 /* Returns how many bytes could be read. */
@@ -264,7 +275,8 @@ const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
 	trim_slashes(path);
 	const bool follows =
 		(form == FORM_OPEN || form == FORM_OPEN_HOW) && !(flags & (O_EXCL | O_NOFOLLOW));
-	if (!follows && form != FORM_RENAME && !names_may_matter(guard->names, path_last_name(path)))
+	if (!follows && form != FORM_RENAME &&
+	    !names_may_matter(guard->names, path_last_name(path)))
 		return NULL;
 	const char *to = reach(arena, call, signature->to.folder, path);
 	if (signature->from.path == NONE)

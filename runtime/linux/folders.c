@@ -38,7 +38,8 @@ static bool is_secret(const struct guard *guard, struct arena *arena, const stru
 	const char *setting;
 
 	now.arena = arena;
-	now.secret_files = (struct secret_files){.arena = arena, .roots = now.roots, .content = {.arena = arena}};
+	now.secret_files = (struct secret_files){
+		.arena = arena, .roots = now.roots, .content = {.arena = arena}};
 	return plan_judge(&now, place->path, place->kind, &setting) == VIEW_EMPTY;
 }
 
@@ -77,7 +78,8 @@ static bool find_bare(const char *path, struct statx *status)
 
 	if (place < 0)
 		return false;
-	const bool found = statx(place, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, status) == 0;
+	const bool found =
+		statx(place, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, status) == 0;
 	close(place);
 	return found && !(status->stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }

@@ -26,12 +26,13 @@ static void tick_every(struct guard *guard, int milliseconds)
 
 void guard_begin(struct guard *guard, const struct walls *walls, int listener)
 {
-	*guard = (struct guard){.walls = walls,
-	                        .plan = &walls->launch->plan,
-	                        .listener = listener,
-	                        .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
-	                        .changes = -1,
-	                        .started = time(NULL)};
+	*guard =
+		(struct guard){.walls = walls,
+	                       .plan = &walls->launch->plan,
+	                       .listener = listener,
+	                       .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
+	                       .changes = -1,
+	                       .started = time(NULL)};
 	if (listener >= 0)
 		calls_prefer_same_processor(listener);
 	if (walls->namespaces)

@@ -40,7 +40,7 @@ struct guard {
 	int listener;        /* -1 where none can be had */
 	int timer, changes;
 	int tick_ms;
-	int64_t started;     /* seconds of the real-time clock */
+	int64_t started; /* seconds of the real-time clock */
 	VECTOR(struct open_call) open_calls;
 	unsigned under_way;  /* the effects of the calls whose changes may still be unread */
 	unsigned since_scan; /* the effects of all calls since every folder was last read */

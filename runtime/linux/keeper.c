@@ -25,8 +25,8 @@ static bool wait_for_command(struct guard *guard, pid_t command, int *status)
 
 	sigemptyset(&children);
 	sigaddset(&children, SIGCHLD);
-	struct pollfd waited[2 + GUARD_WAITS] = {{walls->channel, POLLIN, 0},
-	                          {signalfd(-1, &children, SFD_NONBLOCK), POLLIN, 0}};
+	struct pollfd waited[2 + GUARD_WAITS] = {
+		{walls->channel, POLLIN, 0}, {signalfd(-1, &children, SFD_NONBLOCK), POLLIN, 0}};
 	while (waited[1].fd >= 0 && guard->timer >= 0) {
 		guard_wait_for(guard, waited + 2);
 		if (UNINTERRUPTED(poll(waited, COUNT_OF(waited), -1)) <= 0 || waited[0].revents)

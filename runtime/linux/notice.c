@@ -22,11 +22,13 @@ bool notice_send(const struct walls *walls, enum notice_kind kind, int status, c
 
 bool notice_send_refusal(const struct walls *walls, const struct moved_name *name)
 {
-	struct notice notice = {.kind = NOTICE_REFUSAL, .status = name->error, .refused = name->refused};
+	struct notice notice = {
+		.kind = NOTICE_REFUSAL, .status = name->error, .refused = name->refused};
 
 	snprintf(notice.text, sizeof notice.text, "%s", name->path);
 	if (name->new_path)
-		snprintf(notice.new_name, sizeof notice.new_name, "%s", path_last_name(name->new_path));
+		snprintf(notice.new_name, sizeof notice.new_name, "%s",
+		         path_last_name(name->new_path));
 	return send(walls->channel, &notice, sizeof notice, MSG_NOSIGNAL) == sizeof notice;
 }
 

@@ -284,7 +284,8 @@ static void describe(const struct walls *walls, struct sandbox *sandbox)
 	for (size_t i = 0; i < COUNT_OF(capabilities); i++)
 		VECTOR_PUSH(arena, sandbox->capabilities, capabilities[i]);
 	if (started && !sandbox->guards_names && !walls->launch->plan.read_only)
-		VECTOR_PUSH(arena, sandbox->limits, "a new protected name is moved aside, whoever made it");
+		VECTOR_PUSH(arena, sandbox->limits,
+		            "a new protected name is moved aside, whoever made it");
 	for (size_t i = 0; i < COUNT_OF(limits); i++)
 		if (!limits[i].before_abi ||
 		    (walls->landlock < limits[i].before_abi && walls->namespaces))
@@ -332,8 +333,13 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 	}
 	if (notice.kind == NOTICE_REFUSAL) {
 		const char *path = arena_strdup(launch->arena, notice.text);
-		const char *new_path = *notice.new_name ? path_join(launch->arena, path_parent(launch->arena, path), notice.new_name) : NULL;
-		return (struct event){.kind = EVENT_REFUSAL, .name = {path, new_path, notice.status, notice.refused}};
+		const char *new_path =
+			*notice.new_name
+				? path_join(launch->arena, path_parent(launch->arena, path),
+		                            notice.new_name)
+				: NULL;
+		return (struct event){.kind = EVENT_REFUSAL,
+		                      .name = {path, new_path, notice.status, notice.refused}};
 	}
 	if (notice.kind != NOTICE_STATUS)
 		return (struct event){.kind = EVENT_FAILED,

@@ -39,13 +39,14 @@ static void prepare_start(struct start *start)
 	if (walls->filters[FILTER_NO_EXEC]) {
 		if (getrandom(start->exec_key, sizeof start->exec_key, 0) != sizeof start->exec_key)
 			notice_give_up_if(walls, NOTICE_FAILED,
-			           walls_failure(walls, "get random bytes", NULL));
+			                  walls_failure(walls, "get random bytes", NULL));
 		start->filters[FILTER_NO_EXEC] = bundle_filter_with_key(
 			launch->arena, start->filters[FILTER_NO_EXEC], start->exec_key);
 	}
 	/* The keeper reads a call's paths through /proc, and protects new names with mounts. */
 	if (walls->has_own_proc && !launch->plan.read_only && !socket_pair(start->handover))
-		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "make a socket pair", NULL));
+		notice_give_up_if(walls, NOTICE_FAILED,
+		                  walls_failure(walls, "make a socket pair", NULL));
 	/* The limit counts the keeper too, or without a namespace all of the user's processes. */
 	start->other_processes = !walls->namespaces && sysinfo(&machine) == 0 ? machine.procs : 1;
 }
@@ -79,7 +80,8 @@ static const char *confine(struct start *start)
 		return "give up privileges";
 	if (walls->landlock && syscall(SYS_landlock_restrict_self, walls->ruleset, 0) != 0)
 		return "enter the Landlock ruleset";
-	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps. */
+	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps.
+	 */
 	const int listener = start->handover[1] < 0 ? -1 : calls_intercept();
 	start->has_listener = listener >= 0;
 	if (listener >= 0 && !wire_send(start->handover[1], WIRE_END, 0, NULL, listener))
@@ -131,7 +133,8 @@ pid_t start_command(const struct walls *walls, int *listener)
 	if (start.failed)
 		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, start.failed, NULL));
 	if (start.has_listener && !wire_receive(start.handover[0], &handed))
-		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "take the listener", NULL));
+		notice_give_up_if(walls, NOTICE_FAILED,
+		                  walls_failure(walls, "take the listener", NULL));
 	*listener = handed.descriptor;
 	return command;
 }

@@ -41,7 +41,8 @@ static void build_mounts(struct walls *walls)
 
 	notice_give_up_if(walls, NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
 	if ((walls->cover_store = cover_make_store()) < 0)
-		notice_give_up_if(walls, NOTICE_FAILED, walls_failure(walls, "prepare the masks", NULL));
+		notice_give_up_if(walls, NOTICE_FAILED,
+		                  walls_failure(walls, "prepare the masks", NULL));
 	if (!walls->has_own_proc) {
 		notice_send(walls, NOTICE_NO_PROC, 0, "");
 		if (!launch->bundle.rules.allow_degraded)

@@ -40,8 +40,8 @@ struct walls {
 	const char *temp;
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
-	int cover_store; /* set by walls_build(), if there are namespaces */
-	int ruleset; /* set by walls_build(), if there is Landlock */
+	int cover_store;   /* set by walls_build(), if there are namespaces */
+	int ruleset;       /* set by walls_build(), if there is Landlock */
 };
 
 enum notice_kind {
@@ -51,7 +51,7 @@ enum notice_kind {
 	/* The status of the next one says whether the keeper guards new names. */
 	NOTICE_STARTED,          /* from the command itself, so that the kernel adds its number */
 	NOTICE_TRIED_TO_CONNECT, /* just before the status of a failed command */
-	NOTICE_REFUSAL, /* of a protected name, just before the status */
+	NOTICE_REFUSAL,          /* of a protected name, just before the status */
 	NOTICE_STATUS,
 };
 
@@ -61,7 +61,7 @@ struct notice {
 	int status; /* as from waitpid(); of a refusal, why the name is still there */
 	char text[PATH_MAX];
 	char new_name[NAME_MAX + 1]; /* of a name that was moved aside */
-	bool refused; /* the name was never made */
+	bool refused;                /* the name was never made */
 };
 
 /* Those that return text return NULL, or what failed. */

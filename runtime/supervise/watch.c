@@ -70,7 +70,8 @@ struct moved_name watch_move_aside(struct arena *arena, const struct absent_name
 
 static bool is_news(const moved_names *moved, const struct moved_name *name)
 {
-	/* Refusals leave room, so that they can't crowd out a move, which changes the exit status. */
+	/* Refusals leave room, so that they can't crowd out a move, which changes the exit status.
+	 */
 	if (name->error == ENOENT || moved->count >= MOVED_LIST_LIMIT / (name->refused ? 2 : 1))
 		return false;
 	VECTOR_EACH(old, *moved)
@@ -115,7 +116,8 @@ void watch_sweep(const struct plan *plan, moved_names *moved)
 const char *watch_describe(struct arena *arena, const struct moved_name *moved)
 {
 	if (moved->refused)
-		return arena_printf(arena, "%s is a protected name, so the sandbox can't make it", moved->path);
+		return arena_printf(arena, "%s is a protected name, so the sandbox can't make it",
+		                    moved->path);
 	if (!moved->new_path)
 		return arena_printf(arena,
 		                    "%s is a protected name, and could not be moved aside: %s",
