@@ -1,12 +1,11 @@
 /* The command's variables: the caller's without credentials, then ours, the policy's and --env. */
 #include "runtime/launch.h"
 
-#include "base/file.h"
 #include "policy/rules/places.h"
+#include "policy/rules/settings_copy.h"
+#include "runtime/plan/home.h"
 
 #include <strings.h>
-
-enum { NPMRC_LIMIT = 1 << 20 };
 
 extern char **environ;
 
@@ -28,27 +27,6 @@ static bool names_listed_socket(const struct launch *launch, const char *value)
 	return false;
 }
 
-/* Takes passwords out of URLs, and from http ones the user, which may be a token. */
-static const char *without_logins(struct arena *arena, const char *text)
-{
-	struct buffer out = {.arena = arena};
-
-	for (const char *mark; (mark = strstr(text, "://"));) {
-		const char *start = mark + strlen("://"),
-			   *host = start + strcspn(start, "/?# \t\n");
-		while (host > start && host[-1] != '@')
-			host--;
-		buffer_add(&out, text, (size_t)(start - text));
-		const bool is_web = text_ends_with(buffer_text(&out), "http://") ||
-		                    text_ends_with(buffer_text(&out), "https://");
-		text = is_web || memchr(start, ':', (size_t)(host - start)) ? host : start;
-	}
-	if (!out.length)
-		return text;
-	buffer_add_text(&out, text);
-	return buffer_text(&out);
-}
-
 /* What the command gets of one of the caller's variables, or NULL. */
 static const char *passed_form(const struct launch *launch, const char *entry)
 {
@@ -64,46 +42,8 @@ static const char *passed_form(const struct launch *launch, const char *entry)
 	const bool is_gits = text_starts_with(name, "GIT_CONFIG_");
 	if (is_gits && strcasestr(entry, "authorization:"))
 		return arena_strndup(launch->arena, entry, length + 1);
-	return is_gits || !variable_is_credential(name) ? without_logins(launch->arena, entry)
+	return is_gits || !variable_is_credential(name) ? settings_without_logins(launch->arena, entry)
 	                                                : NULL;
-}
-
-static const char *settings_in(struct arena *arena, const char *folder)
-{
-	struct buffer text = {.arena = arena};
-
-	buffer_add_char(&text, '\n');
-	if (folder)
-		file_read(path_join(arena, folder, ".npmrc"), NPMRC_LIMIT, &text);
-	return buffer_text(&text);
-}
-
-/* ~/.npmrc is masked for its tokens, but npm still has to learn the user's registries from it. */
-static void add_npm_registries(const struct launch *launch, string_list *environment)
-{
-	struct arena *arena = launch->arena;
-	const struct plan *plan = &launch->plan;
-	const char *project = settings_in(arena, launch->roots.workspace);
-
-	if (access_to_read(&plan->rules, plan->roots, path_join(arena, plan->roots->home, ".npmrc"))
-	            .outcome != ACCESS_SECRET)
-		return;
-	for (const char *at = settings_in(arena, launch->roots.home);
-	     *(at += strspn(at, " \t\r\n")); at += strcspn(at, "\n")) {
-		const char *key = arena_strndup(arena, at, strcspn(at, " \t=\r\n"));
-		const char *value = at + strlen(key) + strspn(at + strlen(key), " \t=\"'");
-		const char *name = arena_printf(arena, "npm_config_%s=", key);
-		bool outranked = strstr(project, arena_printf(arena, "\n%s", key));
-		VECTOR_EACH(entry, *environment)
-			outranked |= strncasecmp(*entry, name, strlen(name)) == 0;
-		if (!outranked && (text_equal(key, "registry") || text_equal(key, "cafile") ||
-		                   path_name_matches("@*:registry", key, CASE_EXACT)))
-			VECTOR_PUSH(
-				arena, *environment,
-				without_logins(arena, arena_printf(arena, "%s%.*s", name,
-			                                           (int)strcspn(value, "\"'\r\n"),
-			                                           value)));
-	}
 }
 
 static void set(struct arena *arena, string_list *environment, const char *entry)
@@ -129,14 +69,13 @@ string_list launch_environment(const struct launch *launch, const char *temp)
 		if (passed)
 			VECTOR_PUSH(arena, environment, passed);
 	}
-	if (!launch->plan.offline && !launch->plan.rules.disabled)
-		add_npm_registries(launch, &environment);
 	network_edit_environment(launch->network, &environment);
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPDIR=%s", temp));
 	/* zsh keeps here-documents there, not in TMPDIR. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPPREFIX=%s/zsh", temp));
 	/* Chromium won't start without a folder for its profile, and the user's is a secret. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "CHROME_CONFIG_HOME=%s/chromium", temp));
+	plan_point_at_copies(&launch->plan, temp, &own);
 	if (launch->plan.caches_in_temp)
 		plan_point_caches_at(arena, path_join(arena, temp, "caches"), &own);
 

@@ -3,6 +3,7 @@
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/saved/store.h"
+#include "policy/rules/home.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -105,6 +106,18 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	return checker->catalogue ? checker : NULL;
 }
 
+/* What is known of HOME lasts for one question, as the disk may change before the next. */
+static const struct policy *with_home_guard(struct arena *arena, const struct policy *policy)
+{
+	struct policy *guarded = ARENA_NEW(arena, struct policy);
+	struct home_guard *guard = ARENA_NEW(arena, struct home_guard);
+
+	*guarded = *policy;
+	guard->arena = arena;
+	guarded->sandbox.filesystem.home_guard = guard;
+	return guarded;
+}
+
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,
                                     const struct question *question)
 {
@@ -122,7 +135,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.shell = checker->options.shell,
 		.cwd = answer->cwd,
 		.roots = &checker->roots,
-		.policy = checker->policy,
+		.policy = with_home_guard(arena, checker->policy),
 		.catalogue = checker->catalogue,
 		.environment = child_own_environment(),
 		.disk_cache = question->disk_cache,
@@ -130,7 +143,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 	answer->proof = prover_prove(arena, request);
 	decision_make(&(struct evaluation){.arena = arena,
 	                                   .checker = checker,
-	                                   .policy = checker->policy,
+	                                   .policy = request->policy,
 	                                   .question = question,
 	                                   .request = request,
 	                                   .proof = answer->proof,

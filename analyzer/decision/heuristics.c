@@ -3,6 +3,7 @@
  * others only their words can be read, and for text that the prover gave up on, only the text.
  */
 #include "analyzer/catalogue/traits.h"
+#include "analyzer/decision/home.h"
 #include "analyzer/decision/secrets.h"
 #include "policy/rules/secret_names.h"
 
@@ -151,7 +152,7 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
 	const struct access access =
 		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path);
 	if (access.outcome != ACCESS_SECRET)
-		return access.outcome == ACCESS_DENIED;
+		return access.outcome == ACCESS_DENIED || evaluation_is_closed_in_home(eval, path);
 	return secret_test_of(access.builtin) == SECRET_BY_NAME || secrets_is_masked(eval, path);
 }
 

@@ -1,6 +1,7 @@
 /* Whether a command fits the policy's sandbox, and the profiles that follow from what it needs. */
 #include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/home.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
 #include "policy/rules/domain.h"
@@ -82,6 +83,14 @@ static struct decision_reason refusal(struct evaluation *eval, const struct effe
 	};
 	const bool read_only = access.outcome == ACCESS_OUTSIDE &&
 	                       path_is_within(effect->path, eval->checker->roots.workspace);
+	if (access.outcome == ACCESS_OUTSIDE && !effect_changes(effect) &&
+	    eval->policy->sandbox.filesystem.home == HOME_GUARDED)
+		return reason_with_setting(
+			eval,
+			reason_new(eval, "needs-path", effect->span,
+			           "it reads %s, and the sandbox closes HOME's dot-files",
+			           evaluation_shown_path(eval, effect->path)),
+			"sandbox.filesystem.home", "guarded");
 	struct decision_reason reason =
 		reason_new(eval, "needs-path", effect->span, "it %s %s, which is %s",
 	                   effect_changes(effect) ? "changes" : "reads",
@@ -135,6 +144,10 @@ static void weigh_read(struct evaluation *eval, const struct effect *effect)
 {
 	if (effect->access.outcome == ACCESS_GRANTED)
 		return;
+	if (evaluation_misses_closed_names(eval, effect)) {
+		need_path(eval, effect, (struct access){.outcome = ACCESS_OUTSIDE});
+		return;
+	}
 	const struct filesystem_rules *rules = &eval->policy->sandbox.filesystem;
 	const struct access access =
 		effect->access.outcome == ACCESS_SECRET

@@ -3,6 +3,7 @@
 #include "policy/layers/suggest.h"
 #include "policy/rules/address.h"
 #include "policy/rules/domain.h"
+#include "policy/rules/home.h"
 #include "policy/rules/secret_files.h"
 
 #include <limits.h>
@@ -193,7 +194,8 @@ static const char *without_anchor(struct job *job, const char *given)
 static int why_path(struct inquiry *inquiry, bool writes)
 {
 	struct job *job = inquiry->job;
-	const struct filesystem_rules *rules = &inquiry->policy->sandbox.filesystem;
+	struct filesystem_rules guarded = inquiry->policy->sandbox.filesystem;
+	const struct filesystem_rules *rules = &guarded;
 	const char *given = without_anchor(job, inquiry->operand);
 	int links = 0;
 
@@ -209,9 +211,14 @@ static int why_path(struct inquiry *inquiry, bool writes)
 		add_note(inquiry, arena_printf(job->arena, "%s leads there through a link", given));
 
 	struct secret_files files = {.arena = job->arena, .roots = &job->roots};
+	guarded.home_guard = &(struct home_guard){.arena = job->arena};
 	const struct access access =
 		secret_file_access(&files, writes ? access_to_write : access_to_read, rules, path);
 	explain_access(inquiry, access, writes);
+	if (!writes && access.outcome == ACCESS_OUTSIDE)
+		add_note(inquiry, "sandbox.filesystem.allowRead opens it");
+	if (!writes && home_copy_at(home_view_for(rules, &job->roots, path), path))
+		add_note(inquiry, "the sandbox shows a copy without the credentials");
 	if (explain_walls(inquiry, access, writes))
 		return 0;
 	if (access.outcome == ACCESS_GRANTED)

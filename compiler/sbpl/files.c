@@ -16,6 +16,18 @@ static void add_covering(struct buffer *out, const char *head, const path_rules 
 	sbpl_add_rules(out, head, &filters, NULL);
 }
 
+/* The launcher's plan reopens what only the disk can tell, such as the folders on PATH. */
+static void add_closed_names(struct buffer *out)
+{
+	static const struct path_pattern names[] = {{ANCHOR_HOME, ".*"}, {ANCHOR_HOME, "Library"}};
+	string_list filters = {0};
+
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		VECTOR_PUSH(out->arena, filters,
+		            sbpl_filter_covering(out->arena, sbpl_shape_of(out->arena, names[i]), CASE_FOLDED));
+	sbpl_add_rules(out, "deny " SBPL_READ, &filters, NULL);
+}
+
 static void add_read_grants(struct buffer *out, const struct filesystem_rules *rules)
 {
 	struct arena *arena = out->arena;
@@ -29,8 +41,11 @@ static void add_read_grants(struct buffer *out, const struct filesystem_rules *r
 	if (!rules->shared_temp)
 		buffer_add_text(out, "(deny " SBPL_READ " (require-all (subpath (param \"TEMP\"))\n"
 		                     "  (require-not (subpath (param \"HOME\")))))\n");
-	if (rules->home_hidden) {
+	if (rules->home == HOME_HIDDEN)
 		buffer_add_text(out, "(deny " SBPL_READ " (subpath (param \"HOME\")))\n");
+	if (rules->home == HOME_GUARDED)
+		add_closed_names(out);
+	if (rules->home != HOME_READABLE) {
 		for (size_t i = 0; i < places_toolchain.count; i++)
 			VECTOR_PUSH(arena, toolchains,
 			            sbpl_filter_covering(
@@ -38,7 +53,7 @@ static void add_read_grants(struct buffer *out, const struct filesystem_rules *r
 					    CASE_EXACT));
 		sbpl_add_rules(out, "allow " SBPL_READ, &toolchains, NULL);
 	}
-	if (rules->home_hidden || !rules->shared_temp) {
+	if (rules->home != HOME_READABLE || !rules->shared_temp) {
 		buffer_add_text(out, "(allow " SBPL_READ " (subpath (param \"WORKSPACE\")))\n");
 		add_covering(out, "allow " SBPL_READ, &rules->allow_read, CASE_EXACT);
 		add_covering(out, "allow " SBPL_READ, &rules->allow_write, CASE_EXACT);

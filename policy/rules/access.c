@@ -1,5 +1,6 @@
 #include "policy/rules/access.h"
 
+#include "policy/rules/home.h"
 #include "policy/rules/path_sieve.h"
 #include "policy/rules/places.h"
 
@@ -172,6 +173,14 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 	return rules->shared_temp && path_is_within(path, roots->temp) ? denial : outside;
 }
 
+bool access_is_named(const struct filesystem_rules *rules, const struct path_roots *roots,
+                     const char *path)
+{
+	return path_is_within(path, roots->workspace) || grant_depth(rules, GRANT_READ, path) >= 0 ||
+	       covering_rule(&rules->allow_read, roots, path, CASE_EXACT) ||
+	       covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
+}
+
 static struct access read_grant(const struct filesystem_rules *rules,
                                 const struct path_roots *roots, const char *path)
 {
@@ -197,8 +206,14 @@ struct access access_to_read(const struct filesystem_rules *rules, const struct 
 
 	if (grant.outcome != ACCESS_OUTSIDE)
 		return grant;
-	if (rules->home_hidden && path_is_within(path, roots->home))
+	const struct home_view *view = home_view_for(rules, roots, path);
+	const struct home_copy *copy = home_copy_at(view, path);
+	if (copy)
+		return (struct access){ACCESS_SECRET, NULL, &copy->place};
+	if (rules->home == HOME_HIDDEN && path_is_within(path, roots->home))
 		return granted_by(covering_place(&places_toolchain, roots, path, CASE_EXACT));
+	if (rules->home == HOME_GUARDED && home_closes(view, roots, path))
+		return outside;
 	return (struct access){.outcome = ACCESS_GRANTED};
 }
 
@@ -226,8 +241,12 @@ struct access access_to_read_in_proof(const struct filesystem_rules *rules,
 
 	if (grant.outcome != ACCESS_OUTSIDE)
 		return grant;
+	/* A proven command runs in the sandbox too, and must see there what the proof saw. */
+	const struct access inside = access_to_read(rules, roots, path);
+	if (inside.outcome != ACCESS_GRANTED)
+		return inside;
 	if (path_is_within(path, roots->home) && roots->home[1])
-		return rules->home_hidden ? outside : granted_by(own_protected_place(roots, path));
+		return rules->home == HOME_HIDDEN ? outside : granted_by(own_protected_place(roots, path));
 	if (rules->shared_temp && path_is_within(path, roots->temp))
 		return (struct access){.outcome = ACCESS_GRANTED};
 	const struct path_pattern *place =

@@ -16,6 +16,7 @@ struct path_rule {
 typedef VECTOR(struct path_rule) path_rules;
 
 enum cache_mode { CACHES_PRIVATE, CACHES_SHARED, CACHES_NONE };
+enum home_mode { HOME_READABLE, HOME_HIDDEN, HOME_GUARDED };
 
 /*
  * sandbox.filesystem, with the Read() and Edit() allow and deny rules added to its lists.
@@ -28,6 +29,8 @@ struct filesystem_rules {
 	 * if it names that place or one inside it. It never lifts a managed or a final denial.
 	 */
 	grant_list grants;
+	/* One request's; never in a bundle. Without it, HOME is judged by names alone. */
+	struct home_guard *home_guard;
 };
 
 enum access_outcome {
@@ -50,6 +53,9 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 /* Inside the sandbox, where all that isn't secret, denied or hidden can be read. */
 struct access access_to_read(const struct filesystem_rules *rules, const struct path_roots *roots,
                              const char *path);
+/* Whether the workspace, a grant, allowRead or allowWrite covers it, whatever may deny it. */
+bool access_is_named(const struct filesystem_rules *rules, const struct path_roots *roots,
+                     const char *path);
 /* For a proof, where only the granted places and installed software can. */
 struct access access_to_read_in_proof(const struct filesystem_rules *rules,
                                       const struct path_roots *roots, const char *path);

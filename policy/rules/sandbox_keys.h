@@ -44,9 +44,11 @@
 	  "read-only: commands run, but change nothing in it", \
 	  .initial = 1, .flags = OPENS_WRITES, \
 	  KEY_CHOICES({"read-only", true}, {"writable", false})) \
-	X(in, HOME, "sandbox.filesystem.home", TYPE_CHOICE, LOOSENS, bool, home_hidden, \
-	  "hidden: nothing of HOME but the workspace, grants and toolchains", .initial = 1, \
-	  KEY_CHOICES({"hidden", true}, {"readable", false})) \
+	X(in, HOME, "sandbox.filesystem.home", TYPE_CHOICE, LOOSENS, enum home_mode, home, \
+	  "guarded: no dot-files but toolchains, caches and tools' settings; " \
+	  "hidden: nothing but the workspace, grants and toolchains", .initial = 1, \
+	  KEY_CHOICES({"hidden", HOME_HIDDEN}, {"guarded", HOME_GUARDED}, \
+	              {"readable", HOME_READABLE})) \
 	X(in, SHARED_TEMP, "sandbox.filesystem.sharedTemp", TYPE_BOOLEAN, LOOSENS, \
 	  bool, shared_temp, \
 	  "false: a private /tmp", .initial = true, .flags = OPENS_WRITES) \

@@ -157,6 +157,13 @@ static void add_pins(struct buffer *out, const struct plan *plan)
 	pin_with_ancestors(out, plan->roots->state);
 }
 
+/* The bundle closes its dot-names by a pattern, so HOME itself can stay open. */
+static bool is_guarded_home(const struct plan *plan, const struct step *step)
+{
+	return plan->rules.home == HOME_GUARDED && step->view == VIEW_EMPTY &&
+	       step->outer == VIEW_READ_ONLY && text_equal(step->path, plan->roots->home);
+}
+
 bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile)
 {
 	const char *text = launch->bundle.sbpl, *denials = strstr(text, SBPL_GRANTS_MARK);
@@ -171,7 +178,8 @@ bool profile_complete(const struct launch *launch, const char *temp, struct prof
 	buffer_add(&out, text, (size_t)(denials - text));
 	/* Steps come outermost first, and the last match wins. */
 	VECTOR_EACH(step, launch->plan.steps)
-		add_step(&out, step);
+		if (!is_guarded_home(&launch->plan, step))
+			add_step(&out, step);
 	add_rule(&out, "allow " SBPL_READ " " SBPL_WRITE, "subpath", temp);
 	if (helper)
 		add_rule(&out, "allow " SBPL_READ, "literal", helper);

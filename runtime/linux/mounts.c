@@ -39,6 +39,7 @@ struct mounts {
 	int store, proc;
 	int *copies; /* for each step; -1 if it needs none, or its place has gone */
 	int terminal;
+	int home; /* the real one, beneath its mask; or -1 */
 };
 
 static int open_place(int folder, const char *path)
@@ -127,7 +128,7 @@ const char *mounts_begin(struct walls *walls, struct mounts **result)
 {
 	struct mounts *mounts = *result = ARENA_NEW(walls->launch->arena, struct mounts);
 
-	*mounts = (struct mounts){.walls = walls, .plan = &walls->launch->plan, .terminal = -1};
+	*mounts = (struct mounts){.walls = walls, .plan = &walls->launch->plan, .terminal = -1, .home = -1};
 	/* What the host mounts later would arrive writable. */
 	if (!set_attributes(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
 		return walls_failure(walls, "change mounts", NULL);
@@ -176,6 +177,43 @@ static bool is_gone(void)
 	return errno == ENOENT || errno == ENOTDIR || (errno == EACCES && geteuid() == 0);
 }
 
+/* HOME may have more entries than a process has descriptors, so each is copied when it is due. */
+static bool is_home_entry(const struct mounts *mounts, const struct step *step)
+{
+	const struct step *outer = step->around ? &mounts->plan->steps.items[step->around - 1] : NULL;
+
+	return mounts->home >= 0 && outer && outer->view == VIEW_EMPTY &&
+	       (step->view == VIEW_READ_ONLY || step->kind == PLACE_LINK) &&
+	       text_equal(outer->path, mounts->plan->roots->home) &&
+	       !strchr(step->path + strlen(outer->path) + 1, '/');
+}
+
+static bool let_home_entry_through(const struct mounts *mounts, const struct step *step)
+{
+	const char *name = path_last_name(step->path);
+	char target[PATH_MAX] = "";
+
+	if (step->kind == PLACE_LINK)
+		return readlinkat(mounts->home, name, target, sizeof target - 1) <= 0 ||
+		       store_add(mounts, step->path, PLACE_LINK, target);
+	const int copy = copy_at(mounts->home, name);
+	if (copy < 0)
+		return is_gone();
+	return closing(copy, store_add(mounts, step->path, step->kind, NULL) &&
+	                     (syscall(SYS_move_mount, copy, "", AT_FDCWD, step->path, MOVE_MOUNT_F_EMPTY_PATH) == 0 || is_gone()));
+}
+
+static bool store_stand_in(const struct mounts *mounts, const struct step *step)
+{
+	if (step->kind == PLACE_FOLDER)
+		return store_add(mounts, step->path, PLACE_FOLDER, NULL);
+	if (!store_add(mounts, path_parent(mounts->plan->arena, step->path), PLACE_FOLDER, NULL))
+		return false;
+	const int file = openat(mounts->store, step->path + 1, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+	return file < 0 ? errno == EEXIST
+	                : closing(file, file_write_all(file, step->stand_in, strlen(step->stand_in))) == 0;
+}
+
 static const char *take_copies(struct mounts *mounts, bool writable)
 {
 	for (size_t i = 0; i < mounts->plan->steps.count; i++) {
@@ -183,6 +221,8 @@ static const char *take_copies(struct mounts *mounts, bool writable)
 		const bool link = step->kind == PLACE_LINK;
 		if (writable ? step->view != VIEW_WRITABLE
 		             : step->outer < VIEW_EMPTY || !(link || step->view == VIEW_READ_ONLY))
+			continue;
+		if (is_home_entry(mounts, step))
 			continue;
 		int copy = link ? mounts_open_place(step->path) : copy_place(step->path);
 		if (!writable && !link && mounts->plan->root == VIEW_WRITABLE)
@@ -232,6 +272,8 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 		return private_tree(mounts, step->path);
 	if (step->view == VIEW_READ_ONLY)
 		return read_only(copy_place(step->path));
+	if (step->stand_in && step->kind == PLACE_FILE)
+		return store_stand_in(mounts, step) ? read_only(copy_at(mounts->store, step->path + 1)) : -1;
 	if (step->kind == PLACE_FOLDER && has_inner)
 		return read_only(copy_from_store(mounts, step->path));
 	if (plan_mask_is_closed(mounts->plan, step))
@@ -246,6 +288,10 @@ static bool take_step(const struct mounts *mounts, const struct step *step, int 
 	const bool copied = step->view == VIEW_WRITABLE || (covered && step->view < VIEW_EMPTY);
 	char target[PATH_MAX] = "";
 
+	if (is_home_entry(mounts, step))
+		return let_home_entry_through(mounts, step);
+	if (covered && step->stand_in)
+		return store_stand_in(mounts, step);
 	if (copied && copy < 0)
 		return true;
 	if (step->kind == PLACE_LINK)
@@ -329,6 +375,8 @@ static const char *lay_ground(struct mounts *mounts)
 		return walls_failure(mounts->walls, "make / read-only", NULL);
 	if (!plan->rules.disabled)
 		mounts->terminal = copy_terminal();
+	if (plan->root == VIEW_READ_ONLY)
+		mounts->home = mounts_open_place(plan->roots->home);
 	if ((problem = take_copies(mounts, false)))
 		return problem;
 	/*
@@ -360,6 +408,8 @@ const char *mounts_follow_plan(struct mounts *mounts)
 		if (!take_step(mounts, &plan->steps.items[i], mounts->copies[i]))
 			return walls_failure(mounts->walls, "mount over",
 			                     plan->steps.items[i].path);
+	if (mounts->home >= 0)
+		close(mounts->home);
 	if (mkdirat(mounts->store, &PRIVATE_TEMP[1], 0700) != 0 ||
 	    (!plan->rules.disabled && !furnish_dev(mounts)))
 		return walls_failure(mounts->walls, "fill /dev", NULL);

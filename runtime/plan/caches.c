@@ -2,6 +2,7 @@
 #include "runtime/plan/plan.h"
 
 #include "base/sha256.h"
+#include "runtime/plan/home.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -92,7 +93,7 @@ static void lend(struct plan *plan, const char *users, const char *folder, const
                  bool wanted)
 {
 	wanted = wanted && access(users, R_OK) == 0 &&
-	         access_to_read(&plan->rules, plan->roots, users).outcome == ACCESS_GRANTED;
+	         (access_to_read(&plan->rules, plan->roots, users).outcome == ACCESS_GRANTED || plan_home_masks(plan, users));
 	if (wanted)
 		mkdir(folder, 0700);
 	/* An earlier command may have left a link here. */

@@ -1,5 +1,7 @@
 #include "runtime/plan/masks.h"
 
+#include "runtime/plan/home.h"
+
 static struct access access_without_grants(const struct plan *plan, const char *path)
 {
 	struct filesystem_rules rules = plan->rules;
@@ -45,6 +47,8 @@ bool plan_mask_is_closed(const struct plan *plan, const struct step *step)
 {
 	if (plan->read_only || (step->kind != PLACE_FILE && step->kind != PLACE_FOLDER))
 		return false;
+	if (plan_home_masks(plan, step->path))
+		return true;
 	const bool in_writable_place =
 		step->outer == VIEW_WRITABLE || path_is_within(step->path, plan->roots->workspace);
 	const struct access access = access_to_read(&plan->rules, plan->roots, step->path);

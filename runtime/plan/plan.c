@@ -68,6 +68,8 @@ static int compare_marks(const void *first, const void *second)
 		return order;
 	if (left->view != right->view)
 		return (int)right->view - (int)left->view;
+	if (!left->stand_in != !right->stand_in)
+		return left->stand_in ? -1 : 1;
 	return (left->turn > right->turn) - (left->turn < right->turn);
 }
 
@@ -102,6 +104,8 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 	const bool covered = outer->view >= VIEW_EMPTY, writable = outer->view == VIEW_WRITABLE;
 
 	mark->outer = outer->view;
+	if (covered && mark->stand_in)
+		return true;
 	if (covered && !mark->grant)
 		return false;
 	if (mark->kind == PLACE_LINK) {

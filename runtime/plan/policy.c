@@ -2,6 +2,7 @@
 #include "runtime/plan/plan.h"
 
 #include "policy/rules/places.h"
+#include "runtime/plan/home.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -263,7 +264,8 @@ void plan_mark_policy(struct plan *plan)
 	mark_rules(plan, &rules->allow_read, true);
 	mark_rules(plan, &rules->deny_write, false);
 	mark_rules(plan, &rules->deny_read, false);
-	if (rules->home_hidden)
+	plan_mark_home(plan);
+	if (rules->home == HOME_HIDDEN)
 		grant_toolchains(plan);
 
 	string_list folders = {0};

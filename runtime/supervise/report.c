@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/json_text.h"
+#include "runtime/plan/home.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -70,6 +71,19 @@ const char *report_problem(const struct launch *launch, const struct run *run)
 	return buffer_text(&out);
 }
 
+static step_list masks_of(const struct plan *plan)
+{
+	const string_list closed = plan_closed_names(plan);
+	step_list masks = {0};
+
+	VECTOR_EACH(step, plan->steps)
+		if (step->setting)
+			VECTOR_PUSH(plan->arena, masks, *step);
+	VECTOR_EACH(path, closed)
+		VECTOR_PUSH(plan->arena, masks, (struct step){.path = *path, .setting = "sandbox.filesystem.allowRead"});
+	return masks;
+}
+
 /* Whether a word of the command, or of its script, is the place's path. */
 static bool is_named(const struct launch *launch, const char *path)
 {
@@ -95,10 +109,11 @@ static bool is_named(const struct launch *launch, const char *path)
  */
 static void add_masked_names(const struct launch *launch, struct buffer *out)
 {
+	const step_list masks = masks_of(&launch->plan);
 	size_t count = 0;
 
-	VECTOR_EACH(step, launch->plan.steps)
-		if (step->setting && count < HINT_NAMES && is_named(launch, step->path))
+	VECTOR_EACH(step, masks)
+		if (count < HINT_NAMES && is_named(launch, step->path))
 			buffer_printf(out, "%sthe sandbox masked %s (%s)", count++ ? "; " : "",
 			              roots_short_path(launch->arena, &launch->roots, step->path),
 			              step->setting);
@@ -218,9 +233,8 @@ static void add_refusals(struct buffer *out, const struct run *run)
 static void add_plan(struct buffer *out, const struct plan *plan)
 {
 	add_raw(out, "masked", "[");
-	VECTOR_EACH(step, plan->steps) {
-		if (!step->setting)
-			continue;
+	const step_list masks = masks_of(plan);
+	VECTOR_EACH(step, masks) {
 		add_raw(out, NULL, "{");
 		add_text(out, "path", step->path);
 		add_text(out, "setting", step->setting);

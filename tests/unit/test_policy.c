@@ -200,7 +200,7 @@ static void test_values_reach_their_fields(void **state)
 	for (size_t i = 0; i < COUNT_OF(closed); i++)
 		assert_string_equal(rule_path_text(&arena, files->deny_write.items[i].pattern),
 		                    closed[i]);
-	assert_true(files->deny_read.items[0].final && files->home_hidden);
+	assert_true(files->deny_read.items[0].final && files->home == HOME_HIDDEN);
 	assert_int_equal(files->caches, CACHES_NONE);
 	assert_int_equal(policy->sandbox.network.mode, NETWORK_ALLOWLIST);
 	assert_string_equal(policy->sandbox.network.allowed_domains.items[0].pattern, "a.example");

@@ -45,7 +45,7 @@ static const struct row {
 	{"sandbox.filesystem.allowRead", LIST, {PATHS}},
 	{"sandbox.filesystem.disabled", SINGLE, {"false", "true"}},
 	{"sandbox.filesystem.workspace", SINGLE, {"read-only", "writable"}},
-	{"sandbox.filesystem.home", SINGLE, {"hidden", "readable"}},
+	{"sandbox.filesystem.home", SINGLE, {"hidden", "guarded", "readable"}},
 	{"sandbox.filesystem.sharedTemp", SINGLE, {"false", "true"}},
 	{"sandbox.filesystem.caches", SINGLE, {"none", "private", "shared"}},
 	{"sandbox.filesystem.git", SINGLE, {"read-only", "commits"}},
@@ -195,7 +195,7 @@ static void check_paths(struct round *round)
 	const struct path_roots *roots = &policy_test_roots;
 	const bool no_new_writes = policy_is_locked(round->alone, "sandbox.filesystem.allowWrite");
 
-	if (before->deny_read.count || before->deny_write.count || before->home_hidden ||
+	if (before->deny_read.count || before->deny_write.count || before->home == HOME_HIDDEN ||
 	    before->workspace_read_only || no_new_writes)
 		require(round, before->disabled || !after->disabled, "lifted", "the file walls");
 	for (size_t i = 0; i < COUNT_OF(paths); i++) {
