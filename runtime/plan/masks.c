@@ -47,12 +47,13 @@ bool plan_mask_is_closed(const struct plan *plan, const struct step *step)
 {
 	if (plan->read_only || (step->kind != PLACE_FILE && step->kind != PLACE_FOLDER))
 		return false;
-	if (plan_home_masks(plan, step->path))
-		return true;
 	const bool in_writable_place =
 		step->outer == VIEW_WRITABLE || path_is_within(step->path, plan->roots->workspace);
 	const struct access access = access_to_read(&plan->rules, plan->roots, step->path);
 	const bool is_secret = access.outcome == ACCESS_SECRET;
+	if ((step->kind == PLACE_FILE || access.outcome == ACCESS_OUTSIDE) &&
+	    plan_home_masks(plan, step->path))
+		return true;
 	if (step->kind == PLACE_FOLDER)
 		return in_writable_place && !is_secret && access.outcome != ACCESS_OUTSIDE;
 	return in_writable_place ||

@@ -96,6 +96,7 @@ class Writes(PolrunTest):
 
 class Secrets(PolrunTest):
     def test_secrets_look_empty(self):
+        self.policy(filesystem={"home": "readable"})
         names = ["../.ssh/id", "../.aws/credentials", "../.netrc", "../.config/gh/hosts.yml",
                  ".env", ".env.local", "a/b/.env", "../.env"]
         for name in names:
@@ -208,6 +209,7 @@ class Protected(PolrunTest):
         self.assertEqual(self.output("cat .mcp.json .vscode/*"), "keptkept")
 
     def test_also_in_folders_too_long_to_be_listed(self):
+        self.policy(filesystem={"home": "readable"})
         for number in range(4000):
             os.mknod(self.workspace / str(number))
             os.mknod(self.home / str(number))

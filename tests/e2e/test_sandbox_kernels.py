@@ -85,9 +85,10 @@ class Sockets(PolrunTest):
         self.assertEqual(self.output("tool", env={"PATH": path}), "ran\n")
 
     def test_one_made_elsewhere_after_launch_is_held_or_declared(self):
-        process = self.start(f"echo ready; read a; {connect(self.home / 'late')}")
+        late = self.machine.base / "late"
+        process = self.start(f"echo ready; read a; {connect(late)}")
         process.stdout.readline()
-        self.listen(self.home / "late")
+        self.listen(late)
         process.communicate("\n")
         declared = any("after launch" in limit for limit in self.probe()["limits"])
         self.assertEqual((process.returncode != 0, declared), (self.abi >= 9, self.abi < 9))
@@ -168,6 +169,7 @@ class NoNamespaces(PolrunTest):
         self.assertEqual(self.machine.run(*self.polrun("--probe=quick")).returncode, 125)
 
     def test_files(self):
+        self.policy(allowDegraded=True, filesystem={"home": "readable"})
         self.write("../.ssh/id", "hunter2")
         self.write("../.config/gh/hosts.yml", "hunter2")
         self.write("../.config/gh/config.yml", "plain")

@@ -25,12 +25,15 @@ class ProfileTest(PolcTest):
 
 
 class Files(ProfileTest):
-    def compare(self, drawn, profile, warnings, path, wanted):
+    def compare(self, drawn, profile, warnings, path, wanted, bytewise):
         reads, writes = (profile.allows(f"file-{each}-data", path) for each in ("read", "write"))
         got = "-r"[reads] + "-w"[writes]
         # Only where polc has warned of it may the profile be stricter; it is never looser.
         stricter = ("allowRead on macOS" in warnings or
                     ("sharedTemp on macOS" in warnings and path.startswith("/private/tmp")))
+        # Where regexes match bytes, a grant's [set] misses a longer character.
+        stricter |= bytewise and not path.isascii() and "[!" in json.dumps(
+            [layer["sandbox"]["filesystem"]["allowRead"] for layer in (drawn.user, drawn.managed)])
         if got != wanted and not (stricter and got < wanted):
             self.fail(f"{path!r}: the policy says {wanted}, the profile {got}\n"
                       f"{drawn.managed}\n{drawn.user}\n{drawn.roots['WORKSPACE']}")
@@ -48,7 +51,8 @@ class Files(ProfileTest):
             answers = policy_answers(self.machine, self.layers, drawn.roots, drawn.paths)
             with self.subTest(seed=seed):
                 for path, wanted in zip(drawn.paths, answers, strict=True):
-                    equal[wanted] += self.compare(drawn, profile, warnings, path, wanted)
+                    equal[wanted] += self.compare(drawn, profile, warnings, path, wanted,
+                                                  bytewise=not seed % 3)
         self.assertGreater(min(equal.values()), 1000, equal)
 
     def test_no_parent_can_carry_a_guarded_path_out_of_its_rule(self):
