@@ -42,8 +42,9 @@ static const char *passed_form(const struct launch *launch, const char *entry)
 	const bool is_gits = text_starts_with(name, "GIT_CONFIG_");
 	if (is_gits && strcasestr(entry, "authorization:"))
 		return arena_strndup(launch->arena, entry, length + 1);
-	return is_gits || !variable_is_credential(name) ? settings_without_logins(launch->arena, entry)
-	                                                : NULL;
+	return is_gits || !variable_is_credential(name)
+	               ? settings_without_logins(launch->arena, entry)
+	               : NULL;
 }
 
 static void set(struct arena *arena, string_list *environment, const char *entry)

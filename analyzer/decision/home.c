@@ -12,8 +12,9 @@ static bool may_want_dot_names(const struct evaluation *eval, const struct effec
 	const struct invocation *by = effect->by;
 
 	if (!by) {
-		const char *word = arena_strndup(eval->arena, eval->request->command + effect->span.start,
-		                                 effect->span.end - effect->span.start);
+		const char *word =
+			arena_strndup(eval->arena, eval->request->command + effect->span.start,
+		                      effect->span.end - effect->span.start);
 		return *word == '.' || strstr(word, "/.") || strpbrk(word + 1, "${\"'\\");
 	}
 	if (!invocation_is_named(by, "ls"))
@@ -34,7 +35,8 @@ bool evaluation_misses_closed_names(const struct evaluation *eval, const struct 
 	    access_is_named(rules, roots, effect->path))
 		return false;
 	if (effect->recursive)
-		return home_differs_below(home_view_for(rules, roots, effect->path), roots, effect->path);
+		return home_differs_below(home_view_for(rules, roots, effect->path), roots,
+		                          effect->path);
 	return effect->kind == EFFECT_LIST && text_equal(effect->path, roots->home) &&
 	       may_want_dot_names(eval, effect);
 }

@@ -24,7 +24,8 @@ static void add_closed_names(struct buffer *out)
 
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		VECTOR_PUSH(out->arena, filters,
-		            sbpl_filter_covering(out->arena, sbpl_shape_of(out->arena, names[i]), CASE_FOLDED));
+		            sbpl_filter_covering(out->arena, sbpl_shape_of(out->arena, names[i]),
+		                                 CASE_FOLDED));
 	sbpl_add_rules(out, "deny " SBPL_READ, &filters, NULL);
 }
 

@@ -176,7 +176,8 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 bool access_is_named(const struct filesystem_rules *rules, const struct path_roots *roots,
                      const char *path)
 {
-	return path_is_within(path, roots->workspace) || grant_depth(rules, GRANT_READ, path) >= 0 ||
+	return path_is_within(path, roots->workspace) ||
+	       grant_depth(rules, GRANT_READ, path) >= 0 ||
 	       covering_rule(&rules->allow_read, roots, path, CASE_EXACT) ||
 	       covering_rule(&rules->allow_write, roots, path, CASE_EXACT);
 }
@@ -246,7 +247,8 @@ struct access access_to_read_in_proof(const struct filesystem_rules *rules,
 	if (inside.outcome != ACCESS_GRANTED)
 		return inside;
 	if (path_is_within(path, roots->home) && roots->home[1])
-		return rules->home == HOME_HIDDEN ? outside : granted_by(own_protected_place(roots, path));
+		return rules->home == HOME_HIDDEN ? outside
+		                                  : granted_by(own_protected_place(roots, path));
 	if (rules->shared_temp && path_is_within(path, roots->temp))
 		return (struct access){.outcome = ACCESS_GRANTED};
 	const struct path_pattern *place =

@@ -23,8 +23,8 @@ struct home_link {
 struct home_view {
 	string_list opened, closed;
 	string_list entries; /* of HOME, that are closed by their names */
-	string_list shared; /* folders that many tools keep their files in, such as ~/.config */
-	string_list links; /* on the way to what is opened */
+	string_list shared;  /* folders that many tools keep their files in, such as ~/.config */
+	string_list links;   /* on the way to what is opened */
 	VECTOR(struct home_link) closed_links;
 	VECTOR(struct home_copy) copies;
 };

@@ -77,7 +77,8 @@ struct survey_end survey_follow(struct survey *survey, const char *path)
 	while (*(path += strspn(path, "/"))) {
 		const size_t length = strcspn(path, "/");
 		const char *name = arena_strndup(arena, path, length);
-		const char *next = (path_name_is_dots(name) ? path_clean : path_join)(arena, end.path, name);
+		const char *next =
+			(path_name_is_dots(name) ? path_clean : path_join)(arena, end.path, name);
 		path += length;
 		end.type = survey_type(survey, next);
 		if (end.type == DT_UNKNOWN)

@@ -69,10 +69,11 @@ static void open_installation(struct survey *survey, const char *folder)
 	while (!survey_is_shared(survey, path_parent(arena, own)))
 		own = path_parent(arena, own);
 	const char *packages = strstr(folder, "/node_modules/");
-	const char *top = packages ? arena_printf(arena, "%.*s/node_modules", (int)(packages - folder), folder)
-	                  : TEXT_IN(path_last_name(folder), program_folders)
-	                          ? path_parent(arena, folder)
-	                          : folder;
+	const char *top =
+		packages
+			? arena_printf(arena, "%.*s/node_modules", (int)(packages - folder), folder)
+		: TEXT_IN(path_last_name(folder), program_folders) ? path_parent(arena, folder)
+								   : folder;
 	if (survey_is_shared(survey, top)) {
 		open_path(survey, folder);
 		return;
@@ -97,7 +98,8 @@ static bool is_program(const char *path)
 /* The rest of a path that starts with one of HOME's spellings; else NULL. */
 static const char *below_home(const struct survey *survey, const char *word)
 {
-	const char *const spellings[] = {survey->roots->home, getenv("HOME"), "$HOME", "${HOME}", "~"};
+	const char *const spellings[] = {survey->roots->home, getenv("HOME"), "$HOME", "${HOME}",
+	                                 "~"};
 
 	for (size_t i = 0; i < COUNT_OF(spellings); i++)
 		if (spellings[i] && text_starts_with(word, spellings[i])) {
@@ -189,7 +191,8 @@ static void open_path_entry(struct survey *survey, const char *entry, size_t kno
 	VECTOR_EACH(link, end.links)
 		if (is_closed(survey, *link))
 			VECTOR_PUSH(survey->arena, survey->view->links, *link);
-	const bool in_home = path_is_within(end.path, survey->roots->home) || is_closed(survey, end.path);
+	const bool in_home =
+		path_is_within(end.path, survey->roots->home) || is_closed(survey, end.path);
 	/* Of the system's folders, this is the one that people put links in. */
 	if ((!in_home && !text_equal(end.path, "/usr/local/bin")) || !is_new(survey, end.path) ||
 	    is_in_toolchain(survey, end.path, known) || survey_is_writable(survey, end.path))

@@ -87,13 +87,16 @@ static void open_named_files(struct survey *survey, const struct settings_file *
 		const char *sign = at + length + strspn(at + length, " \t");
 		for (size_t i = 0; i < COUNT_OF(file_keys) && *sign == '='; i++) {
 			const bool includes = i == 0;
-			if (strlen(file_keys[i]) != length || strncasecmp(at, file_keys[i], length) != 0 ||
+			if (strlen(file_keys[i]) != length ||
+			    strncasecmp(at, file_keys[i], length) != 0 ||
 			    (includes && file->format != SETTINGS_GIT))
 				continue;
 			const char *path = value_as_path(
-				survey, sign + 1, includes ? path_parent(survey->arena, file->name) : NULL);
+				survey, sign + 1,
+				includes ? path_parent(survey->arena, file->name) : NULL);
 			if (path && includes) {
-				add_file(survey, (struct settings_file){path, SETTINGS_GIT, ""}, depth + 1);
+				add_file(survey, (struct settings_file){path, SETTINGS_GIT, ""},
+				         depth + 1);
 			} else if (path) {
 				const struct survey_end end = survey_follow(survey, path);
 				survey_open(survey, &end);
@@ -103,7 +106,8 @@ static void open_named_files(struct survey *survey, const struct settings_file *
 }
 
 /* A secret needs to be named exactly. For other settings, any rule or grant around them will do. */
-static bool is_opened_whole(const struct survey *survey, const char *name, const char *path, bool is_secret)
+static bool is_opened_whole(const struct survey *survey, const char *name, const char *path,
+                            bool is_secret)
 {
 	VECTOR_EACH(grant, survey->rules.grants)
 		if (text_equal(grant->value, path))
@@ -120,7 +124,10 @@ static void add_file(struct survey *survey, struct settings_file file, int depth
 
 	if (end.type != DT_REG || depth > INCLUDE_DEPTH || survey->scanned.count > MOST_INCLUDES)
 		return;
-	const char *folder = survey_follow(survey, path_parent(arena, path_clean(arena, survey->roots->home, file.name))).path;
+	const char *folder =
+		survey_follow(survey,
+	                      path_parent(arena, path_clean(arena, survey->roots->home, file.name)))
+			.path;
 	if (!folder)
 		return;
 	const char *name = file.name = path_join(arena, folder, path_last_name(file.name));
@@ -134,7 +141,8 @@ static void add_file(struct survey *survey, struct settings_file file, int depth
 	const bool is_secret = access.outcome == ACCESS_SECRET;
 	const struct access target = access_to_read(&survey->rules, survey->roots, end.path);
 	if (access.outcome == ACCESS_DENIED || target.outcome == ACCESS_DENIED ||
-	    (is_secret && (depth || !path_name_matches(path_last_name(access.builtin->text), path_last_name(name), CASE_FOLDED))) ||
+	    (is_secret && (depth || !path_name_matches(path_last_name(access.builtin->text),
+	                                               path_last_name(name), CASE_FOLDED))) ||
 	    (target.outcome == ACCESS_SECRET && !is_secret) ||
 	    (access.outcome == ACCESS_OUTSIDE && survey->rules.home == HOME_HIDDEN))
 		return;
@@ -147,8 +155,8 @@ static void add_file(struct survey *survey, struct settings_file file, int depth
 	const char *copy = settings_copy(arena, file.format, &text, is_secret);
 	if (copy && !is_opened_whole(survey, name, end.path, is_secret))
 		VECTOR_PUSH(arena, survey->view->copies,
-		            (struct home_copy){name, end.path, copy, file.variables,
-		                               {ANCHOR_ROOT, name + 1}});
+		            (struct home_copy){
+				    name, end.path, copy, file.variables, {ANCHOR_ROOT, name + 1}});
 	survey_open(survey, &end);
 	if (is_trusted)
 		open_named_files(survey, &file, buffer_text(&text), depth);
@@ -161,7 +169,8 @@ void survey_settings(struct survey *survey)
 		string_list names = survey_spellings(survey, file.name);
 		for (const char *at = file.variables; *at; at += strspn(at, " ")) {
 			const size_t length = strcspn(at, " ");
-			const char *moved = survey_variable(arena_strndup(survey->arena, at, length));
+			const char *moved =
+				survey_variable(arena_strndup(survey->arena, at, length));
 			if (moved)
 				VECTOR_PUSH(survey->arena, names, moved);
 			at += length;

@@ -112,8 +112,9 @@ static bool can_close(const struct survey *survey, const char *path)
 {
 	struct stat status;
 
-	return !is_always_open(survey->roots, path) && !home_closes(survey->view, survey->roots, path) &&
-	       lstat(path, &status) == 0 && status.st_uid == geteuid() &&
+	return !is_always_open(survey->roots, path) &&
+	       !home_closes(survey->view, survey->roots, path) && lstat(path, &status) == 0 &&
+	       status.st_uid == geteuid() &&
 	       (S_ISREG(status.st_mode) || (S_ISDIR(status.st_mode) && path_depth(path) > 1));
 }
 
@@ -184,7 +185,8 @@ static void close_targets_in(struct survey *survey, const char *folder, int dept
 		const unsigned char type = survey_type(survey, *path);
 		const bool descends = type == DT_DIR && depth > 1 &&
 		                      survey->listings.count < MOST_SEARCHED_FOLDERS;
-		if ((type != DT_LNK && !descends) || path_is_within(*path, survey->roots->workspace) ||
+		if ((type != DT_LNK && !descends) ||
+		    path_is_within(*path, survey->roots->workspace) ||
 		    !home_closes(survey->view, survey->roots, *path))
 			continue;
 		if (descends)

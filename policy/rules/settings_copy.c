@@ -6,18 +6,21 @@
 #include <ctype.h>
 #include <strings.h>
 
-#define NOTICE "NOT THE ORIGINAL: polrun's copy, without credentials. Do not back it up or restore it."
+#define NOTICE                                                                                     \
+	"NOT THE ORIGINAL: polrun's copy, without credentials. Do not back it up or restore it."
 
 /* How the name of a credential ends, in any case. */
 static const char *const credential_endings[] = {
-	"token", "password", "passwd", "passphrase", "pass",   "pwd",         "secret",
-	"auth",  "authident", "key",   "cookie",     "authorization", "extraheader", "credentials",
+	"token", "password",  "passwd", "passphrase", "pass",          "pwd",         "secret",
+	"auth",  "authident", "key",    "cookie",     "authorization", "extraheader", "credentials",
 };
-static const char *const harmless_names[] = {"signingkey", "sslkey", "askpass", "emptyauth",
+static const char *const harmless_names[] = {"signingkey",    "sslkey",   "askpass",  "emptyauth",
                                              "proactiveauth", "smtpauth", "singlekey"};
-static const char *const token_prefixes[] = {"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-",
-                                             "pypi-AgE", "xoxb-", "xoxp-", "sk-ant-", "sk-proj-"};
-static const char *const credential_elements[] = {"username", "httpHeaders", "apikeys", "sonar.login"};
+static const char *const token_prefixes[] = {"ghp_",        "gho_",    "ghs_",     "ghu_",
+                                             "github_pat_", "glpat-",  "pypi-AgE", "xoxb-",
+                                             "xoxp-",       "sk-ant-", "sk-proj-"};
+static const char *const credential_elements[] = {"username", "httpHeaders", "apikeys",
+                                                  "sonar.login"};
 /* Other properties are the user's own, and keep only values that can't be a credential. */
 static const char *const known_properties[] = {"org.gradle.", "systemProp.", "kotlin.", "android."};
 
@@ -66,7 +69,8 @@ static bool names_credential(struct arena *arena, const char *name, size_t lengt
 		return false;
 	/* Some settings hold variables, whose names are in capitals. */
 	return ends_with_any(name, length, credential_endings, COUNT_OF(credential_endings)) ||
-	       (isupper((unsigned char)*name) && variable_is_credential(arena_strndup(arena, name, length)));
+	       (isupper((unsigned char)*name) &&
+	        variable_is_credential(arena_strndup(arena, name, length)));
 }
 
 static bool is_switch(const char *value)
@@ -95,7 +99,9 @@ static const char *without_values(struct arena *arena, const char *line)
 		const size_t length = name_length(at);
 		const char *sign = at + length + strspn(at + length, "\"' \t");
 		/* Neither the scope in @auth:registry nor the host in //auth:8080 is a key. */
-		const bool is_key = length && (*sign == '=' || (*sign == ':' && (at == line || !strchr("@/", at[-1]))));
+		const bool is_key =
+			length &&
+			(*sign == '=' || (*sign == ':' && (at == line || !strchr("@/", at[-1]))));
 		const char *value = is_key ? sign + 1 + strspn(sign + 1, " \t") : NULL;
 		if (!is_key || is_switch(value) || !names_credential(arena, at, length)) {
 			buffer_add(&out, at, length ? length : 1);
@@ -119,9 +125,12 @@ static const char *without_bare_logins(struct arena *arena, const char *line)
 	const char *proxy = strcasestr(line, "proxy"), *token = strstr(line, "/t/");
 
 	if (proxy && proxy < value && host && !strstr(value, "://"))
-		return arena_printf(arena, "%.*s%s", (int)(value + strspn(value, "=: \t\"'") - line), line, host + 1);
+		return arena_printf(arena, "%.*s%s",
+		                    (int)(value + strspn(value, "=: \t\"'") - line), line,
+		                    host + 1);
 	if (token && strstr(line, "://"))
-		return arena_printf(arena, "%.*s%s", (int)(token - line), line, token + 3 + name_length(token + 3));
+		return arena_printf(arena, "%.*s%s", (int)(token - line), line,
+		                    token + 3 + name_length(token + 3));
 	return line;
 }
 
@@ -141,7 +150,8 @@ static bool is_safe_property(const char *line)
 /* What stays of a trimmed line; NULL for nothing. */
 static const char *kept_of_line(struct arena *arena, const char *line)
 {
-	line = without_values(arena, without_bare_logins(arena, settings_without_logins(arena, line)));
+	line = without_values(arena,
+	                      without_bare_logins(arena, settings_without_logins(arena, line)));
 	if (!line)
 		return NULL;
 	for (size_t i = 0; i < COUNT_OF(token_prefixes); i++)
@@ -150,7 +160,10 @@ static const char *kept_of_line(struct arena *arena, const char *line)
 	const char *unscoped = line + (*line == '@' ? strcspn(line, ":") : 0);
 	/* Logins are out of its URL by now, and the user in ssh://git@host is none. */
 	const char *url = strstr(unscoped, "://");
-	return credential_line_holds_login(unscoped, url ? (size_t)(url - unscoped) : strlen(unscoped)) ? NULL : line;
+	return credential_line_holds_login(unscoped,
+	                                   url ? (size_t)(url - unscoped) : strlen(unscoped))
+	               ? NULL
+	               : line;
 }
 
 /* One line, with those that a backslash or TOML's triple quotes join to it. */
@@ -194,10 +207,12 @@ static void copy_lines(struct copying *copying, enum settings_format format, con
 			kept = NULL;
 		copying->found |= !kept || !text_equal(kept, line);
 		copying->changed |= is_comment;
-		dropped_indent = format == SETTINGS_YAML && !kept && !is_comment ? indent : SIZE_MAX;
+		dropped_indent =
+			format == SETTINGS_YAML && !kept && !is_comment ? indent : SIZE_MAX;
 		if (kept && !is_comment)
 			buffer_printf(&copying->out, "%.*s%s\n", (int)indent, text, kept);
-		/* git allows a key after the section's name, and the next keys belong to that section. */
+		/* git allows a key after the section's name, and the next keys belong to that
+		 * section. */
 		else if (*line == '[' && strchr(line, ']'))
 			buffer_add_text(&copying->out, "[removed]\n");
 	}
@@ -220,15 +235,19 @@ static void copy_xml(struct copying *copying, const char *text)
 		if (text_starts_with(text, "<!--")) {
 			end = after(text, "-->");
 			copying->changed = true;
-		} else if (length && (names_credential(arena, name, length) || TEXT_IN(name, credential_elements))) {
+		} else if (length && (names_credential(arena, name, length) ||
+		                      TEXT_IN(name, credential_elements))) {
 			end = after(text, ">");
 			if (end[-2] != '/')
 				end = after(after(end, arena_printf(arena, "</%s", name)), ">");
 			copying->found = true;
 		} else {
-			end = *text == '<' ? after(text, text[1] == '!' ? "]]>" : ">") : text + strcspn(text, "<");
+			end = *text == '<' ? after(text, text[1] == '!' ? "]]>" : ">")
+			                   : text + strcspn(text, "<");
 			const char *part = arena_strndup(arena, text, (size_t)(end - text));
-			const char *kept = *text == '<' && text[1] != '!' ? settings_without_logins(arena, part) : kept_of_line(arena, part);
+			const char *kept = *text == '<' && text[1] != '!'
+			                           ? settings_without_logins(arena, part)
+			                           : kept_of_line(arena, part);
 			copying->found |= !kept || !text_equal(kept, part);
 			buffer_add_text(&copying->out, kept ? kept : "");
 		}

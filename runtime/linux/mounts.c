@@ -128,7 +128,8 @@ const char *mounts_begin(struct walls *walls, struct mounts **result)
 {
 	struct mounts *mounts = *result = ARENA_NEW(walls->launch->arena, struct mounts);
 
-	*mounts = (struct mounts){.walls = walls, .plan = &walls->launch->plan, .terminal = -1, .home = -1};
+	*mounts = (struct mounts){
+		.walls = walls, .plan = &walls->launch->plan, .terminal = -1, .home = -1};
 	/* What the host mounts later would arrive writable. */
 	if (!set_attributes(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
 		return walls_failure(walls, "change mounts", NULL);
@@ -180,7 +181,8 @@ static bool is_gone(void)
 /* HOME may have more entries than a process has descriptors, so each is copied when it is due. */
 static bool is_home_entry(const struct mounts *mounts, const struct step *step)
 {
-	const struct step *outer = step->around ? &mounts->plan->steps.items[step->around - 1] : NULL;
+	const struct step *outer =
+		step->around ? &mounts->plan->steps.items[step->around - 1] : NULL;
 
 	return mounts->home >= 0 && outer && outer->view == VIEW_EMPTY &&
 	       (step->view == VIEW_READ_ONLY || step->kind == PLACE_LINK) &&
@@ -200,7 +202,9 @@ static bool let_home_entry_through(const struct mounts *mounts, const struct ste
 	if (copy < 0)
 		return is_gone();
 	return closing(copy, store_add(mounts, step->path, step->kind, NULL) &&
-	                     (syscall(SYS_move_mount, copy, "", AT_FDCWD, step->path, MOVE_MOUNT_F_EMPTY_PATH) == 0 || is_gone()));
+	                             (syscall(SYS_move_mount, copy, "", AT_FDCWD, step->path,
+	                                      MOVE_MOUNT_F_EMPTY_PATH) == 0 ||
+	                              is_gone()));
 }
 
 static bool store_stand_in(const struct mounts *mounts, const struct step *step)
@@ -209,9 +213,11 @@ static bool store_stand_in(const struct mounts *mounts, const struct step *step)
 		return store_add(mounts, step->path, PLACE_FOLDER, NULL);
 	if (!store_add(mounts, path_parent(mounts->plan->arena, step->path), PLACE_FOLDER, NULL))
 		return false;
-	const int file = openat(mounts->store, step->path + 1, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
+	const int file = openat(mounts->store, step->path + 1,
+	                        O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0444);
 	return file < 0 ? errno == EEXIST
-	                : closing(file, file_write_all(file, step->stand_in, strlen(step->stand_in))) == 0;
+	                : closing(file, file_write_all(file, step->stand_in,
+	                                               strlen(step->stand_in))) == 0;
 }
 
 static const char *take_copies(struct mounts *mounts, bool writable)
@@ -273,7 +279,9 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 	if (step->view == VIEW_READ_ONLY)
 		return read_only(copy_place(step->path));
 	if (step->stand_in && step->kind == PLACE_FILE)
-		return store_stand_in(mounts, step) ? read_only(copy_at(mounts->store, step->path + 1)) : -1;
+		return store_stand_in(mounts, step)
+		               ? read_only(copy_at(mounts->store, step->path + 1))
+		               : -1;
 	if (step->kind == PLACE_FOLDER && has_inner)
 		return read_only(copy_from_store(mounts, step->path));
 	if (plan_mask_is_closed(mounts->plan, step))

@@ -93,7 +93,8 @@ static void lend(struct plan *plan, const char *users, const char *folder, const
                  bool wanted)
 {
 	wanted = wanted && access(users, R_OK) == 0 &&
-	         (access_to_read(&plan->rules, plan->roots, users).outcome == ACCESS_GRANTED || plan_home_masks(plan, users));
+	         (access_to_read(&plan->rules, plan->roots, users).outcome == ACCESS_GRANTED ||
+	          plan_home_masks(plan, users));
 	if (wanted)
 		mkdir(folder, 0700);
 	/* An earlier command may have left a link here. */

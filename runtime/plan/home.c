@@ -52,9 +52,12 @@ static void mark_entry(struct plan *plan, const struct listed_name *name)
 		return;
 	}
 	/* Tools that keep keys expect their folder. */
-	const struct access access = kind == PLACE_FOLDER ? access_to_read(&plan->rules, plan->roots, path) : (struct access){0};
+	const struct access access = kind == PLACE_FOLDER
+	                                     ? access_to_read(&plan->rules, plan->roots, path)
+	                                     : (struct access){0};
 	if (access.outcome == ACCESS_SECRET && access.builtin->anchor != ANCHOR_ANYWHERE)
-		plan_mark(plan, (struct step){path, kind, VIEW_EMPTY, .setting = reopening_key, .stand_in = ""});
+		plan_mark(plan, (struct step){path, kind, VIEW_EMPTY, .setting = reopening_key,
+		                              .stand_in = ""});
 }
 
 /* Elsewhere a mark would open nothing, and would pin a name that the command may remove. */
@@ -122,7 +125,8 @@ static const char *place_of_copy(const struct plan *plan, const struct home_copy
 	return could_pass_for_original(plan, path) ? NULL : path;
 }
 
-static const char *spare_name(const struct plan *plan, const char *folder, const struct home_copy *copy)
+static const char *spare_name(const struct plan *plan, const char *folder,
+                              const struct home_copy *copy)
 {
 	return arena_printf(plan->arena, "%s/%td-%s", folder, copy - view_of(plan)->copies.items,
 	                    path_last_name(copy->name));
@@ -133,16 +137,18 @@ static void mark_copy(struct plan *plan, const struct home_copy *copy)
 	const char *path = place_of_copy(plan, copy);
 
 	plan_mark(plan, (struct step){copy->path, PLACE_FILE, .view = VIEW_JUDGED});
-	plan_mark(plan, (struct step){path ? path : spare_name(plan, SPARE_COPIES, copy), PLACE_FILE,
-	                              VIEW_EMPTY, .setting = path ? reopening_key : NULL,
-	                              .stand_in = copy->text});
+	plan_mark(plan,
+	          (struct step){path ? path : spare_name(plan, SPARE_COPIES, copy), PLACE_FILE,
+	                        VIEW_EMPTY, .setting = path ? reopening_key : NULL,
+	                        .stand_in = copy->text});
 }
 
 void plan_mark_home(struct plan *plan)
 {
 	struct home_guard *guard = ARENA_NEW(plan->arena, struct home_guard);
 
-	*guard = (struct home_guard){plan->arena, home_survey(plan->arena, &plan->rules, plan->roots)};
+	*guard = (struct home_guard){plan->arena,
+	                             home_survey(plan->arena, &plan->rules, plan->roots)};
 	plan->rules.home_guard = guard;
 	if (is_guarded(plan)) {
 		const struct listing listing = plan_read_folder(plan, plan->roots->home, SIZE_MAX);
@@ -156,7 +162,8 @@ void plan_mark_home(struct plan *plan)
 		mark_copy(plan, copy);
 }
 
-static void add_closed_names(const struct plan *plan, const char *path, int depth, string_list *closed)
+static void add_closed_names(const struct plan *plan, const char *path, int depth,
+                             string_list *closed)
 {
 	bool has_inner = false;
 
@@ -172,7 +179,8 @@ static void add_closed_names(const struct plan *plan, const char *path, int dept
 		return;
 	for (const struct dirent *entry; (entry = readdir(folder));)
 		if (!path_name_is_dots(entry->d_name))
-			add_closed_names(plan, path_join(plan->arena, path, entry->d_name), depth + 1, closed);
+			add_closed_names(plan, path_join(plan->arena, path, entry->d_name),
+			                 depth + 1, closed);
 	closedir(folder);
 }
 
@@ -224,7 +232,8 @@ void plan_point_at_copies(const struct plan *plan, const char *temp, string_list
 			continue;
 		for (const char *at = copy->variables; *at; at += strspn(at, " ")) {
 			const int length = (int)strcspn(at, " ");
-			VECTOR_PUSH(plan->arena, *variables, arena_printf(plan->arena, "%.*s=%s", length, at, path));
+			VECTOR_PUSH(plan->arena, *variables,
+			            arena_printf(plan->arena, "%.*s=%s", length, at, path));
 			at += length;
 		}
 	}

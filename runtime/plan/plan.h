@@ -24,12 +24,12 @@ struct step {
 	const char *path; /* clean, with no link on the way */
 	enum place_kind kind;
 	enum view view;
-	bool grant;          /* may be looser than what surrounds it */
-	const char *setting; /* of a mask: the key that reopens it */
+	bool grant;           /* may be looser than what surrounds it */
+	const char *setting;  /* of a mask: the key that reopens it */
 	const char *stand_in; /* of a mask: it shows this text, even inside an emptied folder */
-	enum view outer;     /* of what surrounds it; set by plan_finish() */
-	size_t around;       /* the number of the step that surrounds it; set by plan_finish() */
-	size_t turn;         /* among the marks; set by plan_finish() */
+	enum view outer;      /* of what surrounds it; set by plan_finish() */
+	size_t around;        /* the number of the step that surrounds it; set by plan_finish() */
+	size_t turn;          /* among the marks; set by plan_finish() */
 };
 
 typedef VECTOR(struct step) step_list;

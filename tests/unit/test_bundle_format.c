@@ -50,7 +50,8 @@ static void assert_fixture(struct bundle bundle)
 	assert_string_equal(origin_text(&arena, files->deny_read.items[1].origin),
 	                    "policy.yaml:24");
 	assert_true(files->deny_read.items->origin.managed && files->deny_read.items->final);
-	assert_true(files->home == HOME_HIDDEN && files->git_commits && files->caches == CACHES_SHARED);
+	assert_true(files->home == HOME_HIDDEN && files->git_commits &&
+	            files->caches == CACHES_SHARED);
 	assert_false(files->disabled || files->workspace_read_only || files->shared_temp);
 	assert_true(network->mode == NETWORK_ALLOWLIST && network->ceiling == NETWORK_ALLOWLIST);
 	assert_string_equal(network->allowed_domains.items[1].pattern, "*.example.org");
