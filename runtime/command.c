@@ -26,6 +26,8 @@ static bool limit(int resource, uint64_t soft, uint64_t grace)
 const char *command_enter(const struct launch *launch, uint64_t other_processes)
 {
 	const struct resource_limits *limits = &launch->bundle.rules.limits;
+	const uint64_t processes =
+		launch->caps_processes ? DEFAULT_PROCESS_LIMIT : limits->processes;
 
 	/* Left in the caller's group, the command's kill(0) would reach the caller. */
 	if (setpgid(0, 0) != 0)
@@ -38,7 +40,7 @@ const char *command_enter(const struct launch *launch, uint64_t other_processes)
 	 */
 	if (!limit(RLIMIT_CPU, limits->cpu_seconds, 1) ||
 	    !limit(RLIMIT_FSIZE, limits->file_size_bytes, 0) ||
-	    !limit(RLIMIT_NPROC, limits->processes ? limits->processes + other_processes : 0, 0) ||
+	    !limit(RLIMIT_NPROC, processes ? processes + other_processes : 0, 0) ||
 	    !limit(RLIMIT_DATA, limits->memory_bytes, 0))
 		return "set the limits";
 	return sigprocmask(SIG_SETMASK, &launch->signal_mask, NULL) == 0 ? NULL

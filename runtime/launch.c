@@ -89,6 +89,16 @@ static const char *make_plan(struct launch *launch)
 	return NULL;
 }
 
+/* A limit that the policy sets is a wall, and refuses commands where it can't be held. */
+static void set_default_limit_apart(struct launch *launch)
+{
+	struct resource_limits *limits = &launch->bundle.rules.limits;
+
+	launch->caps_processes = limits->processes == DEFAULT_PROCESS_LIMIT;
+	if (launch->caps_processes)
+		limits->processes = 0;
+}
+
 /* Nothing that a command can change, such as a workspace or a stale bundle, has a say in this. */
 static const char *prepare_machine_probe(struct launch *launch)
 {
@@ -99,6 +109,7 @@ static const char *prepare_machine_probe(struct launch *launch)
 		problem = bundle_decode_built_in(launch->arena, default_bundle, default_bundle_size,
 		                                 &launch->bundle);
 	launch->bundle.rules.allow_degraded = true;
+	set_default_limit_apart(launch);
 	return problem ? problem : make_plan(launch);
 }
 
@@ -123,6 +134,7 @@ const char *launch_prepare(struct launch *launch)
 			bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
 	if (!problem)
 		problem = options_apply(arena, &launch->options, &launch->bundle);
+	set_default_limit_apart(launch);
 	return problem ? problem : make_plan(launch);
 }
 

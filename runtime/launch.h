@@ -15,6 +15,8 @@ struct launch {
 	struct path_roots roots;
 	const char *folder;       /* where the command starts */
 	const char *program_name; /* safe for a terminal */
+	bool caps_processes; /* at the default, where that can be held; limits.processes is then 0
+	                      */
 	struct plan plan;
 	const char *proxy_program; /* NULL under --no-sockets */
 	struct network *network;

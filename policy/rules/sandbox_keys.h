@@ -10,6 +10,9 @@
  */
 #pragma once
 
+/* Far above any real build, and half of the process numbers that a small machine has. */
+enum { DEFAULT_PROCESS_LIMIT = 16384 };
+
 #include "policy/rules/key.h"
 
 /* clang-format off */
@@ -111,7 +114,7 @@
 	X(in, CPU, "sandbox.limits.cpu", TYPE_SECONDS, LOOSENS, uint64_t, cpu_seconds, \
 	  "Each process's processor time", .initial = NO_LIMIT) \
 	X(in, PROCESSES, "sandbox.limits.processes", TYPE_COUNT, LOOSENS, uint64_t, processes, \
-	  "Processes and threads at one time", .initial = NO_LIMIT) \
+	  "Processes and threads at one time", .initial = DEFAULT_PROCESS_LIMIT) \
 	X(in, FILE_SIZE, "sandbox.limits.fileSize", TYPE_BYTES, LOOSENS, \
 	  uint64_t, file_size_bytes, \
 	  "The largest file that a command may write", .initial = NO_LIMIT)

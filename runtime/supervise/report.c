@@ -46,8 +46,9 @@ void report_moved_names(const struct launch *launch, const struct run *run)
 	for (size_t i = 0; i < run->moved.count && i < HINT_NAMES; i++)
 		report_line(launch->arena, watch_describe(launch->arena, &run->moved.items[i]));
 	if (run->moved.count > HINT_NAMES)
-		report_line(launch->arena, arena_printf(launch->arena, "%zu more were moved aside",
-		                                        run->moved.count - HINT_NAMES));
+		report_line(launch->arena,
+		            arena_printf(launch->arena, "and %zu more protected names",
+		                         run->moved.count - HINT_NAMES));
 }
 
 const char *report_problem(const struct launch *launch, const struct run *run)
@@ -80,7 +81,9 @@ static step_list masks_of(const struct plan *plan)
 		if (step->setting)
 			VECTOR_PUSH(plan->arena, masks, *step);
 	VECTOR_EACH(path, closed)
-		VECTOR_PUSH(plan->arena, masks, (struct step){.path = *path, .setting = "sandbox.filesystem.allowRead"});
+		VECTOR_PUSH(
+			plan->arena, masks,
+			(struct step){.path = *path, .setting = "sandbox.filesystem.allowRead"});
 	return masks;
 }
 
@@ -185,6 +188,9 @@ static void add_walls(struct buffer *out, const struct launch *launch, const str
 		          WALL_BIT(WALL_SPECIAL_FILES);
 	if (!network_is_confined(&rules->network, rules->network.mode))
 		absent |= WALL_BIT(WALL_NETWORK) | WALL_BIT(WALL_LOOPBACK);
+	/* No limit binds root, and without namespaces it counts all of the user's processes. */
+	if (launch->caps_processes && (getuid() == 0 || (absent & WALL_BIT(WALL_METADATA))))
+		absent |= WALL_BIT(WALL_PROCESS_LIMIT);
 	if (launch->options.no_sockets)
 		absent |= WALL_BIT(WALL_LOOPBACK);
 	add_text(out, "policyHash", launch->bundle.policy_hash);

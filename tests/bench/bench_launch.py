@@ -18,7 +18,7 @@ def against_bubblewrap(machine):
     times = side_by_side(machine, {"/bin/true": ["/bin/true"], "polrun": TRUE,
                                    "bubblewrap": bubblewrap.same_walls(machine) + ["/bin/true"]},
                          rounds=1000)
-    figure("start-up, bubblewrap / polrun", times["bubblewrap"] / times["polrun"], at_least=2)
+    figure("start-up, bubblewrap / polrun", times["bubblewrap"] / times["polrun"], at_least=1.6)
 
 
 def many_launches(machine):

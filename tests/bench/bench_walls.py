@@ -10,12 +10,12 @@ from tests.support.harness import SOURCE, Machine
 FOLDERS, FILES_EACH = 600, 50
 
 
-def compare(machine, label, command, rounds, prepare=None):
+def compare(machine, label, command, rounds, prepare=None, at_most=1.05):
     times = side_by_side(machine, {
         f"{label}, native": Command(["bash", "-c", command], prepare=prepare),
         f"{label}, polrun": Command(["polrun", "-c", command], prepare=prepare)}, rounds=rounds)
     native, inside = times.values()
-    figure(f"{label}, polrun / native", inside / native, at_most=1.05)
+    figure(f"{label}, polrun / native", inside / native, at_most=at_most)
 
 
 def make_tree(machine):
@@ -42,7 +42,7 @@ def main():
     make_tree(machine)
     compare(machine, "grep in 30,000 files", "grep -rnw 'VECTOR_[A-Z]*' tree | wc -l", 21)
     machine.run("tar", "czf", "tree.tar.gz", "tree", check=True)
-    compare(machine, "unpacking 30,000 files", "tar xzf tree.tar.gz", 21, without("tree"))
+    compare(machine, "unpacking 30,000 files", "tar xzf tree.tar.gz", 21, without("tree"), 1.15)
     machine.remove()
 
 

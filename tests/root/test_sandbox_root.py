@@ -19,6 +19,10 @@ class Root(PolrunTest):
         self.refused("touch ../new", "touch .git/new", "mknod device c 1 3",
                      "echo name > /proc/self/comm")
 
+    def test_the_default_process_limit_stops_no_command(self):
+        self.output("true")
+        self.assertFalse(self.report()["degraded"] or self.report()["enforced"]["processLimit"])
+
     def test_a_process_limit_that_cant_bind_is_refused(self):
         self.policy(limits={"processes": 5})
         done = self.inside("true")
