@@ -195,7 +195,8 @@ class NoNamespaces(PolrunTest):
             self.assertTrue(self.report()["degraded"])
             return {wall for wall, holds in self.report()["enforced"].items() if not holds}
 
-        always = {"metadata", "privateTemp", "hiddenProcesses", "loopback"}
+        always = {"processLimit",
+                  "metadata", "privateTemp", "hiddenProcesses", "loopback"}
         if (self.abi or this_kernel()["landlockAbi"]) < 6:
             always.add("signals")
         self.write(".env", "hunter2")
