@@ -1,6 +1,7 @@
 /* polrun: reads a bundle, plans the walls, runs the command inside them, and says what happened. */
 #include "base/file.h"
 #include "base/version.h"
+#include "runtime/plan/grants.h"
 #include "runtime/supervise/report.h"
 
 #include <errno.h>
@@ -117,6 +118,7 @@ static int run_command(struct launch *launch, struct run *run)
 			report_line(launch->arena, *warning);
 		supervisor_run(launch, run);
 	}
+	plan_remove_placeholders(&launch->plan);
 	report_moved_names(launch, run);
 	if (run->problem)
 		report_line(launch->arena, report_problem(launch, run));

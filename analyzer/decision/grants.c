@@ -42,20 +42,30 @@ bool grants_are_permitted(const struct checker *checker, struct grant grant)
 	                                         .outcome == ACCESS_GRANTED;
 }
 
-struct grant grants_for_change(struct arena *arena, const struct checker *checker, const char *path,
-                               bool in_place)
+struct grant grants_for_change(struct arena *arena, const struct checker *checker,
+                               const grant_list *held, const char *path, bool in_place)
 {
-	const char *folder = path_parent(arena, path);
+	struct filesystem_rules rules = checker->policy->sandbox.filesystem;
+	const char *git = strstr(path, "/.git/");
 
-	if (in_place && layer_file_exists(folder))
-		return (struct grant){GRANT_WRITE, path};
-	while (!layer_file_exists(folder))
-		folder = path_parent(arena, path = folder);
-	/* In a writable folder it is only the name that is protected. */
-	const bool by_name =
-		access_to_write(&checker->policy->sandbox.filesystem, &checker->roots, folder)
-			.outcome == ACCESS_GRANTED;
-	return (struct grant){GRANT_WRITE, by_name ? path : folder};
+	/* git goes on from one file of a repository to many others. Its hooks are not among them.
+	 */
+	if (git && !text_starts_with(git, "/.git/hooks"))
+		path = arena_strndup(arena, path, (size_t)(git - path) + strlen("/.git"));
+	rules.grants = *held;
+	for (const char *folder = path_parent(arena, path);;
+	     folder = path_parent(arena, path = folder)) {
+		/* In a writable folder it is only the name that is closed. */
+		if (access_to_write(&rules, &checker->roots, folder).outcome == ACCESS_GRANTED)
+			return (struct grant){GRANT_WRITE, path};
+		if (layer_file_exists(folder))
+			return (struct grant){GRANT_WRITE,
+			                      in_place || (git && layer_file_exists(path) &&
+			                                   text_ends_with(path, "/.git"))
+			                              ? path
+			                              : folder};
+		in_place = false;
+	}
 }
 
 void grants_add_to_profile(struct arena *arena, struct profile *profile, struct grant grant)
@@ -86,12 +96,15 @@ const struct answer *grants_widen(struct arena *arena, const struct checker *che
 	} else {
 		if (more->network && needs_network_ceiling(checker->policy) > usual->network)
 			wider->profile.network = needs_network_ceiling(checker->policy);
+		wider->profile.git_commits |=
+			more->git_commits && needs_git_commits_grantable(checker->policy);
 		VECTOR_EACH(grant, more->grants)
 			if (grants_are_permitted(checker, *grant))
 				grants_add_to_profile(arena, &wider->profile, *grant);
 	}
 	if (wider->profile.filesystem == usual->filesystem &&
 	    wider->profile.network == usual->network &&
+	    wider->profile.git_commits == usual->git_commits &&
 	    grant_all_covered(&usual->grants, &wider->profile.grants))
 		return NULL;
 	wider->decision = DECISION_ASK;

@@ -6,11 +6,11 @@
 /* Whether a yes may open it under this policy. */
 bool grants_are_permitted(const struct checker *checker, struct grant grant);
 /*
- * The narrowest grant that lets a command change a path. A file that is written `in_place` needs
- * only itself; making, replacing or removing a name needs its folder.
+ * The narrowest grant that lets a command change a path, given those that it has. A file that is
+ * written `in_place` needs only itself; making, replacing or removing a name needs its folder.
  */
-struct grant grants_for_change(struct arena *arena, const struct checker *checker, const char *path,
-                               bool in_place);
+struct grant grants_for_change(struct arena *arena, const struct checker *checker,
+                               const grant_list *held, const char *path, bool in_place);
 /* Adds it, with the network mode that a host needs. */
 void grants_add_to_profile(struct arena *arena, struct profile *profile, struct grant grant);
 
@@ -18,7 +18,8 @@ void grants_add_to_profile(struct arena *arena, struct profile *profile, struct 
 struct widening {
 	grant_list grants;
 	bool network; /* as much as the policy's ceiling allows */
-	bool leaves;  /* the sandbox */
+	bool git_commits;
+	bool leaves; /* the sandbox */
 };
 
 /* The same answer as a question about more, for that reason. NULL if the policy gives nothing more.

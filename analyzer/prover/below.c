@@ -85,7 +85,7 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 			prover_effect(prover,
 			              (struct effect){met.kind, visit->path,
 			                              (visit->kinds & KIND_FOLDER) != 0, met.span,
-			                              access, met.call->invocation});
+			                              access, .by = met.call->invocation});
 		return WALK_ON;
 	}
 	touch_refuse(&met, visit->path, access,

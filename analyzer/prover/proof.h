@@ -63,6 +63,7 @@ struct effect {
 	struct span span;
 	struct access access;
 	const struct invocation *by; /* NULL for the shell itself: redirections and globs */
+	bool in_place; /* a write through the file itself, which leaves its folder alone */
 };
 
 #define REASON_CODES(X)                                                                            \

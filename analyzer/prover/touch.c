@@ -5,12 +5,23 @@
 
 enum { STEPS_A_LINK = 4 };
 
+static bool opens_for_writing(const struct touch *touch)
+{
+	const unsigned by_name = TOUCH_REPLACE | TOUCH_FOLDER | TOUCH_NO_FOLLOW;
+
+	/* A write to a name that is free has become a creation by now. */
+	return (touch->kind == EFFECT_WRITE ||
+	        (touch->kind == EFFECT_CREATE && !touch->call->invocation)) &&
+	       !(touch->flags & by_name);
+}
+
 static void list_effect(const struct touch *touch, enum effect_kind kind, const char *path,
                         struct access access)
 {
 	prover_effect(touch->call->prover,
 	              (struct effect){kind, path, (touch->flags & TOUCH_RECURSIVE) != 0,
-	                              touch->span, access, touch->call->invocation});
+	                              touch->span, access, touch->call->invocation,
+	                              opens_for_writing(touch)});
 }
 
 static void note_unknown_path(struct call *call, enum effect_kind kind, struct span span)
@@ -44,7 +55,7 @@ void touch_refuse(const struct touch *touch, const char *path, struct access acc
 		VECTOR_PUSH(prover->arena, prover->proof->unnamed_secrets,
 		            (struct effect){touch->kind, path, false,
 		                            prover->outer_span ? *prover->outer_span : touch->span,
-		                            access, touch->call->invocation});
+		                            access, .by = touch->call->invocation});
 	} else {
 		list_effect(touch, touch->kind, path, access);
 	}

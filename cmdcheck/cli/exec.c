@@ -8,6 +8,7 @@
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/wrapper.h"
 #include "cmdcheck/session/session.h"
+#include "cmdcheck/session/shell_state.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,9 +19,6 @@
 #include <unistd.h>
 
 extern char **environ;
-
-#define FOLDER_DESCRIPTOR_TEXT "9"
-enum { FOLDER_DESCRIPTOR = 9 };
 
 static const char help[] =
 	"Usage: cmdcheck exec STORE KIND ID COMMAND\n"
@@ -82,31 +80,6 @@ static const char *take_folder(struct arena *arena, struct ticket *ticket)
 	return NULL;
 }
 
-/* Has the command's shell write its last folder to a nameless file. */
-static bool ask_for_folder(struct arena *arena, const char *script, struct launch_options *options)
-{
-	const int descriptor = open(script, O_RDWR | O_CREAT | O_EXCL, 0600);
-
-	if (descriptor < 0 || unlink(script) != 0 || dup2(descriptor, FOLDER_DESCRIPTOR) < 0)
-		return false;
-	if (descriptor != FOLDER_DESCRIPTOR)
-		close(descriptor);
-	options->prelude = "trap '{ pwd >&" FOLDER_DESCRIPTOR_TEXT "; } 2>/dev/null' EXIT; ";
-	VECTOR_PUSH(arena, options->polrun_flags, "--keep-fd");
-	VECTOR_PUSH(arena, options->polrun_flags, FOLDER_DESCRIPTOR_TEXT);
-	return true;
-}
-
-static const char *reported_folder(struct arena *arena)
-{
-	char folder[PATH_MAX];
-	const ssize_t length = pread(FOLDER_DESCRIPTOR, folder, sizeof folder, 0);
-
-	if (length < 2 || *folder != '/' || folder[length - 1] != '\n')
-		return NULL;
-	return arena_strndup(arena, folder, (size_t)length - 1);
-}
-
 /* The command chose the folder's name, so it is only ever a quoted word. */
 static void leave_move_script(struct arena *arena, const char *path, const char *folder, int status)
 {
@@ -153,6 +126,12 @@ static struct session_result run(struct arena *arena, struct ticket *ticket,
 	for (const char *const *variable = ticket->call.host->environment; variable && *variable;
 	     variable++)
 		putenv(arena_strdup(arena, *variable));
+	if (command->answer->row == ROW_RETRY) {
+		const struct retry retry = retry_decode(arena, ticket->call.retry);
+		retry_accept(arena, command->checker, &retry);
+	}
+	/* Where a question may never be put, none can open a wall. */
+	command->will_be_resent = !(ticket->call.host->traits & HOST_MAY_SKIP_QUESTIONS);
 	result = session_run(arena, command);
 	if (result.sandbox_is_gone)
 		fputs("cmdcheck: no sandbox can start here now. Send the command again, and it will be decided without one\n",
@@ -170,10 +149,11 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	take_environment(arena, &ticket);
 	if (host_call_open(arena, &ticket.call, &command.checker))
 		cli_fail(EXIT_NOT_STARTED, "the policy can no longer be read: run `polc check`");
-	const bool reports = ticket.moves && ask_for_folder(arena, script, &command.options);
+	const bool reports = ticket.moves && shell_state_ask(&command.options, arena, false);
 	const struct session_result result = run(arena, &ticket, &command);
 	if (ticket.moves)
-		leave_move_script(arena, script, reports ? reported_folder(arena) : NULL,
+		leave_move_script(arena, script,
+		                  reports ? shell_state_reported(arena).folder : NULL,
 		                  result.audit.status);
 	environ = own_environment;
 	if (result.interrupted)

@@ -267,8 +267,10 @@ static void add_text_report(struct buffer *out, const struct replay *replay)
 		              text_visible(out->arena, entry->key),
 		              shortened(out->arena, entry->example));
 	add_rules(out, "Allow rules that would save most", &replay->rules);
-	add_rules(out, "No allow rule saves these, but \"always\" in `cmdcheck run` does",
-	          &replay->answers);
+	add_rules(
+		out,
+		"No allow rule saves these, but a saved answer does: cmdcheck rules add exact COMMAND",
+		&replay->answers);
 }
 
 int cli_replay_main(struct arena *arena, int argc, char **argv)

@@ -5,8 +5,10 @@
 #include "cmdcheck/cli/terminal.h"
 #include "cmdcheck/library/cmdcheck.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/shell_state.h"
 #include "policy/rules/domain.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,8 @@ static const char help[] =
 	"time-out; 125 if it couldn't be started.\n"
 	"\n"
 	"  --timeout SECONDS end the command after this long\n"
+	"  --session NAME    start in the folder, and with the variables, that the session's last\n"
+	"                    command left\n"
 	"  --server          the command keeps running: the ports that it names are published\n"
 	"  --publish PORT    open this port of the command's on 127.0.0.1\n"
 	"\n"
@@ -145,6 +149,7 @@ static void add_named_ports(struct arena *arena, const struct proof *proof, stri
 
 struct request {
 	struct buffer command;
+	const char *folder; /* NULL: the checker's */
 	struct launch_options launch;
 	bool server;
 	string_list ports;
@@ -167,10 +172,10 @@ static struct launch_options with_ports(const struct run *run, struct request re
  * gone. */
 static int decide_and_run(const struct run *run, struct request *request, uint64_t began)
 {
-	const struct answer *answer =
-		checker_answer(run->arena, run->checker,
-	                       &(struct question){buffer_text(&request->command),
-	                                          request->command.length, .for_card = true});
+	const struct answer *answer = checker_answer(
+		run->arena, run->checker,
+		&(struct question){buffer_text(&request->command), request->command.length,
+	                           request->folder, .for_card = true});
 	struct entry entry = log_decision(run, answer, audit_clock() - began);
 	const char *chosen = NULL;
 
@@ -192,11 +197,47 @@ static int decide_and_run(const struct run *run, struct request *request, uint64
 	return offer_retry(run, answer, launch, result);
 }
 
+/* The variables become part of the command, so that the prover, the rules and the card all see
+ * them. */
+static void resume_session(const struct run *run, const char *name, struct request *request)
+{
+	struct buffer command = {.arena = run->arena};
+	struct shell_state state;
+	const int error = shell_state_load(run->arena, run->checker, name, &state);
+
+	if (error || !shell_state_ask(&request->launch, run->arena, true))
+		cli_fail(EXIT_NOT_STARTED, "can't use the session %s: %s", name,
+		         strerror(error ? error : errno));
+	if (state.folder && access(state.folder, X_OK) != 0) {
+		const char *gone = state.folder;
+		state.folder = run->checker->cwd;
+		shell_state_save(run->arena, run->checker, name, &state);
+		cli_fail(EXIT_NOT_STARTED,
+		         "the session's folder %s is gone; its next command starts in %s", gone,
+		         state.folder);
+	}
+	request->folder = state.folder;
+	buffer_add_text(&command, shell_state_exports(run->arena, &state));
+	buffer_add(&command, request->command.bytes, request->command.length);
+	request->command = command;
+}
+
+static void save_session(const struct run *run, const char *name)
+{
+	const struct shell_state state = shell_state_reported(run->arena);
+	const int error =
+		state.folder ? shell_state_save(run->arena, run->checker, name, &state) : 0;
+
+	if (error)
+		fprintf(stderr, "cmdcheck: the session wasn't saved: %s\n", strerror(error));
+}
+
 int cli_run_main(struct arena *arena, int argc, char **argv)
 {
-	const char *timeout = NULL;
+	const char *timeout = NULL, *session = NULL;
 	struct request request = {0};
 	const struct cli_flag flags[] = {{"timeout", .value = &timeout},
+	                                 {"session", .value = &session},
 	                                 {"server", .given = &request.server},
 	                                 {"publish", .values = &request.ports}};
 	struct cli_options options = cli_parse(
@@ -208,8 +249,12 @@ int cli_run_main(struct arena *arena, int argc, char **argv)
 	options.checker.launches = true;
 	const uint64_t began = audit_clock();
 	const struct run run = {arena, cli_open_checker(arena, &options), terminal_find()};
+	if (session)
+		resume_session(&run, session, &request);
 	int status = decide_and_run(&run, &request, began);
 	if (status < 0)
 		status = decide_and_run(&run, &request, audit_clock());
+	if (session)
+		save_session(&run, session);
 	return status < 0 ? EXIT_NOT_STARTED : status;
 }

@@ -143,6 +143,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	request->project_is_stated = request->call.project != NULL;
 	request->command_is_optional = settings_has(request->body, "tool_name", "Monitor") ||
 	                               settings_has(request->body, "tool_name", "Skill");
+	if (json_is_true(json_object_get(request->input, "dangerouslyDisableSandbox")))
+		request->escape = ESCAPE_WANTED;
 	host_read_permission_mode(request);
 	if (settings_has(request->body, "tool_name", "PowerShell"))
 		return "PowerShell commands can't be checked: use the Bash tool";

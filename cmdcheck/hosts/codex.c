@@ -85,6 +85,8 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	else
 		return "the chat's folder is gone";
 	read_mode(request, chat.turn);
+	if (settings_has(chat.arguments, "sandbox_permissions", "require_escalated"))
+		request->escape = ESCAPE_UNLESS_ASKED;
 	request->cannot_ask = why_it_cannot_ask(request->body, &chat);
 	return NULL;
 }

@@ -5,6 +5,7 @@
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/hosts/wrapper.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/retry.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,6 +22,7 @@ struct visit {
 	struct wrapper wrapper;
 	struct ticket ticket;
 	const struct answer *answer;
+	struct retry retry;
 	struct host_reply reply;
 };
 
@@ -91,6 +93,10 @@ static const char *open_call(struct visit *visit)
 
 	VECTOR_PUSH(arena, call->settings, "shell");
 	VECTOR_PUSH(arena, call->settings, visit->request.shell == SHELL_ZSH ? "zsh" : "bash");
+	if (visit->request.chat && *visit->request.chat) {
+		VECTOR_PUSH(arena, call->settings, "chat");
+		VECTOR_PUSH(arena, call->settings, visit->request.chat);
+	}
 	VECTOR_EACH(setting, visit->hook->settings)
 		VECTOR_PUSH(arena, call->settings, *setting);
 	if (!problem)
@@ -100,18 +106,44 @@ static const char *open_call(struct visit *visit)
 	return problem ? problem : wrapper_find(arena, &visit->checker->roots, &visit->wrapper);
 }
 
+static bool wants_to_leave(const struct visit *visit)
+{
+	const struct answer *answer = visit->answer;
+
+	/* A proven command does the same inside and outside. */
+	return !visit->retry.why && answer->proof->verdict == VERDICT_UNPROVEN &&
+	       visit->request.escape >
+	               (answer->decision == DECISION_ASK ? ESCAPE_UNLESS_ASKED : ESCAPE_NONE);
+}
+
+/* A narrow retry goes before the agent's own wish to leave the sandbox, which it often adds. */
+static const char *answer_with_retry(struct visit *visit)
+{
+	struct arena *arena = visit->arena;
+	struct host_call *call = &visit->request.call;
+
+	call->retry = visit->retry.why ? retry_encode(arena, &visit->retry) : NULL;
+	const char *problem = host_call_answer(arena, visit->checker, call, &visit->answer);
+	if (problem || !wants_to_leave(visit))
+		return problem;
+	visit->retry = (struct retry){.more.leaves = true,
+	                              .why = "the agent asks to run it outside the sandbox"};
+	return answer_with_retry(visit);
+}
+
 /* What asks only because the host's mode is unknown gets a ticket of its own kind. */
 static const char *decide(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
 	struct host_call *call = &visit->request.call;
-	const char *problem = host_call_answer(arena, visit->checker, call, &visit->answer);
 
+	visit->retry = retry_read_note(arena, visit->checker, call->command);
+	const char *problem = answer_with_retry(visit);
 	visit->ticket.kind = TICKET_START;
 	if (!problem && visit->request.mode_is_presumed &&
 	    visit->answer->decision == DECISION_ASK) {
 		call->asks_about_edits = call->read_only = false;
-		problem = host_call_answer(arena, visit->checker, call, &visit->answer);
+		problem = answer_with_retry(visit);
 		visit->ticket.kind = TICKET_EDIT;
 	}
 	if (problem)
@@ -134,6 +166,14 @@ static void explain_yes(struct visit *visit)
 {
 	add_to_reason(visit, arena_printf(visit->arena, "after a yes: %s",
 	                                  profile_text(visit->arena, &visit->answer->profile)));
+	if (visit->answer->row != ROW_RETRY)
+		return;
+	const char *saving = retry_saving_command(visit->arena, visit->checker, &visit->retry);
+	if (retry_lasts(visit->checker, &visit->retry))
+		add_to_reason(visit, "the yes also holds for the later commands of this chat");
+	if (saving)
+		add_to_reason(visit,
+		              arena_printf(visit->arena, "to make it permanent: %s", saving));
 }
 
 static bool is_wider_than_policy(const struct profile *profile, const struct policy *policy)
@@ -220,8 +260,12 @@ static const char *form_reply(struct visit *visit)
 	}
 	if (decision == DECISION_ASK)
 		explain_yes(visit);
+	/* It is asked once: after a no, the command starts as it did before. */
+	if (visit->retry.why)
+		retry_remove_note(visit->arena, visit->checker, visit->request.call.command);
 	/* With no walls to put up, the host's own shell, with its aliases, serves best. */
 	if (visit->answer->profile.filesystem == PROFILE_NONE &&
+	    !visit->answer->profile.environment.count &&
 	    !(visit->request.call.host->traits & (HOST_APPROVES_BY_RULE | HOST_ASKS_AT_GATE)))
 		return NULL;
 	return wrap(visit);

@@ -12,6 +12,13 @@ struct host_event {
 	const char *entry; /* what `install` registers, as JSON, less the command */
 };
 
+/* What the agent's own "run this outside the sandbox" option means. */
+enum host_escape {
+	ESCAPE_NONE,
+	ESCAPE_UNLESS_ASKED, /* the host also needs that option for any other question */
+	ESCAPE_WANTED,
+};
+
 struct host_request {
 	const json_t *body;
 	const json_t *input; /* the tool's arguments */
@@ -21,6 +28,7 @@ struct host_request {
 	bool project_is_stated;   /* otherwise the chat's first project is kept */
 	bool mode_is_presumed;    /* the call's limits on writing are a guess, on the safe side */
 	bool command_is_optional; /* the tool has other uses */
+	enum host_escape escape;
 	enum shell shell;
 	struct host_call call;
 };

@@ -1,5 +1,7 @@
 #include "cmdcheck/hosts/host_call.h"
 
+#include "cmdcheck/session/retry.h"
+
 /* A chat that was started in HOME has no workspace, which is no error. */
 static bool has_no_workspace(struct arena *arena, const char *project)
 {
@@ -59,13 +61,17 @@ const char *host_call_answer(struct arena *arena, const struct checker *checker,
 		return arena_printf(arena, "the rules of %s can't be kept: %s", host->title,
 		                    text_visible(arena, problem));
 	*answer = checker_answer(arena, checker, &question);
-	if (!call->read_only || !starts_and_may_write(*answer))
-		return NULL;
-	VECTOR_PUSH(arena, limits.ask,
-	            (struct permission_rule){.tool = TOOL_BASH,
-	                                     .written = "sandbox: read-only",
-	                                     .command = "*",
-	                                     .origin.file = host->title});
-	*answer = checker_answer(arena, checker, &question);
+	if (call->read_only && starts_and_may_write(*answer)) {
+		VECTOR_PUSH(arena, limits.ask,
+		            (struct permission_rule){.tool = TOOL_BASH,
+		                                     .written = "sandbox: read-only",
+		                                     .command = "*",
+		                                     .origin.file = host->title});
+		*answer = checker_answer(arena, checker, &question);
+	}
+	const struct retry retry = retry_decode(arena, call->retry ? call->retry : "");
+	const struct answer *wider =
+		retry.why ? grants_widen(arena, checker, *answer, &retry.more, retry.why) : NULL;
+	*answer = wider ? wider : *answer;
 	return NULL;
 }

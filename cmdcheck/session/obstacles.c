@@ -27,6 +27,7 @@ struct search {
 	struct filesystem_rules rules; /* with the command's grants */
 	string_list folders;           /* where a relative path may start */
 	unsigned complained;           /* every kind of complaint in the output */
+	bool makes_folders;
 	obstacle_list found;
 	size_t hits; /* repeated ones too */
 };
@@ -39,7 +40,8 @@ static void add(struct search *search, enum obstacle_kind kind, struct grant gra
 		if (text_equal(known->message, message))
 			return;
 	if (search->found.count < MOST_OBSTACLES)
-		VECTOR_PUSH(search->arena, search->found, (struct obstacle){kind, grant, message});
+		VECTOR_PUSH(search->arena, search->found,
+		            (struct obstacle){kind, grant, message, search->makes_folders});
 }
 
 static bool has_kind(const obstacle_list *obstacles, enum grant_kind kind)
@@ -320,6 +322,10 @@ obstacle_list obstacles_find(struct arena *arena, const struct evidence *evidenc
 	struct search search = {arena, evidence, &evidence->checker->roots,
 	                        .rules = evidence->checker->policy->sandbox.filesystem};
 
+	search.makes_folders =
+		is_mentioned(&search, "mkdir") || is_mentioned(&search, "mkdirSync") ||
+		is_mentioned(&search, "makedirs") || is_mentioned(&search, "create directory") ||
+		is_mentioned(&search, "create dir");
 	search.rules.grants = answer->profile.grants;
 	VECTOR_PUSH(arena, search.folders, answer->cwd);
 	VECTOR_EACH(each, answer->proof->invocations)

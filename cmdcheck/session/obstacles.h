@@ -18,6 +18,8 @@ struct obstacle {
 	enum obstacle_kind kind;
 	struct grant grant; /* what was refused; its value is NULL if that isn't known */
 	const char *message;
+	bool is_folder; /* of a path that isn't there: the command seems to have tried to make a
+	                   folder */
 };
 
 typedef VECTOR(struct obstacle) obstacle_list;

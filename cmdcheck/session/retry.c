@@ -12,26 +12,34 @@
 
 enum { MOST_GRANTS = 8, NOTE_LIMIT = 1 << 20, NOTE_LIFE = 24 * 60 * 60 };
 
+static bool holds_all_settings(const struct checker *checker, const char *folder)
+{
+	const struct path_roots *roots = &checker->roots;
+
+	return path_is_within(roots->home, folder) || path_is_within(roots->config, folder) ||
+	       path_is_within(roots->state, folder) || text_ends_with(folder, "/.local/share");
+}
+
 /* An error message names the path, but doesn't say whether the program meant to replace it. */
 static struct grant grant_for(struct arena *arena, const struct checker *checker,
                               const struct answer *answer, struct grant refused)
 {
-	const char *git = strstr(refused.value, "/.git/");
-	struct stat status;
+	const grant_list *held = &answer->profile.grants;
 
 	if (refused.kind != GRANT_WRITE)
 		return refused;
-	/* git goes on from its lock file to many others. */
-	if (git)
-		return (struct grant){GRANT_WRITE, arena_strndup(arena, refused.value,
-		                                                 (size_t)(git - refused.value) +
-		                                                         strlen("/.git"))};
-	const bool exists = stat(refused.value, &status) == 0;
-	/* HOME is too much to offer for one new file, unless the file alone has been tried. */
-	const bool in_home = text_equal(path_parent(arena, refused.value), checker->roots.home);
-	return grants_for_change(arena, checker, refused.value,
-	                         (exists || in_home) &&
-	                                 !grant_is_covered(&answer->profile.grants, refused));
+	/* HOME is too much to offer for one new name, unless the name alone has been tried. */
+	const bool alone = access(refused.value, F_OK) == 0 ||
+	                   holds_all_settings(checker, path_parent(arena, refused.value));
+	return grants_for_change(arena, checker, held, refused.value,
+	                         alone && !grant_is_covered(held, refused));
+}
+
+static bool is_git_data(const char *path)
+{
+	const char *git = strstr(path, "/.git/");
+
+	return git && !strstr(git, "/hooks") && !strstr(git, "/config");
 }
 
 static struct widening widening_for(struct arena *arena, const struct checker *checker,
@@ -40,7 +48,13 @@ static struct widening widening_for(struct arena *arena, const struct checker *c
 	struct widening more = {.network = obstacle->kind == OBSTACLE_NETWORK,
 	                        .leaves = obstacle->kind == OBSTACLE_SANDBOX};
 
-	if (obstacle->kind == OBSTACLE_GRANT || obstacle->kind == OBSTACLE_LOGIN)
+	/* Most scripts that write there only commit, and hooks and settings are too much for that.
+	 */
+	more.git_commits = obstacle->kind == OBSTACLE_GRANT && !answer->profile.git_commits &&
+	                   !checker->policy->sandbox.filesystem.git_commits &&
+	                   is_git_data(obstacle->grant.value);
+	if (!more.git_commits &&
+	    (obstacle->kind == OBSTACLE_GRANT || obstacle->kind == OBSTACLE_LOGIN))
 		grant_add(arena, &more.grants, grant_for(arena, checker, answer, obstacle->grant));
 	return more;
 }
@@ -66,10 +80,15 @@ struct retry retry_choose(struct arena *arena, const struct checker *checker,
 	}
 	if (!chosen)
 		return retry;
+	if (chosen->is_folder && chosen->grant.value && chosen->grant.kind == GRANT_WRITE &&
+	    grant_is_covered(&retry.more.grants, chosen->grant) &&
+	    holds_all_settings(checker, path_parent(arena, chosen->grant.value)))
+		retry.folder = chosen->grant.value;
 	VECTOR_PUSH(arena, covered, *chosen);
 	VECTOR_EACH(obstacle, *obstacles) {
-		if (obstacle == chosen || obstacle->kind != OBSTACLE_GRANT ||
-		    chosen->kind != OBSTACLE_GRANT || obstacle->grant.kind != chosen->grant.kind ||
+		if (obstacle == chosen || !retry.more.grants.count ||
+		    obstacle->kind != OBSTACLE_GRANT || chosen->kind != OBSTACLE_GRANT ||
+		    obstacle->grant.kind != chosen->grant.kind ||
 		    retry.more.grants.count >= MOST_GRANTS)
 			continue;
 		const struct grant grant = grant_for(arena, checker, answer, obstacle->grant);
@@ -91,6 +110,8 @@ void retry_accept(struct arena *arena, const struct checker *checker, const stru
 {
 	const char *problem = NULL;
 
+	if (retry->folder)
+		mkdir(retry->folder, 0777);
 	VECTOR_EACH(grant, retry->more.grants)
 		if (!problem && retry_lasts(checker, retry))
 			problem = saved_add(arena, checker, STORE_CHAT,
@@ -115,9 +136,11 @@ const char *retry_encode(struct arena *arena, const struct retry *retry)
 {
 	struct buffer out = {.arena = arena};
 
-	buffer_printf(&out, "{\"network\": %d, \"leaves\": %d, \"why\": ", retry->more.network,
-	              retry->more.leaves);
+	buffer_printf(&out, "{\"network\": %d, \"git\": %d, \"leaves\": %d, \"why\": ",
+	              retry->more.network, retry->more.git_commits, retry->more.leaves);
 	buffer_add_json(&out, retry->why);
+	buffer_add_text(&out, ", \"folder\": ");
+	buffer_add_json(&out, retry->folder);
 	buffer_add_text(&out, ", \"grants\": ");
 	grant_add_json(&out, &retry->more.grants);
 	buffer_add_char(&out, '}');
@@ -127,14 +150,17 @@ const char *retry_encode(struct arena *arena, const struct retry *retry)
 struct retry retry_decode(struct arena *arena, const char *text)
 {
 	struct retry retry = {0};
-	json_t *grants;
-	int network, leaves;
+	json_t *grants, *folder;
+	int network, git_commits, leaves;
 
-	if (json_unpack(json_hold(arena, json_loads(text, 0, NULL)), "{s:i s:i s:s s:o}", "network",
-	                &network, "leaves", &leaves, "why", &retry.why, "grants", &grants) != 0 ||
+	if (json_unpack(json_hold(arena, json_loads(text, 0, NULL)), "{s:i s:i s:i s:s s:o s:o}",
+	                "network", &network, "git", &git_commits, "leaves", &leaves, "why",
+	                &retry.why, "folder", &folder, "grants", &grants) != 0 ||
 	    !saved_decode_grants(arena, grants, &retry.more.grants))
 		return (struct retry){0};
+	retry.folder = json_string_value(folder);
 	retry.more.network = network;
+	retry.more.git_commits = git_commits;
 	retry.more.leaves = leaves;
 	return retry;
 }

@@ -9,7 +9,8 @@
 
 struct retry {
 	struct widening more;
-	const char *why; /* NULL if there is no retry */
+	const char *folder; /* to make after a yes, since only what exists can be granted alone */
+	const char *why;    /* NULL if there is no retry */
 };
 
 /* What to ask for after these obstacles; none if the policy gives nothing that would help. */

@@ -120,6 +120,8 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 		          grant->value);
 	VECTOR_EACH(setting, call->settings)
 		add_field(out, "setting=", *setting);
+	if (call->retry)
+		add_field(out, "retry=", call->retry);
 	add_field(out, "plan=", call->plan ? "1" : "");
 	add_field(out, "asks-about-edits=", call->asks_about_edits ? "1" : "");
 	add_field(out, "read-only=", call->read_only ? "1" : "");
@@ -181,6 +183,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 	} fields[] = {
 		{"host", .text = &ticket->host_name},
 		{"command", .text = &call->command},
+		{"retry", .text = &call->retry},
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
 		{"git-commits", .flag = &ticket->profile.git_commits},

@@ -16,7 +16,8 @@ struct host_call {
 	const char *project;
 	string_list settings; /* checker options, as names and values in turn */
 	bool plan, asks_about_edits;
-	bool read_only; /* the host lets nothing be written without a question */
+	const char *retry; /* from retry_encode(): more to ask for; or NULL */
+	bool read_only;    /* the host lets nothing be written without a question */
 };
 
 /* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */

@@ -1,14 +1,44 @@
 #include "runtime/plan/grants.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* No program gives a file this time, so a placeholder that still has it was never written. */
+static const struct timespec untouched = {1, 1000};
+
 static struct access access_for(const struct plan *plan, struct grant grant)
 {
 	return (grant.kind == GRANT_WRITE ? access_to_write
 	                                  : access_to_read)(&plan->rules, plan->roots, grant.value);
 }
 
+/* Only what exists can be mounted writable inside a read-only folder. */
+static bool make_placeholder(const char *path)
+{
+	const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+	if (file < 0)
+		return false;
+	futimens(file, (struct timespec[]){untouched, untouched});
+	close(file);
+	return true;
+}
+
+void plan_remove_placeholders(const struct plan *plan)
+{
+	struct stat status;
+
+	VECTOR_EACH(grant, plan->rules.grants)
+		if (grant->kind == GRANT_WRITE && lstat(grant->value, &status) == 0 &&
+		    S_ISREG(status.st_mode) && !status.st_size &&
+		    status.st_mtime == untouched.tv_sec)
+			unlink(grant->value);
+}
+
 static const char *mark_grant(struct plan *plan, struct grant grant)
 {
-	const struct trail trail = plan_follow(plan, "/", grant.value);
+	struct trail trail = plan_follow(plan, "/", grant.value);
 
 	/* The yes was given for this place, not for one that a command has linked it to since. */
 	if (!trail.path || plan_distrusts(plan, &trail))
@@ -27,11 +57,16 @@ static const char *mark_grant(struct plan *plan, struct grant grant)
 		                                  access.rule->written,
 		                                  origin_text(plan->arena, access.rule->origin))
 		                   : "the policy closes it";
-	/* A mark would pin the file, and a yes to `mv .env x` must let it move. */
-	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_FILE &&
-	    access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, trail.path))
-	                    .outcome == ACCESS_GRANTED)
+	const char *folder = path_parent(plan->arena, trail.path);
+	/* A mark would pin the name, and a yes to `mv .env x` must let it move. */
+	if (grant.kind == GRANT_WRITE &&
+	    access_to_write(&plan->rules, plan->roots, folder).outcome == ACCESS_GRANTED)
 		return NULL;
+	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_ABSENT) {
+		if (!make_placeholder(trail.path))
+			return NULL; /* the command will fail as it would outside */
+		trail.kind = PLACE_FILE;
+	}
 	plan_grant(plan, &trail, VIEW_JUDGED);
 	return NULL;
 }

@@ -113,7 +113,7 @@ class Hints(ChatTest):
 
     def hint(self, script, **options):
         self.write("script", script)
-        done = self.send("sh script", **options)
+        done = self.send("sh script", chat=script, **options)
         return "".join(line for line in done.stderr.splitlines()
                        if line.startswith(("cmdcheck:", "polrun:")))
 

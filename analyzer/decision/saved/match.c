@@ -1,8 +1,9 @@
 /* Saved answers against a command. Each keeps the profile that its yes granted, and no more. */
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/grants.h"
 #include "analyzer/decision/saved/store.h"
 
-typedef VECTOR(const struct saved_answer *) grant_references;
+typedef VECTOR(const struct saved_answer *) answer_references;
 
 /* A prefix was saved for this project, and doesn't follow a cd out of it. */
 static bool stays_in_project(struct evaluation *eval)
@@ -14,32 +15,33 @@ static bool stays_in_project(struct evaluation *eval)
 	return true;
 }
 
-static void add_prefixes(struct evaluation *eval, permission_rules *rules, grant_references *grants)
+static void add_prefixes(struct evaluation *eval, permission_rules *rules,
+                         answer_references *answers)
 {
 	const struct saved_answers *saved = eval->checker->saved;
 
 	if (!saved->counts || !saved->project.count || !stays_in_project(eval))
 		return;
-	VECTOR_EACH(grant, saved->project) {
+	VECTOR_EACH(answer, saved->project) {
 		struct permission_rule rule = {0};
-		if (grant->kind != SAVED_PREFIX ||
-		    permission_rule_parse(eval->arena, grant->text, &rule) ||
+		if (answer->kind != SAVED_PREFIX ||
+		    permission_rule_parse(eval->arena, answer->text, &rule) ||
 		    rule.tool != TOOL_BASH)
 			continue;
-		rule.origin = grant->origin;
+		rule.origin = answer->origin;
 		VECTOR_PUSH(eval->arena, *rules, rule);
-		VECTOR_PUSH(eval->arena, *grants, grant);
+		VECTOR_PUSH(eval->arena, *answers, answer);
 	}
 }
 
 permission_rules saved_allow_rules(struct evaluation *eval)
 {
 	permission_rules rules = eval->policy->permissions.allow;
-	grant_references grants = {0};
+	answer_references answers = {0};
 
 	/* No spare room, so that a push copies the policy's list rather than writing to it. */
 	rules.capacity = rules.count;
-	add_prefixes(eval, &rules, &grants);
+	add_prefixes(eval, &rules, &answers);
 	return rules;
 }
 
@@ -50,14 +52,22 @@ static bool still_serves(struct evaluation *eval, struct profile *saved)
 
 	if (saved->filesystem == PROFILE_NONE)
 		return policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy);
-	const struct profile needed = profile_on_yes(eval);
-	if (needed.filesystem > saved->filesystem || needed.git_commits > saved->git_commits ||
-	    (needs_of(eval)->network && needed.network > saved->network))
+	const struct profile needed = profile_on_yes(eval), usual = profile_within_policy(eval);
+	const struct profile kept = *saved;
+	if (needed.filesystem > kept.filesystem || needed.git_commits > kept.git_commits ||
+	    (needs_of(eval)->network && needed.network > kept.network))
 		return false;
-	const enum network_mode kept = saved->network;
+	VECTOR_EACH(grant, needed.grants)
+		if (!grant_is_covered(&kept.grants, *grant) &&
+		    !grant_is_covered(&usual.grants, *grant) &&
+		    !(grant->kind == GRANT_HOST && kept.network == NETWORK_OPEN))
+			return false;
 	*saved = needed;
-	if (kept > needed.network && kept <= needs_network_ceiling(policy))
-		saved->network = kept;
+	if (kept.network > needed.network && kept.network <= needs_network_ceiling(policy))
+		saved->network = kept.network;
+	VECTOR_EACH(grant, kept.grants)
+		if (grants_are_permitted(eval->checker, *grant))
+			grants_add_to_profile(eval->arena, saved, *grant);
 	return true;
 }
 
@@ -83,15 +93,15 @@ static const struct saved_answer *exact_answer(struct evaluation *eval, struct p
 {
 	const struct question *question = eval->question;
 
-	VECTOR_EACH(grant, eval->checker->saved->project) {
-		*profile = grant->profile;
-		if (grant->kind == SAVED_EXACT && strlen(grant->text) == question->length &&
-		    memcmp(grant->text, question->command, question->length) == 0 &&
-		    text_equal(grant->folder, eval->cwd) &&
+	VECTOR_EACH(answer, eval->checker->saved->project) {
+		*profile = answer->profile;
+		if (answer->kind == SAVED_EXACT && strlen(answer->text) == question->length &&
+		    memcmp(answer->text, question->command, question->length) == 0 &&
+		    text_equal(answer->folder, eval->cwd) &&
 		    (profile->filesystem == PROFILE_NONE ? !rules_program_is_shadowed(eval)
 		                                         : spells_out_its_secrets(eval)) &&
 		    still_serves(eval, profile))
-			return grant;
+			return answer;
 	}
 	return NULL;
 }
@@ -100,15 +110,15 @@ bool saved_prefix_may_leave(struct evaluation *eval)
 {
 	const unsigned plain_git = REASON_BIT(NETWORK) | REASON_BIT(GIT_COMMITS) |
 	                           REASON_BIT(PROTECTED) | REASON_BIT(AFTER_CODE) | MASKED_REASONS;
-	struct decision_reason sign;
+	struct decision_reason concern;
 
 	/* git takes commands as options, so `git fetch *` could be any command. */
 	VECTOR_EACH(each, eval->proof->invocations)
 		if (invocation_is_named(*each, "git") &&
 		    evaluation_reason_bits(eval, *each) & ~plain_git)
 			return false;
-	return !needs_of(eval)->path && !heuristic_names_secret(eval, &sign) &&
-	       !heuristic_deletes(eval, &sign);
+	return !needs_of(eval)->path && !heuristic_names_secret(eval, &concern) &&
+	       !heuristic_deletes(eval, &concern);
 }
 
 /* Several prefixes on one line get only what all of them were given. */
@@ -116,28 +126,34 @@ static const struct saved_answer *prefix_answer(struct evaluation *eval, enum ap
                                                 struct profile *profile)
 {
 	permission_rules rules = {0};
-	grant_references grants = {0};
+	answer_references answers = {0};
 	struct coverage coverage = {.rules = &rules, .level = level};
 
-	add_prefixes(eval, &rules, &grants);
-	if (grants.count == 0 || !rules_cover(eval, &coverage))
+	add_prefixes(eval, &rules, &answers);
+	if (answers.count == 0 || !rules_cover(eval, &coverage))
 		return NULL;
 	*profile = (struct profile){
 		.filesystem = PROFILE_NONE, .network = NETWORK_OPEN, .git_commits = true};
 	VECTOR_EACH(rule, coverage.used) {
-		const struct profile *own = &grants.items[*rule - rules.items]->profile;
+		const struct profile *own = &answers.items[*rule - rules.items]->profile;
 		if (own->filesystem < profile->filesystem)
 			profile->filesystem = own->filesystem;
 		if (own->network < profile->network)
 			profile->network = own->network;
 		profile->git_commits &= own->git_commits || own->filesystem == PROFILE_NONE;
 	}
+	/* A prefix keeps no path: its other words, which nobody has seen, would choose what is done
+	 * there. */
+	VECTOR_EACH(grant, answers.items[coverage.used.items[0] - rules.items]->profile.grants)
+		if (coverage.used.count == 1 && grant->kind != GRANT_READ &&
+		    grant->kind != GRANT_WRITE)
+			grant_add(eval->arena, &profile->grants, *grant);
 	if (needs_of(eval)->secret ||
 	    (profile->filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))
 		return NULL;
 	if (profile->filesystem == PROFILE_NONE)
 		*profile = profile_without_walls();
-	return still_serves(eval, profile) ? grants.items[coverage.used.items[0] - rules.items]
+	return still_serves(eval, profile) ? answers.items[coverage.used.items[0] - rules.items]
 	                                   : NULL;
 }
 
@@ -146,6 +162,6 @@ const struct saved_answer *saved_answer_for(struct evaluation *eval, enum approv
 {
 	if (!eval->checker->saved->counts || !rules_commands_are_known(eval))
 		return NULL;
-	const struct saved_answer *grant = exact_answer(eval, profile);
-	return grant ? grant : prefix_answer(eval, level, profile);
+	const struct saved_answer *answer = exact_answer(eval, profile);
+	return answer ? answer : prefix_answer(eval, level, profile);
 }

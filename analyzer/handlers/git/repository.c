@@ -252,7 +252,7 @@ static bool reach(const struct git_call *git, const char *folder, bool own)
 		access = (struct access){.outcome = ACCESS_GRANTED};
 	if (access.outcome == ACCESS_GRANTED)
 		prover_effect(prover, (struct effect){EFFECT_READ, folder, true, git->span, access,
-		                                      git->call->invocation});
+		                                      .by = git->call->invocation});
 	else
 		touch_refuse(&touch, folder, access,
 		             arena_printf(git->arena, "git uses %s, which is %s",

@@ -1,0 +1,141 @@
+/* A report and a saved state are both runs of fields that each end in a NUL. */
+#include "cmdcheck/session/shell_state.h"
+
+#include "analyzer/prover/value.h"
+#include "base/file.h"
+#include "cmdcheck/session/ticket.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { DESCRIPTOR = 9, STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
+
+/* The report: the variables at the start, "", the folder, the variables at the end, "". */
+#define VARIABLES "/usr/bin/env -0; "
+#define END "printf \"\\\\0\"; "
+#define PRELUDE(variables)                                                                         \
+	"{ " variables END "} >&9; trap '{ printf \"%s\\\\0\" \"$PWD\"; " variables END            \
+	"} >&9 2>/dev/null' EXIT; "
+
+bool shell_state_ask(struct launch_options *options, struct arena *arena, bool with_variables)
+{
+	FILE *file = tmpfile();
+
+	if (!file || dup2(fileno(file), DESCRIPTOR) < 0)
+		return false;
+	if (fileno(file) != DESCRIPTOR)
+		fclose(file);
+	options->prelude = with_variables ? PRELUDE(VARIABLES) : PRELUDE("");
+	VECTOR_PUSH(arena, options->polrun_flags, arena_printf(arena, "--keep-fd=%d", DESCRIPTOR));
+	return true;
+}
+
+/* Up to an empty field. False if the text ends first. */
+static bool take_fields(struct buffer *text, size_t *at, string_list *fields)
+{
+	for (const char *start = buffer_text(text); *at < text->length;) {
+		const char *field = start + *at;
+		*at += strlen(field) + 1;
+		if (!*field)
+			return true;
+		VECTOR_PUSH(text->arena, *fields, field);
+	}
+	return false;
+}
+
+static const char *name_of(struct arena *arena, const char *variable)
+{
+	return arena_strndup(arena, variable, strcspn(variable, "="));
+}
+
+static bool is_carried(const char *name)
+{
+	static const char *const shells_own[] = {"_", "PWD", "OLDPWD", "SHLVL"};
+
+	return text_is_name(name) && !TEXT_IN(name, shells_own);
+}
+
+struct shell_state shell_state_reported(struct arena *arena)
+{
+	struct buffer text = {.arena = arena};
+	string_list before = {0}, after = {0}, names = {0};
+	struct shell_state state = {0};
+	size_t at = 0;
+
+	bool whole = lseek(DESCRIPTOR, 0, SEEK_SET) == 0 &&
+	             file_read_descriptor(DESCRIPTOR, STATE_LIMIT, &text) == 0;
+	/* A retry adds a report of its own, and the last one counts. */
+	while (whole && at < text.length) {
+		before.count = after.count = 0;
+		whole = take_fields(&text, &at, &before) && take_fields(&text, &at, &after);
+	}
+	if (!whole || !after.count || *after.items[0] != '/')
+		return state;
+	state.folder = after.items[0];
+	for (size_t i = 1; i < after.count; i++) {
+		VECTOR_PUSH(arena, names, name_of(arena, after.items[i]));
+		if (is_carried(names.items[i - 1]) &&
+		    !text_is_one_of(after.items[i], before.items, before.count))
+			VECTOR_PUSH(arena, state.variables, after.items[i]);
+	}
+	VECTOR_EACH(variable, before) {
+		const char *name = name_of(arena, *variable);
+		if (is_carried(name) && !text_is_one_of(name, names.items, names.count))
+			VECTOR_PUSH(arena, state.variables, name);
+	}
+	return state;
+}
+
+const char *shell_state_exports(struct arena *arena, const struct shell_state *state)
+{
+	struct buffer out = {.arena = arena};
+
+	VECTOR_EACH(variable, state->variables) {
+		const char *name = name_of(arena, *variable), *value = *variable + strlen(name);
+		if (*value)
+			buffer_printf(&out, "export %s=%s; ", name,
+			              text_shell_quoted(arena, value + 1));
+		else
+			buffer_printf(&out, "unset %s; ", name);
+	}
+	return buffer_text(&out);
+}
+
+static const char *path_of(struct arena *arena, const struct checker *checker, const char *name)
+{
+	const char *workspace = checker->roots.workspace;
+	const char *key = arena_printf(arena, "%s\n%s", workspace ? workspace : "", name);
+
+	return arena_printf(arena, "%s/cmdcheck/sessions/%s", checker->roots.state,
+	                    digest_hex(arena, sha256(key, strlen(key))));
+}
+
+int shell_state_load(struct arena *arena, const struct checker *checker, const char *name,
+                     struct shell_state *state)
+{
+	struct buffer text = {.arena = arena};
+	const int error = file_read(path_of(arena, checker, name), STATE_LIMIT, &text);
+	size_t at = strlen(buffer_text(&text)) + 1;
+
+	*state = (struct shell_state){0};
+	if (error)
+		return error == ENOENT ? 0 : error;
+	state->folder = buffer_text(&text);
+	return take_fields(&text, &at, &state->variables) ? 0 : EBADMSG;
+}
+
+int shell_state_save(struct arena *arena, const struct checker *checker, const char *name,
+                     const struct shell_state *state)
+{
+	const char *path = path_of(arena, checker, name), *folder = path_parent(arena, path);
+	struct buffer out = {.arena = arena};
+	const int error = file_make_folders(folder, 0700);
+
+	buffer_add(&out, state->folder, strlen(state->folder) + 1);
+	VECTOR_EACH(variable, state->variables)
+		buffer_add(&out, *variable, strlen(*variable) + 1);
+	buffer_add_char(&out, '\0');
+	ticket_sweep(folder, SESSION_LIFE);
+	return error ? error : file_replace(path, out.bytes, out.length, 0600);
+}
