@@ -9,9 +9,11 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
-	bool secret;       /* it names one, which a grant would open */
-	bool barred;       /* from the network that it needs, which leaving would grant */
-	grant_list grants; /* what a yes would open */
+	bool secret; /* it names one, which a grant would open */
+	bool barred; /* from the network that it needs, which leaving would grant */
+	enum network_mode network_mode; /* the least that serves it */
+	grant_list grants;              /* what a yes would open */
+	grant_list lasting;             /* what earlier answers have opened */
 };
 
 /* A flag that turns scripts off, and where in the text it goes. */

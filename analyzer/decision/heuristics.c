@@ -159,7 +159,8 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
 static bool is_granted(struct evaluation *eval, const struct reason *reason)
 {
 	VECTOR_EACH(effect, eval->proof->effects)
-		if (effect->span.start == reason->span.start && secrets_grant_serves(eval, effect))
+		if (effect->span.start == reason->span.start &&
+		    effect->access.outcome == ACCESS_SECRET)
 			return true;
 	return false;
 }

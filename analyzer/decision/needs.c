@@ -1,9 +1,12 @@
 /* Whether a command fits the policy's sandbox, and the profiles that follow from what it needs. */
 #include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/grants.h"
 #include "analyzer/decision/home.h"
+#include "analyzer/decision/path_grants.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
+#include "policy/rules/address.h"
 #include "policy/rules/domain.h"
 
 enum { MOST_REASONS = 16 };
@@ -88,8 +91,8 @@ static struct decision_reason refusal(struct evaluation *eval, const struct effe
 		return reason_with_setting(
 			eval,
 			reason_new(eval, "needs-path", effect->span,
-			           "it reads %s, and the sandbox closes HOME's dot-files",
-			           evaluation_shown_path(eval, effect->path)),
+		                   "it reads %s, and the sandbox closes HOME's dot-files",
+		                   evaluation_shown_path(eval, effect->path)),
 			"sandbox.filesystem.home", "guarded");
 	struct decision_reason reason =
 		reason_new(eval, "needs-path", effect->span, "it %s %s, which is %s",
@@ -107,25 +110,47 @@ static struct decision_reason refusal(struct evaluation *eval, const struct effe
 	return reason;
 }
 
+/* Which files of the work tree it changes isn't known, and they may be protected ones. */
+static bool rewrites_work_tree(const struct evaluation *eval, const struct invocation *command)
+{
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect->by == command && effect->kind == EFFECT_WRITE && !effect->path &&
+		    invocation_is_named(command, "git"))
+			return true;
+	return false;
+}
+
 static void need_path(struct evaluation *eval, const struct effect *effect, struct access access)
 {
 	struct needs *needs = eval->needs;
-	const bool by_grant = access.outcome == ACCESS_SECRET && secrets_grant_serves(eval, effect);
 
-	needs->path = true;
-	need(eval, by_grant ? &needs->secret : &needs->outside, refusal(eval, effect, access));
-	if (by_grant)
-		grant_add(eval->arena, &needs->grants,
-		          (struct grant){effect_changes(effect) ? GRANT_WRITE : GRANT_READ,
-		                         effect->path});
+	needs->secret |= access.outcome == ACCESS_SECRET;
+	needs->outside |= rewrites_work_tree(eval, effect->by) || !path_grants_add(eval, effect);
+	need(eval, &needs->path, refusal(eval, effect, access));
+}
+
+/* Those that the person has given to every unproven command, as far as the policy permits them. */
+static grant_list lasting_grants(const struct evaluation *eval)
+{
+	const grant_list saved = saved_grants(eval->arena, eval->checker->saved);
+	grant_list permitted = {0};
+
+	VECTOR_EACH(grant, saved)
+		if (grants_are_permitted(eval->checker, *grant))
+			grant_add(eval->arena, &permitted, *grant);
+	return permitted;
 }
 
 static void weigh_change(struct evaluation *eval, const struct effect *effect)
 {
 	const struct path_roots *roots = &eval->checker->roots;
 	const struct access access = effect->access;
+	struct filesystem_rules rules = eval->policy->sandbox.filesystem;
 
-	if (access.outcome == ACCESS_GRANTED)
+	rules.grants = eval->needs->lasting;
+	if (access.outcome == ACCESS_GRANTED ||
+	    (access.outcome == ACCESS_OUTSIDE && rules.grants.count &&
+	     access_to_write(&rules, roots, effect->path).outcome == ACCESS_GRANTED))
 		return;
 	if (is_in_git_folder(effect) && invocation_is_named(effect->by, "git") &&
 	    evaluation_reason_bits(eval, effect->by) & REASON_BIT(GIT_COMMITS)) {
@@ -145,6 +170,9 @@ static void weigh_read(struct evaluation *eval, const struct effect *effect)
 	if (effect->access.outcome == ACCESS_GRANTED)
 		return;
 	if (evaluation_misses_closed_names(eval, effect)) {
+		const struct grant whole = {GRANT_READ, effect->path};
+		eval->needs->outside |= !grants_are_permitted(eval->checker, whole);
+		grant_add(eval->arena, &eval->needs->grants, whole);
 		need_path(eval, effect, (struct access){.outcome = ACCESS_OUTSIDE});
 		return;
 	}
@@ -187,14 +215,16 @@ static bool endpoint_of(const char *address, struct endpoint *endpoint)
 	       endpoint_from_scp(address, endpoint);
 }
 
-static bool is_host_port(const struct network_rules *rules, const struct endpoint *endpoint)
+static bool is_host_port(const struct evaluation *eval, const struct endpoint *endpoint)
 {
 	static const char *const loopback[] = {"localhost", "127.0.0.1", "::1"};
+	bool open = grant_is_covered(
+		&eval->needs->lasting,
+		(struct grant){GRANT_PORT, arena_printf(eval->arena, "%u", endpoint->port)});
 
-	VECTOR_EACH(port, rules->host_ports)
-		if (*port == endpoint->port && TEXT_IN(endpoint->host, loopback))
-			return true;
-	return false;
+	VECTOR_EACH(port, eval->policy->sandbox.network.host_ports)
+		open |= *port == endpoint->port;
+	return open && TEXT_IN(endpoint->host, loopback);
 }
 
 /* These are useless without the keys and tokens that the sandbox masks. */
@@ -244,22 +274,33 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 	struct domain_verdict verdict = {.outcome = rules->mode ? DOMAIN_ALLOWED : DOMAIN_OFF};
 	struct needs *needs = eval->needs;
 	struct endpoint endpoint;
+	/* The least that serves it: only some programs use a proxy, which reaches no private
+	 * address. */
+	enum network_mode mode = effect->by && install_fetches_packages(eval, effect->by)
+	                                 ? NETWORK_REGISTRIES
+	                                 : NETWORK_OPEN;
 
 	if (effect->path && endpoint_of(effect->path, &endpoint)) {
+		const struct grant host = {GRANT_HOST, arena_strdup(eval->arena, endpoint.host)};
 		verdict = domain_judge(rules, rules->mode, &endpoint);
-		if (is_host_port(rules, &endpoint) ||
+		if (is_host_port(eval, &endpoint) || grant_is_covered(&needs->lasting, host) ||
 		    (verdict.outcome == DOMAIN_ASK &&
 		     saved_allows_website(eval->checker->saved, &endpoint)))
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
-			grant_add(eval->arena, &needs->grants,
-			          (struct grant){GRANT_HOST,
-			                         arena_strdup(eval->arena, endpoint.host)});
+			grant_add(eval->arena, &needs->grants, host);
+		const bool by_proxy = (text_starts_with(effect->path, "http://") ||
+		                       text_starts_with(effect->path, "https://")) &&
+		                      !address_refusal_of_host(endpoint.host);
+		mode = by_proxy && grants_are_permitted(eval->checker, host) ? NETWORK_ALLOWLIST
+		                                                             : NETWORK_OPEN;
 	} else if (effect->path && strstr(effect->path, "://") && rules->mode != NETWORK_OPEN) {
 		verdict.outcome = DOMAIN_UNLISTED;
 	}
 	if (verdict.outcome == DOMAIN_ALLOWED)
 		return;
+	if (mode > needs->network_mode)
+		needs->network_mode = mode;
 	needs->barred |= verdict.outcome == DOMAIN_DENIED ||
 	                 needs_network_ceiling(eval->policy) != NETWORK_OPEN;
 	needs->useless_inside |= verdict.outcome != DOMAIN_DENIED &&
@@ -287,11 +328,14 @@ const struct needs *needs_of(struct evaluation *eval)
 	if (eval->proof->verdict != VERDICT_UNPROVEN)
 		return needs;
 
+	needs->lasting = lasting_grants(eval);
 	VECTOR_EACH(effect, eval->proof->effects)
 		weigh_effect(eval, effect);
+	if (needs->path && !needs->outside)
+		needs->outside = !path_grants_add_below(eval);
 	VECTOR_EACH(reason, eval->proof->reasons) {
 		if (reason->code == REASON_HARD_LINK)
-			need(eval, &needs->outside, reason_from_proof(reason));
+			need(eval, &needs->path, reason_from_proof(reason));
 		else if (reason->code == REASON_GIT_COMMITS)
 			weigh_git_write(eval, reason->span);
 		needs->useless_inside |= reason->code == REASON_CONTAINER;
@@ -311,20 +355,28 @@ struct profile profile_without_walls(void)
 struct profile profile_within_policy(struct evaluation *eval)
 {
 	const struct sandbox_rules *rules = &eval->policy->sandbox;
-	bool changes = false, known = true;
+	bool changes = false, known = true, searches = false;
 
 	VECTOR_EACH(effect, eval->proof->effects)
 		changes |= effect_changes(effect);
-	VECTOR_EACH(reason, eval->proof->reasons)
+	VECTOR_EACH(reason, eval->proof->reasons) {
 		known &= (1U << reason->code & MASKED_REASONS) != 0;
+		searches |= (1U << reason->code & MASKED_REASONS) != 0;
+	}
 	changes |= !known || eval->proof->verdict == VERDICT_CONFINED;
-	return (struct profile){
+	struct profile profile = {
 		.filesystem = changes && !rules->filesystem.workspace_read_only ? PROFILE_WORKSPACE
 	                                                                        : PROFILE_READ_ONLY,
 		.network = known ? NETWORK_OFF : rules->network.mode,
 		.git_commits =
 			needs_of(eval)->git_commits && needs_git_commits_grantable(eval->policy),
 	};
+	/* A secret that was granted to programs must not be printed by a search on the same line.
+	 */
+	VECTOR_EACH(grant, needs_of(eval)->lasting)
+		if (!known && !(searches && grant->kind == GRANT_READ))
+			grants_add_to_profile(eval->arena, &profile, *grant);
+	return profile;
 }
 
 struct profile profile_on_yes(struct evaluation *eval)
@@ -343,8 +395,10 @@ struct profile profile_on_yes(struct evaluation *eval)
 	     (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
 	      (needs->useless_inside || heuristic_names_ungranted_secret(eval)))))
 		return profile_without_walls();
-	if (needs->network && ceiling > profile.network)
-		profile.network = ceiling;
+	const enum network_mode wanted =
+		needs->network_mode < ceiling ? needs->network_mode : ceiling;
+	if (wanted > profile.network)
+		profile.network = wanted;
 	VECTOR_EACH(grant, needs->grants)
 		if (grant->kind != GRANT_HOST ||
 		    (needs->network && profile.network == NETWORK_ALLOWLIST))

@@ -27,21 +27,6 @@ bool secrets_is_masked(struct evaluation *eval, const char *path)
 	return outcome == ACCESS_SECRET || outcome == ACCESS_DENIED;
 }
 
-bool secrets_grant_serves(struct evaluation *eval, const struct effect *effect)
-{
-	struct stat status;
-
-	if (effect->access.outcome != ACCESS_SECRET || !effect->path ||
-	    !secrets_are_grantable(eval->policy) ||
-	    (lstat(effect->path, &status) == 0 ? !S_ISREG(status.st_mode) : errno != ENOENT))
-		return false;
-	/* To make, replace or remove a file, its folder must be writable too. */
-	return !effect_changes(effect) ||
-	       access_to_write(&eval->policy->sandbox.filesystem, &eval->checker->roots,
-	                       path_parent(eval->arena, effect->path))
-	                       .outcome == ACCESS_GRANTED;
-}
-
 void secrets_add_reason(struct evaluation *eval, struct decision_reason reason)
 {
 	decision_reasons *reasons = &secrets_used(eval)->reasons;

@@ -20,8 +20,6 @@ struct secret_uses *secrets_used(struct evaluation *eval);
 bool secrets_is_masked(struct evaluation *eval, const char *path);
 /* Whether the policy lets a yes open a secret. */
 bool secrets_are_grantable(const struct policy *policy);
-/* Whether a grant of this one file is all that the effect needs. */
-bool secrets_grant_serves(struct evaluation *eval, const struct effect *effect);
 void secrets_add_reason(struct evaluation *eval, struct decision_reason reason);
 void secrets_add_grant(struct evaluation *eval, enum grant_kind kind, const char *path);
 

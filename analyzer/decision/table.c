@@ -361,7 +361,7 @@ static bool chat_allows(struct table_pass *pass)
 	                          "everything inside the sandbox is allowed for this chat");
 	pass->reason.rule = "everything for this chat";
 	pass->reason.origin = grant->origin;
-	return pass->profile.filesystem != PROFILE_NONE && !needs_of(eval)->secret &&
+	return pass->profile.filesystem != PROFILE_NONE && !needs_of(eval)->path &&
 	       !is_guarded(pass);
 }
 

@@ -9,9 +9,7 @@ static bool opens_for_writing(const struct touch *touch)
 {
 	const unsigned by_name = TOUCH_REPLACE | TOUCH_FOLDER | TOUCH_NO_FOLLOW;
 
-	/* A write to a name that is free has become a creation by now. */
-	return (touch->kind == EFFECT_WRITE ||
-	        (touch->kind == EFFECT_CREATE && !touch->call->invocation)) &&
+	return (touch->kind == EFFECT_WRITE || touch->kind == EFFECT_CREATE) &&
 	       !(touch->flags & by_name);
 }
 
@@ -207,6 +205,8 @@ bool touch_judge(const struct touch *touch, const struct resolution *resolution,
 		              touch->written);
 	if (touch->kind == EFFECT_WRITE && !place->entry.preexisting)
 		actual.kind = EFFECT_CREATE;
+	if (touch->kind == EFFECT_CREATE)
+		actual.flags |= TOUCH_NO_FOLLOW; /* it fails on any name that is taken */
 	if (!(place->entry.kinds & (KIND_FOLDER | KIND_ABSENT)))
 		actual.flags &= ~(unsigned)TOUCH_RECURSIVE;
 	const struct access access =

@@ -70,6 +70,16 @@ static const char *shown(const struct search *search, const char *path)
 	return roots_short_path(search->arena, search->roots, path);
 }
 
+static bool is_own_file(const struct search *search, const char *path)
+{
+	for (size_t i = 0; i < places_protected.count; i++)
+		if (strstr(places_protected.items[i].text, "cmdcheck") &&
+		    path_pattern_depth(places_protected.items[i], search->roots, path,
+		                       CASE_FOLDED) >= 0)
+			return true;
+	return false;
+}
+
 static void add_path(struct search *search, struct grant grant, struct access access,
                      const char *how)
 {
@@ -81,7 +91,7 @@ static void add_path(struct search *search, struct grant grant, struct access ac
 		: writes                             ? "sandbox.filesystem.allowWrite"
 						     : "sandbox.filesystem.allowRead";
 	/* Whoever can write cmdcheck's own files decides every later command. */
-	const bool is_own = access.builtin && strstr(access.builtin->text, "cmdcheck");
+	const bool is_own = is_own_file(search, grant.value);
 	const bool is_login = access.outcome == ACCESS_SECRET &&
 	                      !path_is_within(grant.value, search->roots->workspace);
 
@@ -238,7 +248,8 @@ static void read_complaints(struct search *search)
 			                            text_starts_with(complaint->line, *word)))
 				continue;
 			if (complaint->kinds & COMPLAINT_REFUSED)
-				try_port(search, port_from_text(*word, strlen(*word)));
+				try_port(search, port_from_text(path_last_name(*word),
+				                                strlen(path_last_name(*word))));
 			if (complaint->kinds & COMPLAINT_NO_NETWORK)
 				try_website(search, complaint, *word);
 			else if (!search->rules.disabled)

@@ -243,6 +243,14 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	VECTOR_PUSH(plan->arena, plan->repositories, folder);
 
 	const struct trail git = find_git_folder(plan, folder);
+	/* git replaces its settings by renaming, and a granted folder may have to move. */
+	if (git.path &&
+	    grant_is_covered(&plan->rules.grants, (struct grant){GRANT_WRITE, git.path})) {
+		if (git.kind == PLACE_FOLDER && plan->roots->workspace &&
+		    text_equal(folder, plan->roots->workspace))
+			freeze_users_settings(plan, folder);
+		return;
+	}
 	const bool is_workspace =
 		plan->roots->workspace && text_equal(folder, plan->roots->workspace);
 	const bool own =

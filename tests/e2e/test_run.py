@@ -246,7 +246,8 @@ class SavedAnswers(RunTest):
     def test_a_saved_way_out_holds_only_while_the_policy_has_one(self):
         self.say("a", "touch ~/outside")
         answer = self.machine.answer("touch ~/outside")
-        self.assertEqual((answer["decision"], answer["profile"]["filesystem"]), ("allow", "none"))
+        self.assertEqual((answer["decision"], answer["profile"]["grants"]),
+                         ("sandbox", [{"kind": "write", "path": f"{self.machine.home}/outside"}]))
         self.policy("sandbox: {allowUnsandboxedCommands: false}")
         self.assertEqual(self.decisions(["touch ~/outside"]), ["deny"])
 

@@ -30,6 +30,8 @@ class SecretTest(HookTest):
 
     def played(self, command, decision):
         reply = self.ask("claude", command)
+        if decision == "allow" and "later commands of this chat" in reply.reason:
+            reply = self.ask("claude", command)  # the retry gets a no
         self.assertEqual(reply.decision, decision, (command, reply.reason))
         return self.carry_out(reply._replace(command=reply.command or command), errors="replace")
 

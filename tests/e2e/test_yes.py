@@ -26,6 +26,7 @@ class Yes(ChatTest):
         for command, grants in (
                 ("echo x >~/other/notes", ["write ~/other/notes"]),
                 ("echo x | tee -a ~/other/old", ["write ~/other/old"]),
+                ("touch ~/new", ["write ~/new"]),
                 ("sed -i s/a/b/ ~/other/old", ["write ~/other"]),
                 ("rm ~/other/old", ["write ~/other"]),
                 ("mkdir -p ~/other/a/b", ["write ~/other"]),

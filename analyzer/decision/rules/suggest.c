@@ -114,7 +114,7 @@ void suggest_rules(struct evaluation *eval, enum approval level, struct answer *
 	                              ? prefix_length(eval->request->catalogue, command, 0)
 	                              : 0;
 	struct buffer rule = {.arena = eval->arena};
-	if (length == 0 || needs_of(eval)->secret ||
+	if (length == 0 || needs_of(eval)->path || needs_of(eval)->secret ||
 	    (answer->profile.filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))
 		return;
 	buffer_add_text(&rule, "Bash(");

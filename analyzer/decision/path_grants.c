@@ -1,0 +1,73 @@
+#include "analyzer/decision/path_grants.h"
+
+#include "analyzer/decision/grants.h"
+#include "policy/rules/layer_files.h"
+
+enum { MOST_GRANTS = 200, MOST_PROOFS = 8 };
+
+/* A file that isn't there yet is granted as an empty one, so nothing else may look at it. */
+static bool is_written_in_place(const struct evaluation *eval, const struct effect *effect)
+{
+	if (!effect->in_place || layer_file_exists(effect->path))
+		return effect->in_place;
+	VECTOR_EACH(other, eval->proof->effects)
+		if (other->path && text_equal(other->path, effect->path) && !other->in_place)
+			return false;
+	return true;
+}
+
+/* A path may need two grants: one for its folder, and one for its protected name. */
+bool path_grants_add(struct evaluation *eval, const struct effect *effect)
+{
+	struct filesystem_rules rules = eval->policy->sandbox.filesystem;
+	grant_list *grants = &eval->needs->grants;
+	const bool changes = effect_changes(effect);
+
+	while (grants->count < MOST_GRANTS) {
+		rules.grants = *grants;
+		if ((changes ? access_to_write : access_to_read)(&rules, &eval->checker->roots,
+		                                                 effect->path)
+		            .outcome == ACCESS_GRANTED)
+			return true;
+		struct grant grant = {changes ? GRANT_WRITE : GRANT_READ, effect->path};
+		if (changes)
+			grant = grants_for_change(eval->arena, eval->checker, grants, effect->path,
+			                          is_written_in_place(eval, effect));
+		if (grant_is_covered(grants, grant))
+			grant.value = effect->path;
+		if (grant_is_covered(grants, grant) || !grants_are_permitted(eval->checker, grant))
+			break;
+		grant_add(eval->arena, grants, grant);
+	}
+	return false;
+}
+
+/*
+ * The proof didn't look inside a folder that it refused. So the command is proven again under its
+ * grants, until nothing more is refused.
+ */
+bool path_grants_add_below(struct evaluation *eval)
+{
+	struct proof_request request = *eval->request;
+	struct policy policy = *eval->policy;
+	grant_list *tried = &policy.sandbox.filesystem.grants;
+	bool recursive = false;
+
+	VECTOR_EACH(effect, eval->proof->effects)
+		recursive |= effect->recursive;
+	request.policy = &policy;
+	request.disk_cache = NULL;
+	for (int proofs = 0; recursive && !grant_all_covered(tried, &eval->needs->grants);
+	     proofs++) {
+		if (proofs == MOST_PROOFS)
+			return false;
+		*tried = eval->needs->grants;
+		VECTOR_EACH(effect, prover_prove(eval->arena, &request)->effects)
+			if (effect->path && effect_changes(effect) &&
+			    effect->access.outcome > ACCESS_OUTSIDE &&
+			    !invocation_is_named(effect->by, "git") &&
+			    !path_grants_add(eval, effect))
+				return false;
+	}
+	return true;
+}
