@@ -5,14 +5,38 @@
 
 enum { MOST_GRANTS = 200, MOST_PROOFS = 8 };
 
-/* A file that isn't there yet is granted as an empty one, so nothing else may look at it. */
+/*
+ * A file that isn't there yet is granted as an empty one. Nothing else on the line may look at it,
+ * and its writer must not be making a copy, which would give a new file its source's mode.
+ */
 static bool is_written_in_place(const struct evaluation *eval, const struct effect *effect)
 {
 	if (!effect->in_place || layer_file_exists(effect->path))
 		return effect->in_place;
 	VECTOR_EACH(other, eval->proof->effects)
-		if (other->path && text_equal(other->path, effect->path) && !other->in_place)
+		if ((other->path && text_equal(other->path, effect->path) && !other->in_place) ||
+		    (effect->by && other->by == effect->by && other->kind == EFFECT_READ))
 			return false;
+	return true;
+}
+
+/* The rules allow the path, but git obeys it or a protected link leads to it. */
+static bool add_for_obeyed(struct evaluation *eval, const struct effect *effect)
+{
+	const char *folder = path_parent(eval->arena, effect->path);
+	const struct grant file = {GRANT_WRITE, effect->path};
+
+	VECTOR_EACH(grant, eval->needs->grants)
+		if (text_ends_with(grant->value, "/.git") &&
+		    path_is_within(effect->path, grant->value))
+			return true;
+	if (!grants_are_permitted(eval->checker, file))
+		return false;
+	if (!is_written_in_place(eval, effect) &&
+	    !path_is_within(eval->checker->roots.workspace ? eval->checker->roots.workspace : "/",
+	                    folder))
+		grant_add(eval->arena, &eval->needs->grants, (struct grant){GRANT_WRITE, folder});
+	grant_add(eval->arena, &eval->needs->grants, file);
 	return true;
 }
 
@@ -23,6 +47,9 @@ bool path_grants_add(struct evaluation *eval, const struct effect *effect)
 	grant_list *grants = &eval->needs->grants;
 	const bool changes = effect_changes(effect);
 
+	if (changes &&
+	    access_to_write(&rules, &eval->checker->roots, effect->path).outcome == ACCESS_GRANTED)
+		return add_for_obeyed(eval, effect);
 	while (grants->count < MOST_GRANTS) {
 		rules.grants = *grants;
 		if ((changes ? access_to_write : access_to_read)(&rules, &eval->checker->roots,

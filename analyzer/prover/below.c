@@ -92,8 +92,9 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	             arena_printf(prover->arena, "%s holds %s, which %s %s", met.written,
 	                          visit->relative, visit->link ? "leads to what is" : "is",
 	                          path_access_text(prover, access, visit->path)));
-	/* A yes must open every secret, and one must not hide something worse further on. */
-	if (access.outcome == ACCESS_SECRET)
+	/* Where grants are being worked out, every closed name counts, not only the first. */
+	if (access.outcome == ACCESS_SECRET ||
+	    prover->request->policy->sandbox.filesystem.grants.count)
 		return WALK_SKIP_BELOW;
 	return effect_changes_tree(met.kind) || access.outcome == ACCESS_OUTSIDE ? WALK_STOP
 	                                                                         : WALK_SKIP_BELOW;

@@ -36,7 +36,7 @@ _cmdcheck() {
 		case "$program $COMP_CWORD $subcommand" in
 		'cmdcheck 1 ') words='run parse hook install trust rules replay log doctor' ;;
 		'cmdcheck 2 hook' | 'cmdcheck 2 install') words='claude codex gemini cursor copilot' ;;
-		'cmdcheck 2 rules') words='list remove clear end-chat' ;;
+		'cmdcheck 2 rules') words='list add remove clear end-chat' ;;
 		'polc 1 ') words='build check show why diff test import schema' ;;
 		'polc 2 why') words='write read connect syscall' ;;
 		esac

@@ -36,7 +36,7 @@ case $previous in
 	case "$service $CURRENT $subcommand" in
 	'cmdcheck 2 ') compadd run parse hook install trust rules replay log doctor ;;
 	'cmdcheck 3 hook' | 'cmdcheck 3 install') compadd claude codex gemini cursor copilot ;;
-	'cmdcheck 3 rules') compadd list remove clear end-chat ;;
+	'cmdcheck 3 rules') compadd list add remove clear end-chat ;;
 	'polc 2 ') compadd build check show why diff test import schema ;;
 	'polc 3 why') compadd write read connect syscall ;;
 	*) _files ;;

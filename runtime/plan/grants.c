@@ -36,14 +36,16 @@ void plan_remove_placeholders(const struct plan *plan)
 			unlink(grant->value);
 }
 
-static const char *mark_grant(struct plan *plan, struct grant grant)
+static const char *add_grant(struct plan *plan, struct grant grant)
 {
-	struct trail trail = plan_follow(plan, "/", grant.value);
+	const struct trail trail = plan_follow(plan, "/", grant.value);
 
 	/* The yes was given for this place, not for one that a command has linked it to since. */
 	if (!trail.path || plan_distrusts(plan, &trail))
 		return "it leads through a link that a command could have made";
 	grant.value = trail.path;
+	/* Links on the way stay as they are, also where HOME is closed. */
+	plan_grant(plan, &(struct trail){.links = trail.links}, VIEW_JUDGED);
 	/* As one of the policy's own folders, it is searched for secrets and protected names. */
 	if (trail.kind == PLACE_FOLDER && access_for(plan, grant).outcome == ACCESS_OUTSIDE)
 		plan_add_rule(plan,
@@ -57,17 +59,6 @@ static const char *mark_grant(struct plan *plan, struct grant grant)
 		                                  access.rule->written,
 		                                  origin_text(plan->arena, access.rule->origin))
 		                   : "the policy closes it";
-	const char *folder = path_parent(plan->arena, trail.path);
-	/* A mark would pin the name, and a yes to `mv .env x` must let it move. */
-	if (grant.kind == GRANT_WRITE &&
-	    access_to_write(&plan->rules, plan->roots, folder).outcome == ACCESS_GRANTED)
-		return NULL;
-	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_ABSENT) {
-		if (!make_placeholder(trail.path))
-			return NULL; /* the command will fail as it would outside */
-		trail.kind = PLACE_FILE;
-	}
-	plan_grant(plan, &trail, VIEW_JUDGED);
 	return NULL;
 }
 
@@ -78,11 +69,32 @@ const char *plan_mark_grants(struct plan *plan, const grant_list *grants)
 			continue;
 		const char *problem = grant->kind == GRANT_WRITE && plan->read_only
 		                              ? "--read-only rules it out"
-		                              : mark_grant(plan, *grant);
+		                              : add_grant(plan, *grant);
 		if (problem)
 			return arena_printf(plan->arena, "--%s %s: %s",
 			                    grant_spellings[grant->kind].flag, grant->value,
 			                    problem);
 	}
 	return NULL;
+}
+
+static void mark_grant(struct plan *plan, struct grant grant)
+{
+	struct trail trail = plan_follow(plan, "/", grant.value);
+	const char *folder = path_parent(plan->arena, grant.value);
+
+	/* A mark would pin the name, and a yes to `mv .env x` must let it move. */
+	if (grant.kind == GRANT_WRITE &&
+	    access_to_write(&plan->rules, plan->roots, folder).outcome == ACCESS_GRANTED)
+		return;
+	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_ABSENT &&
+	    make_placeholder(grant.value))
+		trail.kind = PLACE_FILE;
+	plan_grant(plan, &trail, VIEW_JUDGED);
+}
+
+void plan_open_grants(struct plan *plan)
+{
+	VECTOR_EACH(grant, plan->rules.grants)
+		mark_grant(plan, *grant);
 }

@@ -1,6 +1,8 @@
 /* From marks to steps. */
 #include "runtime/plan/plan.h"
 
+#include "runtime/plan/grants.h"
+
 #include <stdlib.h>
 
 void plan_mark(struct plan *plan, struct step mark)
@@ -183,6 +185,7 @@ void plan_finish(struct plan *plan)
 {
 	const char *setting;
 
+	plan_open_grants(plan);
 	plan->root = plan_judge(plan, "/", PLACE_FOLDER, &setting);
 	for (size_t i = 0; i < plan->marks.count; i++)
 		plan->marks.items[i].turn = i;

@@ -69,6 +69,18 @@ class Yes(ChatTest):
             self.assertIn("sandbox on", self.reply.reason)
             self.assertFalse(self.exists(f"{top}2"))
 
+    def test_a_folder_that_git_obeys(self):
+        self.write("tools/hooks/README", "")
+        self.machine.run("git", "config", "core.hooksPath", "tools/hooks", check=True)
+        self.works("cp /bin/true tools/hooks/pre-push", "ask")
+        self.assertEqual(self.machine.run("tools/hooks/pre-push").returncode, 0)
+
+    def test_a_closed_file_of_home_and_a_listing_of_it(self):
+        self.write("../.history", "mine")
+        self.assertEqual(self.works("cat ~/.history", "ask"), "mine")
+        self.assertIn(".history", self.works("ls -a ~", "ask"))
+        self.assertIn("sandbox on", self.reply.reason)
+
     def test_an_install_gets_the_registries(self):
         for command in ("npm install left-pad", "pip install requests"):
             self.assertEqual(self.machine.answer(command)["profile"]["network"], "registries")
