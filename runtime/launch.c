@@ -1,4 +1,5 @@
 /* Everything that is worked out before a process is started. */
+#include "policy/rules/chat_places.h"
 #include "runtime/plan/grants.h"
 #include "runtime/plan/masks.h"
 #include "runtime/platform.h"
@@ -51,6 +52,29 @@ static bool proxy_is_exposed(struct launch *launch)
 	       plan_view(&launch->plan, trail.path) == VIEW_WRITABLE;
 }
 
+/* Other chats' temp folders are hidden. Like a private one, this chat's has no protected names. */
+static void mark_chat_temp(struct plan *plan)
+{
+	const char *parent = chat_temp_parent(plan->arena), *own = plan->roots->chat_temp;
+
+	if (!plan->rules.disabled && plan_follow(plan, "/", parent).kind == PLACE_FOLDER)
+		plan_mark(plan, (struct step){.path = parent, .view = VIEW_EMPTY});
+	if (own)
+		plan_mark(plan, (struct step){.path = own, .view = VIEW_WRITABLE, .grant = true});
+}
+
+static const char *prepare_chat(struct launch *launch)
+{
+	struct options *options = &launch->options;
+
+	if (options->action != ACTION_RUN || !chat_is_wanted(&launch->bundle.rules))
+		options->chat = NULL;
+	if (!options->chat)
+		return NULL;
+	launch->roots.chat_temp = chat_temp(launch->arena, options->chat);
+	return chat_make_folders(launch->arena, options->chat);
+}
+
 static const char *make_plan(struct launch *launch)
 {
 	struct plan *plan = &launch->plan;
@@ -83,6 +107,7 @@ static const char *make_plan(struct launch *launch)
 			return problem;
 		plan_mark_masks(plan, &launch->options.masks);
 		plan_mark_caches(plan);
+		mark_chat_temp(plan);
 	}
 	platform_mark_places(launch);
 	plan_finish(plan);
@@ -134,6 +159,8 @@ const char *launch_prepare(struct launch *launch)
 			bundle_open(arena, launch->options.bundle, &launch->roots, &launch->bundle);
 	if (!problem)
 		problem = options_apply(arena, &launch->options, &launch->bundle);
+	if (!problem)
+		problem = prepare_chat(launch);
 	set_default_limit_apart(launch);
 	return problem ? problem : make_plan(launch);
 }
@@ -147,6 +174,7 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 		.rules = &rules->network,
 		.mode = rules->network.mode,
 		.own_namespace = own_network,
+		.shared = launch->shares_network,
 		.question_fd = launch->options.question_fd,
 		.answer_fd = launch->options.answer_fd,
 		.roots = &launch->roots,

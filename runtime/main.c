@@ -113,6 +113,7 @@ static int run_command(struct launch *launch, struct run *run)
 		report = NULL;
 	else
 		run->problem = launch_prepare(launch);
+	run->report_stream = destination.stream;
 	if (!run->problem) {
 		VECTOR_EACH(warning, launch->plan.warnings)
 			report_line(launch->arena, *warning);
@@ -120,6 +121,8 @@ static int run_command(struct launch *launch, struct run *run)
 	}
 	plan_remove_placeholders(&launch->plan);
 	report_moved_names(launch, run);
+	if (run->others == OTHERS_ENDED && !launch->options.quiet)
+		report_line(launch->arena, report_ended_others(launch, run));
 	if (run->problem)
 		report_line(launch->arena, report_problem(launch, run));
 	else if (run->exit_status != 0 && !launch->options.quiet)
@@ -147,6 +150,11 @@ static int act(struct program *program)
 		return print(options_help);
 	case ACTION_VERSION:
 		return print("polrun " CMDCHECK_VERSION "\n");
+	case ACTION_HOLD:
+		problem = platform_hold(launch->arena, launch->options.chat);
+		if (problem)
+			report_line(launch->arena, problem);
+		return problem ? EXIT_OWN_FAILURE : 0;
 	case ACTION_RUN:
 		return run_command(launch, &program->run);
 	default:

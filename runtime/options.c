@@ -35,6 +35,9 @@ const char options_help[] =
 	"      --shell PROGRAM     what runs -c (default: bash)\n"
 	"      --timeout SECONDS   end the command after this long\n"
 	"      --detached          go on when the calling process ends\n"
+	"      --chat DIR          share processes, loopback and TMPDIR with this chat's commands\n"
+	"      --label TEXT        what the chat's list of running commands calls this one\n"
+	"      --server            count against the chat's limit on servers from the start\n"
 	"      --no-wait           end a moment sooner, and leave the caller one orphan to reap\n"
 	"      --report FILE       write what happened, as JSON\n"
 	"      --quiet             no hint after a failed command\n"
@@ -81,6 +84,10 @@ static const struct option known[] = {
 	{"shell", required_argument, NULL, 's'},
 	{"timeout", required_argument, NULL, 't'},
 	{"detached", no_argument, NULL, 'D'},
+	{"chat", required_argument, NULL, 'C'},
+	{"label", required_argument, NULL, 'L'},
+	{"server", no_argument, NULL, 'R'},
+	{"hold", required_argument, NULL, 'H'},
 	{"no-wait", no_argument, NULL, 'N'},
 	{"report", required_argument, NULL, 'o'},
 	{"quiet", no_argument, NULL, 'q'},
@@ -128,6 +135,11 @@ static const char *take_value(struct arena *arena, int option, const char *value
 		return "off, registries, allowlist or open";
 	case 'm':
 		VECTOR_PUSH(arena, options->masks, path_clean(arena, "/", value));
+		return *value == '/' ? NULL : "an absolute path";
+	case 'C':
+	case 'H':
+		options->chat = value;
+		options->action = option == 'H' ? ACTION_HOLD : options->action;
 		return *value == '/' ? NULL : "an absolute path";
 	case 'f':
 		VECTOR_PUSH(arena, options->search.folders, value);
@@ -198,12 +210,12 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['r'] = &options->read_only,      ['g'] = &options->git_commits,
 		['q'] = &options->quiet,          ['D'] = &options->detached,
 		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
-		['F'] = &options->search.partial,
+		['F'] = &options->search.partial, ['R'] = &options->server,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,
 		['s'] = &shell,           ['o'] = &options->report,
-		['c'] = &script,
+		['c'] = &script, ['L'] = &options->label,
 	};
 	int index = 0;
 
@@ -286,7 +298,6 @@ static const char *apply_network(struct arena *arena, const struct options *opti
 const char *options_apply(struct arena *arena, const struct options *options, struct bundle *bundle)
 {
 	struct filesystem_rules *files = &bundle->rules.filesystem;
-	uint64_t *timeout = &bundle->rules.limits.timeout_seconds;
 
 	if (options->git_commits && bundle->held & HELD_GIT)
 		return "--git-commits: the managed policy keeps git read-only";
@@ -303,7 +314,12 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 	files->git_commits |= options->git_commits;
 	if (options->read_only)
 		files->disabled = false;
-	if (options->timeout_seconds && (!*timeout || options->timeout_seconds < *timeout))
-		*timeout = options->timeout_seconds;
 	return apply_network(arena, options, &bundle->rules.network);
+}
+
+uint64_t options_timeout(const struct options *options, const struct bundle *bundle)
+{
+	const uint64_t limit = bundle->rules.limits.timeout_seconds, asked = options->timeout_seconds;
+
+	return asked && (!limit || asked < limit) ? asked : limit;
 }

@@ -11,6 +11,7 @@ enum action {
 	ACTION_PROBE,
 	ACTION_QUICK_PROBE,
 	ACTION_MACHINE_PROBE,
+	ACTION_HOLD,
 	ACTION_HELP,
 	ACTION_VERSION
 };
@@ -18,9 +19,10 @@ enum action {
 struct options {
 	enum action action;
 	const char *bundle, *workspace, *report;
+	const char *chat, *label; /* the chat's folder, and what its list calls this command */
 	string_list command; /* the program and its arguments, with a free place before and NULL
 	                        after */
-	bool read_only, git_commits, no_sockets, detached, no_wait, quiet;
+	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server;
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;
@@ -39,6 +41,8 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 /* Changes the bundle's rules as the flags say, as far as the managed layer lets them. */
 const char *options_apply(struct arena *arena, const struct options *options,
                           struct bundle *bundle);
+/* The shorter of --timeout and the policy's limit, in seconds; 0 if there is neither. */
+uint64_t options_timeout(const struct options *options, const struct bundle *bundle);
 const char *network_mode_text(enum network_mode mode);
 /* Decimal digits up to `stop`; -1 for anything else. */
 int options_number(const char *text, char stop);

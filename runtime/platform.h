@@ -36,6 +36,9 @@ struct sandbox {
 	pid_t keeper;      /* the platform's own process, if it has one */
 	bool guards_names; /* it refuses new protected names itself, so no sweep is needed */
 
+	bool in_chat;        /* it shares the namespaces of options.chat */
+	const char *no_chat; /* why not, if that was asked for */
+
 	unsigned missing;        /* WALL_BITs that don't hold; any needs allowDegraded */
 	unsigned absent;         /* WALL_BITs that this platform never has, and no policy needs */
 	const char *cause, *fix; /* why not, and what to do about it */
@@ -44,11 +47,15 @@ struct sandbox {
 	string_list limits; /* what can't be held here whatever the policy says, for --probe */
 };
 
+/* What became of the processes that were still running when the command ended. */
+enum others { OTHERS_NONE, OTHERS_ENDED, OTHERS_GO_ON };
+
 enum event_kind { EVENT_ENDED, EVENT_STOPPED, EVENT_FAILED, EVENT_REFUSAL };
 
 struct event {
 	enum event_kind kind;
 	int status;             /* as from waitpid() */
+	enum others others; /* of EVENT_ENDED. If they go on, another follows when they have ended */
 	const char *problem;    /* of EVENT_FAILED: the command never ran */
 	struct moved_name name; /* of EVENT_REFUSAL */
 };
@@ -64,8 +71,13 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox);
 struct event platform_next_event(struct launch *launch, struct sandbox *sandbox);
 /* Starts to end every process inside. Any process that has `events` may call it. */
 void platform_kill(const struct sandbox *sandbox);
+/* In a chat, sends SIGTERM to every process of the command. */
+void platform_terminate(const struct sandbox *sandbox);
 /* Ends every process inside and waits until they are gone. */
 void platform_finish(struct sandbox *sandbox);
+
+/* polrun --hold: is a chat's holder until the chat ends. Returns NULL, or what is wrong. */
+const char *platform_hold(struct arena *arena, const char *folder);
 
 /* A descriptor that becomes readable when the process ends; -1 if it can't be watched. */
 int platform_watch_process(pid_t process);

@@ -3,6 +3,7 @@
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/saved/store.h"
+#include "policy/rules/chat_places.h"
 #include "policy/rules/home.h"
 
 #include <errno.h>
@@ -66,6 +67,16 @@ static const struct policy *with_project_answer(struct arena *arena, const struc
 	                         checker->policy->mode == MODE_SMART ? 2 : 1, messages);
 }
 
+/* The prover looks at the folder as it does at any other, so it has to be there first. */
+static void use_chat_temp(struct arena *arena, struct checker *checker)
+{
+	const char *folder = chat_folder(arena, &checker->roots, checker->options.chat);
+
+	checker->roots.chat_temp = chat_temp(arena, folder);
+	if (checker->options.launches)
+		chat_make_folders(arena, folder); /* polrun reports a failure */
+}
+
 const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
                                      struct buffer *messages)
 {
@@ -100,6 +111,8 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	if (problem)
 		return failure(messages, problem);
 	checker->saved = saved;
+	if (options->chat && chat_is_wanted(&checker->policy->sandbox))
+		use_chat_temp(arena, checker);
 	checker->policy = with_project_answer(arena, checker, messages);
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;

@@ -168,7 +168,7 @@ static bool is_sure_to_be_made(struct call *call, const char *name)
 	    found.places.items[0].entry.preexisting)
 		return false;
 	const char *folder = path_parent(call->arena, found.places.items[0].path);
-	const bool is_unchanged = text_equal(folder, call->request->roots->temp)
+	const bool is_unchanged = roots_is_temp(call->request->roots, folder)
 	                                  ? !tree_entry(tree, folder).altered
 	                                  : !tree->revision;
 	return is_unchanged && tree_entry(tree, folder).kinds == KIND_FOLDER &&

@@ -81,7 +81,7 @@ struct access path_access_of(struct prover *prover, const char *path, const stru
 	if (access.outcome != ACCESS_GRANTED)
 		return access;
 	/* Removing a writable place itself changes the folder that holds it. */
-	if (kind == EFFECT_DELETE && (text_equal(path, roots->temp) ||
+	if (kind == EFFECT_DELETE && (roots_is_temp(roots, path) ||
 	                              (roots->workspace && path_is_within(roots->workspace, path))))
 		return (struct access){.outcome = ACCESS_OUTSIDE};
 	guarded_git_find(prover, path);

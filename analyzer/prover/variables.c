@@ -194,6 +194,8 @@ const char *variable_inherited(const struct proof_request *request, const char *
 {
 	const size_t length = strlen(name);
 
+	if (request->roots->chat_temp && text_equal(name, "TMPDIR"))
+		return request->roots->chat_temp;
 	for (const char *const *entry = request->environment; *entry; entry++)
 		if (**entry == *name && strncmp(*entry, name, length) == 0 &&
 		    (*entry)[length] == '=')

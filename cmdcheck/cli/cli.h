@@ -56,6 +56,6 @@ _Noreturn void cli_fail(int status, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The subcommands. Each runs inside arena_try() and returns the exit status. */
 typedef int cli_main(struct arena *arena, int argc, char **argv);
 cli_main cli_parse_main;
-cli_main cli_check_main, cli_run_main, cli_rules_main, cli_trust_main;
+cli_main cli_check_main, cli_run_main, cli_rules_main, cli_trust_main, cli_ps_main, cli_stop_main;
 cli_main cli_hook_main, cli_exec_main, cli_install_main;
 cli_main cli_log_main, cli_replay_main, cli_doctor_main;

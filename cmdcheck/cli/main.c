@@ -17,6 +17,8 @@ static const struct subcommand {
 	{"parse", cli_parse_main},
 	{"run", cli_run_main},
 	{"rules", cli_rules_main},
+	{"ps", cli_ps_main},
+	{"stop", cli_stop_main},
 	{"trust", cli_trust_main},
 	{"hook", cli_hook_main},
 	{"exec", cli_exec_main},

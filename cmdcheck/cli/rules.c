@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "base/sha256.h"
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/session/chat.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ static const char help[] =
 	"  add prefix RULE     commands that match the rule start in the sandbox\n"
 	"  add read PATH, write PATH, host NAME, port NUMBER, socket PATH or variable NAME\n"
 	"                      unproven commands get this inside the sandbox\n"
+	"  end-chat ID         ends that chat's processes, and removes its TMPDIR and answers\n"
 	"\n"
 	"Examples:\n"
 	"  cmdcheck rules add port 5432\n"
@@ -240,7 +242,9 @@ int cli_rules_main(struct arena *arena, int argc, char **argv)
 		expect_operands(operands, 1, options.checker.chat ? 1 : 2);
 		if (operands->count == 2)
 			options.checker.chat = operands->items[1];
-		remove_from(arena, cli_locate_checker(arena, &options), STORE_CHAT, NULL);
+		const char *problem = chat_end(arena, cli_locate_checker(arena, &options));
+		if (problem)
+			cli_fail(EXIT_BAD_INPUT, "%s", problem);
 	} else {
 		cli_fail(EXIT_USAGE, "the action is list, add, remove, clear or end-chat, not '%s'",
 		         action);

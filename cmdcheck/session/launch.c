@@ -3,6 +3,9 @@
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/saved/store.h"
 #include "cmdcheck/session/bundle.h"
+#include "policy/rules/chat_places.h"
+
+enum { LABEL_LIMIT = 1000 };
 
 static void add_flag(struct arena *arena, string_list *words, const char *flag, const char *value)
 {
@@ -70,6 +73,12 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 	const char *problem = bundle_add_flags(arena, checker, words);
 	add_flag(arena, words, "--quiet", NULL); /* the session has more evidence for a hint */
 	add_profile(arena, checker, answer, words);
+	if (checker->roots.chat_temp) {
+		add_flag(arena, words, "--chat", chat_folder(arena, &checker->roots, checker->options.chat));
+		add_flag(arena, words, "--label", arena_strndup(arena, answer->command, answer->length < LABEL_LIMIT ? answer->length : LABEL_LIMIT));
+	}
+	if (checker->roots.chat_temp && options->is_server)
+		add_flag(arena, words, "--server", NULL);
 	if (options->timeout_seconds)
 		add_flag(arena, words, "--timeout",
 		         arena_printf(arena, "%u", options->timeout_seconds));
@@ -79,13 +88,20 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 	return problem;
 }
 
-static string_list environment_for(struct arena *arena, const struct answer *answer)
+static string_list environment_for(struct arena *arena, const struct checker *checker, const struct answer *answer)
 {
 	string_list environment = {0};
 
 	VECTOR_PUSH(arena, environment, arena_printf(arena, "PWD=%s", answer->cwd));
 	VECTOR_EACH(variable, answer->profile.environment)
 		VECTOR_PUSH(arena, environment, *variable);
+	/*
+	 * A command that leaves the sandbox finds the chat's files too, unless the policy keeps it
+	 * from sharing temporary files with sandboxed ones.
+	 */
+	if (checker->roots.chat_temp && (checker->policy->sandbox.filesystem.shared_temp ||
+	                                 answer->proof->verdict != VERDICT_UNPROVEN))
+		VECTOR_PUSH(arena, environment, arena_printf(arena, "TMPDIR=%s", checker->roots.chat_temp));
 	const size_t own = environment.count;
 	for (const char *const *variable = child_own_environment(); *variable; variable++) {
 		bool replaced = false;
@@ -129,7 +145,7 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 	const bool sandboxed = launch_is_sandboxed(arena, checker, answer);
 
 	*process = (struct process){.cwd = answer->cwd,
-	                            .environment = environment_for(arena, answer),
+	                            .environment = environment_for(arena, checker, answer),
 	                            .timeout_seconds = sandboxed ? 0 : options->timeout_seconds};
 	if (answer->decision == DECISION_DENY)
 		return "the command is denied";

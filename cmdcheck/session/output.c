@@ -13,11 +13,12 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
-enum { KEPT_BYTES = 1 << 20, CHUNK = 64 << 10 };
+enum { KEPT_BYTES = 1 << 20, CHUNK = 64 << 10, LOG_LIMIT = 16 << 20 };
 
 struct stream_copy {
 	int real;         /* standard output or standard error */
@@ -167,14 +168,66 @@ static void flush(struct stream_copy *stream)
 	}
 }
 
+/* A process that goes on may never stop writing, so this takes about what a pipe holds. */
 static void finish_relay(struct stream_copy *stream)
 {
+	size_t taken = 0;
+
 	close(stream->theirs);
-	do
+	flush(stream);
+	for (size_t more; stream->ours >= 0 && taken < KEPT_BYTES && (more = take(stream)); taken += more)
 		flush(stream);
-	while (stream->ours >= 0 && take(stream));
-	if (stream->ours >= 0)
-		stop_relay(stream);
+}
+
+static void append_to_log(int log, const char *bytes, size_t length)
+{
+	if (lseek(log, 0, SEEK_END) > LOG_LIMIT)
+		(void)!ftruncate(log, 0);
+	(void)!write(log, bytes, length);
+}
+
+/* Runs until the last writer has gone. A terminal goes on getting its output, as it would. */
+static _Noreturn void drain(const struct output *output, int log)
+{
+	struct pollfd waited[] = {{output->streams[0].ours, POLLIN, 0},
+	                          {output->streams[1].ours, POLLIN, 0}};
+	const bool to_terminal = isatty(STDERR_FILENO);
+	char chunk[CHUNK];
+
+	setsid();
+	(void)!chdir("/");
+	for (int descriptor = 0; descriptor < FD_SETSIZE; descriptor++)
+		if (descriptor != log && descriptor != waited[0].fd && descriptor != waited[1].fd &&
+		    !(descriptor == STDERR_FILENO && to_terminal))
+			close(descriptor);
+	while (waited[0].fd >= 0 || waited[1].fd >= 0) {
+		poll(waited, COUNT_OF(waited), -1);
+		for (size_t i = 0; i < COUNT_OF(waited); i++) {
+			const ssize_t got = read(waited[i].fd, chunk, sizeof chunk);
+			if (got > 0 && i == 1 && to_terminal)
+				(void)!write(STDERR_FILENO, chunk, (size_t)got);
+			else if (got > 0)
+				append_to_log(log, chunk, (size_t)got);
+			else if (got == 0 || errno != EAGAIN)
+				waited[i].fd = -1;
+		}
+	}
+	_exit(0);
+}
+
+/* Without a log, as on a full disk, the output is dropped but its writers still go on. */
+static const char *leave_drain(const struct output *output, const char *folder)
+{
+	const struct stream_copy *streams = output->streams;
+	char *path = arena_printf(streams->kept.arena, "%s/output.XXXXXX", folder);
+	const bool has_pipe = streams[0].ours >= 0 || (streams[1].ours >= 0 && !isatty(STDERR_FILENO));
+	const int log = has_pipe ? mkstemp(path) : -1;
+
+	fcntl(log, F_SETFL, O_APPEND);
+	if ((has_pipe || streams[1].ours >= 0) && fork() == 0)
+		drain(output, log);
+	close(log);
+	return log < 0 ? NULL : path;
 }
 
 static void read_back(struct stream_copy *stream)
@@ -196,7 +249,7 @@ static void read_back(struct stream_copy *stream)
 	close(file);
 }
 
-struct buffer output_finish(struct output *output)
+struct buffer output_finish(struct output *output, const char *log_folder, const char **log)
 {
 	struct buffer *text = &output->streams[0].kept;
 
@@ -207,6 +260,10 @@ struct buffer output_finish(struct output *output)
 		else if (stream->file_start >= 0)
 			read_back(stream);
 	}
+	*log = log_folder ? leave_drain(output, log_folder) : NULL;
+	for (size_t i = 0; i < COUNT_OF(output->streams); i++)
+		if (output->streams[i].ours >= 0)
+			stop_relay(&output->streams[i]);
 	buffer_add_char(text, '\n');
 	buffer_add(text, buffer_text(&output->streams[1].kept), output->streams[1].kept.length);
 	return *text;

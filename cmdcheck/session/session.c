@@ -1,5 +1,6 @@
 #include "cmdcheck/session/session.h"
 
+#include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/output.h"
 #include "policy/layers/json_hold.h"
 
@@ -13,6 +14,7 @@ struct attempt {
 	struct process_end end;
 	const json_t *report; /* NULL after a plain success */
 	struct buffer output;
+	const char *log; /* where processes that go on now write; or NULL */
 };
 
 /* A proven command can't meet a wall, except for the masks that it is meant to pass over. */
@@ -21,11 +23,21 @@ static bool may_meet_walls(const struct answer *answer)
 	return answer->proof->verdict == VERDICT_UNPROVEN && answer->row != ROW_MASKED;
 }
 
+static const char *text_in(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
 static bool report_says(const json_t *report, const char *outcome)
 {
-	const char *said = json_string_value(json_object_get(report, "outcome"));
+	return text_equal(text_in(report, "outcome"), outcome);
+}
 
-	return said && text_equal(said, outcome);
+static bool goes_on(const json_t *report)
+{
+	return text_equal(text_in(report, "background"), "running");
 }
 
 static void do_nothing(int number)
@@ -42,7 +54,10 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 	struct launch_options options = command->options;
 	process_watches watches = {0};
 	struct channels *channels = NULL;
+	struct output *output = NULL;
 	struct process process;
+	/* Without an &, a proven command leaves nothing running. */
+	const bool tells_more = may_meet_walls(answer) || strchr(answer->command, '&');
 	const char *problem = NULL;
 
 	/* No spare room, so that a push copies the caller's list. */
@@ -56,19 +71,34 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 	if (problem) {
 		fprintf(stderr, "cmdcheck: %s\n", problem);
 	} else {
-		struct output *output = attempt.sandboxed && may_meet_walls(answer)
-		                                ? output_capture(arena, &process, &watches)
-		                                : NULL;
+		if (attempt.sandboxed && tells_more)
+			output = output_capture(arena, &process, &watches);
 		attempt.end = process_run(&process, &watches);
-		if (output)
-			attempt.output = output_finish(output);
 	}
 	const struct buffer report = channels ? channels_close(channels) : (struct buffer){0};
-	if (report.length && (attempt.end.status || may_meet_walls(answer)))
+	if (report.length && (attempt.end.status || tells_more))
 		attempt.report = json_hold(arena, json_loadb(report.bytes, report.length, 0, NULL));
+	if (output)
+		attempt.output = output_finish(
+			output, goes_on(attempt.report) ? command->checker->roots.chat_temp : NULL, &attempt.log);
 	attempt.started = !problem && !report_says(attempt.report, "failed");
 	attempt.end.timed_out |= report_says(attempt.report, "timeout");
 	return attempt;
+}
+
+/* A server's port is refused when it binds, which may be the only sign of it in a quiet command. */
+static void explain_background(struct arena *arena, const struct attempt *attempt)
+{
+	const char *ended = text_in(attempt->report, "backgroundMessage");
+	const json_t *refusals = json_object_get(attempt->report, "refusals");
+
+	for (size_t i = 0; i < json_array_size(refusals); i++)
+		if (text_equal(text_in(json_array_get(refusals, i), "reason"), "publish"))
+			fprintf(stderr, "cmdcheck: %s\n", text_visible(arena, text_in(json_array_get(refusals, i), "message")));
+	if (*ended)
+		fprintf(stderr, "cmdcheck: %s\n", text_visible(arena, ended));
+	if (attempt->log)
+		fprintf(stderr, "cmdcheck: a background process keeps running, and its further output goes to %s\n", attempt->log);
 }
 
 /* Names the walls that the command met, and returns them. */
@@ -112,6 +142,8 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 	 */
 	if (sigaction(SIGPIPE, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
 		sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+	if (command->checker->options.chat && chat_enter(arena, command->checker))
+		fputs("cmdcheck: the policy has become stricter, so this chat's running commands were ended\n", stderr);
 	struct attempt attempt = attempt_run(arena, command);
 	struct session_result result = {0};
 
@@ -124,6 +156,7 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 			attempt = attempt_run(arena, command);
 		}
 	}
+	explain_background(arena, &attempt);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
 	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED

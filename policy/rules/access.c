@@ -160,7 +160,7 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 	const struct path_pattern *place = protection(roots, path, granted);
 	if (place)
 		return (struct access){ACCESS_PROTECTED, NULL, place};
-	if (granted >= 0)
+	if (granted >= 0 || path_is_within(path, roots->chat_temp))
 		return denial;
 	if (path_is_within(path, roots->workspace))
 		return rules->workspace_read_only ? outside : denial;
@@ -187,7 +187,7 @@ static struct access read_grant(const struct filesystem_rules *rules,
 {
 	const struct access denial = read_denial(rules, roots, path, GRANT_READ);
 	if (denial.outcome != ACCESS_GRANTED || path_is_within(path, roots->workspace) ||
-	    grant_depth(rules, GRANT_READ, path) >= 0)
+	    path_is_within(path, roots->chat_temp) || grant_depth(rules, GRANT_READ, path) >= 0)
 		return denial;
 	const struct path_rule *rule = covering_rule(&rules->allow_read, roots, path, CASE_EXACT);
 	if (!rule)

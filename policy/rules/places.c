@@ -100,6 +100,8 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_CONFIG, "containers/auth.json"},
 	/* the environment of commands that wait to start */
 	{ANCHOR_STATE, TICKET_STORE},
+	/* the commands that run in every chat */
+	{ANCHOR_STATE, SANDBOX_STORE},
 	/* agents' logins */
 	{ANCHOR_HOME, ".claude/.credentials.json"},
 	{ANCHOR_HOME, ".claude.json"},

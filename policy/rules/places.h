@@ -5,6 +5,7 @@
 
 /* Where commands wait to start, below the state folder. */
 #define TICKET_STORE "cmdcheck/tickets"
+#define SANDBOX_STORE "cmdcheck/sandboxes" /* see chat_places.h */
 
 struct place_list {
 	const struct path_pattern *items;

@@ -66,6 +66,7 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 	roots->temp = lstat("/tmp", &status) == 0 && S_ISDIR(status.st_mode)
 	                      ? "/tmp"
 	                      : roots_resolve(arena, "/tmp");
+	roots->chat_temp = NULL;
 	roots->config = xdg_folder(arena, "XDG_CONFIG_HOME", roots->home, ".config");
 	roots->state = xdg_folder(arena, "XDG_STATE_HOME", roots->home, ".local/state");
 	if (!workspace) {
@@ -87,6 +88,11 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 		                    workspace);
 	roots->workspace = arena_strdup(arena, real);
 	return NULL;
+}
+
+bool roots_is_temp(const struct path_roots *roots, const char *path)
+{
+	return text_equal(path, roots->temp) || (roots->chat_temp && text_equal(path, roots->chat_temp));
 }
 
 const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path)

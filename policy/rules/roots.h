@@ -10,6 +10,7 @@ struct path_roots {
 	const char *temp;   /* the shared /tmp */
 	const char *config; /* XDG_CONFIG_HOME */
 	const char *state;  /* XDG_STATE_HOME */
+	const char *chat_temp; /* TMPDIR where it lasts for a chat, else NULL; the caller sets it */
 };
 
 /*
@@ -18,6 +19,8 @@ struct path_roots {
  */
 const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
                             struct path_roots *roots);
+/* Whether it is /tmp itself, or a chat's TMPDIR. */
+bool roots_is_temp(const struct path_roots *roots, const char *path);
 /* As a person would write it: relative to the workspace or HOME where it can be. */
 const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path);
 /* A clean path with its links resolved, as far as it exists. */

@@ -23,7 +23,10 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 	PLACE(ALLOW_UNSANDBOXED) \
 	PLACE(EXCLUDED_COMMANDS) \
 	X(in, EXEC, "sandbox.exec", TYPE_BOOLEAN, LOOSENS, bool, exec, \
-	  "false: the program can start no other", .initial = true)
+	  "false: the program can start no other", .initial = true) \
+	X(in, LIFETIME, "sandbox.lifetime", TYPE_CHOICE, LOOSENS, bool, lasts_for_chat, \
+	  "chat: a chat's processes, loopback and TMPDIR last from command to command", .initial = 1, \
+	  KEY_CHOICES({"command", false}, {"chat", true}))
 
 #define SANDBOX_FILESYSTEM_KEYS(X, in) \
 	X(in, ALLOW_WRITE, "sandbox.filesystem.allowWrite", TYPE_PATHS, LOOSENS, \
@@ -117,7 +120,9 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 	  "Processes and threads at one time", .initial = DEFAULT_PROCESS_LIMIT) \
 	X(in, FILE_SIZE, "sandbox.limits.fileSize", TYPE_BYTES, LOOSENS, \
 	  uint64_t, file_size_bytes, \
-	  "The largest file that a command may write", .initial = NO_LIMIT)
+	  "The largest file that a command may write", .initial = NO_LIMIT) \
+	X(in, SERVERS, "sandbox.limits.servers", TYPE_COUNT, LOOSENS, uint64_t, servers, \
+	  "Commands that keep running, for each chat", .initial = NO_LIMIT)
 
 #define SANDBOX_KEYS(X, PLACE) \
 	SANDBOX_GENERAL_KEYS(X, PLACE, ) \

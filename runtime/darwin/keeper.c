@@ -1,5 +1,6 @@
 #include "runtime/darwin/keeper.h"
 
+#include "base/remove_tree.h"
 #include "base/file.h"
 #include "runtime/darwin/seatbelt.h"
 
@@ -160,7 +161,7 @@ void keeper_run(struct keeper_orders *orders)
 		become_command(orders);
 	if (command < 0) {
 		const int error = errno;
-		temp_remove(arena, orders->temp);
+		remove_tree(arena, orders->temp);
 		give_up(orders, "start a process", strerror(error));
 	}
 	file_write_all(orders->channel, &command, sizeof command);
@@ -172,7 +173,7 @@ void keeper_run(struct keeper_orders *orders)
 	watch_command(orders, command);
 	kill_all(orders, command);
 	waitpid(command, &status, 0);
-	temp_remove(arena, orders->temp);
+	remove_tree(arena, orders->temp);
 	file_write_all(orders->channel, &status, sizeof status);
 	_exit(0);
 }

@@ -165,3 +165,15 @@ void platform_finish(struct sandbox *sandbox)
 	close(sandbox->events);
 	sandbox->keeper = 0;
 }
+
+/* There are no chats here, so nothing outlives a command. */
+void platform_terminate(const struct sandbox *sandbox)
+{
+	platform_kill(sandbox);
+}
+
+const char *platform_hold(struct arena *arena, const char *folder)
+{
+	(void)arena, (void)folder;
+	return "--hold is for polrun's own use";
+}

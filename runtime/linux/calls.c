@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -76,15 +77,29 @@ static const struct signature {
 #endif
 };
 
-int calls_intercept(void)
+/* ports.c answers these. */
+static const unsigned network_calls[] = {SYS_bind, SYS_listen, SYS_connect};
+
+static int load(struct sock_fprog program, unsigned flags)
+{
+	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+	                    SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_NEW_LISTENER | flags,
+	                    &program);
+}
+
+int calls_intercept(unsigned heard)
 {
 	const struct sock_filter notify = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
 				 allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-	struct sock_filter code[5 * COUNT_OF(signatures) + 2], *next = code;
+	struct sock_filter code[5 * COUNT_OF(signatures) + 2 * COUNT_OF(network_calls) + 2], *next = code;
 
 	*next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
 	                                       offsetof(struct seccomp_data, nr));
-	for (const struct signature *each = signatures; each < signatures + COUNT_OF(signatures);
+	for (size_t i = 0; (heard & HEAR_NETWORK) && i < COUNT_OF(network_calls); i++) {
+		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, network_calls[i], 0, 1);
+		*next++ = notify;
+	}
+	for (const struct signature *each = signatures; (heard & HEAR_NAMES) && each < signatures + COUNT_OF(signatures);
 	     each++) {
 		const bool by_flag = each->form == FORM_OPEN && each->flags != NONE;
 		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,
@@ -101,12 +116,20 @@ int calls_intercept(void)
 		*next++ = notify;
 	}
 	*next++ = allow;
-	/* Without the last flag, which came with Linux 5.19, any signal would fail a waiting call.
+	const struct sock_fprog program = {(unsigned short)(next - code), code};
+	/*
+	 * Without this flag, which came with Linux 5.19, any signal fails a waiting call. Programs
+	 * expect that of the network, but not of mkdir().
 	 */
-	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-	                    SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_NEW_LISTENER |
-	                            FILTER_WAIT_KILLABLE,
-	                    &(struct sock_fprog){(unsigned short)(next - code), code});
+	const int listener = load(program, FILTER_WAIT_KILLABLE);
+	return listener < 0 && errno == EINVAL && !(heard & HEAR_NAMES) ? load(program, 0) : listener;
+}
+
+bool calls_can_be_intercepted(void)
+{
+	const int listener = prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 ? calls_intercept(0) : -1;
+
+	return listener >= 0 && close(listener) == 0;
 }
 
 /* From Linux 6.6. Waking another processor would take several times as long as the answer. */
@@ -115,7 +138,7 @@ void calls_prefer_same_processor(int listener)
 	ioctl(listener, LISTENER_SET_FLAGS, (unsigned long)LISTENER_SYNC_WAKE_UP);
 }
 
-/* The filter passes on no other number. */
+/* For the number of a call that makes names. */
 static const struct signature *signature_of(int number)
 {
 	size_t i = 0;
@@ -134,6 +157,7 @@ bool calls_receive(int listener, struct call *call)
 	const enum form form = signature_of(received.data.nr)->form;
 	*call = (struct call){.id = received.id,
 	                      .thread = (pid_t)received.pid,
+.inner_thread = (pid_t)received.pid,
 	                      .number = received.data.nr,
 	                      .effect = form == FORM_RENAME   ? RENAMES
 	                                : form == FORM_FOLDER ? MAKES_FOLDER
@@ -151,8 +175,18 @@ void calls_answer(int listener, const struct call *call, int error)
 		      .flags = error ? 0 : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }
 
-/* Returns how many bytes could be read. */
-static size_t read_memory(const struct call *call, int argument, void *bytes, size_t size)
+void calls_finish(int listener, const struct call *call, int error)
+{
+	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
+	      &(struct seccomp_notif_resp){.id = call->id, .error = -error});
+}
+
+bool calls_is_waiting(int listener, const struct call *call)
+{
+	return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
+}
+
+size_t calls_read_memory(const struct call *call, int argument, void *bytes, size_t size)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
 	const struct iovec remote = {(void *)(uintptr_t)call->arguments[argument], size};
@@ -166,8 +200,8 @@ static bool read_path(const struct call *call, int argument, char path[PATH_MAX]
 {
 	enum { USUAL_LENGTH = 256 };
 
-	return memchr(path, '\0', read_memory(call, argument, path, USUAL_LENGTH)) ||
-	       memchr(path, '\0', read_memory(call, argument, path, PATH_MAX));
+	return memchr(path, '\0', calls_read_memory(call, argument, path, USUAL_LENGTH)) ||
+	       memchr(path, '\0', calls_read_memory(call, argument, path, PATH_MAX));
 }
 
 static bool read_socket_path(const struct call *call, char path[PATH_MAX])
@@ -175,7 +209,7 @@ static bool read_socket_path(const struct call *call, char path[PATH_MAX])
 	struct sockaddr_un address = {0};
 	const size_t size = (uint32_t)call->arguments[2];
 
-	read_memory(call, 1, &address, size < sizeof address ? size : sizeof address);
+	calls_read_memory(call, 1, &address, size < sizeof address ? size : sizeof address);
 	snprintf(path, PATH_MAX, "%.*s", (int)sizeof address.sun_path, address.sun_path);
 	return address.sun_family == AF_UNIX;
 }
@@ -187,12 +221,12 @@ static const char *reach(struct arena *arena, const struct call *call, int argum
 	const int folder = argument == NONE ? AT_FDCWD : (int)call->arguments[argument];
 
 	if (text_starts_with(path, "/proc/self/"))
-		return arena_printf(arena, "/proc/%d%s", call->thread, path + strlen("/proc/self"));
+		return arena_printf(arena, "/proc/%d%s", call->inner_thread, path + strlen("/proc/self"));
 	if (*path == '/')
 		return arena_strdup(arena, path);
 	return folder == AT_FDCWD
-	               ? arena_printf(arena, "/proc/%d/cwd/%s", call->thread, path)
-	               : arena_printf(arena, "/proc/%d/fd/%d/%s", call->thread, folder, path);
+	               ? arena_printf(arena, "/proc/%d/cwd/%s", call->inner_thread, path)
+	               : arena_printf(arena, "/proc/%d/fd/%d/%s", call->inner_thread, folder, path);
 }
 
 static void trim_slashes(char *path)
@@ -267,7 +301,7 @@ const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
 	char path[PATH_MAX];
 
 	if (form == FORM_OPEN_HOW &&
-	    !(read_memory(call, signature->flags, &flags, sizeof flags) && (flags & O_CREAT)))
+	    !(calls_read_memory(call, signature->flags, &flags, sizeof flags) && (flags & O_CREAT)))
 		return NULL;
 	if (!(form == FORM_BIND ? read_socket_path(call, path)
 	                        : read_path(call, signature->to.path, path)))
@@ -302,7 +336,7 @@ static bool has_run_own_code(struct arena *arena, struct open_call *open_call)
 {
 	struct buffer text = {.arena = arena};
 
-	read_proc(open_call->call.thread, "stat", &text);
+	read_proc(open_call->call.inner_thread, "stat", &text);
 	const char *field = strrchr(buffer_text(&text), ')');
 	for (int i = 0; field && i < USER_TIME_FIELD; i++)
 		field = strchr(field + 1, ' ');
@@ -318,7 +352,7 @@ bool calls_has_returned(struct open_call *open_call)
 {
 	struct arena scratch = {0};
 	struct buffer text = {.arena = &scratch};
-	const int error = read_proc(open_call->call.thread, "syscall", &text);
+	const int error = read_proc(open_call->call.inner_thread, "syscall", &text);
 	bool returned = error == ENOENT || error == ESRCH;
 
 	if (!error && text.length && !text_starts_with(buffer_text(&text), "running"))

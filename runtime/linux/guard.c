@@ -33,8 +33,6 @@ void guard_begin(struct guard *guard, const struct walls *walls, int listener)
 	                       .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
 	                       .changes = -1,
 	                       .started = time(NULL)};
-	if (listener >= 0)
-		calls_prefer_same_processor(listener);
 	if (walls->namespaces)
 		tick_every(guard, FIRST_TICK_MS);
 }
@@ -68,22 +66,19 @@ static void note_open(struct guard *guard, const struct call *call)
 	VECTOR_PUSH(guard->plan->arena, guard->open_calls, opened);
 }
 
-static void answer_call(struct guard *guard)
+void guard_answer(struct guard *guard, const struct call *call)
 {
 	struct arena scratch = {0};
-	struct call call;
 
-	if (!calls_receive(guard->listener, &call))
-		return;
 	begin_watch(guard);
-	const char *guarded = calls_guarded_name(guard, &scratch, &call);
+	const char *guarded = calls_guarded_name(guard, &scratch, call);
 	if (guarded)
 		watch_record(guard->plan->arena, &guard->refusals,
 		             (struct moved_name){.path = guarded, .refused = true});
 	else
-		note_open(guard, &call);
+		note_open(guard, call);
 	/* The same error as from a protected name that exists. */
-	calls_answer(guard->listener, &call, guarded ? EROFS : 0);
+	calls_answer(guard->listener, call, guarded ? EROFS : 0);
 	arena_free(&scratch);
 }
 
@@ -119,20 +114,17 @@ void guard_wait_for(const struct guard *guard, struct pollfd *waited)
 	/* While the sandbox makes many files, waking for each change would cost it time. */
 	const bool batched = guard->tick_ms == BUSY_TICK_MS;
 
-	waited[0] = (struct pollfd){guard->listener, POLLIN, 0};
-	waited[1] = (struct pollfd){guard->timer, POLLIN, 0};
-	waited[2] = (struct pollfd){batched ? -1 : guard->changes, POLLIN, 0};
+	waited[0] = (struct pollfd){guard->timer, POLLIN, 0};
+	waited[1] = (struct pollfd){batched ? -1 : guard->changes, POLLIN, 0};
 }
 
 void guard_serve(struct guard *guard, const struct pollfd *waited)
 {
 	uint64_t ticks;
 
-	if (waited[0].revents & POLLIN)
-		answer_call(guard);
-	if (waited[1].revents && read(guard->timer, &ticks, sizeof ticks) > 0)
+	if (waited[0].revents && read(guard->timer, &ticks, sizeof ticks) > 0)
 		tick(guard);
-	if (waited[2].revents)
+	if (waited[1].revents)
 		folders_read_changes(guard);
 }
 

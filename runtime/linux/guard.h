@@ -21,6 +21,7 @@ enum { MAKES_FILE = 1 << 0, MAKES_FOLDER = 1 << 1, RENAMES = 1 << 2, MAKES_ANY =
 struct call {
 	uint64_t id;
 	pid_t thread;
+	pid_t inner_thread; /* its number in the command's /proc, which differs in a chat */
 	int number;
 	unsigned effect;
 	uint64_t arguments[6];
@@ -50,19 +51,25 @@ struct guard {
 	moved_names refusals;
 };
 
-enum { GUARD_WAITS = 3 };
+enum { GUARD_WAITS = 2 };
 
 /* guard.c */
 void guard_begin(struct guard *guard, const struct walls *walls, int listener);
 /* Fills in GUARD_WAITS entries for poll(), which guard_serve() then takes. */
 void guard_wait_for(const struct guard *guard, struct pollfd *waited);
 void guard_serve(struct guard *guard, const struct pollfd *waited);
-/* The last look, once no process is left inside. */
+/* Answers a call that could make a name. */
+void guard_answer(struct guard *guard, const struct call *call);
+/* The last look before the command's status is reported. */
 void guard_end(struct guard *guard);
 
 /* calls.c */
+/* Which calls the keeper hears, as bits. With neither, the listener still shows the last exit. */
+enum { HEAR_NAMES = 1 << 0, HEAR_NETWORK = 1 << 1 };
 /* In the command's process: loads the filter. Returns its listener, or -1. */
-int calls_intercept(void);
+int calls_intercept(unsigned heard);
+/* Not under another listener. It leaves a filter in the caller that allows everything. */
+bool calls_can_be_intercepted(void);
 void calls_prefer_same_processor(int listener);
 bool calls_receive(int listener, struct call *call);
 /* The guarded name that the call would make, or NULL. */
@@ -70,6 +77,11 @@ const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
                                const struct call *call);
 /* Fails the call with `error`, or lets it go on if that is 0. */
 void calls_answer(int listener, const struct call *call, int error);
+/* Ends the call, which the keeper has made in its place. */
+void calls_finish(int listener, const struct call *call, int error);
+bool calls_is_waiting(int listener, const struct call *call);
+/* Reads from the address in an argument. Returns how many bytes could be read. */
+size_t calls_read_memory(const struct call *call, int argument, void *bytes, size_t size);
 bool calls_has_returned(struct open_call *open_call);
 
 /* folders.c. `suspects` are the effects that the sandbox may have had meanwhile. */

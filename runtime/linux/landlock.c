@@ -190,6 +190,14 @@ static bool must_guard_truncation(const struct walls *walls)
 	return exposed || launch->options.kept_descriptors.count;
 }
 
+/* A scope would keep a chat's commands from each other too, so there its namespaces do the job. */
+static uint64_t scopes_of(const struct walls *walls)
+{
+	if (!walls->chat)
+		return SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS;
+	return walls->own_network ? 0 : SCOPE_ABSTRACT_SOCKETS;
+}
+
 const char *landlock_build(const struct walls *walls, int *descriptor)
 {
 	const struct launch *launch = walls->launch;
@@ -203,7 +211,7 @@ const char *landlock_build(const struct walls *walls, int *descriptor)
 	                 (abi >= ABI_TRUNCATE && must_guard_truncation(walls) ? FS_TRUNCATE : 0u) |
 	                 (abi >= ABI_SOCKET_FILES ? FS_RESOLVE_UNIX : 0u),
 		.network = walls->limits_ports ? NET_BIND_TCP | NET_CONNECT_TCP : 0,
-		.scopes = abi >= ABI_SCOPES ? SCOPE_ABSTRACT_SOCKETS | SCOPE_SIGNALS : 0,
+		.scopes = abi >= ABI_SCOPES ? scopes_of(walls) : 0,
 	};
 	*descriptor = ruleset.descriptor = (int)syscall(
 		SYS_landlock_create_ruleset, &ruleset.handled, sizeof ruleset.handled, 0);

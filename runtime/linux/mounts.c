@@ -6,7 +6,7 @@
  * The store is mounted beneath the new /proc, where no path leads.
  */
 #include "base/file.h"
-#include "runtime/linux/walls.h"
+#include "runtime/linux/chat.h"
 #include "runtime/plan/masks.h"
 
 #include <dirent.h>
@@ -37,6 +37,7 @@ struct mounts {
 	struct walls *walls;
 	const struct plan *plan;
 	int store, proc;
+	int chat_shm; /* -1 without a chat */
 	int *copies; /* for each step; -1 if it needs none, or its place has gone */
 	int terminal;
 	int home; /* the real one, beneath its mask; or -1 */
@@ -73,7 +74,7 @@ static int copy_at(int folder, const char *name)
 	                            AT_SYMLINK_NOFOLLOW);
 }
 
-static int copy_place(const char *path)
+int mounts_copy_place(const char *path)
 {
 	const int place = mounts_open_place(path);
 
@@ -124,22 +125,37 @@ static int new_file_system(const char *type, const char *key, const char *value,
 	                                     attributes | MOUNT_ATTR_NOSUID));
 }
 
+/* Debuggers write to /proc, but root could change the kernel's settings there. */
+static int new_proc(void)
+{
+	return new_file_system("proc", NULL, NULL,
+	                       MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC |
+	                               (geteuid() == 0 ? MOUNT_ATTR_RDONLY : 0));
+}
+
 const char *mounts_begin(struct walls *walls, struct mounts **result)
 {
 	struct mounts *mounts = *result = ARENA_NEW(walls->launch->arena, struct mounts);
 
 	*mounts = (struct mounts){
-		.walls = walls, .plan = &walls->launch->plan, .terminal = -1, .home = -1};
+		.walls = walls, .plan = &walls->launch->plan, .chat_shm = -1, .terminal = -1, .home = -1};
 	/* What the host mounts later would arrive writable. */
 	if (!set_attributes(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
 		return walls_failure(walls, "change mounts", NULL);
-	/* Debuggers write to /proc, but root could change the kernel's settings there. */
-	mounts->proc = new_file_system("proc", NULL, NULL,
-	                               MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC |
-	                                       (geteuid() == 0 ? MOUNT_ATTR_RDONLY : 0));
+	if (walls->chat) {
+		static const char *const shared[] = {"/proc", PRIVATE_SHM};
+		int copies[COUNT_OF(shared)];
+		const char *problem = chat_copy_mounts(walls, shared, COUNT_OF(shared), copies);
+		if (problem)
+			return problem;
+		mounts->proc = copies[0];
+		mounts->chat_shm = copies[1];
+	} else {
+		mounts->proc = new_proc();
+	}
 	walls->has_own_proc = mounts->proc >= 0;
 	if (!walls->has_own_proc)
-		mounts->proc = read_only(copy_place("/proc"));
+		mounts->proc = read_only(mounts_copy_place("/proc"));
 	mounts->store = new_file_system("tmpfs", "mode", "755", MOUNT_ATTR_NODEV);
 	return mounts->proc < 0 || mounts->store < 0 ? walls_failure(walls, "mount", NULL) : NULL;
 }
@@ -230,7 +246,7 @@ static const char *take_copies(struct mounts *mounts, bool writable)
 			continue;
 		if (is_home_entry(mounts, step))
 			continue;
-		int copy = link ? mounts_open_place(step->path) : copy_place(step->path);
+		int copy = link ? mounts_open_place(step->path) : mounts_copy_place(step->path);
 		if (!writable && !link && mounts->plan->root == VIEW_WRITABLE)
 			copy = read_only(copy);
 		if (copy < 0 && !is_gone())
@@ -274,10 +290,13 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 	const bool has_inner =
 		step + 1 < steps->items + steps->count && path_is_within(step[1].path, step->path);
 
+	/* Only the store can have places made in it, to mount others on. */
+	if (mounts->chat_shm >= 0 && text_equal(step->path, PRIVATE_SHM) && !has_inner)
+		return mounts->chat_shm;
 	if (step->view == VIEW_PRIVATE)
 		return private_tree(mounts, step->path);
 	if (step->view == VIEW_READ_ONLY)
-		return read_only(copy_place(step->path));
+		return read_only(mounts_copy_place(step->path));
 	if (step->stand_in && step->kind == PLACE_FILE)
 		return store_stand_in(mounts, step)
 		               ? read_only(copy_at(mounts->store, step->path + 1))
@@ -333,7 +352,7 @@ static int copy_terminal(void)
 
 	for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
 		if (ttyname_r(descriptor, name, sizeof name) == 0)
-			return copy_place(name);
+			return mounts_copy_place(name);
 	return -1;
 }
 
@@ -393,7 +412,7 @@ static const char *lay_ground(struct mounts *mounts)
 	 * cross.
 	 */
 	VECTOR_EACH(pin, plan->pins)
-		if (!attach(copy_place(*pin), *pin) && !is_gone())
+		if (!attach(mounts_copy_place(*pin), *pin) && !is_gone())
 			return walls_failure(mounts->walls, "hold in place", *pin);
 	if (attach_keeping(mounts->store, "/proc") != 0 ||
 	    !store_add(mounts, "/" EMPTY_FOLDER, PLACE_FOLDER, NULL) ||
@@ -418,7 +437,7 @@ const char *mounts_follow_plan(struct mounts *mounts)
 			                     plan->steps.items[i].path);
 	if (mounts->home >= 0)
 		close(mounts->home);
-	if (mkdirat(mounts->store, &PRIVATE_TEMP[1], 0700) != 0 ||
+	if ((!plan->roots->chat_temp && mkdirat(mounts->store, &PRIVATE_TEMP[1], 0700) != 0) ||
 	    (!plan->rules.disabled && !furnish_dev(mounts)))
 		return walls_failure(mounts->walls, "fill /dev", NULL);
 	if (mounts->walls->launch->bundle.rules.network.mode != NETWORK_OFF)

@@ -1,6 +1,6 @@
 /* The supervisor's side: which walls this kernel can give, and the keeper's start and end. */
 #include "base/file.h"
-#include "runtime/linux/walls.h"
+#include "runtime/linux/chat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -224,7 +224,7 @@ static const char *start_keeper(struct walls *walls, struct sandbox *sandbox)
 	const gid_t group = getegid();
 	int channel[2];
 
-	if (walls->namespaces)
+	if (walls->namespaces && !walls->chat)
 		flags |= CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC;
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) != 0 ||
 	    setsockopt(channel[0], SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) != 0)
@@ -243,7 +243,8 @@ static const char *start_keeper(struct walls *walls, struct sandbox *sandbox)
 		return await_start(walls, sandbox);
 	}
 	close(channel[0]);
-	do_without_namespaces(walls, sandbox, error);
+	if (!walls->chat)
+		do_without_namespaces(walls, sandbox, error);
 	errno = error;
 	return walls_failure(walls, flags & CLONE_NEWUSER ? "make them" : "start a process", NULL);
 }
@@ -251,16 +252,18 @@ static const char *start_keeper(struct walls *walls, struct sandbox *sandbox)
 static const char *attempt(struct walls *walls, struct sandbox *sandbox)
 {
 	struct launch *launch = walls->launch;
-	const bool on_disk = !walls->namespaces;
+	const char *lasting = launch->roots.chat_temp;
+	const bool on_disk = !walls->namespaces && !lasting;
 
 	choose(walls, sandbox);
 	if (sandbox->missing && !launch->bundle.rules.allow_degraded)
 		return sandbox->cause;
 	walls->temp = on_disk ? mkdtemp(arena_printf(launch->arena, "%s/polrun.XXXXXX",
 	                                             launch->roots.temp))
-	                      : PRIVATE_TEMP;
+	                      : lasting ? lasting : PRIVATE_TEMP;
 	if (!walls->temp)
 		return walls_failure(walls, "make a folder in", launch->roots.temp);
+	launch->shares_network = walls->chat && walls->own_network;
 	const char *problem = launch_connect(launch, walls->temp, walls->own_network);
 	if (!problem)
 		problem = start_keeper(walls, sandbox);
@@ -302,6 +305,10 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 
 	if (!launch->bundle.filters[ARCH_NATIVE][FILTER_MAIN].count)
 		return "the bundle holds no syscall filter for this machine; run polc build here";
+	/* Only Landlock keeps one command of a chat out of another's memory and files. */
+	const char *no_chat = !launch->options.chat ? NULL
+	                      : walls.landlock      ? chat_find(launch, &walls.chat)
+	                                            : "this kernel has no Landlock";
 	const char *problem = attempt(&walls, sandbox);
 	if (!walls.namespaces) {
 		platform_finish(sandbox);
@@ -316,6 +323,8 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 		                                        "%s, and there is no Landlock either",
 		                                        sandbox->cause);
 	}
+	sandbox->in_chat = walls.chat;
+	sandbox->no_chat = no_chat;
 	describe(&walls, sandbox);
 	return problem;
 }
@@ -341,6 +350,10 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 		return (struct event){.kind = EVENT_REFUSAL,
 		                      .name = {path, new_path, notice.status, notice.refused}};
 	}
+	if (notice.kind == NOTICE_OTHERS_ENDED || notice.kind == NOTICE_OTHERS_GO_ON)
+		return (struct event){.kind = EVENT_ENDED,
+		                      .status = notice.status,
+		                      .others = notice.kind == NOTICE_OTHERS_ENDED ? OTHERS_ENDED : OTHERS_GO_ON};
 	if (notice.kind != NOTICE_STATUS)
 		return (struct event){.kind = EVENT_FAILED,
 		                      .problem = arena_strdup(launch->arena, notice.text)};
@@ -351,6 +364,11 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 void platform_kill(const struct sandbox *sandbox)
 {
 	shutdown(sandbox->events, SHUT_WR);
+}
+
+void platform_terminate(const struct sandbox *sandbox)
+{
+	send(sandbox->events, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 void platform_finish(struct sandbox *sandbox)

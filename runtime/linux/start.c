@@ -24,7 +24,8 @@ struct start {
 	struct filter filters[FILTER_KIND_COUNT];
 	uint64_t exec_key[2], other_processes;
 	int handover[2]; /* for the listener; -1 if none is wanted */
-	volatile bool has_listener;
+	unsigned heard;
+	volatile bool has_listener, hears_names;
 	const char *volatile failed;
 	volatile int error;
 };
@@ -44,11 +45,14 @@ static void prepare_start(struct start *start)
 			launch->arena, start->filters[FILTER_NO_EXEC], start->exec_key);
 	}
 	/* The keeper reads a call's paths through /proc, and protects new names with mounts. */
-	if (walls->has_own_proc && !launch->plan.read_only && !socket_pair(start->handover))
+	start->heard = (walls->has_own_proc && !launch->plan.read_only ? HEAR_NAMES : 0u) |
+	               (walls->chat && walls->own_network ? HEAR_NETWORK : 0u);
+	if ((start->heard || walls->chat) && !socket_pair(start->handover))
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "make a socket pair", NULL));
 	/* The limit counts the keeper too, or without a namespace all of the user's processes. */
 	start->other_processes = !walls->namespaces && sysinfo(&machine) == 0 ? machine.procs : 1;
+	start->other_processes += walls->chat != NULL; /* and the holder */
 }
 
 static bool load_filter(struct filter filter)
@@ -80,13 +84,15 @@ static const char *confine(struct start *start)
 		return "give up privileges";
 	if (walls->landlock && syscall(SYS_landlock_restrict_self, walls->ruleset, 0) != 0)
 		return "enter the Landlock ruleset";
-	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps.
-	 */
-	const int listener = start->handover[1] < 0 ? -1 : calls_intercept();
+	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps. */
+	int listener = start->heard & HEAR_NAMES ? calls_intercept(start->heard) : -1;
+	start->hears_names = listener >= 0;
+	if (walls->chat && listener < 0 && (listener = calls_intercept(start->heard & HEAR_NETWORK)) < 0)
+		return "load a seccomp listener, which a chat's sandbox needs";
 	start->has_listener = listener >= 0;
 	if (listener >= 0 && !wire_send(start->handover[1], WIRE_END, 0, NULL, listener))
 		return "reach the keeper";
-	if (!notice_send(walls, NOTICE_STARTED, start->has_listener, ""))
+	if (!notice_send(walls, NOTICE_STARTED, start->hears_names, ""))
 		return "reach the supervisor";
 	/* The main filter goes last: a policy's rules may forbid loading another. */
 	for (int kind = FILTER_KIND_COUNT - 1; kind >= 0; kind--)
@@ -114,7 +120,7 @@ static _Noreturn void become_command(struct start *start)
 	command_execute(launch, execute, start->exec_key);
 }
 
-pid_t start_command(const struct walls *walls, int *listener)
+pid_t start_command(struct walls *walls, int *listener)
 {
 	struct start start = {.walls = walls, .handover = {-1, -1}};
 	struct wire_record handed = {.descriptor = -1};
@@ -135,6 +141,7 @@ pid_t start_command(const struct walls *walls, int *listener)
 	if (start.has_listener && !wire_receive(start.handover[0], &handed))
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "take the listener", NULL));
+	walls->guards_names = start.hears_names;
 	*listener = handed.descriptor;
 	return command;
 }

@@ -1,6 +1,6 @@
 /*
  * Building the walls, in two steps. The user, network, PID and IPC namespaces say nothing about one
- * command, so several could share them. The mounts and the Landlock ruleset are one command's own.
+ * command, so a chat's commands share them. The mounts and the Landlock ruleset are one command's own.
  */
 #include "runtime/linux/walls.h"
 
@@ -17,7 +17,7 @@ static bool write_setting(const char *path, const char *text)
 }
 
 /* The command is the same user inside; every other user looks like nobody. */
-static bool map_user(struct arena *arena, uid_t user, gid_t group)
+bool walls_map_user(struct arena *arena, uid_t user, gid_t group)
 {
 	return write_setting("/proc/self/uid_map", arena_printf(arena, "%u %u 1", user, user)) &&
 	       write_setting("/proc/self/setgroups", "deny") &&
@@ -26,7 +26,7 @@ static bool map_user(struct arena *arena, uid_t user, gid_t group)
 
 void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group)
 {
-	if (!map_user(walls->launch->arena, user, group))
+	if (!walls_map_user(walls->launch->arena, user, group))
 		notice_give_up_if(walls, NOTICE_NO_NAMESPACES,
 		                  walls_failure(walls, "map the user", NULL));
 	if (walls->own_network && unshare(CLONE_NEWNET) != 0)
@@ -39,7 +39,7 @@ static void build_mounts(struct walls *walls)
 	const struct launch *launch = walls->launch;
 	struct mounts *mounts;
 
-	notice_give_up_if(walls, NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
+	notice_give_up_if(walls, walls->chat ? NOTICE_FAILED : NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
 	if ((walls->cover_store = cover_make_store()) < 0)
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "prepare the masks", NULL));

@@ -33,6 +33,7 @@ enum {
 /* How this launch is held, on this kernel. */
 struct walls {
 	struct launch *launch;
+	struct chat *chat; /* NULL unless the command joins one; see chat.h */
 	int landlock; /* its ABI; 0 if there is none */
 	bool namespaces, own_network;
 	bool limits_ports; /* Landlock stands in for a network namespace */
@@ -40,6 +41,7 @@ struct walls {
 	const char *temp;
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
+	bool guards_names; /* set by start_command(): the listener hears the calls that make names */
 	int cover_store;   /* set by walls_build(), if there are namespaces */
 	int ruleset;       /* set by walls_build(), if there is Landlock */
 };
@@ -53,9 +55,12 @@ enum notice_kind {
 	NOTICE_TRIED_TO_CONNECT, /* just before the status of a failed command */
 	NOTICE_REFUSAL,          /* of a protected name, just before the status */
 	NOTICE_STATUS,
+	/* These two carry the status too. After the second, a NOTICE_STATUS is still to come. */
+	NOTICE_OTHERS_ENDED,
+	NOTICE_OTHERS_GO_ON,
 };
 
-/* From the keeper to the supervisor. Nothing goes the other way but the end of the stream. */
+/* From the keeper to the supervisor. The other way go only a byte and the end of the stream. */
 struct notice {
 	enum notice_kind kind;
 	int status; /* as from waitpid(); of a refusal, why the name is still there */
@@ -74,8 +79,9 @@ _Noreturn void keeper_run(struct walls *walls, uid_t user, gid_t group);
 void walls_set_up_namespaces(const struct walls *walls, uid_t user, gid_t group);
 /* One command's walls. With namespaces, the caller has a mount namespace of its own. */
 void walls_build(struct walls *walls);
-/* `listener` gets the calls that make names, or is -1. */
-pid_t start_command(const struct walls *walls, int *listener);
+bool walls_map_user(struct arena *arena, uid_t user, gid_t group);
+/* `listener` gets the calls that the keeper hears, or is -1. A chat's command always has one. */
+pid_t start_command(struct walls *walls, int *listener);
 
 /* notice.c */
 bool notice_send(const struct walls *walls, enum notice_kind kind, int status, const char *text);
@@ -92,6 +98,8 @@ const char *mounts_begin(struct walls *walls, struct mounts **result);
 const char *mounts_follow_plan(struct mounts *mounts);
 /* An O_PATH descriptor, or -1. A link that has appeared on the way since the plan is an error. */
 int mounts_open_place(const char *path);
+/* A detached copy of the mounts at and below a place, or -1. */
+int mounts_copy_place(const char *path);
 
 /* cover.c */
 /* Before /proc is covered. Returns the descriptor, or -1. */

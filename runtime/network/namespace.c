@@ -17,6 +17,13 @@ void port_set_add(struct port_set *set, uint16_t port)
 		set->ports[set->count++] = port;
 }
 
+void port_set_remove(struct port_set *set, uint16_t port)
+{
+	for (size_t i = 0; i < set->count; i++)
+		if (set->ports[i] == port)
+			set->ports[i] = set->ports[--set->count];
+}
+
 #ifdef __linux__
 
 #include <net/if.h>

@@ -6,7 +6,7 @@
 
 #include "runtime/network/wire.h"
 
-enum { WATCH_INTERVAL_MS = 100 };
+enum { PORT_WATCH_MS = 100 };
 
 struct port_set {
 	size_t count;
@@ -16,6 +16,7 @@ struct port_set {
 
 bool port_set_has(const struct port_set *set, uint16_t port);
 void port_set_add(struct port_set *set, uint16_t port);
+void port_set_remove(struct port_set *set, uint16_t port);
 
 /* Inside a new namespace: brings loopback up and returns the handle, or -1. */
 int namespace_open(void);

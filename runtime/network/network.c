@@ -13,6 +13,7 @@
 enum {
 	INNER_PROXY_PORT = 61080, /* above the ephemeral range, and no tool's default */
 	STOP_TIMEOUT_MS = 1000,
+	CATCH_UP_LIMIT = 1000,
 };
 
 static bool needs_proxy(const struct network_options *options)
@@ -39,7 +40,10 @@ static const char *listen_on_host(struct network *network, enum wire_kind kind, 
 	if (descriptor < 0)
 		return arena_printf(network->arena, "can't listen on 127.0.0.1:%u: %s", *port,
 		                    strerror(errno));
-	VECTOR_PUSH(network->arena, network->listeners, (struct listener){kind, *port, descriptor});
+	if (network->options.shared)
+		VECTOR_PUSH(network->arena, network->entrances, (struct listener){kind, *port, descriptor});
+	else
+		VECTOR_PUSH(network->arena, network->listeners, (struct listener){kind, *port, descriptor});
 	return NULL;
 }
 
@@ -129,7 +133,13 @@ const char *network_enter(struct network *network)
 		return NULL;
 	if (!hand_over(network, WIRE_NAMESPACE, 0, namespace_open()))
 		return arena_printf(network->arena, "can't bring loopback up: %s", strerror(errno));
-	for (size_t i = 0; i < network->own_ports.count; i++) {
+	/* The keeper must not wait long for a supervisor that has been stopped. */
+	if (network->options.shared) {
+		const struct timeval patience = {.tv_sec = 1};
+		setsockopt(network->handover[1], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+		setsockopt(network->handover[1], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+	}
+	for (size_t i = 0; !network->options.shared && i < network->own_ports.count; i++) {
 		uint16_t port = network->own_ports.ports[i];
 		enum wire_kind kind = port == network->proxy_port ? WIRE_PROXY : WIRE_HOST_PORT;
 
@@ -150,10 +160,16 @@ static void receive_socket(struct network *network)
 {
 	struct wire_record record;
 
-	if (!wire_receive(network->handover[0], &record) || record.kind == WIRE_END) {
+	if (!wire_receive(network->handover[0], &record)) {
+		descriptor_close(&network->handover[0]);
+	} else if (network->keeper_is_ready) {
+		shared_serve_keeper(network, &record);
+	} else if (record.kind == WIRE_END && network->options.shared) {
+		network->keeper_is_ready = true;
+	} else if (record.kind == WIRE_END) {
 		descriptor_close(&network->handover[0]);
 		if (network->namespace >= 0 && network->options.rules->allow_local_binding)
-			network->next_look = monotonic_ms() + WATCH_INTERVAL_MS;
+			network->next_look = monotonic_ms() + PORT_WATCH_MS;
 	} else if (record.kind == WIRE_NAMESPACE) {
 		network->namespace = record.descriptor;
 	} else {
@@ -192,10 +208,11 @@ void network_note_attempt(struct network *network)
 	event_record(network->arena, &event, &network->report);
 }
 
-static void start_proxy(struct network *network)
+void network_use_proxy(struct network *network)
 {
 	int error = network_start_proxy(network);
 
+	network->proxy_was_started = true;
 	if (error)
 		record_failure(network, "didn't start", strerror(error));
 	release_sockets(network);
@@ -226,7 +243,7 @@ static bool has_port_to_publish(struct network *network)
 		network->next_look = 0;
 		return false;
 	}
-	network->next_look = monotonic_ms() + WATCH_INTERVAL_MS;
+	network->next_look = monotonic_ms() + PORT_WATCH_MS;
 	return found.count > 0;
 }
 
@@ -235,23 +252,40 @@ static void wait_for(struct network *network, int descriptor)
 	VECTOR_PUSH(network->arena, network->waiting, (struct pollfd){descriptor, POLLIN, 0});
 }
 
+/* Serves one of our descriptors, since serving one may close another. */
+static void serve(struct network *network, int descriptor)
+{
+	if (descriptor == network->handover[0]) {
+		receive_socket(network);
+	} else if (descriptor == network->control) {
+		receive_event(network);
+	} else if (!network->options.shared) {
+		network_use_proxy(network);
+	} else {
+		VECTOR_EACH(entrance, network->entrances)
+			if (entrance->descriptor == descriptor)
+				shared_accept(network, *entrance);
+	}
+}
+
 int network_poll(struct network *network, struct pollfd *descriptors, size_t count, int timeout_ms)
 {
-	bool called = false;
+	int called = -1;
 
 	descriptor_close(&network->handover[1]);
 	network->waiting.count = 0;
 	for (size_t i = 0; i < count; i++)
 		VECTOR_PUSH(network->arena, network->waiting, descriptors[i]);
-	if (network->handover[0] >= 0)
-		wait_for(network, network->handover[0]);
-	else if (network->control >= 0)
-		wait_for(network, network->control);
-	else
+	wait_for(network, network->handover[0]);
+	wait_for(network, network->control);
+	if (network->handover[0] < 0)
 		VECTOR_EACH(listener, network->listeners)
 			wait_for(network, listener->descriptor);
-	if (network->next_look && (timeout_ms < 0 || timeout_ms > WATCH_INTERVAL_MS))
-		timeout_ms = WATCH_INTERVAL_MS;
+	if (network->keeper_is_ready)
+		VECTOR_EACH(entrance, network->entrances)
+			wait_for(network, entrance->descriptor);
+	if (network->next_look && (timeout_ms < 0 || timeout_ms > PORT_WATCH_MS))
+		timeout_ms = PORT_WATCH_MS;
 
 	int ready = poll(network->waiting.items, (nfds_t)network->waiting.count, timeout_ms);
 
@@ -261,17 +295,30 @@ int network_poll(struct network *network, struct pollfd *descriptors, size_t cou
 		if (i < count) {
 			descriptors[i].revents = network->waiting.items[i].revents;
 		} else if (network->waiting.items[i].revents) {
-			called = true;
+			called = called < 0 ? network->waiting.items[i].fd : called;
 			ready--;
 		}
 	}
-	if (called && network->handover[0] >= 0)
-		receive_socket(network);
-	else if (called && network->control >= 0)
-		receive_event(network);
-	else if (called || has_port_to_publish(network))
-		start_proxy(network);
+	if (called >= 0)
+		serve(network, called);
+	else if (has_port_to_publish(network))
+		network_use_proxy(network);
 	return ready;
+}
+
+static bool is_readable(int descriptor)
+{
+	return poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0) > 0;
+}
+
+/* What goes on running may go on talking, so there is a limit. */
+const struct network_report *network_catch_up(struct network *network)
+{
+	for (int i = 0; i < CATCH_UP_LIMIT && is_readable(network->handover[0]); i++)
+		receive_socket(network);
+	for (int i = 0; i < CATCH_UP_LIMIT && is_readable(network->control); i++)
+		receive_event(network);
+	return &network->report;
 }
 
 const struct network_report *network_stop(struct network *network)
@@ -279,6 +326,11 @@ const struct network_report *network_stop(struct network *network)
 	int64_t deadline = monotonic_ms() + STOP_TIMEOUT_MS;
 	int status;
 
+	if (network->options.shared)
+		network_catch_up(network);
+	VECTOR_EACH(entrance, network->entrances)
+		close(entrance->descriptor);
+	network->entrances.count = 0;
 	descriptor_close(&network->handover[0]);
 	descriptor_close(&network->handover[1]);
 	descriptor_close(&network->unused_control);
@@ -287,7 +339,7 @@ const struct network_report *network_stop(struct network *network)
 		return &network->report;
 	shutdown(network->control, SHUT_WR);
 	while (network->control >= 0 && monotonic_ms() < deadline)
-		if (poll(&(struct pollfd){network->control, POLLIN, 0}, 1, WATCH_INTERVAL_MS) > 0)
+		if (poll(&(struct pollfd){network->control, POLLIN, 0}, 1, PORT_WATCH_MS) > 0)
 			receive_event(network);
 	descriptor_close(&network->control);
 	/* Its whole group: a package manager may still be answering. */

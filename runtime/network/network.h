@@ -15,6 +15,7 @@ struct network_options {
 	const struct network_rules *rules;
 	enum network_mode mode;         /* in force, after --network */
 	bool own_namespace;             /* false on macOS, under degraded walls, and for `open` */
+	bool shared; /* that namespace is a chat's; see shared.h */
 	VECTOR(uint16_t) publish;       /* --publish */
 	int question_fd, answer_fd;     /* --ask-fd; -1 if there is nobody to ask */
 	const struct path_roots *roots; /* no program in a writable place is run outside */
@@ -36,6 +37,7 @@ struct network_report {
 	VECTOR(struct network_refusal) refusals;
 	uint32_t unlisted_refusals; /* those past the list's limit */
 	VECTOR(uint16_t) published;
+	port_numbers refused_ports; /* of a chat's loopback, where nothing listened */
 };
 
 struct network;
@@ -62,6 +64,11 @@ const char *network_enter(struct network *network);
  * The proxy is a child of the caller's, which network_stop() reaps: don't wait for "any child".
  */
 int network_poll(struct network *network, struct pollfd *descriptors, size_t count, int timeout_ms);
+/* Takes in all that the keeper and the proxy have said so far. */
+const struct network_report *network_catch_up(struct network *network);
+/* In a chat: the ports that are open on the host now, and a number that changes when they do. */
+port_numbers network_open_ports(struct arena *arena, const struct network *network);
+size_t network_port_changes(const struct network *network);
 /* Notes that the command tried to reach an address without the proxy. */
 void network_note_attempt(struct network *network);
 /* Ends the proxy and all its connections. (They also end if the supervisor is killed.) */

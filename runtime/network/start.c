@@ -45,6 +45,9 @@ static int spawn(struct network *network, int control)
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, control, STDIN_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+	/* In a chat it may outlive the caller, whose pipe must then see its end. */
+	if (network->options.shared)
+		posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
 	/* A group of its own: Ctrl-C in a shell that lives on inside must not end the network. */
 	sigemptyset(&none);
 	posix_spawnattr_init(&attributes);
@@ -87,7 +90,7 @@ static bool send_descriptors(const struct network *network)
 	VECTOR_EACH(listener, network->listeners)
 		if (!wire_send(control, listener->kind, listener->port, NULL, listener->descriptor))
 			return false;
-	return wire_send(control, WIRE_NAMESPACE, options->rules->allow_local_binding, NULL,
+	return wire_send(control, WIRE_NAMESPACE, options->rules->allow_local_binding && !options->shared, NULL,
 	                 network->namespace) &&
 	       wire_send(control, WIRE_QUESTIONS, 0, NULL, options->question_fd) &&
 	       wire_send(control, WIRE_ANSWERS, 0, NULL, options->answer_fd);

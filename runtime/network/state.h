@@ -20,6 +20,9 @@ struct network {
 	int handover[2];                   /* the supervisor's end, and the child's */
 	VECTOR(struct listener) listeners; /* until the proxy takes them */
 	int namespace;                     /* the same */
+	VECTOR(struct listener) entrances; /* in a chat: the ports that are open on the host */
+	size_t port_changes;
+	bool keeper_is_ready, proxy_was_started;
 	int64_t next_look;                 /* for a port to publish; 0 if none is wanted */
 	pid_t proxy;
 	int spawn_error;
@@ -33,6 +36,11 @@ struct network {
 void network_spawn_proxy(struct network *network);
 /* Does that, and sends it the rules and the sockets. Returns 0 or an errno value. */
 int network_start_proxy(struct network *network);
+/* The same, but it records a failure, and lets go of the sockets. */
+void network_use_proxy(struct network *network);
+/* shared.c */
+void shared_serve_keeper(struct network *network, const struct wire_record *request);
+void shared_accept(struct network *network, struct listener entrance);
 /* Whether the name in NAME=value ends in _proxy, in either case. */
 bool network_is_proxy_variable(const char *variable);
 /* Whether one of the caller's proxy variables holds a user name or a password. */

@@ -133,6 +133,18 @@ int socket_listen_loopback(int family, uint16_t *port)
 	return listener;
 }
 
+bool socket_port_is_taken(uint16_t port)
+{
+	union loopback address;
+	const socklen_t length = loopback_address(AF_INET, port, &address);
+	int trial = socket_open(AF_INET);
+
+	setsockopt(trial, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+	const bool taken = bind(trial, &address.any, length) < 0 && errno == EADDRINUSE;
+	descriptor_close(&trial);
+	return taken;
+}
+
 bool socket_connect_loopback(int descriptor, int family, uint16_t port)
 {
 	union loopback address;

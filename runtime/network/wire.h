@@ -29,6 +29,15 @@ enum wire_kind {
 	WIRE_DENIED,
 	WIRE_REGISTRY,
 	WIRE_MANAGER, /* text: a program; number: its row of managers_table */
+	/*
+	 * After WIRE_END, in a chat (shared.h). The three kinds of listening sockets now carry a
+	 * connection instead. These come from the keeper, with a port as the number.
+	 */
+	WIRE_IS_TAKEN,
+	WIRE_PUBLISH,
+	WIRE_WITHDRAW,
+	WIRE_REFUSED,
+	WIRE_REACHED,
 };
 
 struct wire_record {
@@ -48,6 +57,8 @@ int socket_open(int family);
 bool socket_pair(int pair[2]);
 /* A non-blocking listener on 127.0.0.1 or ::1. Port 0 is replaced by the one that was chosen. */
 int socket_listen_loopback(int family, uint16_t *port);
+/* Whether something else keeps us from listening on this port of 127.0.0.1. */
+bool socket_port_is_taken(uint16_t port);
 bool socket_connect_loopback(int descriptor, int family, uint16_t port);
 bool socket_send_all(int descriptor, const void *bytes, size_t length);
 void descriptor_set_blocking(int descriptor, bool blocking);

@@ -84,6 +84,8 @@ static bool apply(struct proxy *proxy, const struct wire_record *record)
 			return false;
 		proxy->managers[record->number] = arena_strdup(&proxy->arena, record->text);
 		break;
+	default:
+		return false;
 	}
 	return true;
 }
@@ -123,6 +125,19 @@ static void accept_one(struct proxy *proxy, const struct entrance *entrance)
 	}
 }
 
+/* In a chat, the supervisor accepts the connections. False once it is done or gone. */
+static bool take_one(struct proxy *proxy)
+{
+	struct wire_record record;
+
+	if (!wire_receive(proxy->control, &record))
+		return false;
+	if (record.descriptor >= 0)
+		session_start(proxy, &(struct entrance){record.kind, (uint16_t)record.number, -1, false},
+		              record.descriptor);
+	return true;
+}
+
 static void accept_until_stopped(struct proxy *proxy, int capacity)
 {
 	VECTOR(struct pollfd) waiting = {0};
@@ -135,18 +150,18 @@ static void accept_until_stopped(struct proxy *proxy, int capacity)
 
 		if (watches && monotonic_ms() >= next_look) {
 			publish_refresh(proxy);
-			next_look = monotonic_ms() + WATCH_INTERVAL_MS;
+			next_look = monotonic_ms() + PORT_WATCH_MS;
 		}
 		waiting.count = 0;
-		VECTOR_PUSH(&proxy->arena, waiting, (struct pollfd){proxy->control, POLLIN, 0});
+		VECTOR_PUSH(&proxy->arena, waiting, (struct pollfd){proxy->control, full ? 0 : POLLIN, 0});
 		VECTOR_EACH(entrance, proxy->entrances)
 			VECTOR_PUSH(&proxy->arena, waiting,
 			            (struct pollfd){full ? -1 : entrance->descriptor, POLLIN, 0});
 		poll(waiting.items, (nfds_t)waiting.count,
 		     full      ? RETRY_MS
-		     : watches ? WATCH_INTERVAL_MS
+		     : watches ? PORT_WATCH_MS
 		               : -1);
-		if (waiting.items[0].revents)
+		if (waiting.items[0].revents && !take_one(proxy))
 			return;
 		for (size_t i = 1; i < waiting.count; i++)
 			if (waiting.items[i].revents)

@@ -51,6 +51,18 @@ void report_moved_names(const struct launch *launch, const struct run *run)
 		                         run->moved.count - HINT_NAMES));
 }
 
+const char *report_ended_others(const struct launch *launch, const struct run *run)
+{
+	const char *why = run->why_ended;
+
+	if (!why && run->sandbox.no_chat)
+		why = arena_printf(launch->arena, "this machine can't keep a sandbox for a chat (%s)",
+		                   run->sandbox.no_chat);
+	if (!why)
+		why = "nothing outlives its command here (sandbox.lifetime)";
+	return arena_printf(launch->arena, "a background process was ended: %s", why);
+}
+
 const char *report_problem(const struct launch *launch, const struct run *run)
 {
 	const struct sandbox *sandbox = &run->sandbox;
@@ -130,7 +142,7 @@ void report_hint(const struct launch *launch, const struct run *run)
 	if (run->outcome == OUTCOME_TIMEOUT) {
 		buffer_printf(&out,
 		              "timed out after %" PRIu64 " s (--timeout, sandbox.limits.timeout)",
-		              launch->bundle.rules.limits.timeout_seconds);
+		              options_timeout(&launch->options, &launch->bundle));
 	} else if (run->outcome == OUTCOME_EXITED) {
 		add_masked_names(launch, &out);
 	}
@@ -228,6 +240,12 @@ static void add_refusals(struct buffer *out, const struct run *run)
 		add_number(out, "count", refusal->count);
 		buffer_add_char(out, '}');
 	}
+	for (size_t i = 0; run->network && i < run->network->refused_ports.count; i++) {
+		add_raw(out, NULL, "{");
+		add_text(out, "kind", "port");
+		add_number(out, "port", run->network->refused_ports.items[i]);
+		buffer_add_char(out, '}');
+	}
 	buffer_add_char(out, ']');
 	add_number(out, "unlistedRefusals", run->network ? run->network->unlisted_refusals : 0);
 	add_raw(out, "published", "[");
@@ -266,6 +284,10 @@ const char *report_json(const struct launch *launch, const struct run *run)
 		add_number(&out, "signal", run->signal);
 	if (run->problem)
 		add_text(&out, "reason", report_problem(launch, run));
+	if (run->others)
+		add_text(&out, "background", run->others == OTHERS_ENDED ? "ended" : "running");
+	if (run->others == OTHERS_ENDED)
+		add_text(&out, "backgroundMessage", report_ended_others(launch, run));
 	add_number(&out, "durationMs", run->duration_ms);
 	add_text(&out, "workspace", launch->roots.workspace);
 	add_text(&out, "network", network_mode_text(launch->bundle.rules.network.mode));

@@ -1,6 +1,7 @@
 #include "runtime/supervise/supervisor.h"
 
 #include "runtime/network/wire.h"
+#include "runtime/supervise/background.h"
 #include "runtime/supervise/job.h"
 #include "runtime/supervise/report.h"
 
@@ -20,8 +21,9 @@ struct supervisor {
 	struct launch *launch;
 	struct run *run;
 	int signals, caller;
-	int64_t deadline, next_sweep;
-	bool timed_out, wants_terminal, asked_to_stop;
+	struct record record;
+	int64_t deadline, next_sweep, next_record;
+	bool timed_out, wants_terminal, asked_to_stop, asked_to_end;
 	int last_key; /* that reached polrun itself */
 	struct listener_process listener;
 };
@@ -128,6 +130,7 @@ static void pass_signals(struct supervisor *self)
 		const int number = caught.number;
 		if (caught.typed)
 			self->last_key = number;
+		self->asked_to_end |= number == SIGTERM || number == SIGHUP || number == SIGINT || number == SIGQUIT;
 		self->asked_to_stop |= number == SIGTSTP;
 		if (number == SIGCONT)
 			resume(self);
@@ -143,6 +146,7 @@ static void record_end(struct supervisor *self, const struct event *event)
 	struct run *run = self->run;
 	const int key = job_last_key(&self->listener);
 
+	run->others = event->others;
 	if (event->kind == EVENT_FAILED) {
 		run->problem = event->problem;
 	} else if (self->timed_out) {
@@ -161,6 +165,19 @@ static void record_end(struct supervisor *self, const struct event *event)
 	}
 }
 
+/* Lists a chat's command once it has run for a while. Returns how long to wait at most. */
+static int keep_record(struct supervisor *self, int wait_ms)
+{
+	const int64_t left = self->next_record - monotonic_ms();
+
+	if (left <= 0 || self->record.port_changes != network_port_changes(self->launch->network)) {
+		record_write(&self->record);
+		self->next_record = NEVER;
+		return wait_ms;
+	}
+	return left < wait_ms ? (int)left : wait_ms;
+}
+
 static void wait_for_end(struct supervisor *self)
 {
 	struct sandbox *sandbox = &self->run->sandbox;
@@ -171,7 +188,7 @@ static void wait_for_end(struct supervisor *self)
 		                          {self->signals, POLLIN, 0},
 		                          {self->caller, POLLIN, 0}};
 		if (network_poll(self->launch->network, waited, COUNT_OF(waited),
-		                 keep_time(self)) <= 0)
+		                 keep_record(self, keep_time(self))) <= 0)
 			continue;
 		if (waited[1].revents)
 			pass_signals(self);
@@ -185,6 +202,11 @@ static void wait_for_end(struct supervisor *self)
 		const struct event event = platform_next_event(self->launch, sandbox);
 		if (event.kind == EVENT_REFUSAL) {
 			VECTOR_PUSH(self->launch->arena, self->run->moved, event.name);
+			continue;
+		}
+		/* Whoever ends a command means all of it. */
+		if (event.others == OTHERS_GO_ON && (self->timed_out || self->asked_to_end)) {
+			platform_kill(sandbox);
 			continue;
 		}
 		if (event.kind != EVENT_STOPPED) {
@@ -208,9 +230,27 @@ static void let_go_of_streams(const struct launch *launch)
 	}
 }
 
+/* The policy's time limit holds for them too, but --timeout is only about the wait for a status. */
+static void leave_others_running(struct supervisor *self, int64_t start)
+{
+	struct launch *launch = self->launch;
+	struct run *run = self->run;
+	const uint64_t limit = launch->bundle.rules.limits.timeout_seconds;
+
+	run->network = network_catch_up(launch->network);
+	run->why_ended = background_start(launch, run, &self->record, self->signals,
+	                                  limit && limit < INT_MAX ? start + (int64_t)limit * 1000 : NEVER);
+	run->sandbox.keeper = 0;
+	if (!run->why_ended)
+		return;
+	run->others = OTHERS_ENDED;
+	if (run->exit_status == 0)
+		run->exit_status = EXIT_FAILURE;
+}
+
 void supervisor_run(struct launch *launch, struct run *run)
 {
-	const uint64_t timeout = launch->bundle.rules.limits.timeout_seconds;
+	const uint64_t timeout = options_timeout(&launch->options, &launch->bundle);
 	const int64_t start = monotonic_ms();
 	const bool runs = launch->options.action == ACTION_RUN;
 	struct supervisor self = {
@@ -221,11 +261,18 @@ void supervisor_run(struct launch *launch, struct run *run)
 		.caller = launch->options.detached ? -1 : platform_watch_process(launch->caller),
 		.deadline = timeout && timeout < INT_MAX ? start + (int64_t)timeout * 1000 : NEVER,
 		.next_sweep = NEVER,
+		.next_record = NEVER,
+		.record = {launch, time(NULL), .file = -1},
 	};
 
 	job_prepare(launch);
 	self.wants_terminal = launch->takes_terminal;
-	run->problem = platform_start(launch, &run->sandbox);
+	if (launch->options.server && launch->options.chat)
+		run->problem = record_add_server(&self.record);
+	if (!run->problem)
+		run->problem = platform_start(launch, &run->sandbox);
+	if (launch->options.chat)
+		self.next_record = start + RECORD_AFTER_MS;
 	if (!run->problem && (self.signals = job_catch_signals(launch)) < 0)
 		run->problem =
 			arena_printf(launch->arena, "can't make a pipe: %s", strerror(errno));
@@ -243,8 +290,11 @@ void supervisor_run(struct launch *launch, struct run *run)
 	VECTOR_EACH(name, run->moved)
 		if (!name->refused && run->outcome == OUTCOME_EXITED && run->exit_status == 0)
 			run->exit_status = EXIT_FAILURE;
-	if (launch->network)
+	if (run->others == OTHERS_GO_ON)
+		leave_others_running(&self, start);
+	else if (launch->network)
 		run->network = network_stop(launch->network);
+	record_remove(&self.record);
 	job_take_terminal(launch, &run->sandbox);
 	run->duration_ms = monotonic_ms() - start;
 }

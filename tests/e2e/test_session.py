@@ -25,6 +25,7 @@ class Launch(ChatTest):
     def test_a_command_starts_polrun_once(self):
         trace = self.machine.base / "trace"
         env = {"ASAN_OPTIONS": "detect_leaks=0"} if SANITIZED else {}
+        self.works("ls")  # starts the chat's holder, for which strace would wait
         for command in ("ls", "perl -e 1"):
             body = json.dumps(request("claude", command, self.project, self.project))
             through_hook = (f"line=$(cmdcheck hook claude <<<{shlex.quote(body)} | "

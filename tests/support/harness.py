@@ -52,7 +52,14 @@ class Machine:
             self.workspace.mkdir(parents=True)
             self.run("git", "init", "-q", "-b", "main", check=True)
 
+    def end_chats(self):
+        """A holder also ends when its folder is deleted, but a moment later."""
+        for about in self.home.glob(".local/state/cmdcheck/sandboxes/*/about.json"):
+            self.run("cmdcheck", "rules", "end-chat", json.loads(about.read_text())["chat"],
+                     cwd="/")
+
     def remove(self):
+        self.end_chats()
         subprocess.run(["chmod", "-Rf", "u+rwX", self.base])
         shutil.rmtree(self.base)
 

@@ -39,7 +39,7 @@ static void assert_fixture(struct bundle bundle)
 {
 	const struct filesystem_rules *files = &bundle.rules.filesystem;
 	const struct network_rules *network = &bundle.rules.network;
-	const struct resource_limits limits = {600, 4ull << 30, 300, 512, 1 << 30};
+	const struct resource_limits limits = {600, 4ull << 30, 300, 512, 1 << 30, 0};
 
 	assert_true((bundle.held & HELD_SANDBOX) && bundle.has_syscall_rules && bundle.rules.exec);
 	assert_false(bundle.rules.allow_degraded);

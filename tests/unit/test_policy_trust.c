@@ -19,7 +19,7 @@ static int make_machine(void **state)
 
 	assert_non_null(mkdtemp(base));
 	roots = (struct path_roots){path_join(&arena, base, "w"), base, "/tmp",
-	                            path_join(&arena, base, "c"), path_join(&arena, base, "s")};
+	                            path_join(&arena, base, "c"), path_join(&arena, base, "s"), NULL};
 	return 0;
 }
 

@@ -1,5 +1,6 @@
-/* Where TMPDIR can't be a mount that ends with the command, it is a folder to be removed. */
-#include "runtime/launch.h"
+#include "base/remove_tree.h"
+
+#include "base/path.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -70,7 +71,7 @@ static void remove_entry(struct removal *removal, int parent, const char *name, 
 		removal->advanced = true;
 }
 
-void temp_remove(struct arena *arena, const char *folder)
+void remove_tree(struct arena *arena, const char *folder)
 {
 	struct removal removal = {.arena = arena, .top = folder};
 
