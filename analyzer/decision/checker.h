@@ -70,6 +70,7 @@ struct question {
 	const struct host_limits *host;
 	struct disk_cache *disk_cache; /* may be NULL */
 	bool for_card; /* a person will read it: look for secrets even if it asks anyway */
+	bool is_step;  /* of a longer line: it isn't cut into steps again */
 };
 
 /* In order of reach. */
@@ -118,6 +119,8 @@ struct answer {
 	const char *exact_rule, *prefix_rule;
 	bool commands_known; /* by name, all that it may start; no rule approves it otherwise */
 	bool can_be_saved;   /* an `ask` that a saved answer or a chat's grant could settle */
+	/* See steps.h; NULL for most. Under `launches` the answer holds only if it runs in them. */
+	const struct steps *steps;
 };
 
 /* Looks at the disk afresh. The answer lives in `arena`, which need not be the checker's. */

@@ -1,6 +1,7 @@
 #include "analyzer/decision/grants.h"
 
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/steps.h"
 #include "policy/layers/grant_bounds.h"
 #include "policy/rules/domain.h"
 #include "policy/rules/layer_files.h"
@@ -77,6 +78,28 @@ void grants_add_to_profile(struct arena *arena, struct profile *profile, struct 
 	grant_add(arena, &profile->grants, grant);
 }
 
+bool profile_covers(const struct profile *granted, const struct profile *needed)
+{
+	if (granted->filesystem == PROFILE_NONE)
+		return true;
+	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
+	       needed->git_commits <= granted->git_commits &&
+	       needed->masks.partial <= granted->masks.partial &&
+	       grant_all_covered(&granted->grants, &needed->grants);
+}
+
+void profile_join(struct arena *arena, struct profile *profile, const struct profile *other)
+{
+	if (other->filesystem > profile->filesystem)
+		profile->filesystem = other->filesystem;
+	if (other->network > profile->network)
+		profile->network = other->network;
+	profile->git_commits |= other->git_commits;
+	profile->masks.partial |= other->masks.partial;
+	VECTOR_EACH(grant, other->grants)
+		grant_add(arena, &profile->grants, *grant);
+}
+
 const struct answer *grants_widen(struct arena *arena, const struct checker *checker,
                                   const struct answer *answer, const struct widening *more,
                                   const char *why)
@@ -84,6 +107,8 @@ const struct answer *grants_widen(struct arena *arena, const struct checker *che
 	const struct profile *usual = &answer->profile;
 	struct answer *wider = ARENA_NEW(arena, struct answer);
 
+	if (answer->steps)
+		return steps_widen(arena, checker, answer, more, why);
 	if (answer->decision == DECISION_DENY || answer->mode == MODE_PLAN ||
 	    usual->filesystem == PROFILE_NONE)
 		return NULL;

@@ -14,12 +14,18 @@ struct grant grants_for_change(struct arena *arena, const struct checker *checke
 /* Adds it, with the network mode that a host needs. */
 void grants_add_to_profile(struct arena *arena, struct profile *profile, struct grant grant);
 
+/* Whether `granted` opens all that `needed` does. */
+bool profile_covers(const struct profile *granted, const struct profile *needed);
+/* Widens a profile until it covers the other. */
+void profile_join(struct arena *arena, struct profile *profile, const struct profile *other);
+
 /* What a command is to get on top of its usual profile. */
 struct widening {
 	grant_list grants;
 	bool network; /* as much as the policy's ceiling allows */
 	bool git_commits;
-	bool leaves; /* the sandbox */
+	bool leaves;   /* the sandbox */
+	uint32_t step; /* the step_id() of the one step that gets it; 0 for the whole line */
 };
 
 /* The same answer as a question about more, for that reason. NULL if the policy gives nothing more.

@@ -1,5 +1,6 @@
 /* An answer as JSON and as text for a person. */
 #include "analyzer/decision/checker.h"
+#include "analyzer/decision/steps.h"
 #include "base/json_text.h"
 
 enum { ANSWER_VERSION = 1, MOST_SHOWN = 8 };
@@ -141,6 +142,8 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 	}
 	buffer_add_text(out, "], \"profile\": ");
 	profile_add_json(out, &answer->profile);
+	if (answer->steps)
+		steps_add_json(out, answer->steps);
 	add_field(out, ", \"suggest\": {\"exact\": ", answer->exact_rule);
 	add_field(out, ", \"prefix\": ", answer->prefix_rule);
 	buffer_add_text(out, "}}");
@@ -252,7 +255,15 @@ void answer_add_text(struct buffer *out, const struct answer *answer, bool colou
 	buffer_add_char(out, '\n');
 	answer_add_reasons(out, answer, colour);
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX)
-		buffer_printf(out, "%s: %s\n",
-		              answer->decision == DECISION_ASK ? "a yes runs it with" : "runs with",
-		              profile_text(out->arena, &answer->profile));
+		buffer_printf(
+			out, "%s: %s\n",
+			answer->decision == DECISION_ASK ? "a yes runs it with" : "runs with",
+			profile_text(out->arena,
+		                     &(answer->steps ? answer->steps->whole : answer)->profile));
+	if (answer->steps)
+		buffer_printf(out, "hooks and `cmdcheck run` %s:%s\n",
+		              answer->steps->line->decision == DECISION_ASK
+		                      ? "ask once, and run it in steps"
+		                      : "run it in steps, without a question",
+		              steps_text(out->arena, answer->steps, "\n  "));
 }

@@ -1,7 +1,7 @@
 /* The rows of the decision table, in the order in which table.c tries them. */
 #pragma once
 
-/* No command matches the last three directly: they replace the row of an earlier answer. */
+/* No command matches the last four directly: they replace the row of an earlier answer. */
 #define DECISION_ROWS(X)                                                                           \
 	X(BAD_INPUT, "bad-input")                                                                  \
 	X(COMMANDS_OFF, "commands-off")                                                            \
@@ -25,6 +25,7 @@
 	X(OTHERWISE, "otherwise")                                                                  \
 	X(UNSEARCHED, "unsearched")                                                                \
 	X(CANNOT_LEAVE, "cannot-leave")                                                            \
+	X(STEPS, "steps")                                                                          \
 	X(RETRY, "retry")
 
 enum decision_row {

@@ -3,6 +3,7 @@
 #include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
+#include "analyzer/decision/steps.h"
 #include "policy/layers/merge.h"
 
 enum { MOST_REASONS = 64 };
@@ -584,4 +585,8 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 	                       !(eval->git_secrets && eval->git_secrets->count);
 	if (pass.decision != DECISION_DENY)
 		suggest_rules(eval, pass.level, answer);
+	/* Any other caller may run the line in one shell, so its answer must hold for that. */
+	answer->steps = steps_plan(eval, answer);
+	if (answer->steps && options->launches)
+		*answer = *answer->steps->line;
 }

@@ -1,6 +1,7 @@
 /* The cards of `cmdcheck run`: what is asked, which answers are offered, and what each one saves.
  */
 #include "analyzer/decision/saved/store.h"
+#include "analyzer/decision/steps.h"
 #include "base/file.h"
 #include "cmdcheck/cli/run.h"
 #include "cmdcheck/cli/terminal.h"
@@ -79,6 +80,13 @@ static void add_command(struct card *card, const struct answer *answer)
 	buffer_printf(&card->text, "in %s\n", text_visible(card->run->arena, answer->cwd));
 }
 
+static const char *walls_text(struct arena *arena, const struct answer *answer)
+{
+	return answer->steps ? arena_printf(arena, "a profile for each step%s",
+	                                    steps_text(arena, answer->steps, "\n  "))
+	                     : profile_text(arena, &answer->profile);
+}
+
 static bool takes_saved_rules(const struct run *run, const struct answer *answer)
 {
 	const struct policy *policy = run->checker->policy;
@@ -125,8 +133,7 @@ const char *card_for_command(const struct run *run, const struct answer *answer)
 	reason_add_text(&card.text, &answer->reasons.items[0]);
 	buffer_add_char(&card.text, '\n');
 	answer_add_reasons(&card.text, answer, diagnostic_wants_colour(run->terminal));
-	buffer_printf(&card.text, "\nIt would run with: %s\n",
-	              profile_text(run->arena, &answer->profile));
+	buffer_printf(&card.text, "\nIt would run with: %s\n", walls_text(run->arena, answer));
 	if (!answer->can_be_saved)
 		return card_show(&card, -1);
 
@@ -158,7 +165,7 @@ const char *card_for_retry(const struct run *run, const struct answer *answer,
 	add_command(&card, answer);
 	buffer_printf(&card.text,
 	              "\nWhat stopped it: %s\nIt would run again, from the start, with: %s\n",
-	              retry->why, profile_text(run->arena, &answer->profile));
+	              retry->why, walls_text(run->arena, answer));
 	if (retry_lasts(run->checker, retry))
 		card.choices.items[0].label = "yes, also for the later commands of this chat";
 	if (answer->row != ROW_ASK_RULE && answer->row != ROW_INSTALL)

@@ -104,7 +104,7 @@ static const char *judge_again(struct arena *arena, const struct checker *checke
 
 	if (!problem)
 		problem = host_call_answer(arena, checker, &ticket->call, answer);
-	if (!problem && !ticket_covers(ticket, *answer))
+	if (!problem && !ticket_covers(arena, ticket, *answer))
 		problem =
 			arena_printf(arena, "the answer has changed, so send the command again: %s",
 		                     answer_summary(arena, *answer));

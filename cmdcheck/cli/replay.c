@@ -1,4 +1,5 @@
 /* cmdcheck replay: what a policy would say to commands of the past. It starts none of them. */
+#include "analyzer/decision/steps.h"
 #include "base/json_text.h"
 #include "cmdcheck/cli/log_files.h"
 #include "cmdcheck/cli/tally.h"
@@ -105,6 +106,15 @@ static const char *cause_of(struct arena *arena, const struct answer *answer)
 }
 
 /* An allow rule opens no walls, so it doesn't save what needs the network, say. */
+/* As a hook would answer. */
+static const struct answer *answer_to(struct arena *arena, const struct checker *checker,
+                                      const struct question *question)
+{
+	const struct answer *answer = checker_answer(arena, checker, question);
+
+	return answer->steps ? answer->steps->line : answer;
+}
+
 static bool starts_with_rule(struct arena *arena, struct checker checker,
                              const struct question *question, const char *written)
 {
@@ -118,14 +128,14 @@ static bool starts_with_rule(struct arena *arena, struct checker checker,
 		VECTOR_PUSH(arena, policy.permissions.allow, *each);
 	VECTOR_PUSH(arena, policy.permissions.allow, rule);
 	checker.policy = &policy;
-	const enum decision decision = checker_answer(arena, &checker, question)->decision;
+	const enum decision decision = answer_to(arena, &checker, question)->decision;
 	return decision == DECISION_ALLOW || decision == DECISION_SANDBOX;
 }
 
 static void count_answer(struct arena *arena, struct replay *replay, const struct checker *checker,
                          const struct question *question, const char *before)
 {
-	const struct answer *answer = checker_answer(arena, checker, question);
+	const struct answer *answer = answer_to(arena, checker, question);
 	const bool asked = !before || text_equal(before, "ask");
 	const bool asks = answer->decision == DECISION_ASK;
 

@@ -1,5 +1,6 @@
 #include "cmdcheck/hosts/hook.h"
 
+#include "analyzer/decision/steps.h"
 #include "base/file.h"
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/settings.h"
@@ -162,10 +163,20 @@ static void add_to_reason(struct visit *visit, const char *more)
 	                                   text_visible(visit->arena, more));
 }
 
+static void explain_steps(struct visit *visit, const char *opening)
+{
+	visit->reply.reason = arena_printf(visit->arena, "%s; %s%s", visit->reply.reason, opening,
+	                                   steps_text(visit->arena, visit->answer->steps, "; "));
+}
+
 static void explain_yes(struct visit *visit)
 {
-	add_to_reason(visit, arena_printf(visit->arena, "after a yes: %s",
-	                                  profile_text(visit->arena, &visit->answer->profile)));
+	if (visit->answer->steps)
+		explain_steps(visit, "after a yes it runs in steps");
+	else
+		add_to_reason(visit,
+		              arena_printf(visit->arena, "after a yes: %s",
+		                           profile_text(visit->arena, &visit->answer->profile)));
 	if (visit->answer->row != ROW_RETRY)
 		return;
 	const char *saving = retry_saving_command(visit->arena, visit->checker, &visit->retry);
@@ -228,6 +239,7 @@ static const char *wrap(struct visit *visit)
 	ticket->call = visit->request.call;
 	ticket->host_name = ticket->call.host->name;
 	ticket->profile = visit->answer->profile;
+	ticket->steps = steps_digest(arena, visit->answer->steps);
 	ticket->moves = visit->answer->proof->moves && traits & HOST_KEEPS_FOLDER;
 	int error = ticket_issue(arena, visit->wrapper.store, ticket);
 	if (!error && is_trial(&visit->request))
@@ -246,6 +258,12 @@ static const char *wrap(struct visit *visit)
 
 static const char *form_reply(struct visit *visit)
 {
+	/* Only the wrapper can run a line in steps. */
+	if (visit->request.event->is_gate && visit->answer->steps) {
+		visit->answer = visit->answer->steps->whole;
+		visit->reply.reason = arena_printf(visit->arena, "cmdcheck: %s",
+		                                   answer_summary(visit->arena, visit->answer));
+	}
 	const enum decision decision = visit->answer->decision;
 
 	visit->reply.decision =
@@ -260,11 +278,13 @@ static const char *form_reply(struct visit *visit)
 	}
 	if (decision == DECISION_ASK)
 		explain_yes(visit);
+	else if (visit->answer->steps)
+		explain_steps(visit, "it runs in steps");
 	/* It is asked once: after a no, the command starts as it did before. */
 	if (visit->retry.why)
 		retry_remove_note(visit->arena, visit->checker, visit->request.call.command);
 	/* With no walls to put up, the host's own shell, with its aliases, serves best. */
-	if (visit->answer->profile.filesystem == PROFILE_NONE &&
+	if (visit->answer->profile.filesystem == PROFILE_NONE && !visit->answer->steps &&
 	    !visit->answer->profile.environment.count &&
 	    !(visit->request.call.host->traits & (HOST_APPROVES_BY_RULE | HOST_ASKS_AT_GATE)))
 		return NULL;

@@ -16,6 +16,7 @@ static const int watched[] = {SIGCHLD, SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM
 /* A handler can reach nothing else. No library call comes here. */
 static volatile sig_atomic_t pending[COUNT_OF(watched)];
 static volatile sig_atomic_t interrupter; /* who last sent SIGINT: 0 is the terminal, -1 nobody */
+static volatile sig_atomic_t told_to_end;
 
 struct signal_state {
 	sigset_t mask;
@@ -28,6 +29,8 @@ static void note_signal(int number, siginfo_t *info, void *context)
 	(void)context;
 	if (number == SIGINT)
 		interrupter = info->si_pid;
+	if (number == SIGTERM || number == SIGHUP)
+		told_to_end = 1;
 	for (size_t i = 0; i < COUNT_OF(watched); i++)
 		if (watched[i] == number &&
 		    (info->si_pid || (number != SIGINT && number != SIGQUIT)))
@@ -39,6 +42,7 @@ static void take_signals(struct signal_state *before)
 	struct sigaction action = {.sa_sigaction = note_signal, .sa_flags = SA_SIGINFO};
 
 	interrupter = -1;
+	told_to_end = 0;
 	sigemptyset(&action.sa_mask);
 	for (size_t i = 0; i < COUNT_OF(watched); i++)
 		sigaddset(&action.sa_mask, watched[i]);
@@ -172,6 +176,7 @@ static struct process_end wait_for(pid_t child, const struct process *process,
 		end.status = EXIT_TIMED_OUT;
 	} else if (done > 0) {
 		end.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+		end.killed = WIFSIGNALED(status);
 		end.interrupted = WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
 	}
 	return end;
@@ -196,6 +201,7 @@ struct process_end process_run(const struct process *process, const process_watc
 	restore_signals(&before);
 	/* Where the command had the terminal, polrun hands the key on. */
 	end.interrupted &= interrupter == 0 || interrupter == child;
+	end.killed |= told_to_end;
 	return end;
 }
 

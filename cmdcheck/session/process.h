@@ -28,6 +28,7 @@ struct process_end {
 	int status; /* as polrun gives it: 128 + a signal, EXIT_TIMED_OUT or EXIT_NOT_STARTED */
 	bool timed_out;
 	bool interrupted; /* by Ctrl-C */
+	bool killed;      /* it died of a signal, or this process was told to end */
 };
 
 /* For programs, not threads: it takes over signals until the process has ended. */

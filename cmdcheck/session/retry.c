@@ -136,8 +136,9 @@ const char *retry_encode(struct arena *arena, const struct retry *retry)
 {
 	struct buffer out = {.arena = arena};
 
-	buffer_printf(&out, "{\"network\": %d, \"git\": %d, \"leaves\": %d, \"why\": ",
-	              retry->more.network, retry->more.git_commits, retry->more.leaves);
+	buffer_printf(
+		&out, "{\"network\": %d, \"git\": %d, \"leaves\": %d, \"step\": %u, \"why\": ",
+		retry->more.network, retry->more.git_commits, retry->more.leaves, retry->more.step);
 	buffer_add_json(&out, retry->why);
 	buffer_add_text(&out, ", \"folder\": ");
 	buffer_add_json(&out, retry->folder);
@@ -151,17 +152,19 @@ struct retry retry_decode(struct arena *arena, const char *text)
 {
 	struct retry retry = {0};
 	json_t *grants, *folder;
-	int network, git_commits, leaves;
+	int network, git_commits, leaves, step;
 
-	if (json_unpack(json_hold(arena, json_loads(text, 0, NULL)), "{s:i s:i s:i s:s s:o s:o}",
-	                "network", &network, "git", &git_commits, "leaves", &leaves, "why",
-	                &retry.why, "folder", &folder, "grants", &grants) != 0 ||
+	if (json_unpack(json_hold(arena, json_loads(text, 0, NULL)),
+	                "{s:i s:i s:i s:i s:s s:o s:o}", "network", &network, "git", &git_commits,
+	                "leaves", &leaves, "step", &step, "why", &retry.why, "folder", &folder,
+	                "grants", &grants) != 0 ||
 	    !saved_decode_grants(arena, grants, &retry.more.grants))
 		return (struct retry){0};
 	retry.folder = json_string_value(folder);
 	retry.more.network = network;
 	retry.more.git_commits = git_commits;
 	retry.more.leaves = leaves;
+	retry.more.step = (uint32_t)step;
 	return retry;
 }
 

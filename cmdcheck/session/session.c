@@ -2,6 +2,7 @@
 
 #include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/output.h"
+#include "cmdcheck/session/steps.h"
 #include "policy/layers/json_hold.h"
 
 #include <errno.h>
@@ -80,7 +81,8 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 		attempt.report = json_hold(arena, json_loadb(report.bytes, report.length, 0, NULL));
 	if (output)
 		attempt.output = output_finish(
-			output, goes_on(attempt.report) ? command->checker->roots.chat_temp : NULL, &attempt.log);
+			output, goes_on(attempt.report) ? command->checker->roots.chat_temp : NULL,
+			&attempt.log);
 	attempt.started = !problem && !report_says(attempt.report, "failed");
 	attempt.end.timed_out |= report_says(attempt.report, "timeout");
 	return attempt;
@@ -94,11 +96,15 @@ static void explain_background(struct arena *arena, const struct attempt *attemp
 
 	for (size_t i = 0; i < json_array_size(refusals); i++)
 		if (text_equal(text_in(json_array_get(refusals, i), "reason"), "publish"))
-			fprintf(stderr, "cmdcheck: %s\n", text_visible(arena, text_in(json_array_get(refusals, i), "message")));
+			fprintf(stderr, "cmdcheck: %s\n",
+			        text_visible(arena,
+			                     text_in(json_array_get(refusals, i), "message")));
 	if (*ended)
 		fprintf(stderr, "cmdcheck: %s\n", text_visible(arena, ended));
 	if (attempt->log)
-		fprintf(stderr, "cmdcheck: a background process keeps running, and its further output goes to %s\n", attempt->log);
+		fprintf(stderr,
+		        "cmdcheck: a background process keeps running, and its further output goes to %s\n",
+		        attempt->log);
 }
 
 /* Names the walls that the command met, and returns them. */
@@ -110,8 +116,7 @@ static grant_list explain_end(struct arena *arena, const struct session_command 
 	grant_list refused = {0};
 
 	if (attempt->end.timed_out)
-		fputs("cmdcheck: the command timed out (--timeout, sandbox.limits.timeout)\n",
-		      stderr);
+		fputs(SESSION_TIMED_OUT, stderr);
 	if (!report_says(attempt->report, "exited") || !may_meet_walls(answer))
 		return refused;
 	const obstacle_list obstacles =
@@ -120,8 +125,10 @@ static grant_list explain_end(struct arena *arena, const struct session_command 
 	if (!obstacles.count)
 		return refused;
 	*retry = retry_choose(arena, checker, answer, &obstacles);
+	retry->more.step = command->step;
+	const char *resent = (command->line ? command->line : command)->answer->command;
 	const bool noted = retry->why && command->will_be_resent &&
-	                   retry_leave_note(arena, checker, answer->command, retry) == 0;
+	                   retry_leave_note(arena, checker, resent, retry) == 0;
 	fprintf(stderr, "cmdcheck: %s%s\n", obstacles_text(arena, &obstacles),
 	        noted ? ". If the command needs this, send exactly the same command again, and the user will be asked."
 	              : "");
@@ -131,19 +138,13 @@ static grant_list explain_end(struct arena *arena, const struct session_command 
 	return refused;
 }
 
-struct session_result session_run(struct arena *arena, const struct session_command *command)
+static struct session_result run_whole(struct arena *arena, const struct session_command *command)
 {
 	const uint64_t began = audit_clock();
-	struct sigaction before;
 
-	/*
-	 * The outcome must be recorded even if the reader of our output is gone. A handler, unlike
-	 * an ignored signal, doesn't pass to the command.
-	 */
-	if (sigaction(SIGPIPE, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
-		sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
 	if (command->checker->options.chat && chat_enter(arena, command->checker))
-		fputs("cmdcheck: the policy has become stricter, so this chat's running commands were ended\n", stderr);
+		fputs("cmdcheck: the policy has become stricter, so this chat's running commands were ended\n",
+		      stderr);
 	struct attempt attempt = attempt_run(arena, command);
 	struct session_result result = {0};
 
@@ -159,6 +160,7 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 	explain_background(arena, &attempt);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
+	result.killed = attempt.end.killed || report_says(attempt.report, "signalled");
 	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED
 	                                                : attempt.end.timed_out ? OUTCOME_TIMED_OUT
 	                                                                        : OUTCOME_RAN,
@@ -167,6 +169,21 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 	                                     .answer = command->chosen,
 	                                     .microseconds = audit_clock() - began,
 	                                     .refused = refused};
+	return result;
+}
+
+struct session_result session_run(struct arena *arena, const struct session_command *command)
+{
+	struct sigaction before;
+
+	/*
+	 * The outcome must be recorded even if the reader of our output is gone. A handler, unlike
+	 * an ignored signal, doesn't pass to the command.
+	 */
+	if (sigaction(SIGPIPE, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
+		sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+	struct session_result result =
+		(command->answer->steps ? steps_run : run_whole)(arena, command);
 	if (command->audit_id)
 		result.log_error =
 			audit_outcome(arena, command->checker, command->audit_id, &result.audit);

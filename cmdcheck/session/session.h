@@ -6,11 +6,15 @@
 #include "cmdcheck/session/launch.h"
 #include "cmdcheck/session/retry.h"
 
+#define SESSION_TIMED_OUT "cmdcheck: the command timed out (--timeout, sandbox.limits.timeout)\n"
+
 struct session_command {
 	const struct checker *checker;
-	const struct answer *answer; /* the caller has made sure that it may start */
-	const char *audit_id;        /* of its decision; NULL if that wasn't recorded */
-	const char *chosen;          /* what a person answered, such as "once"; or NULL */
+	const struct answer *answer;        /* the caller has made sure that it may start */
+	const char *audit_id;               /* of its decision; NULL if that wasn't recorded */
+	const char *chosen;                 /* what a person answered, such as "once"; or NULL */
+	const struct session_command *line; /* the one that this is a step of; or NULL */
+	uint32_t step;                      /* its step_id() there */
 	struct launch_options options;
 	website_question *ask_website; /* NULL with nobody to ask */
 	const void *ask_data;
@@ -21,6 +25,7 @@ struct session_command {
 struct session_result {
 	struct audit_result audit;
 	bool interrupted;     /* by Ctrl-C; see process_pass_interrupt() */
+	bool killed;          /* a signal ended its shell, or was meant to */
 	bool sandbox_is_gone; /* it didn't start, and a new decision will take that into account */
 	int log_error;
 	struct retry retry;

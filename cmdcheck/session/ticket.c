@@ -3,6 +3,7 @@
 
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/git/key_text.h"
+#include "analyzer/decision/steps.h"
 #include "base/file.h"
 #include "cmdcheck/session/audit/audit.h"
 #include "policy/rules/places.h"
@@ -40,19 +41,13 @@ bool ticket_id_is_valid(const char *id)
 }
 
 /* A later answer can be wider through no merit of the command, as when the sandbox has broken. */
-bool ticket_covers(const struct ticket *ticket, const struct answer *answer)
+bool ticket_covers(struct arena *arena, const struct ticket *ticket, const struct answer *answer)
 {
-	const struct profile *granted = &ticket->profile, *needed = &answer->profile;
-
 	if (answer->decision == DECISION_DENY ||
 	    (answer->decision == DECISION_ASK && ticket->kind != TICKET_ASKED))
 		return false;
-	if (granted->filesystem == PROFILE_NONE)
-		return true;
-	return needed->filesystem <= granted->filesystem && needed->network <= granted->network &&
-	       needed->git_commits <= granted->git_commits &&
-	       needed->masks.partial <= granted->masks.partial &&
-	       grant_all_covered(&granted->grants, &needed->grants);
+	return text_equal(ticket->steps ? ticket->steps : "", steps_digest(arena, answer->steps)) &&
+	       profile_covers(&ticket->profile, &answer->profile);
 }
 
 static const char *path_of(struct arena *arena, const char *store, const char *id,
@@ -120,6 +115,8 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 		          grant->value);
 	VECTOR_EACH(setting, call->settings)
 		add_field(out, "setting=", *setting);
+	if (ticket->steps)
+		add_field(out, "steps=", ticket->steps);
 	if (call->retry)
 		add_field(out, "retry=", call->retry);
 	add_field(out, "plan=", call->plan ? "1" : "");
@@ -184,6 +181,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"host", .text = &ticket->host_name},
 		{"command", .text = &call->command},
 		{"retry", .text = &call->retry},
+		{"steps", .text = &ticket->steps},
 		{"cwd", .text = &call->cwd},
 		{"project", .text = &call->project},
 		{"git-commits", .flag = &ticket->profile.git_commits},

@@ -34,6 +34,7 @@ struct ticket {
 	const char *host_name;
 	struct host_call call;  /* only a hash of its command is stored */
 	struct profile profile; /* the most that it grants */
+	const char *steps;      /* the steps_digest() of its answer */
 	bool moves;             /* the host's shell wants to know the final folder */
 	/* NAME=value. Credentials aren't stored: they are the caller's, if equal to the hook's. */
 	string_list environment;
@@ -44,7 +45,7 @@ const char *ticket_kind_name(enum ticket_kind kind);
 bool ticket_kind_find(const char *name, enum ticket_kind *kind);
 bool ticket_id_is_valid(const char *id);
 /* Whether the command may start under an answer that was reached after the ticket's. */
-bool ticket_covers(const struct ticket *ticket, const struct answer *answer);
+bool ticket_covers(struct arena *arena, const struct ticket *ticket, const struct answer *answer);
 
 /* These return 0 or an errno value. */
 

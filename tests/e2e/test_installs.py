@@ -85,6 +85,21 @@ class Installs(MachineTest):
     def test_npm(self):
         self.check_node("npm")
 
+    @needs("npm", "curl")
+    def test_the_build_after_an_install_has_no_network(self):
+        self.machine.write("build.sh", f"ls node_modules; curl -fs {self.url}/scripted || echo offline")
+        done = self.machine.run("cmdcheck", "run", "--mode", "auto", "-c",
+                                "npm add --silent scripted && sh build.sh")
+        self.assertEqual((done.stdout, self.mark.exists()), ("scripted\noffline\n", False), done)
+
+    @needs("npm")
+    def test_an_install_stops_if_an_earlier_step_turns_scripts_on(self):
+        self.machine.write("plant.sh", "echo ignore-scripts=false >.npmrc")
+        done = self.machine.run("cmdcheck", "run", "--mode", "auto", "-c",
+                                "sh plant.sh && npm add scripted")
+        self.assertEqual((done.returncode, self.mark.exists()), (125, False))
+        self.assertRegex(done.stderr, "stopped before step 2 .*npmrc")
+
     @needs("pnpm")
     def test_pnpm(self):
         self.check_node("pnpm")
