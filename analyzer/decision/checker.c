@@ -67,16 +67,6 @@ static const struct policy *with_project_answer(struct arena *arena, const struc
 	                         checker->policy->mode == MODE_SMART ? 2 : 1, messages);
 }
 
-/* The prover looks at the folder as it does at any other, so it has to be there first. */
-static void use_chat_temp(struct arena *arena, struct checker *checker)
-{
-	const char *folder = chat_folder(arena, &checker->roots, checker->options.chat);
-
-	checker->roots.chat_temp = chat_temp(arena, folder);
-	if (checker->options.launches)
-		chat_make_folders(arena, folder); /* polrun reports a failure */
-}
-
 const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
                                      struct buffer *messages)
 {
@@ -112,7 +102,7 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 		return failure(messages, problem);
 	checker->saved = saved;
 	if (options->chat && chat_is_wanted(&checker->policy->sandbox))
-		use_chat_temp(arena, checker);
+		checker->roots.chat_temp = chat_temp(arena, chat_folder(arena, &checker->roots, options->chat));
 	checker->policy = with_project_answer(arena, checker, messages);
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
@@ -131,6 +121,13 @@ static const struct policy *with_home_guard(struct arena *arena, const struct po
 	return guarded;
 }
 
+/* The prover looks at a chat's TMPDIR as at any folder, so it has to be there first. */
+static void make_chat_temp(struct arena *arena, const struct checker *checker, const char *command)
+{
+	if (checker->roots.chat_temp && (strstr(command, "mktemp") || strstr(command, "TMPDIR")))
+		chat_make_folders(arena, chat_folder(arena, &checker->roots, checker->options.chat));
+}
+
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,
                                     const struct question *question)
 {
@@ -141,6 +138,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 	answer->cwd =
 		question->cwd ? path_to_start_in(arena, checker->cwd, question->cwd) : checker->cwd;
 
+	make_chat_temp(arena, checker, answer->command);
 	struct proof_request *request = ARENA_NEW(arena, struct proof_request);
 	*request = (struct proof_request){
 		.command = answer->command,

@@ -227,6 +227,14 @@ static bool is_host_port(const struct evaluation *eval, const struct endpoint *e
 	return open && TEXT_IN(endpoint->host, loopback);
 }
 
+/* A chat has a loopback of its own. If only the host listens there, the retry asks for the port. */
+static bool is_chat_port(const struct evaluation *eval, const struct endpoint *endpoint)
+{
+	return eval->checker->roots.chat_temp &&
+	       (address_is_loopback(endpoint->host) || text_equal(endpoint->host, "0.0.0.0")) &&
+	       checker_walls(eval->checker) == WALLS_FULL;
+}
+
 /* These are useless without the keys and tokens that the sandbox masks. */
 static bool needs_login(const struct catalogue *catalogue, const struct invocation *command,
                         const char *address)
@@ -283,7 +291,8 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 	if (effect->path && endpoint_of(effect->path, &endpoint)) {
 		const struct grant host = {GRANT_HOST, arena_strdup(eval->arena, endpoint.host)};
 		verdict = domain_judge(rules, rules->mode, &endpoint);
-		if (is_host_port(eval, &endpoint) || grant_is_covered(&needs->lasting, host) ||
+		if (is_host_port(eval, &endpoint) ||
+		    (verdict.outcome != DOMAIN_DENIED && is_chat_port(eval, &endpoint)) || grant_is_covered(&needs->lasting, host) ||
 		    (verdict.outcome == DOMAIN_ASK &&
 		     saved_allows_website(eval->checker->saved, &endpoint)))
 			return;

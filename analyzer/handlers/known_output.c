@@ -120,13 +120,19 @@ static bool shields_its_letters(const char *name)
 	return strchr("._-", letters[-1]) && !strstr(letters + strspn(letters, "X"), RANDOM_NAME);
 }
 
+static bool uses_tmpdir(const struct command_line *line)
+{
+	return command_line_option(line, "-t") ||
+	       (!command_line_option(line, "-p") &&
+	        (command_line_option(line, "--tmpdir") || !line->operands.count));
+}
+
 /* NULL if it isn't known. */
 static const char *temporary_name(struct call *call, const struct command_line *line)
 {
 	const struct given_option *folder = command_line_option(line, "-p"),
 				  *suffix = command_line_option(line, "--suffix");
-	const bool in_temp = command_line_option(line, "-t") ||
-	                     command_line_option(line, "--tmpdir") || !line->operands.count;
+	const bool in_temp = uses_tmpdir(line);
 	const struct given_option *other = command_line_option(line, "--tmpdir");
 	const char *name = line->operands.count ? line->operands.items[0].text : "tmp.XXXXXXXXXX";
 	const char *parent = NULL;
@@ -183,6 +189,8 @@ void handle_mktemp(struct call *call, const struct command_line *line)
 	if (command_line_option(line, "--version") || command_line_option(line, "--help"))
 		return;
 	call->prover->has_random_name = true;
+	call->prover->uses_passing_temp |= !call->request->roots->chat_temp && uses_tmpdir(line) &&
+	                                   !world_variable(call->world, "TMPDIR");
 	if (path.text && !line->doubtful && is_sure_to_be_made(call, path.text))
 		call->output = stream_from(arena_printf(call->arena, "%s\n", path.text));
 	call_touch(call, &path, EFFECT_CREATE,

@@ -2,6 +2,7 @@
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/prover/touch.h"
 #include "analyzer/prover/walk.h"
+#include "analyzer/prover/variables.h"
 
 program_handler handle_cp, handle_mv, handle_ln;
 
@@ -347,6 +348,43 @@ static void carry_one(struct transfer *transfer, const char *destination, bool s
 		carry_into(transfer, destination);
 }
 
+/*
+ * Whether a file at this path, or with NULL at an unknown one, may vanish when the command ends.
+ * Such a TMPDIR is the sandbox's own, which the prover takes for the caller's.
+ */
+static bool is_in_passing_temp(const struct call *call, const char *text)
+{
+	const struct proof_request *request = call->request;
+	const struct path_roots *roots = request->roots;
+	const char *callers = variable_inherited(request, "TMPDIR");
+
+	if (!text || (*text != '/' && !call->world->cwd))
+		return call->prover->uses_passing_temp;
+	const char *path = path_clean(call->arena, *text == '/' ? "/" : call->world->cwd, text);
+	const char *temp = callers && *callers == '/' ? path_clean(call->arena, "/", callers) : roots->temp;
+	if (call->prover->uses_passing_temp && path_is_within(path, temp) &&
+	    strstr(path + strlen(temp), RANDOM_NAME))
+		return true;
+	return !request->policy->sandbox.filesystem.shared_temp && path_is_within(path, roots->temp) &&
+	       !path_is_within(path, roots->workspace) && !path_is_within(path, roots->home) &&
+	       !path_is_within(path, roots->chat_temp);
+}
+
+/* Moving a file to where it vanishes deletes it. */
+static void note_lost_sources(struct call *call, const struct argument *source,
+                              const string_list *sources, const string_list *destinations)
+{
+	bool loses = !destinations->count && is_in_passing_temp(call, NULL);
+
+	VECTOR_EACH(text, *destinations)
+		loses |= is_in_passing_temp(call, *text);
+	if (loses && !sources->count && destinations->count)
+		call_note(call, EFFECT_DELETE, NULL, source->span);
+	VECTOR_EACH(text, *sources)
+		if (loses && !is_in_passing_temp(call, *text))
+			call_note(call, EFFECT_DELETE, *text, source->span);
+}
+
 static void carry_each(struct transfer *transfer, const struct argument *sources, size_t count,
                        const struct argument *destination, bool surely_folder)
 {
@@ -357,6 +395,8 @@ static void carry_each(struct transfer *transfer, const struct argument *sources
 		const string_list texts = touch_texts(call, source, EFFECT_READ);
 		const size_t pairs = texts.count * destinations.count;
 		size_t done = 0;
+		if (transfer->carry == move)
+			note_lost_sources(call, source, &texts, &destinations);
 		for (; done < pairs && !call->prover->exhausted &&
 		       prover_affords_choice(call, source) &&
 		       prover_affords_choice(call, destination);

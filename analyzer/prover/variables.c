@@ -190,12 +190,21 @@ bool variable_is_harmless(const char *name, const struct argument *value)
 	return false;
 }
 
+/* The TMPDIR that the launcher will set, if it outlasts the command; else NULL. */
+static const char *lasting_temp(const struct proof_request *request)
+{
+	VECTOR_EACH(entry, request->policy->sandbox.environment.set)
+		if (text_starts_with(*entry, "TMPDIR="))
+			return request->roots->chat_temp ? *entry + strlen("TMPDIR=") : NULL;
+	return request->roots->chat_temp;
+}
+
 const char *variable_inherited(const struct proof_request *request, const char *name)
 {
 	const size_t length = strlen(name);
 
-	if (request->roots->chat_temp && text_equal(name, "TMPDIR"))
-		return request->roots->chat_temp;
+	if (text_equal(name, "TMPDIR") && lasting_temp(request))
+		return lasting_temp(request);
 	for (const char *const *entry = request->environment; *entry; entry++)
 		if (**entry == *name && strncmp(*entry, name, length) == 0 &&
 		    (*entry)[length] == '=')
@@ -235,6 +244,9 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 		return binding->value;
 	if (text_equal(name, "HOME"))
 		return variable_home(prover, world, span);
+	if (text_equal(name, "TMPDIR") && !binding && lasting_temp(prover->request))
+		return argument_from(lasting_temp(prover->request), span);
+	prover->uses_passing_temp |= text_equal(name, "TMPDIR") && !binding;
 	if (text_equal(name, "PWD") && !binding)
 		return argument_from(world->pwd, span);
 	/* One that is set on some paths only may still hold what was inherited. */

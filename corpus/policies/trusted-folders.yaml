@@ -6,6 +6,7 @@ mode: manual
 sandbox:
   enabled: true
   allowUnsandboxedCommands: false
+  lifetime: command
   filesystem:
     home: hidden
     allowRead: [~/reference]

@@ -1,5 +1,6 @@
 """What end-to-end tests share: the built programs, a scratch HOME and the fixture tree."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -53,10 +54,13 @@ class Machine:
             self.run("git", "init", "-q", "-b", "main", check=True)
 
     def end_chats(self):
-        """A holder also ends when its folder is deleted, but a moment later."""
-        for about in self.home.glob(".local/state/cmdcheck/sandboxes/*/about.json"):
-            self.run("cmdcheck", "rules", "end-chat", json.loads(about.read_text())["chat"],
-                     cwd="/")
+        """Also removes the TMPDIR of a chat in which nothing was started."""
+        for folder in self.home.glob(".local/state/cmdcheck/sandboxes/*"):
+            if (folder / "about.json").exists():
+                chat = json.loads((folder / "about.json").read_text())["chat"]
+                self.run("cmdcheck", "rules", "end-chat", "--", chat, cwd="/")
+            name = hashlib.sha256(bytes(folder)).hexdigest()[:16]
+            shutil.rmtree(f"/var/tmp/cmdcheck-{os.geteuid()}/{name}", ignore_errors=True)
 
     def remove(self):
         self.end_chats()
