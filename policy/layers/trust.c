@@ -74,7 +74,7 @@ const char *trust_read(struct arena *arena, const struct path_roots *roots,
 const char *trust_grant(struct arena *arena, const struct path_roots *roots, enum trust_level level,
                         const struct buffer *policy)
 {
-	const char *file = layer_trust_file(arena, roots);
+	const char *file = layer_own_trust_file(arena, roots);
 
 	if (!file)
 		return no_workspace;

@@ -1,6 +1,7 @@
 #include "policy/rules/layer_files.h"
 
 #include "base/sha256.h"
+#include "policy/rules/git_layout.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -83,28 +84,46 @@ const char *layer_project_file(struct arena *arena, const struct path_roots *roo
 }
 
 static const char *project_state(struct arena *arena, const struct path_roots *roots,
-                                 const char *name)
+                                 const char *project, const char *name)
 {
-	if (!roots->workspace)
-		return NULL;
-	const char *key = digest_hex(arena, sha256(roots->workspace, strlen(roots->workspace)));
+	const char *key = digest_hex(arena, sha256(project, strlen(project)));
+
 	return path_join(arena, roots->state,
 	                 arena_printf(arena, "cmdcheck/projects/%.32s/%s", key, name));
 }
 
+/* A linked worktree that has no such file of its own goes by its repository's. */
+static const char *shared_state(struct arena *arena, const struct path_roots *roots,
+                                const char *name)
+{
+	if (!roots->workspace)
+		return NULL;
+	const char *own = project_state(arena, roots, roots->workspace, name);
+	const char *main_tree = git_layout_main_tree(arena, roots->workspace);
+	return main_tree == roots->workspace || layer_file_exists(own)
+	               ? own
+	               : project_state(arena, roots, main_tree, name);
+}
+
+const char *layer_own_trust_file(struct arena *arena, const struct path_roots *roots)
+{
+	return roots->workspace ? project_state(arena, roots, roots->workspace, "trust.json")
+	                        : NULL;
+}
+
 const char *layer_trust_file(struct arena *arena, const struct path_roots *roots)
 {
-	return project_state(arena, roots, "trust.json");
+	return shared_state(arena, roots, "trust.json");
 }
 
 const char *layer_answers_file(struct arena *arena, const struct path_roots *roots)
 {
-	return project_state(arena, roots, "answers.json");
+	return shared_state(arena, roots, "answers.json");
 }
 
 const char *layer_current_bundle(struct arena *arena, const struct path_roots *roots)
 {
 	if (roots->workspace && layer_file_exists(layer_trust_file(arena, roots)))
-		return project_state(arena, roots, "current.bundle");
+		return project_state(arena, roots, roots->workspace, "current.bundle");
 	return path_join(arena, roots->state, "cmdcheck/current.bundle");
 }

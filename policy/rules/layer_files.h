@@ -24,6 +24,8 @@ const char *layer_user_file(struct arena *arena, const struct path_roots *roots)
 /* These three are NULL without a workspace. The last two lie outside it, in protected state. */
 const char *layer_project_file(struct arena *arena, const struct path_roots *roots);
 const char *layer_trust_file(struct arena *arena, const struct path_roots *roots);
+/* Where this very workspace is trusted, even if it is a linked worktree. */
+const char *layer_own_trust_file(struct arena *arena, const struct path_roots *roots);
 const char *layer_answers_file(struct arena *arena, const struct path_roots *roots);
 
 /* A trusted workspace has a bundle of its own; all others share one. */

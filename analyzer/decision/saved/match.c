@@ -2,6 +2,7 @@
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/grants.h"
 #include "analyzer/decision/saved/store.h"
+#include "policy/rules/git_layout.h"
 
 typedef VECTOR(const struct saved_answer *) answer_references;
 
@@ -89,6 +90,20 @@ static bool spells_out_its_secrets(struct evaluation *eval)
 	return true;
 }
 
+/* The same folder, in this or in another worktree of the repository. */
+static bool is_same_place(struct evaluation *eval, const char *folder)
+{
+	const char *here = eval->checker->roots.workspace;
+
+	if (text_equal(folder, eval->cwd))
+		return true;
+	const char *there = *folder == '/' ? git_layout_around(eval->arena, folder).top : NULL;
+	return there && path_is_within(folder, there) && path_is_within(eval->cwd, here) &&
+	       text_equal(folder + strlen(there), eval->cwd + strlen(here)) &&
+	       text_equal(git_layout_main_tree(eval->arena, there),
+	                  git_layout_main_tree(eval->arena, here));
+}
+
 static const struct saved_answer *exact_answer(struct evaluation *eval, struct profile *profile)
 {
 	const struct question *question = eval->question;
@@ -97,7 +112,7 @@ static const struct saved_answer *exact_answer(struct evaluation *eval, struct p
 		*profile = answer->profile;
 		if (answer->kind == SAVED_EXACT && strlen(answer->text) == question->length &&
 		    memcmp(answer->text, question->command, question->length) == 0 &&
-		    text_equal(answer->folder, eval->cwd) &&
+		    is_same_place(eval, answer->folder) &&
 		    (profile->filesystem == PROFILE_NONE ? !rules_program_is_shadowed(eval)
 		                                         : spells_out_its_secrets(eval)) &&
 		    still_serves(eval, profile))
