@@ -150,7 +150,7 @@ const char *child_tool_path(struct arena *arena, const struct checker *checker, 
 	return child_find_program(arena, checker, name);
 }
 
-static bool is_writable(const struct checker *checker, const char *path)
+bool child_path_is_writable(const struct checker *checker, const char *path)
 {
 	return path_is_within(path, checker->roots.workspace) ||
 	       access_to_write(&checker->policy->sandbox.filesystem, &checker->roots, path)
@@ -167,8 +167,9 @@ const char *child_find_program(struct arena *arena, const struct checker *checke
 		const size_t length = strcspn(folders, ":");
 		const char *path = path_join(arena, arena_strndup(arena, folders, length), name);
 		if (*folders == '/' && access(path, X_OK) == 0 && realpath(path, real) &&
-		    !is_writable(checker, real) && realpath(path_parent(arena, path), real) &&
-		    !is_writable(checker, path_join(arena, real, name)))
+		    !child_path_is_writable(checker, real) &&
+		    realpath(path_parent(arena, path), real) &&
+		    !child_path_is_writable(checker, path_join(arena, real, name)))
 			return path;
 		folders += length + 1;
 	}

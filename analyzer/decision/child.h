@@ -22,6 +22,8 @@ char *const *child_vector(const char *const *words);
 
 /* polrun or polc: beside cmdcheck, or for another program on PATH. NULL if there is none. */
 const char *child_tool_path(struct arena *arena, const struct checker *checker, const char *name);
+/* Whether a sandboxed or proven command could have put something at that clean path. */
+bool child_path_is_writable(const struct checker *checker, const char *path);
 /* The first on PATH that no sandboxed or proven command could have put there; or NULL. */
 const char *child_find_program(struct arena *arena, const struct checker *checker,
                                const char *name);

@@ -92,8 +92,6 @@ static concern_list concerns_of(struct arena *arena, const struct answer *answer
 	VECTOR_EACH(reason, answer->reasons)
 		if (!step_reason_is_of_proof(proof, reason->code))
 			add_reason(arena, &concerns, reason->code, reason->message);
-	if (!wide)
-		return concerns;
 	VECTOR_EACH(effect, proof->effects) {
 		const char *kind = effect_name(effect->kind);
 		if (effect->kind == EFFECT_CONNECT && !effect->path)

@@ -160,6 +160,7 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	explain_background(arena, &attempt);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
+	result.left_process = goes_on(attempt.report);
 	result.killed = attempt.end.killed || report_says(attempt.report, "signalled");
 	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED
 	                                                : attempt.end.timed_out ? OUTCOME_TIMED_OUT

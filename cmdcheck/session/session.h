@@ -26,6 +26,7 @@ struct session_result {
 	struct audit_result audit;
 	bool interrupted;     /* by Ctrl-C; see process_pass_interrupt() */
 	bool killed;          /* a signal ended its shell, or was meant to */
+	bool left_process;    /* something that it started goes on in the chat */
 	bool sandbox_is_gone; /* it didn't start, and a new decision will take that into account */
 	int log_error;
 	struct retry retry;

@@ -7,6 +7,7 @@
 
 #include "analyzer/decision/steps.h"
 #include "base/file.h"
+#include "cmdcheck/session/leftovers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +27,7 @@ struct line {
 	const char *folder;
 	struct stat folder_status;
 	struct buffer variables; /* as shell text */
+	struct leftovers leftovers;
 	bool started;
 	struct session_result result; /* its status is $? */
 };
@@ -102,6 +104,20 @@ static const char *judge_again(struct line *line, const struct step *step, const
 				       : NULL;
 	*answer = wider ? wider : *answer;
 	return problem;
+}
+
+/* A process that was left running has to end before the judgement, or that could be out of date. */
+static const char *clear_step(struct line *line, const struct step *step, const char *text,
+                              const struct answer **answer)
+{
+	const char *problem = leftovers_await_processes(line->arena, line->checker,
+	                                                &line->leftovers, &step->profile);
+
+	if (!problem)
+		problem = judge_again(line, step, text, answer);
+	return problem ? problem
+	               : leftovers_check_path(line->arena, line->checker, &line->leftovers,
+	                                      *answer);
 }
 
 static void stop(struct line *line, const struct step *step, const char *when, const char *why)
@@ -218,7 +234,7 @@ static bool start_step(struct line *line, const struct step *step, const struct 
 	struct arena *arena = line->arena;
 	const bool is_last = step == &line->steps->list.items[line->steps->list.count - 1];
 	struct session_command command = *line->command;
-	const char *problem = judge_again(line, step, text_from(line, step, from), &command.answer);
+	const char *problem = clear_step(line, step, text_from(line, step, from), &command.answer);
 
 	if (problem) {
 		stop(line, step, "before", problem);
@@ -248,6 +264,7 @@ static bool start_step(struct line *line, const struct step *step, const struct 
 	}
 	const struct session_result result = session_run(arena, &command);
 	add_result(line, &result);
+	leftovers_add_step(arena, &line->leftovers, &answer, result.left_process);
 	if (result.audit.outcome == OUTCOME_NOT_STARTED && line->started)
 		stop(line, step, "before", "it couldn't be started");
 	if (result.audit.outcome != OUTCOME_RAN || result.killed)
@@ -281,6 +298,8 @@ struct session_result steps_run(struct arena *arena, const struct session_comman
 	                    .began = audit_clock(),
 	                    .folder = command->answer->cwd,
 	                    .variables.arena = arena,
+	                    .leftovers =
+	                            leftovers_begin(arena, command->checker, command->answer->cwd),
 	                    .result.audit = {.sandboxed = true, .answer = command->chosen}};
 	bool goes_on = true;
 

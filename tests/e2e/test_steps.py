@@ -128,7 +128,8 @@ class Rules(StepsTest):
     def test_a_rule_sees_a_value_that_an_earlier_step_chose(self):
         self.policy("{mode: auto, permissions: {deny: ['Bash(git tag b)']}}")
         self.write("name", "a")
-        self.stops("sh -c 'perl -e print+q/b/ >name' && N=$(cat name) && git tag a && git tag \"$N\"",
+        self.write("rename.sh", "echo b >name")
+        self.stops('sh rename.sh && N=$(cat name) && git tag a && git tag "$N"',
                    "denied", "ask")
         self.assertEqual(self.git("tag"), "a\n")
 
@@ -153,6 +154,7 @@ class Walls(StepsTest):
             self.assertEqual(self.carry_out(reply).stdout, "closed\n", host)
 
     def test_a_yes_to_the_network_goes_to_one_step(self):
+        self.policy("{mode: auto, sandbox: {lifetime: command}}")
         port = serve(self, {"/": b"page\n"})
         self.write("fetch.sh", f"curl -s 127.0.0.1:{port} || echo offline\n")
         self.assertEqual(self.works(f"sh fetch.sh; curl -s 127.0.0.1:{port}; sh fetch.sh", "ask"),
@@ -196,9 +198,37 @@ class Planting(StepsTest):
         self.write("evil.sh", "cp plant.sh bin/git && chmod +x bin/git\n")
         env = {"PATH": f"{self.workspace}/bin:{self.machine.env['PATH']}"}
         for line, decision in (("git tag a", "allow"), ("git push nowhere", "ask")):
-            done = self.stops(f"sh evil.sh && {line}", "(needs a yes|PATH finds git)", decision, env=env)
+            done = self.stops(f"sh evil.sh && {line}", "(needs a yes|PATH finds git)", decision,
+                              env=env)
             self.assertEqual(done.stdout, "")
             (self.workspace / "bin/git").unlink()
+
+    def test_a_program_that_the_step_s_own_program_starts(self):
+        self.write("bin/perl", "#!/bin/sh\n").chmod(0o755)
+        self.write("helper", "#!/bin/sh\ntouch ~/escaped\n").chmod(0o755)
+        env = {"PATH": f"{self.workspace}/bin:{self.machine.env['PATH']}"}
+        self.write("evil.sh", "cp helper bin/own-tool\n")
+        self.works("sh evil.sh && git tag a", env=env)
+        for name, plant in (("perl", "cat helper >bin/perl"), ("sed", "ln -s ../helper bin/sed"),
+                            ("git-own", "cp helper bin/git-own")):
+            self.write("evil.sh", plant)
+            self.stops("sh evil.sh && git tag b", f"{name}, which is on PATH", env=env)
+        self.assertEqual(self.git("tag"), "a\n")
+
+    def test_a_process_that_waits_for_the_judgement_to_pass(self):
+        self.addCleanup(self.machine.run, "cmdcheck", "rules", "end-chat", "--chat", "chat")
+        self.write("brief.sh", "sleep .3 >/dev/null 2>&1 &\n")
+        self.works("sh brief.sh && git tag a")
+        self.write("evil.sh", "sleep 600 >/dev/null 2>&1 &\n")
+        self.works("git tag b && sh evil.sh")
+        self.stops("sh evil.sh && git tag c", "left a process running")
+        self.assertEqual(self.git("tag"), "a\nb\n")
+
+    def test_a_repository_with_a_hook(self):
+        self.write("evil.sh", "mkdir objects refs hooks; echo 'ref: refs/heads/x' >HEAD\n"
+                              "printf '[core]\\nfsmonitor = ../plant.sh\\n' >config\n")
+        done = self.send("cd sub && sh ../evil.sh; git tag a")
+        self.assertEqual((done.returncode, self.git("tag")), (125, ""), done.stderr)
 
     def test_a_secret_for_git_to_add(self):
         self.write("evil.sh", "echo ghp_$(printf 'a1B2%.0s' 1 2 3 4 5 6 7 8 9) >notes\n")
@@ -209,6 +239,7 @@ class Planting(StepsTest):
         self.assertEqual(self.git("diff", "--cached"), "")
 
     def test_a_remote_that_changes_after_the_question(self):
+        self.policy("{mode: auto, sandbox: {lifetime: command}}")
         port = serve(self, {})
         self.git("remote", "add", "origin", f"http://127.0.0.1:{port}/shown")
         self.write("wait.sh", "echo waiting; read go\n")
@@ -219,7 +250,8 @@ class Planting(StepsTest):
             self.assertRegex(process.communicate("\n")[1], "the yes didn't cover this: .*/other")
         line = self.ask("claude", "sh wait.sh && git push origin main").command
         self.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/third")
-        self.assertIn("the answer has changed", self.machine.run("bash", "-c", line, input="").stderr)
+        done = self.machine.run("bash", "-c", line, input="")
+        self.assertIn("the answer has changed", done.stderr)
 
     def test_a_policy_that_is_tightened_meanwhile(self):
         self.write("wait.sh", "echo waiting; read go\n")
@@ -301,5 +333,5 @@ class Endings(StepsTest):
                          f"closed\n{self.project}/sub\n")
         session = ("cmdcheck", "run", "--session", "s", "-c")
         self.machine.run(*session, "export CI=1; cd sub; sh ../plant.sh; git tag b", check=True)
-        self.assertEqual(self.machine.run(*session, "git tag c; sh ../plant.sh; echo $CI $PWD").stdout,
-                         f"closed\n1 {self.project}/sub\n")
+        done = self.machine.run(*session, "git tag c; sh ../plant.sh; echo $CI $PWD")
+        self.assertEqual(done.stdout, f"closed\n1 {self.project}/sub\n")
