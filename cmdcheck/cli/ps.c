@@ -1,4 +1,5 @@
 /* cmdcheck ps and cmdcheck stop: the commands that keep running in chats. */
+#include "base/file.h"
 #include "base/json_text.h"
 #include "cmdcheck/cli/cli.h"
 #include "cmdcheck/session/chat.h"
@@ -24,12 +25,22 @@ static const char stop_help[] =
 	"  cmdcheck stop 4242\n"
 	"  cmdcheck stop --all\n";
 
+/* The list is hidden there, and would look empty. */
+static bool is_inside_sandbox(struct arena *arena)
+{
+	struct buffer first = {.arena = arena};
+
+	return file_read("/proc/1/comm", 64, &first) == 0 && text_equal(buffer_text(&first), "polrun\n");
+}
+
 /* `workspace` is NULL for all of them. */
 static chat_commands find(struct arena *arena, const struct checker *checker, const char *workspace)
 {
 	chat_commands all = {0}, found = {0};
 	const int error = chat_list(arena, &checker->roots, checker->options.chat, &all);
 
+	if (is_inside_sandbox(arena))
+		cli_fail(EXIT_FAILURE, "the list of chats is hidden inside the sandbox: use ps and kill");
 	if (error)
 		cli_fail(EXIT_BAD_INPUT, "can't read the list of chats: %s", strerror(error));
 	VECTOR_EACH(command, all)

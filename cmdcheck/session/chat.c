@@ -245,3 +245,37 @@ bool chat_enter(struct arena *arena, const struct checker *checker)
 		write_about(arena, checker, path, hash);
 	return commands.count;
 }
+
+/* These read /proc/PID/fd, which Landlock closes between one command and another. */
+static bool looks_for_owners(const struct invocation *call)
+{
+	static const char *const always[] = {"lsof", "fuser"}, *const with_p[] = {"ss", "netstat"};
+
+	if (!call->name || !TEXT_IN(call->name, with_p))
+		return call->name && TEXT_IN(call->name, always);
+	VECTOR_EACH(word, call->arguments)
+		if (word->text && *word->text == '-' && strchr(word->text, 'p'))
+			return true;
+	return false;
+}
+
+const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
+                            const struct answer *answer)
+{
+	struct buffer out = {.arena = arena};
+	chat_commands commands = {0};
+	const char *program = NULL;
+
+	VECTOR_EACH(each, answer->proof->invocations)
+		program = looks_for_owners(*each) ? (*each)->name : program;
+	if (program && checker->roots.chat_temp)
+		add_commands(arena, chat_folder(arena, &checker->roots, checker->options.chat), &commands);
+	if (!commands.count)
+		return NULL;
+	buffer_printf(&out, "in the sandbox, %s can't see the ports and files of an earlier command's processes, "
+	              "so find those with ps or pgrep", program);
+	VECTOR_EACH(command, commands)
+		VECTOR_EACH(port, command->ports)
+			buffer_printf(&out, "; port %u belongs to `%.200s`", *port, command->command);
+	return text_visible(arena, buffer_text(&out));
+}

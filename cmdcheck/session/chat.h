@@ -34,3 +34,7 @@ int chat_list(struct arena *arena, const struct path_roots *roots, const char *i
               chat_commands *commands);
 /* Sends SIGTERM, and later SIGKILL. Returns whether all of them have ended. */
 bool chat_stop(const chat_commands *commands);
+
+/* After a command that asks which process holds a port or a file: why it can't know. Or NULL. */
+const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
+                            const struct answer *answer);

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "policy/rules/chat_places.h"
-#include "runtime/network/wire.h"
+#include "runtime/network/namespace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,6 +73,32 @@ static bool throw_lifeline(struct chat *chat)
 	return thrown;
 }
 
+static bool is_chats_socket(int diag, const struct step *mark)
+{
+	int file = mark->kind == PLACE_SOCKET && mark->view == VIEW_EMPTY ? mounts_open_place(mark->path) : -1;
+	const bool found = file >= 0 && listeners_socket_at(diag, file);
+
+	descriptor_close(&file);
+	return found;
+}
+
+/* Before Landlock's ABI 9, the plan masks each socket that it finds, and can't tell whose it is. */
+static void unmask_chats_sockets(struct plan *plan)
+{
+	int diag = namespace_open();
+	size_t kept = 0;
+
+	VECTOR_EACH(mark, plan->marks)
+		if (!is_chats_socket(diag, mark))
+			plan->marks.items[kept++] = *mark;
+	descriptor_close(&diag);
+	if (kept == plan->marks.count)
+		return;
+	plan->marks.count = kept;
+	plan->steps.count = plan->pins.count = plan->absent_names.count = 0;
+	plan_finish(plan);
+}
+
 /* The mounts start as a copy of the caller's, not the holder's, which may be a day old. */
 const char *chat_join(const struct walls *walls)
 {
@@ -89,6 +115,8 @@ const char *chat_join(const struct walls *walls)
 	    (chat->mounts = openat(chat->host_proc, "self/ns/mnt", O_RDONLY | O_CLOEXEC)) < 0 ||
 	    !throw_lifeline(chat))
 		return failure(launch, "join the chat's sandbox");
+	if (walls->own_network && walls->landlock < ABI_SOCKET_FILES)
+		unmask_chats_sockets(&walls->launch->plan);
 	return NULL;
 }
 

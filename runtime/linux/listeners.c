@@ -101,16 +101,17 @@ int listeners_watch_closing(void)
 		BPF_STMT(BPF_RET | BPF_K, NLMSG_HDRLEN),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
-	const struct sockaddr_nl groups = {.nl_family = AF_NETLINK,
-	                                   .nl_groups = 1 << (SKNLGRP_INET_TCP_DESTROY - 1) |
-	                                                1 << (SKNLGRP_INET6_TCP_DESTROY - 1)};
+	const int groups[] = {SKNLGRP_INET_TCP_DESTROY, SKNLGRP_INET6_TCP_DESTROY};
 	int watch = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 	struct port_set found;
 
+	/* Joining succeeds even without tcp_diag, so a query has to show that it is there. */
 	if (!namespace_listeners(watch, &(struct port_set){0}, &found) ||
 	    setsockopt(watch, SOL_SOCKET, SO_ATTACH_FILTER,
-	               &(struct sock_fprog){COUNT_OF(code), code}, sizeof(struct sock_fprog)) != 0 ||
-	    bind(watch, (const void *)&groups, sizeof groups) != 0)
+	               &(struct sock_fprog){COUNT_OF(code), code}, sizeof(struct sock_fprog)) != 0)
 		descriptor_close(&watch);
+	for (size_t i = 0; i < COUNT_OF(groups); i++)
+		if (setsockopt(watch, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &groups[i], sizeof *groups) != 0)
+			descriptor_close(&watch);
 	return watch;
 }

@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -192,6 +193,10 @@ int proxy_serve(struct proxy *proxy, int control)
 {
 	int capacity = raise_descriptor_limit();
 
+#ifdef __linux__
+	/* In a chat it may outlive polrun's caller, whose pipes must then see their end. */
+	syscall(SYS_close_range, STDERR_FILENO + 1, ~0u, 0);
+#endif
 	proxy->control = control;
 	pthread_mutex_init(&proxy->control_lock, NULL);
 	/* Out of the project, whose own settings must not choose the registries. */
