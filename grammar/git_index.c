@@ -9,7 +9,9 @@
 enum {
 	HEADER_SIZE = 12,
 	EXTENSION_HEADER_SIZE = 8,
+	MTIME_OFFSET = 8,
 	MODE_OFFSET = 24,
+	SIZE_OFFSET = 36,
 	STATUS_SIZE = 40,
 	FLAG_EXTENDED = 0x4000,
 	FLAG_NAME_LENGTH = 0x0fff,
@@ -83,6 +85,8 @@ const struct git_index_entry *git_index_next(struct git_index *index)
 		.kind = (enum git_entry_kind)(index->bytes[start + MODE_OFFSET + 2] >> 4),
 		.hash = (const char *)index->bytes + start + STATUS_SIZE,
 		.hash_kind = git_index_hash(index),
+		.size = big_endian(index->bytes + start + SIZE_OFFSET, 4),
+		.mtime_seconds = big_endian(index->bytes + start + MTIME_OFFSET, 4),
 	};
 	at += added;
 	index->next = index->version == 4 ? at + 1 : start + ((at - start + 8) & ~(size_t)7);

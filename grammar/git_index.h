@@ -18,6 +18,7 @@ struct git_index_entry {
 	enum git_entry_kind kind;
 	const char *hash; /* the bytes of its object's name */
 	enum git_hash hash_kind;
+	uint32_t size, mtime_seconds; /* of the file, when git last found it unchanged */
 };
 
 struct git_index;

@@ -21,6 +21,8 @@ static const char help[] =
 	"  install HOST  add the hook to an agent's settings\n"
 	"  trust         trust this folder, and pin its policy\n"
 	"  rules         list and remove saved answers\n"
+	"  changes       list what recent commands changed here\n"
+	"  undo          take a command's changes back\n"
 	"  replay        count the questions that a policy would save\n"
 	"  log           show the audit log\n"
 	"  doctor        show the layers, the sandbox and the hooks\n"

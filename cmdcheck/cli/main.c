@@ -23,6 +23,8 @@ static const struct subcommand {
 	{"hook", cli_hook_main},
 	{"exec", cli_exec_main},
 	{"install", cli_install_main},
+	{"changes", cli_changes_main},
+	{"undo", cli_undo_main},
 	{"log", cli_log_main},
 	{"replay", cli_replay_main},
 	{"doctor", cli_doctor_main},

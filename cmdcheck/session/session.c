@@ -3,6 +3,7 @@
 #include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/output.h"
 #include "cmdcheck/session/steps.h"
+#include "cmdcheck/session/undo/undo.h"
 #include "policy/layers/json_hold.h"
 
 #include <errno.h>
@@ -173,6 +174,23 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	return result;
 }
 
+/* A line gets one record for undo, however many steps it has. */
+static struct session_result run_recorded(struct arena *arena, struct session_command command)
+{
+	struct undo_watch *watch = NULL;
+
+	/* No spare room, so that a push copies the caller's list. */
+	command.options.polrun_flags.capacity = command.options.polrun_flags.count;
+	if (!command.line && !undo_before(arena, command.checker, command.answer,
+	                                  &command.options.polrun_flags, &watch))
+		return (struct session_result){
+			.audit = {.outcome = OUTCOME_NOT_STARTED, .status = EXIT_NOT_STARTED}};
+	const struct session_result result =
+		(command.answer->steps ? steps_run : run_whole)(arena, &command);
+	undo_after(watch);
+	return result;
+}
+
 struct session_result session_run(struct arena *arena, const struct session_command *command)
 {
 	struct sigaction before;
@@ -183,8 +201,7 @@ struct session_result session_run(struct arena *arena, const struct session_comm
 	 */
 	if (sigaction(SIGPIPE, NULL, &before) == 0 && before.sa_handler == SIG_DFL)
 		sigaction(SIGPIPE, &(struct sigaction){.sa_handler = do_nothing}, NULL);
-	struct session_result result =
-		(command->answer->steps ? steps_run : run_whole)(arena, command);
+	struct session_result result = run_recorded(arena, *command);
 	if (command->audit_id)
 		result.log_error =
 			audit_outcome(arena, command->checker, command->audit_id, &result.audit);

@@ -43,6 +43,9 @@ const struct key policy_keys[KEY_COUNT] = {
 	[KEY_REQUIRE_TRUST] = {"commands.requireTrust", TYPE_BOOLEAN, TIGHTENS,
 		FIELD(commands.require_trust),
 		.summary = "Commands are denied in a folder that isn't trusted"},
+	[KEY_DELETES] = {"commands.deletes", TYPE_CHOICE, LOOSENS, FIELD(commands.deletes_undoable),
+		"undoable: in auto, a deletion inside the workspace that undo covers starts unasked",
+		KEY_CHOICES({"ask", false}, {"undoable", true})},
 
 	[KEY_APPROVE] = {"proofs.approve", TYPE_CHOICE, LOOSENS, FIELD(proofs.approve),
 		"The most that a proof approves; by default read-only in plan, none in manual, confined in auto and full",
@@ -80,6 +83,13 @@ const struct key policy_keys[KEY_COUNT] = {
 #undef X
 	[KEY_SYSCALLS] = {"sandbox.syscalls", TYPE_SYSCALLS, NEITHER, FIELD(syscalls),
 		.summary = "A default action and rules for system calls, on top of the built-in ones"},
+
+	[KEY_UNDO_ENABLED] = {"undo.enabled", TYPE_BOOLEAN, TIGHTENS, FIELD(undo.enabled),
+		"Record what commands change in the workspace, for cmdcheck undo", true, .flags = FORCED},
+	[KEY_UNDO_KEEP] = {"undo.keep", TYPE_SECONDS, NEITHER, FIELD(undo.keep_seconds),
+		"How long a record is kept", 7 * 24 * 3600, .flags = FORCED},
+	[KEY_UNDO_MAX_SIZE] = {"undo.maxSize", TYPE_BYTES, NEITHER, FIELD(undo.max_size),
+		"The most that one workspace's records may take on the disk", 1 << 30, .flags = FORCED},
 
 	[KEY_AUDIT_PATH] = {"audit.path", TYPE_FILE, NEITHER, FIELD(audit.path),
 		"The audit log's file; if unset, in the user's state folder",

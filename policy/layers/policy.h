@@ -59,6 +59,7 @@ struct policy {
 	enum mode managed_mode;
 	struct {
 		bool enabled, automatic, package_installs, offline, require_trust;
+		bool deletes_undoable;
 	} commands;
 	struct {
 		bool approve_is_set; /* otherwise it follows the mode */
@@ -80,6 +81,10 @@ struct policy {
 		const char *path; /* NULL: the default place */
 		bool keep_commands;
 	} audit;
+	struct {
+		bool enabled;
+		uint64_t keep_seconds, max_size;
+	} undo;
 	VECTOR(struct policy_test) tests;
 	VECTOR(struct syscall_source) syscalls;
 	struct folder_trust trust;

@@ -102,6 +102,8 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_STATE, TICKET_STORE},
 	/* the commands that run in every chat */
 	{ANCHOR_STATE, SANDBOX_STORE},
+	/* earlier contents of files */
+	{ANCHOR_STATE, UNDO_STORE},
 	/* agents' logins */
 	{ANCHOR_HOME, ".claude/.credentials.json"},
 	{ANCHOR_HOME, ".claude.json"},

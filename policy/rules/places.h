@@ -6,6 +6,8 @@
 /* Where commands wait to start, below the state folder. */
 #define TICKET_STORE "cmdcheck/tickets"
 #define SANDBOX_STORE "cmdcheck/sandboxes" /* see chat_places.h */
+/* Copies of workspaces' files, secrets among them. */
+#define UNDO_STORE "cmdcheck/undo"
 
 struct place_list {
 	const struct path_pattern *items;

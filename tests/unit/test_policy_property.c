@@ -27,6 +27,7 @@ static const struct row {
 	{"commands.packageInstalls", SINGLE, {"false", "true"}},
 	{"commands.offline", SINGLE, {"true", "false"}},
 	{"commands.requireTrust", SINGLE, {"true", "false"}},
+	{"commands.deletes", SINGLE, {"ask", "undoable"}},
 	{"proofs.approve", SINGLE, {"none", "read-only", "create", "confined"}},
 	{"proofs.syntax", SINGLE, {"simple", "full"}},
 	{"proofs.paths", SINGLE, {"relative", "resolved"}},
@@ -67,6 +68,9 @@ static const struct row {
 	{"sandbox.limits.processes", SINGLE, {"8", "64", "none"}},
 	{"sandbox.limits.servers", SINGLE, {"1", "2", "none"}},
 	{"sandbox.limits.fileSize", SINGLE, {"4096", "8192", "none"}},
+	{"undo.enabled", FORCED_SINGLE, {"true", "false"}},
+	{"undo.keep", FORCED_SINGLE, {"60", "3600"}},
+	{"undo.maxSize", FORCED_SINGLE, {"4096", "8192"}},
 	{"audit.path", FORCED_SINGLE, {"/log/a", "/log/b"}},
 	{"audit.keepCommands", FORCED_SINGLE, {"true", "false"}},
 };

@@ -1,0 +1,188 @@
+#include "cmdcheck/session/undo/undo.h"
+
+#include "analyzer/decision/evaluation.h"
+#include "analyzer/prover/value.h"
+#include "base/table.h"
+#include "cmdcheck/session/audit/redact.h"
+#include "cmdcheck/session/undo/project.h"
+#include "cmdcheck/session/undo/recording.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+enum { COMMAND_LIMIT = 2000, MOST_NAMED = 3 };
+
+struct undo_watch {
+	struct arena arena; /* its own, so that a huge tree can't exhaust the command's */
+	const struct checker *checker;
+	const struct answer *answer;
+	struct undo_recording recording;
+	int error;
+};
+
+/* A proof lists every path that may change, except that it can't know the name that mktemp picks.
+ */
+static undo_places places_of(struct arena *arena, const struct checker *checker,
+                             const struct answer *answer)
+{
+	const char *workspace = checker->roots.workspace;
+	undo_places places = {0};
+	bool whole = answer->proof->verdict == VERDICT_UNPROVEN;
+
+	VECTOR_EACH(effect, answer->proof->effects) {
+		if (!effect_changes(effect) || !effect->path)
+			continue;
+		if (path_is_within(workspace, effect->path))
+			whole |= effect->recursive;
+		else if (path_is_within(effect->path, workspace) &&
+		         strstr(effect->path, RANDOM_NAME))
+			whole = true;
+		else if (path_is_within(effect->path, workspace))
+			VECTOR_PUSH(arena, places,
+			            (struct undo_place){effect->path + strlen(workspace) + 1,
+			                                effect->recursive});
+	}
+	if (whole)
+		VECTOR_PUSH(arena, places, (struct undo_place){"", true});
+	return places;
+}
+
+static const char *command_to_keep(struct arena *arena, const struct undo_watch *watch)
+{
+	if (!watch->checker->policy->audit.keep_commands)
+		return NULL;
+	const char *text = redact_command(arena, watch->answer->command);
+	return strlen(text) > COMMAND_LIMIT ? arena_printf(arena, "%.*s...", COMMAND_LIMIT, text)
+	                                    : text;
+}
+
+static void begin(void *data)
+{
+	struct undo_watch *watch = data;
+	struct undo_recording *recording = &watch->recording;
+
+	watch->error = undo_store_open(&watch->arena, watch->checker, true, &recording->store);
+	if (watch->error || (watch->error = undo_store_lock(recording->store)))
+		return;
+	recording->record.command = command_to_keep(&watch->arena, watch);
+	recording->record.chat = watch->checker->options.chat;
+	undo_recover(recording->store);
+	watch->error = undo_recording_begin(recording);
+	if (watch->error || recording->before.error)
+		undo_prune(recording->store);
+	undo_store_unlock(recording->store);
+}
+
+/* Past a limit on the size of files, a write should fail and not kill this process. */
+static void attempt(struct undo_watch *watch, void (*work)(void *))
+{
+	struct sigaction before;
+
+	sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &before);
+	if (!arena_try(&watch->arena, work, watch))
+		watch->error = ENOMEM;
+	sigaction(SIGXFSZ, &before, NULL);
+}
+
+bool undo_before(struct arena *arena, const struct checker *checker, const struct answer *answer,
+                 string_list *polrun_flags, struct undo_watch **result)
+{
+	(void)polrun_flags;
+	*result = NULL;
+	if (answer->proof->verdict == VERDICT_READ_ONLY || !checker->policy->undo.enabled ||
+	    answer->profile.filesystem == PROFILE_READ_ONLY || !checker->roots.workspace)
+		return true;
+	const undo_places places = places_of(arena, checker, answer);
+	if (!places.count)
+		return true;
+	struct undo_watch *watch = ARENA_NEW(arena, struct undo_watch);
+	*watch = (struct undo_watch){
+		.checker = checker, .answer = answer, .recording.record.places = places};
+	attempt(watch, begin);
+	const int error = watch->error ? watch->error : watch->recording.before.error;
+	if (error)
+		fprintf(stderr, "cmdcheck: undo doesn't %scover this command: %s: %s\n",
+		        watch->error ? "" : "fully ",
+		        text_visible(arena, undo_store_path(arena, &checker->roots)),
+		        strerror(error));
+	if (watch->error)
+		arena_free(&watch->arena);
+	else
+		*result = watch;
+	return true;
+}
+
+static const char *some_of(struct arena *arena, const string_list *paths)
+{
+	struct buffer text = {.arena = arena};
+
+	for (size_t i = 0; i < paths->count && i < MOST_NAMED; i++)
+		buffer_printf(&text, "%s%s", i ? ", " : "", text_visible(arena, paths->items[i]));
+	if (paths->count > MOST_NAMED)
+		buffer_printf(&text, " and %zu more", paths->count - MOST_NAMED);
+	return buffer_text(&text);
+}
+
+static void tell(struct undo_watch *watch, const undo_changes *changes)
+{
+	struct arena *arena = &watch->arena;
+	struct undo_project project = {arena, &watch->checker->roots, {0}};
+	struct table moved = {0};
+	string_list kept = {0}, lost = {0};
+
+	VECTOR_EACH(change, *changes) {
+		const struct undo_state *after = &change->after;
+		if (after->keeping)
+			*table_slot(arena, &moved, (const char *)after->content, SHA1_SIZE) =
+				change;
+	}
+	VECTOR_EACH(change, *changes) {
+		const struct undo_state *before = &change->before;
+		if (!before->mode || before->is_output || undo_same_content(before, &change->after))
+			continue;
+		if (!before->keeping)
+			VECTOR_PUSH(arena, lost, change->path);
+		else if (S_ISREG(before->mode) && before->size &&
+		         before->keeping == KEPT_IN_STORE &&
+		         !(S_ISREG(change->after.mode) && change->after.size) &&
+		         !table_get(&moved, (const char *)before->content, SHA1_SIZE) &&
+		         !undo_project_has_blob(&project, change->path, before->content))
+			VECTOR_PUSH(arena, kept, change->path);
+	}
+	if (kept.count)
+		fprintf(stderr,
+		        "cmdcheck: this deleted or emptied work that git doesn't have (%s). "
+		        "The user can get it back with `cmdcheck undo`\n",
+		        some_of(arena, &kept));
+	if (lost.count)
+		fprintf(stderr,
+		        "cmdcheck: this changed what undo doesn't cover, as it was too large or "
+		        "couldn't be read or stored (%s)\n",
+		        some_of(arena, &lost));
+}
+
+static void end(void *data)
+{
+	struct undo_watch *watch = data;
+	struct undo_recording *recording = &watch->recording;
+
+	if ((watch->error = undo_store_lock(recording->store)))
+		return;
+	watch->error = undo_recording_end(recording);
+	undo_prune(recording->store);
+	undo_store_unlock(recording->store);
+	if (!watch->error)
+		tell(watch, &recording->record.changes);
+}
+
+void undo_after(struct undo_watch *watch)
+{
+	if (!watch)
+		return;
+	attempt(watch, end);
+	if (watch->error)
+		fprintf(stderr, "cmdcheck: the record for `cmdcheck undo` isn't finished: %s\n",
+		        strerror(watch->error));
+	arena_free(&watch->arena);
+}
