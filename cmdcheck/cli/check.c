@@ -21,6 +21,8 @@ static const char help[] =
 	"  install HOST  add the hook to an agent's settings\n"
 	"  trust         trust this folder, and pin its policy\n"
 	"  rules         list and remove saved answers\n"
+	"  ps            list the commands that keep running in chats\n"
+	"  stop          end them\n"
 	"  changes       list what recent commands changed here\n"
 	"  undo          take a command's changes back\n"
 	"  replay        count the questions that a policy would save\n"

@@ -159,6 +159,9 @@ static struct session_result run_whole(struct arena *arena, const struct session
 		}
 	}
 	explain_background(arena, &attempt);
+	const char *blind_spot = attempt.sandboxed ? chat_blind_spot(arena, command->checker, command->answer) : NULL;
+	if (blind_spot)
+		fprintf(stderr, "cmdcheck: %s\n", blind_spot);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
 	result.left_process = goes_on(attempt.report);

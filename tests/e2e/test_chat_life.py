@@ -184,6 +184,15 @@ class Listing(SandboxTest):
         self.machine.run("cmdcheck", "stop", check=True)
         wait_until(lambda: not self.sleepers())
 
+    @needs("ss")
+    def test_what_cant_be_seen_from_inside_is_said(self):
+        self.assertEqual(self.send("ss -ltnp").stderr, "")
+        self.start_server(8101)
+        self.assertEqual(self.send("ss -ltn").stderr, "")
+        self.assertRegex(self.send("ss -ltnp").stderr, "port 8101 belongs to .*http.server")
+        done = self.machine.run(*self.polrun("cmdcheck ps"))
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+
     def test_the_limit_on_servers(self):
         self.policy("mode: auto\nsandbox: {limits: {servers: 2}}")
         with ThreadPoolExecutor() as pool:
