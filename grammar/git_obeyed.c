@@ -136,6 +136,44 @@ static void add_variables(struct git_obeyed *obeyed, const char *const *environm
 	}
 }
 
+/* One word in single quotes, in which '\'' stands for a quote. NULL if there is none. */
+static const char *quoted_word(struct arena *arena, const char **text)
+{
+	struct buffer word = {.arena = arena};
+
+	for (const char *at = *text, *end; *at == '\'' && (end = strchr(at + 1, '\''));
+	     at = end + 3) {
+		buffer_add(&word, at + 1, (size_t)(end - at - 1));
+		if (end[1] != '\\' || !end[2]) {
+			*text = end + 1;
+			return buffer_text(&word);
+		}
+		buffer_add_char(&word, end[2]);
+	}
+	return NULL;
+}
+
+/* How `git -c` passes settings to what it starts: 'name=value' or 'name'='value', between blanks.
+ */
+static void add_parameters(struct git_obeyed *obeyed, const char *text)
+{
+	while (text && *(text += strspn(text, " \t\n"))) {
+		const char *name = quoted_word(obeyed->arena, &text);
+		struct git_setting setting = {0};
+		const bool split = *text == '=';
+		const size_t length = !name ? 0 : split ? strlen(name) : strcspn(name, "=");
+		if (!name || !git_config_parse_name(obeyed->arena, name, length, &setting)) {
+			obeyed->incomplete = true;
+			return;
+		}
+		text += split;
+		setting.value = split          ? quoted_word(obeyed->arena, &text)
+		                : name[length] ? name + length + 1
+		                               : NULL;
+		add_setting(obeyed, &setting, NULL, 0);
+	}
+}
+
 /* A variable may turn the usual files off here, but git in another terminal still reads them. */
 void git_obeyed_add_user(struct git_obeyed *obeyed, const char *config_home,
                          const char *const *environment)
@@ -152,4 +190,5 @@ void git_obeyed_add_user(struct git_obeyed *obeyed, const char *config_home,
 			git_obeyed_add_file(obeyed, path);
 	}
 	add_variables(obeyed, environment);
+	add_parameters(obeyed, variable(environment, "GIT_CONFIG_PARAMETERS"));
 }

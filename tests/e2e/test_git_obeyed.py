@@ -42,6 +42,12 @@ class Protected(RepositoryTest):
             "GIT_CONFIG_SYSTEM": str(self.machine.home / "other.cfg"), "GIT_CONFIG_COUNT": "1",
             "GIT_CONFIG_KEY_0": "core.hooksPath", "GIT_CONFIG_VALUE_0": "b"})
 
+    def test_settings_that_an_outer_git_passed_on(self):
+        for text in ("'core.hooksPath=a'", "'user.name'='O'\\''Neil' 'a.b'= 'core.hookspath'='a'"):
+            env = {"GIT_CONFIG_PARAMETERS": text}
+            self.assertEqual(self.machine.run("git", "config", "core.hooksPath", env=env).stdout, "a\n")
+            self.assert_protected("mkdir a", env=env)
+
     def configure_everywhere(self):
         """Returns the files that git now obeys, in the workspace."""
         self.nested("inner")
@@ -67,6 +73,8 @@ class Protected(RepositoryTest):
         for path, works in [*((path, False) for path in paths), ("deep/other", True)]:
             done = self.machine.run("polrun", "--", "sh", "-c", f"echo x >>{path}")
             self.assertEqual(done.returncode == 0, works, (path, done.stderr))
+        self.sh("mkdir shared && git -C inner config core.hooksPath ../shared")
+        self.assertTrue(self.machine.run("polrun", "--", "touch", "shared/pre-push").returncode)
         self.sh("git config -f .git/config.worktree core.hooksPath . && touch pre-push")
         self.assertTrue(self.machine.run("polrun", "--", "sh", "-c", "echo x >pre-push").returncode)
 
@@ -91,6 +99,27 @@ class PastSubmodules(RepositoryTest):
             self.assert_trap(command)
         harmless = ("git status", "git log --stat", "git diff", "git diff README",
                     "git diff-tree -p HEAD", "git -c diff.submodule=short show")
+        self.assert_proven(*harmless)
+        self.trace.unlink()
+        self.sh(" && ".join(harmless))
+        self.assertFalse(self.trace.exists())
+
+    def test_diff_submodule_from_an_outer_git(self):
+        self.assert_refused("git show", "git-config",
+                            env={"GIT_CONFIG_PARAMETERS": "'diff.submodule'='diff'"})
+
+    def test_submodule_summary(self):
+        self.sh("cd inner && git config log.showSignature true && git config gpg.program $TOOL && "
+                "git cat-file commit @ | sed '/^committer/a gpgsig -----BEGIN PGP SIGNATURE-----' | "
+                "git hash-object -w -t commit --stdin | xargs git reset -q && cd .. && "
+                "git add inner && git commit -qm signed && "
+                "git update-index --cacheinfo 100644,$(git hash-object -w README),inner")
+        self.assert_proven("git status")
+        self.sh("git config --global status.submoduleSummary true")
+        self.assert_trap("git status")
+        self.assert_refused("git status -s --long", "git-config")
+        harmless = ("git status -sb", "git status --porcelain",
+                    "git -c status.submoduleSummary=false status")
         self.assert_proven(*harmless)
         self.trace.unlink()
         self.sh(" && ".join(harmless))

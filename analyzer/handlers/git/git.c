@@ -240,7 +240,7 @@ void handle_git(struct call *call, const struct command_line *line)
 		command.judge(&git);
 	if (git.habits & (GIT_CHANGES | GIT_CONNECTS))
 		return;
-	git_check_user_diff_format(&git);
+	git_check_user_submodule_settings(&git);
 	check_words_of_reader(&git);
 	call->ignores_input = !line->doubtful && !may_read_input(&git);
 	if (call->output_used && !line->doubtful && !call->prover->tainted)

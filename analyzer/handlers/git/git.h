@@ -102,7 +102,7 @@ bool git_list_tracked(struct git_call *git, const string_list *scope, string_lis
 /* user.c */
 /* Whether the user's own settings may make a submodule active. */
 bool git_user_activates_submodules(struct git_call *git);
-void git_check_user_diff_format(struct git_call *git);
+void git_check_user_submodule_settings(struct git_call *git);
 
 /* scope.c */
 bool git_has_wildcard(const char *text);

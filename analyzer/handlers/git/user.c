@@ -1,5 +1,5 @@
 /*
- * The user's own settings are trusted, but two of them send git into the submodules that a commit
+ * The user's own settings are trusted, but some of them send git into the submodules that a commit
  * lists. Commits aren't read, so any repository may be one of those, and git obeys its settings.
  */
 #include "analyzer/handlers/git/git.h"
@@ -50,15 +50,35 @@ static bool may_make_patch(const struct git_call *git)
 	       text_equal(git->subcommand, "stash show");
 }
 
-void git_check_user_diff_format(struct git_call *git)
+/* Any value but the harmless one is refused where it is set. */
+static bool is_overridden(const struct git_call *git, const char *section, const char *key)
 {
-	if (!git->repository || !may_make_patch(git) || !may_compare_commits(git))
-		return;
-	/* Any value but "short" is refused where it is set. */
 	VECTOR_EACH(setting, git->overrides)
-		if (sets(setting, "diff", "submodule") && !setting->subsection)
-			return;
-	if (user_sets(git, "diff", "submodule", "short"))
+		if (sets(setting, section, key) && !setting->subsection)
+			return true;
+	return false;
+}
+
+static bool prints_long_status(const struct git_call *git)
+{
+	return text_equal(git->subcommand, "status") &&
+	       (git->line->doubtful || git_has(git, "--long") ||
+	        !git_has(git, "-s --porcelain -z"));
+}
+
+void git_check_user_submodule_settings(struct git_call *git)
+{
+	if (!git->repository)
+		return;
+	if (prints_long_status(git) && !is_overridden(git, "status", "submodulesummary") &&
+	    user_sets(git, "status", "submodulesummary", "false no off 0"))
+		call_unproven(
+			git->call, git->span, REASON_GIT_CONFIG,
+			"your own status.submoduleSummary may make git obey any submodule that "
+			"the last commit lists; git status --short doesn't");
+	if (may_make_patch(git) && may_compare_commits(git) &&
+	    !is_overridden(git, "diff", "submodule") &&
+	    user_sets(git, "diff", "submodule", "short"))
 		call_unproven(
 			git->call, git->span, REASON_GIT_CONFIG,
 			"your own diff.submodule may make git obey any submodule that a commit "
