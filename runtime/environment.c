@@ -76,7 +76,9 @@ string_list launch_environment(const struct launch *launch, const char *temp)
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPPREFIX=%s/zsh", temp));
 	/* Chromium won't start without a folder for its profile, and the user's is a secret. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "CHROME_CONFIG_HOME=%s/chromium", temp));
-	plan_point_at_copies(&launch->plan, temp, &own);
+	/* Either of these shows that the sandbox has mounts. Otherwise the copies go to `temp`. */
+	plan_point_at_copies(&launch->plan, temp,
+	                     path_is_within(temp, "/dev") || launch->shares_network, &own);
 	if (launch->plan.caches_in_temp)
 		plan_point_caches_at(arena, path_join(arena, temp, "caches"), &own);
 

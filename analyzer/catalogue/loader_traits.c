@@ -20,8 +20,9 @@ static const struct keyword redactions[] = {
 	{"value", REDACT_VALUE}, {"login", REDACT_LOGIN}, {"shell", REDACT_SHELL}};
 
 enum {
-	TRAITS_OF_SUBCOMMANDS = PROGRAM_NO_PREFIX | PROGRAM_RUNNER | PROGRAM_NEEDS_LOGIN |
-	                        PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING | PROGRAM_FETCHES_NAMED,
+	TRAITS_OF_SUBCOMMANDS = PROGRAM_EXPORTS_HISTORY | PROGRAM_NO_PREFIX | PROGRAM_RUNNER |
+	                        PROGRAM_NEEDS_LOGIN | PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING |
+	                        PROGRAM_FETCHES_NAMED,
 };
 
 static uint32_t load_keywords(struct loader *loader, const struct node *node,

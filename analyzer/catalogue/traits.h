@@ -12,6 +12,8 @@ struct program;
 	X(KEEPS_ENVIRONMENT, "keeps-environment")                                                  \
 	X(SETS_VARIABLES, "sets-variables")                                                        \
 	X(DELETES, "deletes")                                                                      \
+	X(MOVES, "moves")                                                                          \
+	X(EXPORTS_HISTORY, "exports-history")                                                      \
 	X(SEARCHES, "searches")                                                                    \
 	X(CREATES_EMPTY, "creates-empty")                                                          \
 	X(SAFE_BESIDE_INSTALL, "safe-beside-install")                                              \

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* A pattern matches dot-names only if it starts with a dot, and ls lists them only if told to. */
+/* A pattern matches dot-names only if it starts with a dot. */
 static bool may_want_dot_names(const struct evaluation *eval, const struct effect *effect)
 {
 	const struct invocation *by = effect->by;
@@ -17,13 +17,11 @@ static bool may_want_dot_names(const struct evaluation *eval, const struct effec
 		                      effect->span.end - effect->span.start);
 		return *word == '.' || strstr(word, "/.") || strpbrk(word + 1, "${\"'\\");
 	}
-	if (!invocation_is_named(by, "ls"))
-		return true;
+	/* A word that isn't known may be the option that shows them. */
 	VECTOR_EACH(word, by->arguments)
-		if (!word->text || text_starts_with(word->text, "--a") ||
-		    (*word->text == '-' && word->text[1] != '-' && strpbrk(word->text, "aAf")))
+		if (!word->text)
 			return true;
-	return false;
+	return !effect->skips_hidden;
 }
 
 bool evaluation_misses_closed_names(const struct evaluation *eval, const struct effect *effect)

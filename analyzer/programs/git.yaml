@@ -421,6 +421,7 @@ subcommands:
 traits: abbreviates
 subcommand-traits:
   needs-login: push
+  exports-history: format-patch whatchanged fast-export archive bundle difftool
   no-prefix: >
     config rebase bisect submodule filter-branch filter-repo difftool mergetool grep clone hook
     for-each-repo

@@ -13,16 +13,17 @@ values: >
   --time-style -T|--tabsize -w|--width
 linux-only: -D -I -T -w
 operands:
-  role: list... default=.
+  role: list... skip-hidden default=.
   with:
+    -a -A -f: hidden
     -l: no-follow
     # Another format cancels -l.
     -1 -C -f -m -x --format --zero: follow
     -d: inspect no-follow
     -H --dereference-command-line-symlink-to-dir: follow
-    -R: recursive
+    -R: recursive hidden
     # -L looks at what each entry points to.
-    -L: list follow recursive follow-below
+    -L: list follow recursive follow-below hidden
 traits: single-purpose
 examples:
   read-only:

@@ -4,7 +4,7 @@ flags: >
   -f|--force -i|--interactive -n|--no-clobber -u|--update -v|--verbose -T|--no-target-directory
 values: -t|--target-directory
 handler: mv
-traits: no-prefix
+traits: no-prefix moves
 examples:
   confined: [mv README.md made, mv README.md data.csv, mv src docs, mv outfile made, mv src/*.c docs/]
   unproven:

@@ -63,7 +63,8 @@ struct effect {
 	struct span span;
 	struct access access;
 	const struct invocation *by; /* NULL for the shell itself: redirections and globs */
-	bool in_place; /* a write through the file itself, which leaves its folder alone */
+	bool in_place;     /* a write through the file itself, which leaves its folder alone */
+	bool skips_hidden; /* it passes over names that start with a dot */
 };
 
 #define REASON_CODES(X)                                                                            \

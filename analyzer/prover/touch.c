@@ -19,7 +19,8 @@ static void list_effect(const struct touch *touch, enum effect_kind kind, const 
 	prover_effect(touch->call->prover,
 	              (struct effect){kind, path, (touch->flags & TOUCH_RECURSIVE) != 0,
 	                              touch->span, access, touch->call->invocation,
-	                              opens_for_writing(touch)});
+	                              opens_for_writing(touch),
+	                              (touch->flags & TOUCH_SKIP_HIDDEN) != 0});
 }
 
 static void note_unknown_path(struct call *call, enum effect_kind kind, struct span span)

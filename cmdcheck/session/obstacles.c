@@ -83,7 +83,8 @@ static bool is_own_file(const struct search *search, const char *path)
 static void add_path(struct search *search, struct grant grant, struct access access,
                      const char *how)
 {
-	const bool writes = grant.kind == GRANT_WRITE;
+	/* allowWrite doesn't lift a mask. */
+	const bool writes = grant.kind == GRANT_WRITE && access.outcome != ACCESS_SECRET;
 	const char *setting =
 		access.rule ? arena_printf(search->arena, "%s, %s", access.rule->written,
 	                                   origin_text(search->arena, access.rule->origin))

@@ -6,6 +6,8 @@
 
 #include "policy/rules/access.h"
 
+#define HOME_NPM_VARIABLES "NPM_CONFIG_USERCONFIG npm_config_userconfig PNPM_CONFIG_USERCONFIG"
+
 /* A tool's settings file of which the sandbox shows a copy without the credentials. */
 struct home_copy {
 	const char *name; /* where the tool looks, with the folder resolved; may be a link */

@@ -9,8 +9,6 @@
 
 enum { SETTINGS_LIMIT = 1 << 20, INCLUDE_DEPTH = 10 /* git's own */, MOST_INCLUDES = 100 };
 
-#define NPM_VARIABLES "NPM_CONFIG_USERCONFIG npm_config_userconfig PNPM_CONFIG_USERCONFIG"
-
 /* `variables` name another file for the tool to read instead. */
 static const struct settings_file {
 	const char *name;
@@ -19,7 +17,7 @@ static const struct settings_file {
 } files[] = {
 	{".gitconfig", SETTINGS_GIT, "GIT_CONFIG_GLOBAL"},
 	{".config/git/config", SETTINGS_GIT, "GIT_CONFIG_GLOBAL"},
-	{".npmrc", SETTINGS_LINES, NPM_VARIABLES},
+	{".npmrc", SETTINGS_LINES, HOME_NPM_VARIABLES},
 	{".config/pnpm/rc", SETTINGS_LINES, ""},
 	{".config/pnpm/auth.ini", SETTINGS_LINES, ""},
 	{".config/pnpm/config.yaml", SETTINGS_YAML, ""},

@@ -11,6 +11,23 @@ enum {
 	SEARCH_FOLDER_LIMIT = 500000,
 	SEARCH_NAME_LIMIT = 10000000,
 	SEARCH_FINDING_LIMIT = 30000,
+	SEARCH_START_LIMIT = 2000,
+};
+
+/* Every launch pays for the search of other projects, so it ends quietly at these. */
+enum {
+	NEARBY_FOLDERS = 2500,
+	NEARBY_FOLDERS_EACH = 1000, /* below one starting folder */
+	NEARBY_SUBFOLDERS = 400,
+	NEARBY_NAMES = 100000, /* read from the disk */
+	NEARBY_FINDINGS = 2000,
+	NEARBY_FINDINGS_EACH = 50, /* in one folder */
+};
+
+enum search_area {
+	AREA_OWN,    /* the workspace, and what the policy or the caller names */
+	AREA_LINKED, /* a writable folder that only a link of the project leads to */
+	AREA_NEARBY, /* other projects, which commands can only read */
 };
 
 struct search_request {
@@ -19,6 +36,7 @@ struct search_request {
 	string_list whole_folders; /* searched too, dependency folders and all. Clean, no links */
 	bool with_dependencies;    /* also look into every other dependency folder */
 	bool may_chmod;            /* the command could open a closed folder of the user's */
+	bool nearby;               /* also look around the workspace and in HOME */
 };
 
 enum finding_kind {
@@ -33,6 +51,7 @@ struct finding {
 	const char *folder, *name;
 	bool is_folder;
 	bool in_dependency;
+	enum search_area area;
 };
 
 /* A folder that can't be listed, though some command might open the files in it. */

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
 #include <linux/magic.h>
@@ -61,6 +62,26 @@ struct folder_stamp search_memory_stamp(const char *path, const struct stat *sta
 	return (struct folder_stamp){search_memory_hash(0, path, strlen(path)),
 	                             (uint64_t)status->st_dev, status->st_ino, changed.tv_sec,
 	                             changed.tv_nsec};
+}
+
+bool search_memory_look(int folder, const char *name, const char *path, struct folder_stamp *stamp)
+{
+	struct stat status = {0};
+#ifdef __linux__
+	struct statx seen;
+
+	if (statx(folder, name, AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT | AT_STATX_DONT_SYNC,
+	          STATX_INO | STATX_CTIME, &seen) != 0)
+		return false;
+	status.st_dev = makedev(seen.stx_dev_major, seen.stx_dev_minor);
+	status.st_ino = seen.stx_ino;
+	status.st_ctim = (struct timespec){seen.stx_ctime.tv_sec, seen.stx_ctime.tv_nsec};
+#else
+	if (fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+		return false;
+#endif
+	*stamp = search_memory_stamp(path, &status);
+	return true;
 }
 
 /* FAT has no ctime, and network and FUSE file systems may cache it or make it up. */

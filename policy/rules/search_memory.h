@@ -13,7 +13,7 @@
 #define SEARCH_MEMORY_STORE "cmdcheck/searches"
 
 /* Raise it when the file's layout or the meaning of its names changes. */
-enum { SEARCH_MEMORY_VERSION = 1 };
+enum { SEARCH_MEMORY_VERSION = 2 };
 
 /* A folder in one state. Every new, removed or renamed entry sets the ctime, and no call can. */
 struct folder_stamp {
@@ -44,6 +44,8 @@ struct search_memory search_memory_open(struct arena *arena, const char *state, 
                                         struct digest question);
 uint64_t search_memory_hash(uint64_t seed, const char *bytes, size_t length);
 struct folder_stamp search_memory_stamp(const char *path, const struct stat *status);
+/* The stamp of `name` in an open folder. On Linux it never waits for a network share. */
+bool search_memory_look(int folder, const char *name, const char *path, struct folder_stamp *stamp);
 /* NULL if the folder has to be read. */
 const struct folder_record *search_memory_get(struct search_memory *memory,
                                               const struct folder_stamp *stamp);

@@ -64,7 +64,7 @@ static struct repository *repository_around(struct secret_files *files, const ch
 /* NULL outside the workspace, and where nothing is tracked. */
 static struct repository *repository_of(struct secret_files *files, const char *path)
 {
-	if (!path_is_within(path, files->roots->workspace))
+	if (!files->trusts_every_index && !path_is_within(path, files->roots->workspace))
 		return NULL;
 	struct repository *repository = repository_around(files, path_parent(files->arena, path));
 	return repository->index ? repository : NULL;
@@ -154,6 +154,9 @@ static bool is_test_data(struct secret_files *files, const char *path)
 
 	if (!repository)
 		return false;
+	/* Listing another project's whole index would slow every launch. */
+	if (files->trusts_every_index)
+		return secret_file_is_committed(files, path);
 	list_candidates(files, repository);
 	return content_is_among(files, &repository->blobs, git_index_hash(repository->index));
 }
@@ -185,7 +188,7 @@ enum secrecy secret_file_judge(struct secret_files *files, const struct path_pat
 		return SECRECY_NONE;
 	if (test == SECRET_BY_NAME)
 		return secret_file_is_committed(files, path) ? SECRECY_COMMITTED : SECRECY_SECRET;
-	if (!S_ISREG(status.st_mode) || is_in_package(files, path))
+	if (!S_ISREG(status.st_mode) || (!files->doubts_packages && is_in_package(files, path)))
 		return SECRECY_NONE;
 	const int error = read_content(files, path);
 	if (error && error != EFBIG)

@@ -17,6 +17,9 @@ enum secrecy {
 struct secret_files {
 	struct arena *arena;
 	const struct path_roots *roots;
+	bool trusts_every_index;   /* not only the workspace's: for places that no command can write
+	                            */
+	bool doubts_packages;      /* a key in a dependency folder may be the user's own */
 	struct table repositories; /* by folder */
 	struct buffer content;
 };

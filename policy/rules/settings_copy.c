@@ -147,18 +147,44 @@ static bool is_safe_property(const char *line)
 	       (strspn(value, "0123456789.") == strlen(value) && strcspn(value, ".") < 4);
 }
 
+/* The URL stays, so that a tool fails at the private registry and doesn't turn to the public one.
+ */
+static const char *without_path_tokens(struct arena *arena, const char *line)
+{
+	size_t length;
+
+	for (const char *token; (token = credential_in_url_path(line, strlen(line), &length));)
+		line = arena_printf(arena, "%.*sREMOVED%s", (int)(token - line), line,
+		                    token + length);
+	return line;
+}
+
+/* Whatever the key is called. Fingerprints and hashes look the same, and are known by the key. */
+static bool has_generated_value(const char *line)
+{
+	static const char *const public_endings[] = {
+		"signingkey", "defaultkey", "fingerprint", "sha256", "checksum",
+		"hash",       "rev",        "commit",      "id",     "version"};
+	const size_t key_length = strcspn(line, " \t=:");
+	const char *value = line + key_length + strspn(line + key_length, " \t=:\"'");
+
+	return !ends_with_any(line, key_length, public_endings, COUNT_OF(public_endings)) &&
+	       credential_looks_generated(value, strcspn(value, " \t\"'"));
+}
+
 /* What stays of a trimmed line; NULL for nothing. */
 static const char *kept_of_line(struct arena *arena, const char *line)
 {
 	line = without_values(arena,
 	                      without_bare_logins(arena, settings_without_logins(arena, line)));
-	if (!line)
+	if (!line || has_generated_value(line))
 		return NULL;
+	line = without_path_tokens(arena, line);
 	for (size_t i = 0; i < COUNT_OF(token_prefixes); i++)
 		if (strstr(line, token_prefixes[i]))
 			return NULL;
 	const char *unscoped = line + (*line == '@' ? strcspn(line, ":") : 0);
-	/* Logins are out of its URL by now, and the user in ssh://git@host is none. */
+	/* Logins are out of its URL by now. */
 	const char *url = strstr(unscoped, "://");
 	return credential_line_holds_login(unscoped,
 	                                   url ? (size_t)(url - unscoped) : strlen(unscoped))
@@ -245,9 +271,11 @@ static void copy_xml(struct copying *copying, const char *text)
 			end = *text == '<' ? after(text, text[1] == '!' ? "]]>" : ">")
 			                   : text + strcspn(text, "<");
 			const char *part = arena_strndup(arena, text, (size_t)(end - text));
-			const char *kept = *text == '<' && text[1] != '!'
-			                           ? settings_without_logins(arena, part)
-			                           : kept_of_line(arena, part);
+			const char *kept =
+				*text == '<' && text[1] != '!'
+					? without_path_tokens(arena,
+			                                      settings_without_logins(arena, part))
+					: kept_of_line(arena, part);
 			copying->found |= !kept || !text_equal(kept, part);
 			buffer_add_text(&copying->out, kept ? kept : "");
 		}

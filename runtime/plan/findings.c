@@ -3,6 +3,18 @@
 
 #include "policy/rules/search.h"
 #include "policy/rules/search_memory.h"
+#include "policy/rules/secret_names.h"
+#include "runtime/plan/npm_settings.h"
+
+/* Beyond the workspace a larger file is taken for a bundle of certificates, or a presentation. */
+enum { LARGEST_NEARBY_KEY = 32 << 10 };
+
+/* macOS denies secrets by their names, and would ask the user about a look into ~/Documents. */
+#ifdef __linux__
+static const bool searches_nearby = true;
+#else
+static const bool searches_nearby = false;
+#endif
 
 void plan_hide_socket(struct plan *plan, const char *folder, const char *name)
 {
@@ -27,6 +39,30 @@ static void mark_name(struct plan *plan, const struct finding *found)
 	else if (!found->in_dependency &&
 	         access_to_write(&plan->rules, plan->roots, path).outcome == ACCESS_PROTECTED)
 		plan_protect(plan, found->folder, found->name);
+}
+
+/* Only secrets count in these places, and `files` judges them by the place's own standard. */
+static void mark_distant_name(struct plan *plan, struct secret_files *files,
+                              const struct finding *found)
+{
+	const char *path = path_join(plan->arena, found->folder, found->name);
+	const struct access access = access_to_read(&plan->rules, plan->roots, path);
+	struct stat status;
+
+	if (access.outcome != ACCESS_SECRET || access.builtin->anchor != ANCHOR_ANYWHERE ||
+	    lstat(path, &status) != 0)
+		return;
+	if (found->area == AREA_NEARBY && secret_test_of(access.builtin) == SECRET_IF_KEY &&
+	    status.st_size > LARGEST_NEARBY_KEY)
+		return;
+	if (S_ISDIR(status.st_mode) ||
+	    secret_file_judge(files, access.builtin, path) != SECRECY_SECRET)
+		return;
+	if (S_ISLNK(status.st_mode))
+		plan_hide(plan, found->folder, found->name);
+	else
+		plan_mark(plan, (struct step){path, PLACE_FILE, VIEW_EMPTY,
+		                              .setting = "sandbox.filesystem.allowRead"});
 }
 
 static void mark_match(struct plan *plan, const struct finding *found)
@@ -68,9 +104,13 @@ const char *plan_mark_findings(struct plan *plan, const struct search_options *o
 	/* A mask in a dependency folder would keep `npm ci` from clearing it. */
 	struct search_request request = {.rules = &plan->rules,
 	                                 .roots = plan->roots,
+	                                 .nearby = searches_nearby && !options->partial,
 	                                 .may_chmod = !plan->read_only,
 	                                 .with_dependencies = plan->read_only && !options->partial};
+	struct secret_files linked = {plan->arena, plan->roots, .doubts_packages = true};
+	struct secret_files nearby = {plan->arena, plan->roots, .trusts_every_index = true};
 
+	plan->partial_search = options->partial;
 	if (plan->rules.disabled)
 		return NULL;
 	VECTOR_EACH(folder, options->folders) {
@@ -85,7 +125,10 @@ const char *plan_mark_findings(struct plan *plan, const struct search_options *o
 		return arena_printf(plan->arena, "%s. To start all the same, give --partial-search",
 		                    result.problem);
 	VECTOR_EACH(found, result.findings) {
-		if (found->kind == FOUND_NAME)
+		if (found->kind == FOUND_NAME && found->area != AREA_OWN)
+			mark_distant_name(plan, found->area == AREA_NEARBY ? &nearby : &linked,
+			                  found);
+		else if (found->kind == FOUND_NAME)
 			mark_name(plan, found);
 		else if (found->kind == FOUND_SOCKET)
 			plan_hide_socket(plan, found->folder, found->name);
@@ -95,5 +138,6 @@ const char *plan_mark_findings(struct plan *plan, const struct search_options *o
 	VECTOR_EACH(closed, result.closed)
 		mark_closed(plan, closed, options->partial);
 	hide_memory(plan);
+	plan_carry_npm_settings(plan, &result);
 	return NULL;
 }

@@ -9,10 +9,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* For a copy that can't stand in the original's place. */
 #define SPARE_COPIES "/dev/settings"
+#define NPM_SETTINGS "project.npmrc"
 
 enum { LISTED_DEPTH = 3 }; /* down to ~/.local/share/NAME */
 
@@ -125,10 +127,9 @@ static const char *place_of_copy(const struct plan *plan, const struct home_copy
 	return could_pass_for_original(plan, path) ? NULL : path;
 }
 
-static const char *spare_name(const struct plan *plan, const char *folder,
-                              const struct home_copy *copy)
+static const char *spare_name(const struct plan *plan, const struct home_copy *copy)
 {
-	return arena_printf(plan->arena, "%s/%td-%s", folder, copy - view_of(plan)->copies.items,
+	return arena_printf(plan->arena, SPARE_COPIES "/%td-%s", copy - view_of(plan)->copies.items,
 	                    path_last_name(copy->name));
 }
 
@@ -138,9 +139,8 @@ static void mark_copy(struct plan *plan, const struct home_copy *copy)
 
 	plan_mark(plan, (struct step){copy->path, PLACE_FILE, .view = VIEW_JUDGED});
 	plan_mark(plan,
-	          (struct step){path ? path : spare_name(plan, SPARE_COPIES, copy), PLACE_FILE,
-	                        VIEW_EMPTY, .setting = path ? reopening_key : NULL,
-	                        .stand_in = copy->text});
+	          (struct step){path ? path : spare_name(plan, copy), PLACE_FILE, VIEW_EMPTY,
+	                        .setting = path ? reopening_key : NULL, .stand_in = copy->text});
 }
 
 void plan_mark_home(struct plan *plan)
@@ -206,35 +206,56 @@ bool plan_home_masks(const struct plan *plan, const char *path)
 	        !text_is_one_of(path, view->shared.items, view->shared.count));
 }
 
-static bool write_new_file(const char *path, const char *text)
+/* The commands of a chat share their temp folder, so each needs a name of its own. */
+static const char *write_new_file(const struct plan *plan, const char *temp, const char *name,
+                                  const char *text)
 {
-	const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0400);
+	char *path = arena_printf(plan->arena, "%s/XXXXXX-%s", temp, name);
+	const int file = mkostemps(path, (int)strlen(name) + 1, O_CLOEXEC);
 
 	if (file < 0)
-		return false;
+		return NULL;
 	const int error = file_write_all(file, text, strlen(text));
 	close(file);
-	return !error;
+	return error ? NULL : path;
 }
 
-void plan_point_at_copies(const struct plan *plan, const char *temp, string_list *variables)
+void plan_show_npm_settings(struct plan *plan, const char *text)
 {
-	/* A sandbox with mounts keeps its temporary folder in its own /dev. */
-	const bool has_mounts = path_is_within(temp, "/dev");
+	plan_mark(plan, (struct step){SPARE_COPIES "/" NPM_SETTINGS, PLACE_FILE, VIEW_EMPTY,
+	                              .stand_in = text});
+}
 
+static void point_at(const struct plan *plan, const char *names, const char *path,
+                     string_list *variables)
+{
+	for (const char *at = names; path && *at; at += strspn(at, " ")) {
+		const int length = (int)strcspn(at, " ");
+		VECTOR_PUSH(plan->arena, *variables,
+		            arena_printf(plan->arena, "%.*s=%s", length, at, path));
+		at += length;
+	}
+}
+
+void plan_point_at_copies(const struct plan *plan, const char *temp, bool has_mounts,
+                          string_list *variables)
+{
 	if (!view_of(plan))
 		return;
 	VECTOR_EACH(copy, view_of(plan)->copies) {
 		if (!*copy->variables || (has_mounts && place_of_copy(plan, copy)))
 			continue;
-		const char *path = spare_name(plan, has_mounts ? SPARE_COPIES : temp, copy);
-		if (!has_mounts && !write_new_file(path, copy->text))
-			continue;
-		for (const char *at = copy->variables; *at; at += strspn(at, " ")) {
-			const int length = (int)strcspn(at, " ");
-			VECTOR_PUSH(plan->arena, *variables,
-			            arena_printf(plan->arena, "%.*s=%s", length, at, path));
-			at += length;
-		}
+		point_at(plan, copy->variables,
+		         has_mounts ? spare_name(plan, copy)
+		                    : write_new_file(plan, temp, path_last_name(copy->name),
+		                                     copy->text),
+		         variables);
 	}
+	VECTOR_EACH(step, plan->steps)
+		if (text_equal(step->path, SPARE_COPIES "/" NPM_SETTINGS))
+			point_at(plan, HOME_NPM_VARIABLES,
+			         has_mounts
+			                 ? step->path
+			                 : write_new_file(plan, temp, NPM_SETTINGS, step->stand_in),
+			         variables);
 }

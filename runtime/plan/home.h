@@ -9,5 +9,8 @@ void plan_mark_home(struct plan *plan);
 string_list plan_closed_names(const struct plan *plan);
 /* Whether a mask stands for a file that HOME's guard closes or copies, in a readable folder. */
 bool plan_home_masks(const struct plan *plan, const char *path);
+/* Gives npm and pnpm this text in place of the user's own settings. */
+void plan_show_npm_settings(struct plan *plan, const char *text);
 /* Adds the variables that point tools at those copies of their settings that aren't in place. */
-void plan_point_at_copies(const struct plan *plan, const char *temp, string_list *variables);
+void plan_point_at_copies(const struct plan *plan, const char *temp, bool has_mounts,
+                          string_list *variables);

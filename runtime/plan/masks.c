@@ -42,10 +42,14 @@ void plan_mark_masks(struct plan *plan, const string_list *paths)
 /*
  * A command that can write could copy an empty mask into a backup, a commit or a move, and report
  * success. Tools look into HOME's key folders and settings as they start, so those look empty.
+ *
+ * Otherwise a mask is empty only so that a search can pass over it. A caller that settles for a
+ * partial search expects no secret to be opened, and `ls -l` or `test -s` must not call one empty.
  */
 bool plan_mask_is_closed(const struct plan *plan, const struct step *step)
 {
-	if (plan->read_only || (step->kind != PLACE_FILE && step->kind != PLACE_FOLDER))
+	if ((plan->read_only && !plan->partial_search) ||
+	    (step->kind != PLACE_FILE && step->kind != PLACE_FOLDER))
 		return false;
 	const bool in_writable_place =
 		step->outer == VIEW_WRITABLE || path_is_within(step->path, plan->roots->workspace);

@@ -70,6 +70,7 @@ struct plan {
 	const struct path_roots *roots;
 	struct filesystem_rules rules; /* the policy's, and the same again for links' targets */
 	bool read_only;                /* --read-only */
+	bool partial_search;           /* --partial-search */
 	bool offline;                  /* nothing can be downloaded */
 	step_list marks;
 	string_list absent;           /* guarded names that don't exist */

@@ -275,7 +275,7 @@ class Decisions(HomeFiles, HookTest):
     def test_naming_a_closed_place_asks_and_a_yes_shows_it(self):
         for command in ("cat ~/.bashrc", "cat ~/.claude/settings.json", "cat ~/.zshrc",
                         "cat ~/dotfiles/zshrc", "cat ~/.config/pip/pip.conf", "cat ~/.b*rc",
-                        "grep -r CANARY ~/dotfiles", "ls -a ~", "ls ~/.config", "echo ~/.*",
+                        "grep -r --exclude=npmrc CANARY ~/dotfiles", "ls -a ~", "ls ~/.config", "echo ~/.*",
                         "find ~ -name '*rc' | sort", "perl -pe1 ~/.bashrc", "cat < ~/.bashrc"):
             with self.subTest(command):
                 reply = self.ask("claude", command)

@@ -99,7 +99,7 @@ class Masks(HookTest):
         self.assertEqual(self.carry_out(question).stdout, "old\n")
         self.assertEqual(self.unasked("cat file").stdout, "old\n")
         self.assertEqual(self.carry_out(self.ask("claude", "rm -r dddd*")).returncode, 0)
-        self.assertEqual(self.unasked("sh read.sh").stdout, "old\n")
+        self.assertEqual(self.unasked("sh ./read.sh").stdout, "old\n")
 
     def test_so_does_a_closed_folder_that_the_command_could_open(self):
         self.policy("mode: auto")

@@ -51,6 +51,40 @@ class Completeness(SearchTest):
                 self.assertNotIn(SECRET, done.stdout)
         self.assertIn("can't be searched", done.stderr)
 
+    def test_nor_by_a_link_in_the_place_of_a_folder(self):
+        for number, target in enumerate(("node_modules/x", "lib/site-packages/x", "../out/node_modules/x")):
+            with self.subTest(target):
+                (self.home / "out").mkdir(exist_ok=True)
+                self.policy(filesystem={"allowWrite": ["~/out"]})
+                self.output(f"mkdir -p {target} && ln -s {target} config{number}")
+                for name in (".env", "keys/id_rsa"):
+                    self.write(f"config{number}/{name}", SECRET)
+                    self.hidden(f"config{number}/{name}")
+
+    def test_other_projects_keep_their_secrets(self):
+        key = f"-----BEGIN PRIVATE KEY-----\n{SECRET}\n"
+        for number in range(1500):
+            (self.home / f"Data/{number}").mkdir(parents=True)
+        self.write("../work/client/api/ca.pem", "certificate")
+        self.write("../work/client/api/test.key", key)
+        self.git("-C", "../work/client", "init", "-q")
+        self.git("-C", "../work/client", "add", ".")
+        secrets = {"../other/.env": SECRET, "../work/client/api/.env.local": SECRET,
+                   "../work/client/api/live.key": key + "more", "../Downloads/aws.pem": key}
+        for name, content in secrets.items():
+            self.write(name, content)
+        self.refused(*(f"cat {name}" for name in secrets))
+        self.hidden("../other/.env", "--read-only")
+        self.assertEqual(self.output("cd ../work/client/api && cat ca.pem test.key"), "certificate" + key)
+        self.assertEqual(self.output("cat ../other/.env", "--allow-read", self.home / "other/.env"), SECRET)
+
+    def test_a_large_home_doesnt_stop_a_command(self):
+        for number in range(3000):
+            (self.home / f"code/{number % 60}/{number}").mkdir(parents=True)
+        self.write("../code/7/.env", SECRET)
+        self.hidden("../code/7/.env")
+        self.assertTrue(self.report()["walk"]["complete"])
+
     def test_a_folder_that_a_glob_starts_from_is_still_searched(self):
         self.write("src/deep/.env", SECRET)
         self.policy(filesystem={"denyRead": ["~/proj/src/**/*.dump"]})
@@ -67,7 +101,7 @@ class Completeness(SearchTest):
         self.hidden("node_modules/a/b/c.dump")
 
     def test_the_caller_adds_masks_and_folders(self):
-        notes, env = self.write("../other/notes", SECRET), self.write("../other/a/.env", SECRET)
+        notes, env = self.write("../other/notes", SECRET), self.write("../other/node_modules/.env", SECRET)
         shipped = self.write("node_modules/a/.env", SECRET)
         self.assertEqual(self.output(f"cat {notes} {env} {shipped}"), SECRET * 3)
         self.hidden(notes, "--mask", notes, "--mask", self.home / "absent")

@@ -80,6 +80,37 @@ class Files(SecretTest):
         self.assertEqual(self.script_reads(" ".join(public)), "".join(public.values()))
         self.works("echo fund=false >>.npmrc && cp ca.pem new.pem")
 
+    def test_a_token_is_known_by_its_look(self):
+        self.write("a/.npmrc", "registry=https://npm.example/k3Jd9xQ2mZp7Lw4Tb8Rv/team/\n")
+        self.write("b/.npmrc", "source=git+ssh://git@example.org/team/repository.git\n"
+                   "registry=https://npm.example/api/v4/projects/12345678/packages/npm-release-2024/\n"
+                   "@a:registry=https://npm.example/3f2b8c1e-9a4d-4e7b-b1c6-5d8e2f7a9c03/npm/\n")
+        self.assertEqual(list(self.decisions("claude", "cat a/.npmrc", "cat b/.npmrc")), ["ask", "allow"])
+        self.write("../.npmrc", "fund=false\ndeploy=k3Jd9xQ2mZp7Lw4Tb8Rv\n"
+                   "registry=https://npm.example/k3Jd9xQ2mZp7Lw4Tb8Rv/team/\n")
+        self.assertEqual(self.script_reads("~/.npmrc").splitlines()[1:],
+                         ["fund=false", "registry=https://npm.example/REMOVED/team/"])
+
+    def test_npm_obeys_the_settings_beside_a_project_s_token(self):
+        if not shutil.which("npm"):
+            self.skipTest("npm isn't installed")
+        self.write("../.npmrc", f"save-exact=true\nfund=true\n//a.example/:_authToken={CANARY}\n")
+        self.write(".npmrc", "ignore-scripts=true\r\nfund=false\r\n@a:registry=https://a.example/\r\n"
+                   f"git=./planted\r\n//a.example/:_authToken={CANARY}\r\n")
+        self.write("package.json", '{"scripts": {"pretest": "touch ran", "test": "true"}}')
+        self.write("run.sh", "npm -s test && npm config get save-exact fund @a:registry git")
+        self.works("sh run.sh")
+        self.assertEqual(self.works("sh run.sh").split(),
+                         ["save-exact=true", "fund=false", "@a:registry=https://a.example/", "git=git"])
+        self.assertFalse((self.machine.workspace / "ran").exists())
+        self.assertNotIn(CANARY, self.script_reads(".npmrc $NPM_CONFIG_USERCONFIG"))
+
+    def test_a_listing_doesnt_call_a_secret_empty(self):
+        self.write("apps/.env", CANARY)
+        self.works("test -s apps/.env")
+        self.assertEqual(self.works("find apps -empty"), "")
+        self.assertRegex(self.works("ls -lA apps"), r"\n-{10} .* [1-9]\d* .*\.env\n")
+
     def test_a_key_in_der_is_told_from_a_certificate(self):
         (self.machine.workspace / "key.der").write_bytes(base64.b64decode("MC4CAQAwBQYDK2VwBCIEIA=="))
         (self.machine.workspace / "cert.der").write_bytes(base64.b64decode("MIIBPDCB76ADAgECAhQ="))
@@ -205,7 +236,9 @@ class History(SecretTest):
                 self.sh("git commit -qm gone")
                 for command in ("git show", "git log -p -2", "git log --oneline --graph -p -1",
                                 "git diff HEAD~", f"git show HEAD~:{name}", f"git grep {CANARY} HEAD~",
-                                "git show $(git rev-parse HEAD)", "git format-patch --stdout -1"):
+                                "git show $(git rev-parse HEAD)", "git format-patch --stdout -1",
+                                "git archive HEAD~ | tar xO",
+                                "git show " + self.sh(f"git rev-parse --short HEAD~:{name}").strip()):
                     self.assertIn(CANARY, self.works_after_yes(command), command)
 
     def test_patches_without_a_secret_start_unasked(self):
@@ -216,7 +249,8 @@ class History(SecretTest):
         self.commit(".npmrc", "fund=false\n")
         self.write("file", "new\n")
         for command in ("git diff", "git diff HEAD~3", "git log -p -3", "git show", "git log --stat",
-                        "git log -p -- file ca.pem", "git show HEAD:ca.pem"):
+                        "git log -p -- file ca.pem", "git show HEAD:ca.pem",
+                        "git show " + self.sh("git rev-parse HEAD HEAD:ca.pem").replace("\n", " ")):
             self.assertEqual(self.works(command), self.sh(command), command)
 
 

@@ -140,6 +140,10 @@ class Hints(ChatTest):
                 self.assertRegex(line, hint)
                 self.assertNotIn(";", line.partition(". ")[0])
 
+    def test_a_write_to_a_secret_names_the_setting_that_lifts_its_mask(self):
+        self.write(".env", "A=1")
+        self.assertRegex(self.hint("touch .env"), r" \.env \(sandbox.filesystem.allowRead")
+
     def test_output_that_goes_to_a_file_counts_too_and_the_log_has_the_path(self):
         self.write("script", "touch ~/notes")
         log = self.write("../../output", "touch: cannot touch '~/old': Read-only file system\n")

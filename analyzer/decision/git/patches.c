@@ -3,6 +3,7 @@
  * it would falsify a comparison with the work tree. So git is asked for the names of the files that
  * the command's patches cover. If its words aren't all known, the whole history stands in for them.
  */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/git/query.h"
 #include "analyzer/decision/secrets.h"
@@ -22,6 +23,7 @@ struct patch_review {
 	string_list words; /* from `first` on, if git may be asked with them */
 	bool whole_history;
 	struct table seen;
+	size_t names_read;
 };
 
 static bool has_word(const struct patch_review *review, const char *prefix)
@@ -144,6 +146,7 @@ static void review_name(struct patch_review *review, const char *top, const char
 	struct arena *arena = review->eval->arena;
 	void **slot = table_slot(arena, &review->seen, name, strlen(name));
 
+	review->names_read += *name != '\0';
 	if (*slot || !*name)
 		return;
 	*slot = review;
@@ -183,6 +186,32 @@ static bool ask_git(struct patch_review *review, const char *question, const str
 	return status <= 1;
 }
 
+/* A hash names a file's content without its name, so the history is asked what it was called. */
+static void review_hash(struct patch_review *review, const char *word)
+{
+	enum { SHORTEST_HASH = 4 };
+	struct evaluation *eval = review->eval;
+	const size_t digits = strspn(word, "0123456789abcdefABCDEF");
+	const size_t names_before = review->names_read;
+	struct buffer kind;
+
+	if (digits < SHORTEST_HASH || (word[digits] && word[digits] != '^') ||
+	    !git_query_text(&review->query, "cat-file -t", &(string_list){&word, 1, 1}, &kind) ||
+	    !text_equal(buffer_text(&kind), "blob\n"))
+		return;
+	review->whole_history = true;
+	ask_git(review,
+	        arena_printf(
+			eval->arena,
+			"log --all --reflog -m --name-only -z --format= --find-object=%.*s " PLAIN_DIFF,
+			(int)digits, word),
+	        NULL);
+	review->whole_history = false;
+	if (review->names_read == names_before)
+		secrets_add_reason(eval, reason_new(eval, "git-unchecked", review->command->span,
+		                                    "no commit says which file %s is", word));
+}
+
 /* git gets the command's own words only if they are proven to start and change nothing. */
 static bool ask_with_own_words(struct patch_review *review)
 {
@@ -202,6 +231,9 @@ static bool ask_with_own_words(struct patch_review *review)
 			return false;
 		VECTOR_PUSH(arena, review->words, command->arguments.items[i].text);
 	}
+	if (!text_equal(review->subcommand, "log"))
+		VECTOR_EACH(word, review->words)
+			review_hash(review, *word);
 	if (text_equal(review->subcommand, "grep"))
 		return ask_git(review, "grep -l -z --full-name --no-color", &review->words);
 	return TEXT_IN(review->subcommand, listers) &&
@@ -333,7 +365,6 @@ bool git_compares_plain_paths(const struct invocation *command)
 
 void git_find_secret_uses(struct evaluation *eval)
 {
-	static const char *const undescribed[] = {"format-patch", "whatchanged", "fast-export"};
 	size_t reviewed = 0;
 
 	VECTOR_EACH(each, eval->proof->invocations) {
@@ -355,7 +386,9 @@ void git_find_secret_uses(struct evaluation *eval)
 			review_objects(&review);
 		if (command->discards_changes)
 			report_changed(&review, "take the local changes out of");
-		else if (command->shows_tracked || TEXT_IN(review.subcommand, undescribed))
+		else if (command->shows_tracked ||
+		         traits_subcommand_has(eval->request->catalogue, "git", review.subcommand,
+		                               PROGRAM_EXPORTS_HISTORY))
 			review_patches(&review, ++reviewed <= MOST_COMMANDS);
 		else
 			review_comparison(&review);

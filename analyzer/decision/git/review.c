@@ -1,4 +1,5 @@
 /* The secrets that `git add` and `git commit` would take in. */
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/git/key_text.h"
 #include "analyzer/decision/git/query.h"
 #include "analyzer/decision/secrets.h"
@@ -157,7 +158,9 @@ static bool review_sources(struct evaluation *eval, const struct invocation *git
 			return false;
 		writes |= effect_changes(effect) &&
 		          path_is_within(effect->path, eval->checker->roots.workspace);
-		const bool moved = invocation_is_named(effect->by, "mv") && effect_changes(effect);
+		const bool moved =
+			effect->by && effect_changes(effect) &&
+			traits_has(eval->request->catalogue, effect->by->name, PROGRAM_MOVES);
 		if (effect->kind == EFFECT_READ || moved)
 			VECTOR_PUSH(eval->arena, sources, effect->path);
 	}
