@@ -87,19 +87,6 @@ static void pin(struct plan *plan, const char *path, const char *root)
 	VECTOR_PUSH(plan->arena, plan->pins, path);
 }
 
-/* A repository made beside a masked file could claim to track it at the next launch. */
-static void await_repositories(struct plan *plan, const char *masked, const char *root)
-{
-	for (const char *folder = path_parent(plan->arena, masked);
-	     path_is_within(folder, plan->roots->workspace) && path_is_within(folder, root);
-	     folder = path_parent(plan->arena, folder)) {
-		const struct trail git = plan_follow(plan, folder, ".git");
-		if (git.kind != PLACE_ABSENT || git.links.count || !git.path)
-			return;
-		VECTOR_PUSH(plan->arena, plan->absent_names, (struct absent_name){git.path, root});
-	}
-}
-
 /* Whether the mark becomes a step. */
 static bool settle(struct plan *plan, struct step *mark, const struct step *outer)
 {
@@ -128,8 +115,6 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 		return false;
 	if (writable)
 		pin(plan, path_parent(plan->arena, mark->path), outer->path);
-	if (writable && mark->view == VIEW_EMPTY && mark->kind == PLACE_FILE)
-		await_repositories(plan, mark->path, outer->path);
 	return true;
 }
 
