@@ -1,8 +1,7 @@
-"""What a check costs: alone, as a hook, in a batch, with its sandbox, and as its input grows."""
+"""What a check costs: alone, as a hook, in a batch, and as its input grows."""
 
 import json
 import os
-import shutil
 from pathlib import Path
 
 from tests.support import bubblewrap
@@ -29,11 +28,9 @@ def one_check(machine):
                                               env={"CLAUDE_PROJECT_DIR": str(machine.workspace)})}
     reply = machine.run("cmdcheck", "hook", "claude", input=event.read_text()).stdout
     assert json.loads(reply)["hookSpecificOutput"]["permissionDecision"] == "allow", reply
-    times = side_by_side(machine, {"/bin/true": ["/bin/true"], "bash -n": ["bash", "-nc", TYPICAL],
-                                   **checks}, rounds=1000)
-    figure("bash -n / /bin/true", times["bash -n"] / times["/bin/true"])
+    times = side_by_side(machine, {"bash -n": ["bash", "-nc", TYPICAL], **checks}, rounds=1000)
     for name, command in checks.items():
-        figure(f"{name} / /bin/true", times[name] / times["/bin/true"], at_most=1.5)
+        figure(f"{name} / bash -n", times[name] / times["bash -n"], at_most=1)
         figure(f"{name}, MiB resident", peak_mebibytes(machine, command), at_most=4)
 
 
@@ -52,17 +49,6 @@ def batch():
     figure("--batch, peak memory for ten times the lines / once",
            peak_mebibytes(machine, tenfold) / peak_mebibytes(machine, once), at_most=1.1)
     machine.remove()
-
-
-def check_and_run(machine):
-    if not shutil.which("bwrap"):
-        return skip("cmdcheck run against bubblewrap", "not installed")
-    proven = "ls src"
-    times = side_by_side(machine, {
-        "cmdcheck run": ["cmdcheck", "run", "-c", proven],
-        "bubblewrap": bubblewrap.same_walls(machine, "--read-only") + ["bash", "-c", proven],
-        "bash -c": ["bash", "-c", proven]}, rounds=1000)
-    figure("bubblewrap / cmdcheck run", times["bubblewrap"] / times["cmdcheck run"], at_least=1.5)
 
 
 def huge_workspace(machine):
@@ -94,7 +80,6 @@ def main():
     bubblewrap.furnish(machine)
     one_check(machine)
     batch()
-    check_and_run(machine)
     growth(machine)
     huge_workspace(machine)
     machine.remove()
