@@ -46,7 +46,7 @@ static bool is_secret(const struct guard *guard, struct arena *arena, const stru
 /* A wall that can't be built ends the sandbox, as it would have stopped the launch. */
 static void cover(const struct guard *guard, const struct step *place)
 {
-	if (!cover_add(guard->walls, place))
+	if (!mounts_add_wall(guard->walls, place))
 		notice_give_up_if(guard->walls, NOTICE_FAILED,
 		                  walls_failure(guard->walls, "mount over", place->path));
 }

@@ -155,7 +155,7 @@ static void close_unneeded(const struct walls *walls, int listener)
 {
 	const struct chat *chat = walls->chat;
 	int kept[] = {listener,
-	              walls->namespaces ? walls->cover_store : -1,
+	              walls->namespaces ? walls->store : -1,
 	              chat ? chat->lifeline : -1,
 	              chat ? chat->host_proc : -1,
 	              chat ? chat->mounts : -1,

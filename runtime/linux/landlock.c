@@ -11,45 +11,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The kernel's interface, which is newer than distributions' headers. */
 enum {
-	FS_WRITE_FILE = 1 << 1,
-	FS_READ_FILE = 1 << 2,
-	FS_REMOVE = 1 << 4 | 1 << 5,
-	FS_MAKE_DEVICE = 1 << 6 | 1 << 11,
-	FS_MAKE_OTHERS = 1 << 7 | 1 << 8 | 1 << 9 | 1 << 10 | 1 << 12,
-	FS_REFER = 1 << 13,
-	FS_TRUNCATE = 1 << 14,
-	FS_RESOLVE_UNIX = 1 << 16,
-	NET_BIND_TCP = 1 << 0,
-	NET_CONNECT_TCP = 1 << 1,
-	SCOPE_ABSTRACT_SOCKETS = 1 << 0,
-	SCOPE_SIGNALS = 1 << 1,
-	RULE_PATH = 1,
-	RULE_PORT = 2,
-	ASK_VERSION = 1,
-
 	FS_EDIT = FS_READ_FILE | FS_WRITE_FILE | FS_TRUNCATE,
 	FS_EDIT_FOLDER = FS_EDIT | FS_REMOVE | FS_MAKE_OTHERS | FS_REFER,
-};
-
-struct handled {
-	uint64_t files, network, scopes;
-};
-
-struct __attribute__((packed)) path_grant {
-	uint64_t rights;
-	int32_t place;
-};
-
-struct port_grant {
-	uint64_t rights, port;
 };
 
 struct ruleset {
 	const struct walls *walls;
 	const struct plan *plan;
-	struct handled handled;
+	struct landlock_handled handled;
 	int descriptor;
 };
 
@@ -63,7 +33,7 @@ int landlock_abi(void)
 /* A grant that fails leaves the wall as it is, so none of these needs a result. */
 static void grant_descriptor(const struct ruleset *ruleset, int place, uint64_t rights)
 {
-	const struct path_grant grant = {rights & ruleset->handled.files, place};
+	const struct landlock_path_grant grant = {rights & ruleset->handled.files, place};
 
 	if (grant.rights)
 		syscall(SYS_landlock_add_rule, ruleset->descriptor, RULE_PATH, &grant, 0);
@@ -81,7 +51,7 @@ static void grant_path(const struct ruleset *ruleset, const char *path, uint64_t
 
 static void grant_port(const struct ruleset *ruleset, uint16_t port)
 {
-	const struct port_grant grant = {NET_CONNECT_TCP, port};
+	const struct landlock_port_grant grant = {NET_CONNECT_TCP, port};
 
 	if (port)
 		syscall(SYS_landlock_add_rule, ruleset->descriptor, RULE_PORT, &grant, 0);
@@ -204,7 +174,7 @@ const char *landlock_build(const struct walls *walls, int *descriptor)
 	const int abi = walls->landlock;
 	struct ruleset ruleset = {.walls = walls, .plan = &launch->plan};
 
-	ruleset.handled = (struct handled){
+	ruleset.handled = (struct landlock_handled){
 		.files = FS_WRITE_FILE | FS_REMOVE | FS_MAKE_DEVICE | FS_MAKE_OTHERS |
 	                 (walls->namespaces ? 0u : FS_READ_FILE) |
 	                 (abi >= ABI_REFER ? FS_REFER : 0u) |

@@ -156,7 +156,7 @@ const char *mounts_begin(struct walls *walls, struct mounts **result)
 	walls->has_own_proc = mounts->proc >= 0;
 	if (!walls->has_own_proc)
 		mounts->proc = read_only(mounts_copy_place("/proc"));
-	mounts->store = new_file_system("tmpfs", "mode", "755", MOUNT_ATTR_NODEV);
+	walls->store = mounts->store = new_file_system("tmpfs", "mode", "755", MOUNT_ATTR_NODEV);
 	return mounts->proc < 0 || mounts->store < 0 ? walls_failure(walls, "mount", NULL) : NULL;
 }
 
@@ -284,6 +284,14 @@ static int closed_mask(const struct mounts *mounts, enum place_kind kind)
 	               : -1;
 }
 
+static int plain_mask(const struct mounts *mounts, const struct step *step)
+{
+	if (plan_mask_is_closed(mounts->plan, step))
+		return read_only(closed_mask(mounts, step->kind));
+	return read_only(
+		copy_at(mounts->store, step->kind == PLACE_FOLDER ? EMPTY_FOLDER : EMPTY_FILE));
+}
+
 static int tree_for(const struct mounts *mounts, const struct step *step)
 {
 	const step_list *steps = &mounts->plan->steps;
@@ -303,10 +311,7 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 		               : -1;
 	if (step->kind == PLACE_FOLDER && has_inner)
 		return read_only(copy_from_store(mounts, step->path));
-	if (plan_mask_is_closed(mounts->plan, step))
-		return read_only(closed_mask(mounts, step->kind));
-	return read_only(
-		copy_at(mounts->store, step->kind == PLACE_FOLDER ? EMPTY_FOLDER : EMPTY_FILE));
+	return plain_mask(mounts, step);
 }
 
 static bool take_step(const struct mounts *mounts, const struct step *step, int copy)
@@ -444,4 +449,14 @@ const char *mounts_follow_plan(struct mounts *mounts)
 		own_ssh_settings(mounts);
 	umask(mask);
 	return NULL;
+}
+
+bool mounts_add_wall(const struct walls *walls, const struct step *step)
+{
+	const struct mounts mounts = {.plan = &walls->launch->plan, .store = walls->store};
+	const int tree = step->view == VIEW_EMPTY ? plain_mask(&mounts, step)
+	                                          : read_only(mounts_copy_place(step->path));
+
+	/* If the name has been replaced again meanwhile, another call follows. */
+	return attach(tree, step->path) || errno == ENOENT || errno == ENOTDIR || errno == ELOOP;
 }

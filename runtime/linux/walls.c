@@ -40,9 +40,6 @@ static void build_mounts(struct walls *walls)
 	struct mounts *mounts;
 
 	notice_give_up_if(walls, walls->chat ? NOTICE_FAILED : NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
-	if ((walls->cover_store = cover_make_store()) < 0)
-		notice_give_up_if(walls, NOTICE_FAILED,
-		                  walls_failure(walls, "prepare the masks", NULL));
 	if (!walls->has_own_proc) {
 		notice_send(walls, NOTICE_NO_PROC, 0, "");
 		if (!launch->bundle.rules.allow_degraded)

@@ -5,18 +5,10 @@
  */
 #pragma once
 
+#include "runtime/linux/landlock_abi.h"
 #include "runtime/platform.h"
 
 #include <limits.h>
-
-/* The Landlock ABI that brought each feature. */
-enum {
-	ABI_REFER = 2,
-	ABI_TRUNCATE = 3,
-	ABI_TCP_PORTS = 4,
-	ABI_SCOPES = 6, /* signals and abstract sockets */
-	ABI_SOCKET_FILES = 9,
-};
 
 /* Repeats a call that a signal has interrupted. */
 #define UNINTERRUPTED(call)                                                                        \
@@ -42,7 +34,7 @@ struct walls {
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
 	bool guards_names; /* set by start_command(): the listener hears the calls that make names */
-	int cover_store;   /* set by walls_build(), if there are namespaces */
+	int store;         /* set by mounts_begin(): the tmpfs that masks come from */
 	int ruleset;       /* set by walls_build(), if there is Landlock */
 };
 
@@ -100,12 +92,8 @@ const char *mounts_follow_plan(struct mounts *mounts);
 int mounts_open_place(const char *path);
 /* A detached copy of the mounts at and below a place, or -1. */
 int mounts_copy_place(const char *path);
-
-/* cover.c */
-/* Before /proc is covered. Returns the descriptor, or -1. */
-int cover_make_store(void);
 /* Adds a mask or a read-only wall while the command runs. A name that has gone needs none. */
-bool cover_add(const struct walls *walls, const struct step *step);
+bool mounts_add_wall(const struct walls *walls, const struct step *step);
 
 /* landlock.c */
 int landlock_abi(void);

@@ -10,6 +10,7 @@
 #ifdef __linux__
 
 #include "policy/rules/bundle.h"
+#include "runtime/linux/landlock_abi.h"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -23,32 +24,7 @@
 /* Compiled from filter.yaml. */
 extern const struct filter proxy_filters[ARCH_COUNT];
 
-/* Landlock's interface, which is newer than distributions' headers. */
-enum {
-	ASK_VERSION = 1,
-	RULE_PATH = 1,
-	FS_READ_FILE = 1 << 2,
-	FS_READ_DIR = 1 << 3,
-	FS_RESOLVE_UNIX = 1 << 16,
-	READ_FOLDER = FS_READ_FILE | FS_READ_DIR,
-};
-
-struct ruleset {
-	uint64_t files, network, scopes;
-};
-
-/* All that each version can refuse, newest first. The scopes are signals and abstract sockets. */
-static const struct {
-	long abi;
-	struct ruleset handled;
-} versions[] = {
-	{9, {.files = (1 << 17) - 1, .scopes = 3}},
-	{6, {.files = (1 << 16) - 1, .scopes = 3}},
-	{5, {.files = (1 << 16) - 1}},
-	{3, {.files = (1 << 15) - 1}},
-	{2, {.files = (1 << 14) - 1}},
-	{1, {.files = (1 << 13) - 1}},
-};
+enum { READ_FOLDER = FS_READ_FILE | FS_READ_DIR };
 
 /*
  * The resolver's settings, its modules and their data. A rule holds on to an inode, and files such
@@ -78,10 +54,7 @@ static const char *const settings_files[] = {"/etc/resolv.conf", "/etc/hosts", "
 /* A place that this machine lacks needs no rule, and a rule that fails opens nothing. */
 static void grant(int ruleset, const char *path, uint64_t rights)
 {
-	const struct __attribute__((packed)) {
-		uint64_t rights;
-		int32_t place;
-	} rule = {rights, open(path, O_PATH | O_CLOEXEC)};
+	const struct landlock_path_grant rule = {rights, open(path, O_PATH | O_CLOEXEC)};
 
 	if (rule.place < 0)
 		return;
@@ -93,14 +66,11 @@ static void grant(int ruleset, const char *path, uint64_t rights)
 static bool restrict_files(void)
 {
 	const long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
-	size_t version = 0;
 
 	if (abi < 1)
 		return true;
-	while (versions[version].abi > abi)
-		version++;
-	const struct ruleset *handled = &versions[version].handled;
-	const int ruleset = (int)syscall(SYS_landlock_create_ruleset, handled, sizeof *handled, 0);
+	const struct landlock_handled handled = landlock_handled_by((int)abi);
+	const int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
 
 	if (ruleset < 0)
 		return false;
@@ -108,7 +78,7 @@ static bool restrict_files(void)
 		grant(ruleset, readable_folders[i], READ_FOLDER);
 	for (size_t i = 0; i < COUNT_OF(service_folders); i++)
 		grant(ruleset, service_folders[i],
-		      (READ_FOLDER | FS_RESOLVE_UNIX) & handled->files);
+		      (READ_FOLDER | FS_RESOLVE_UNIX) & handled.files);
 	for (size_t i = 0; i < COUNT_OF(settings_files); i++)
 		grant(ruleset, settings_files[i], FS_READ_FILE);
 	return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0 && close(ruleset) == 0;
