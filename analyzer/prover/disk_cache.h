@@ -13,6 +13,7 @@ enum disk_cache_kind {
 	CACHED_TEXT,
 	CACHED_LINKS,
 	CACHED_SEARCH,
+	CACHED_GIT,
 	CACHED_KINDS
 };
 

@@ -58,6 +58,26 @@ bool git_query_open(struct evaluation *eval, const struct invocation *command,
 	return repository->folder && repository->git && reads_safely(eval, repository->folder);
 }
 
+/* Starting git takes as long as fifty checks, and the lines of a batch often ask it the same. */
+static int run_once(struct disk_cache *cache, struct child_request request, struct buffer *output)
+{
+	struct buffer key = {.arena = output->arena};
+
+	VECTOR_EACH(word, request.arguments)
+		buffer_printf(&key, "%zu %s", strlen(*word), *word);
+	const struct disk_cache_entry *known = disk_cache_get(cache, CACHED_GIT, buffer_text(&key));
+	if (known) {
+		buffer_add(output, known->bytes, known->length);
+		return (int)known->facts;
+	}
+	const int status = child_capture(request, output);
+	if (status >= 0)
+		disk_cache_put(cache, CACHED_GIT, buffer_text(&key),
+		               (struct disk_cache_entry){(unsigned)status, buffer_text(output),
+		                                         output->length});
+	return status;
+}
+
 int git_query_run(const struct git_query *repository, const char *words, const string_list *more,
                   struct buffer *output)
 {
@@ -79,7 +99,7 @@ int git_query_run(const struct git_query *repository, const char *words, const s
 	}
 	for (size_t i = 0; more && i < more->count; i++)
 		VECTOR_PUSH(arena, request.arguments, more->items[i]);
-	return child_capture(request, output);
+	return run_once(repository->eval->question->disk_cache, request, output);
 }
 
 bool git_query_text(const struct git_query *repository, const char *words, const string_list *more,
