@@ -76,10 +76,10 @@ static bool secret_is_reopened(const struct filesystem_rules *rules, const struc
 
 /* A secret that may be anywhere is a file: a folder called .env is a Python environment. */
 static int secret_depth(const struct path_pattern *secret, const struct path_roots *roots,
-                        const char *path)
+                        const char *path, const struct path_sieve *sieve)
 {
 	if (secret->anchor == ANCHOR_ANYWHERE &&
-	    !((path_sieve_end(secret->text) & path_sieve_end(path)) &&
+	    !((sieve->end & path_sieve_end(secret->text)) &&
 	      path_name_matches(secret->text, path_last_name(path), CASE_FOLDED)))
 		return -1;
 	return path_pattern_depth(*secret, roots, path, CASE_FOLDED);
@@ -101,8 +101,8 @@ static struct access read_denial(const struct filesystem_rules *rules,
 		const struct path_pattern *secret = &places_secret.items[i];
 		if (!path_sieve_passes(&sieve, *secret))
 			continue;
-		const int depth = secret_depth(secret, roots, path);
-		if (depth > grant_depth(rules, needed, path) &&
+		const int depth = secret_depth(secret, roots, path, &sieve);
+		if (depth >= 0 && depth > grant_depth(rules, needed, path) &&
 		    !secret_is_reopened(rules, roots, path, secret, depth))
 			return (struct access){ACCESS_SECRET, NULL, secret};
 	}

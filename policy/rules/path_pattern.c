@@ -298,7 +298,7 @@ int path_pattern_depth(struct path_pattern pattern, const struct path_roots *roo
 
 struct path_sieve path_sieve_of(const struct path_roots *roots, const char *path)
 {
-	struct path_sieve sieve = {0};
+	struct path_sieve sieve = {.end = path_sieve_end(path)};
 
 	for (enum path_anchor anchor = ANCHOR_ROOT; anchor < ANCHOR_ANYWHERE; anchor++) {
 		const char *rest = path;

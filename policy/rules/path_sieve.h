@@ -8,6 +8,7 @@
 
 struct path_sieve {
 	uint64_t starts[ANCHOR_ANYWHERE + 1];
+	uint64_t end;
 };
 
 /* One bit for how a name or a pattern starts, in either case; all, if that can't be told. */

@@ -253,9 +253,9 @@ void plan_mark_policy(struct plan *plan)
 		mark_builtin_places(plan);
 		return;
 	}
+	/* Not the temp folder, which often holds more names than are looked for in it. */
 	const char *const roots[] = {plan->roots->home, plan->roots->config,
-	                             plan->read_only ? NULL : plan->roots->workspace,
-	                             plan->read_only ? NULL : plan->roots->temp};
+	                             plan->read_only ? NULL : plan->roots->workspace};
 	for (size_t i = 0; i < COUNT_OF(roots); i++)
 		if (roots[i])
 			plan_list_root(plan, roots[i]);
