@@ -38,6 +38,7 @@ const char options_help[] =
 	"      --chat DIR          share processes, loopback and TMPDIR with this chat's commands\n"
 	"      --label TEXT        what the chat's list of running commands calls this one\n"
 	"      --server            count against the chat's limit on servers from the start\n"
+	"      --keeps-running     tell the command's new files from yours, which slows it a little\n"
 	"      --no-wait           end a moment sooner, and leave the caller one orphan to reap\n"
 	"      --report FILE       write what happened, as JSON\n"
 	"      --quiet             no hint after a failed command\n"
@@ -87,6 +88,7 @@ static const struct option known[] = {
 	{"chat", required_argument, NULL, 'C'},
 	{"label", required_argument, NULL, 'L'},
 	{"server", no_argument, NULL, 'R'},
+	{"keeps-running", no_argument, NULL, 'K'},
 	{"hold", required_argument, NULL, 'H'},
 	{"no-wait", no_argument, NULL, 'N'},
 	{"report", required_argument, NULL, 'o'},
@@ -211,11 +213,12 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['q'] = &options->quiet,          ['D'] = &options->detached,
 		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
 		['F'] = &options->search.partial, ['R'] = &options->server,
+		['K'] = &options->keeps_running,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,
 		['s'] = &shell,           ['o'] = &options->report,
-		['c'] = &script, ['L'] = &options->label,
+		['c'] = &script,          ['L'] = &options->label,
 	};
 	int index = 0;
 
@@ -319,7 +322,8 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 
 uint64_t options_timeout(const struct options *options, const struct bundle *bundle)
 {
-	const uint64_t limit = bundle->rules.limits.timeout_seconds, asked = options->timeout_seconds;
+	const uint64_t limit = bundle->rules.limits.timeout_seconds,
+		       asked = options->timeout_seconds;
 
 	return asked && (!limit || asked < limit) ? asked : limit;
 }

@@ -22,7 +22,7 @@ struct options {
 	const char *chat, *label; /* the chat's folder, and what its list calls this command */
 	string_list command; /* the program and its arguments, with a free place before and NULL
 	                        after */
-	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server;
+	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server, keeps_running;
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;

@@ -69,8 +69,9 @@ struct question {
 	const char *cwd; /* NULL: the checker's. It never moves the workspace */
 	const struct host_limits *host;
 	struct disk_cache *disk_cache; /* may be NULL */
-	bool for_card; /* a person will read it: look for secrets even if it asks anyway */
-	bool is_step;  /* of a longer line: it isn't cut into steps again */
+	bool for_card;     /* a person will read it: look for secrets even if it asks anyway */
+	bool was_searched; /* a moment ago. If the search can't finish now, polrun refuses */
+	bool is_step;      /* of a longer line: it isn't cut into steps again */
 };
 
 /* In order of reach. */

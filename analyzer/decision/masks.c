@@ -150,6 +150,8 @@ const char *masks_search_problem(const struct evaluation *eval, const struct pro
 	struct trial trial = {.eval = eval, .profile = profile};
 	char problem[512] = "";
 
+	if (eval->question->was_searched)
+		return NULL;
 	if (known)
 		return known->length ? arena_strdup(eval->arena, known->bytes) : NULL;
 	if (!arena_try(&trial.arena, try_search, &trial))

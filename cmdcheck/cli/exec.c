@@ -102,6 +102,7 @@ static const char *judge_again(struct arena *arena, const struct checker *checke
 {
 	const char *problem = take_folder(arena, ticket);
 
+	ticket->call.was_searched = !ticket->profile.masks.partial;
 	if (!problem)
 		problem = host_call_answer(arena, checker, &ticket->call, answer);
 	if (!problem && !ticket_covers(arena, ticket, *answer))
@@ -130,6 +131,8 @@ static struct session_result run(struct arena *arena, struct ticket *ticket,
 		const struct retry retry = retry_decode(arena, ticket->call.retry);
 		retry_accept(arena, command->checker, &retry);
 	}
+	command->options.is_server = ticket->call.in_background;
+	command->options.may_keep_running = !ticket->call.host->background_key;
 	/* Where a question may never be put, none can open a wall. */
 	command->will_be_resent = !(ticket->call.host->traits & HOST_MAY_SKIP_QUESTIONS);
 	result = session_run(arena, command);

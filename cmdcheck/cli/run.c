@@ -158,6 +158,7 @@ struct request {
 static struct launch_options with_ports(const struct run *run, struct request request,
                                         const struct answer *answer)
 {
+	request.launch.is_server = request.server;
 	if (request.server && request.ports.count == 0 &&
 	    run->checker->policy->sandbox.network.allow_local_binding)
 		add_named_ports(run->arena, answer->proof, &request.ports);

@@ -145,6 +145,7 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	                               settings_has(request->body, "tool_name", "Skill");
 	if (json_is_true(json_object_get(request->input, "dangerouslyDisableSandbox")))
 		request->escape = ESCAPE_WANTED;
+	request->call.in_background = settings_has(request->body, "tool_name", "Monitor");
 	host_read_permission_mode(request);
 	if (settings_has(request->body, "tool_name", "PowerShell"))
 		return "PowerShell commands can't be checked: use the Bash tool";
@@ -189,6 +190,7 @@ const struct host host_claude = {
 	.folder_variable = "CLAUDE_CONFIG_DIR",
 	.settings_file = "settings.json",
 	.command_key = "command",
+	.background_key = "run_in_background",
 	.events = {{"PreToolUse", "Bash", false,
                     "{\"matcher\":\"Bash|Monitor|PowerShell|Skill\","
                     "\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},

@@ -97,6 +97,7 @@ const struct host host_gemini = {
 	.folder_below_variable = ".gemini",
 	.settings_file = "settings.json",
 	.command_key = "command",
+	.background_key = "is_background",
 	.events = {{"BeforeTool", GEMINI_SHELL_TOOL, false,
                     "{\"matcher\":\"" GEMINI_SHELL_TOOL "\",\"hooks\":"
                     "[{\"name\":\"cmdcheck\",\"type\":\"command\",\"timeout\":30000}]}"}},

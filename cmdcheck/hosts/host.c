@@ -91,6 +91,9 @@ const char *host_read_request(struct arena *arena, const struct host *host, cons
 	if (problem)
 		return problem;
 	request->call.command = settings_text(request->input, "command");
+	if (host->background_key &&
+	    json_is_true(json_object_get(request->input, host->background_key)))
+		request->call.in_background = true;
 	if (!request->call.command && request->command_is_optional &&
 	    !json_object_get(request->input, "command"))
 		return NULL;

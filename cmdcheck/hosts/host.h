@@ -57,6 +57,8 @@ struct host {
 	const char *folder, *folder_variable, *folder_below_variable;
 	const char *settings_file;
 	const char *command_key;
+	const char
+		*background_key; /* of the tool's option to keep a command running, if we see it */
 	bool settings_have_version;
 	struct host_event events[2];
 	const char *const *other_tools; /* that run commands too; ends in NULL */

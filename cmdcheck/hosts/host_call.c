@@ -53,7 +53,8 @@ const char *host_call_answer(struct arena *arena, const struct checker *checker,
 	const struct question question = {.command = call->command,
 	                                  .length = strlen(call->command),
 	                                  .cwd = call->cwd,
-	                                  .host = &limits};
+	                                  .host = &limits,
+	                                  .was_searched = call->was_searched};
 	const char *problem =
 		host->add_rules ? host->add_rules(arena, call, checker, &limits) : NULL;
 

@@ -74,11 +74,18 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 	add_flag(arena, words, "--quiet", NULL); /* the session has more evidence for a hint */
 	add_profile(arena, checker, answer, words);
 	if (checker->roots.chat_temp) {
-		add_flag(arena, words, "--chat", chat_folder(arena, &checker->roots, checker->options.chat));
-		add_flag(arena, words, "--label", arena_strndup(arena, answer->command, answer->length < LABEL_LIMIT ? answer->length : LABEL_LIMIT));
+		add_flag(arena, words, "--chat",
+		         chat_folder(arena, &checker->roots, checker->options.chat));
+		add_flag(
+			arena, words, "--label",
+			arena_strndup(arena, answer->command,
+		                      answer->length < LABEL_LIMIT ? answer->length : LABEL_LIMIT));
 	}
 	if (checker->roots.chat_temp && options->is_server)
 		add_flag(arena, words, "--server", NULL);
+	if (options->is_server || options->may_keep_running || strstr(answer->command, " & ") ||
+	    text_ends_with(answer->command, "&"))
+		add_flag(arena, words, "--keeps-running", NULL);
 	if (options->timeout_seconds)
 		add_flag(arena, words, "--timeout",
 		         arena_printf(arena, "%u", options->timeout_seconds));
@@ -88,7 +95,8 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 	return problem;
 }
 
-static string_list environment_for(struct arena *arena, const struct checker *checker, const struct answer *answer)
+static string_list environment_for(struct arena *arena, const struct checker *checker,
+                                   const struct answer *answer)
 {
 	string_list environment = {0};
 
@@ -101,7 +109,8 @@ static string_list environment_for(struct arena *arena, const struct checker *ch
 	 */
 	if (checker->roots.chat_temp && (checker->policy->sandbox.filesystem.shared_temp ||
 	                                 answer->proof->verdict != VERDICT_UNPROVEN))
-		VECTOR_PUSH(arena, environment, arena_printf(arena, "TMPDIR=%s", checker->roots.chat_temp));
+		VECTOR_PUSH(arena, environment,
+		            arena_printf(arena, "TMPDIR=%s", checker->roots.chat_temp));
 	const size_t own = environment.count;
 	for (const char *const *variable = child_own_environment(); *variable; variable++) {
 		bool replaced = false;

@@ -8,7 +8,9 @@
 /* Zeroed means the defaults. */
 struct launch_options {
 	unsigned timeout_seconds;
-	bool is_server; /* the host runs it in the background, so it counts against limits.servers */
+	bool is_server; /* the host runs it in the background, so it counts against limits.servers
+	                 */
+	bool may_keep_running;    /* the host doesn't say whether it does */
 	const char *prelude;      /* shell text to put before the command, on its first line */
 	string_list polrun_flags; /* more of them, such as --publish */
 };

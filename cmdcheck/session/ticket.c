@@ -122,6 +122,7 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "plan=", call->plan ? "1" : "");
 	add_field(out, "asks-about-edits=", call->asks_about_edits ? "1" : "");
 	add_field(out, "read-only=", call->read_only ? "1" : "");
+	add_field(out, "background=", call->in_background ? "1" : "");
 	add_field(out, "moves=", ticket->moves ? "1" : "");
 	add_environment(out, ticket->id);
 	add_field(out, last_field, "");
@@ -189,6 +190,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"plan", .flag = &call->plan},
 		{"asks-about-edits", .flag = &call->asks_about_edits},
 		{"read-only", .flag = &call->read_only},
+		{"background", .flag = &call->in_background},
 		{"moves", .flag = &ticket->moves},
 		{"setting", .list = &call->settings},
 		{"variable", .list = &ticket->environment},

@@ -18,6 +18,8 @@ struct host_call {
 	bool plan, asks_about_edits;
 	const char *retry; /* from retry_encode(): more to ask for; or NULL */
 	bool read_only;    /* the host lets nothing be written without a question */
+	bool in_background;
+	bool was_searched; /* not stored: the hook's search for secrets finished */
 };
 
 /* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */

@@ -12,8 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <sys/socket.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -83,7 +83,8 @@ static const unsigned network_calls[] = {SYS_bind, SYS_listen, SYS_connect};
 static int load(struct sock_fprog program, unsigned flags)
 {
 	return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
-	                    SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_NEW_LISTENER | flags,
+	                    SECCOMP_FILTER_FLAG_SPEC_ALLOW | SECCOMP_FILTER_FLAG_NEW_LISTENER |
+	                            flags,
 	                    &program);
 }
 
@@ -91,17 +92,22 @@ int calls_intercept(unsigned heard)
 {
 	const struct sock_filter notify = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
 				 allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-	struct sock_filter code[5 * COUNT_OF(signatures) + 2 * COUNT_OF(network_calls) + 2], *next = code;
+	struct sock_filter code[5 * COUNT_OF(signatures) + 2 * COUNT_OF(network_calls) + 2],
+		*next = code;
 
 	*next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
 	                                       offsetof(struct seccomp_data, nr));
 	for (size_t i = 0; (heard & HEAR_NETWORK) && i < COUNT_OF(network_calls); i++) {
-		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, network_calls[i], 0, 1);
+		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, network_calls[i],
+		                                       0, 1);
 		*next++ = notify;
 	}
-	for (const struct signature *each = signatures; (heard & HEAR_NAMES) && each < signatures + COUNT_OF(signatures);
-	     each++) {
+	for (const struct signature *each = signatures;
+	     (heard & HEAR_NAMES) && each < signatures + COUNT_OF(signatures); each++) {
 		const bool by_flag = each->form == FORM_OPEN && each->flags != NONE;
+		if ((each->form == FORM_OPEN || each->form == FORM_OPEN_HOW) &&
+		    !(heard & HEAR_OPENS))
+			continue;
 		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,
 		                                       (unsigned)each->number, 0, by_flag ? 4 : 1);
 		if (by_flag) {
@@ -122,7 +128,8 @@ int calls_intercept(unsigned heard)
 	 * expect that of the network, but not of mkdir().
 	 */
 	const int listener = load(program, FILTER_WAIT_KILLABLE);
-	return listener < 0 && errno == EINVAL && !(heard & HEAR_NAMES) ? load(program, 0) : listener;
+	return listener < 0 && errno == EINVAL && !(heard & HEAR_NAMES) ? load(program, 0)
+	                                                                : listener;
 }
 
 bool calls_can_be_intercepted(void)
@@ -157,7 +164,7 @@ bool calls_receive(int listener, struct call *call)
 	const enum form form = signature_of(received.data.nr)->form;
 	*call = (struct call){.id = received.id,
 	                      .thread = (pid_t)received.pid,
-.inner_thread = (pid_t)received.pid,
+	                      .inner_thread = (pid_t)received.pid,
 	                      .number = received.data.nr,
 	                      .effect = form == FORM_RENAME   ? RENAMES
 	                                : form == FORM_FOLDER ? MAKES_FOLDER
@@ -221,7 +228,8 @@ static const char *reach(struct arena *arena, const struct call *call, int argum
 	const int folder = argument == NONE ? AT_FDCWD : (int)call->arguments[argument];
 
 	if (text_starts_with(path, "/proc/self/"))
-		return arena_printf(arena, "/proc/%d%s", call->inner_thread, path + strlen("/proc/self"));
+		return arena_printf(arena, "/proc/%d%s", call->inner_thread,
+		                    path + strlen("/proc/self"));
 	if (*path == '/')
 		return arena_strdup(arena, path);
 	return folder == AT_FDCWD

@@ -13,16 +13,46 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EVENT_BUFFER_SIZE = 1 << 14 };
+enum {
+	EVENT_BUFFER_SIZE = 1 << 14,
+	CLOCK_SLACK_SECONDS = 2, /* between a file system's clock and ours */
+};
+
+/*
+ * After a failure to reach a path. The keeper's capabilities pass only for folders of the user's
+ * own group, so a command can close others to hide a name in them.
+ */
+static void note_failure(struct guard *guard, const char *path)
+{
+	struct stat status;
+
+	if (errno == EACCES)
+		guard->blind |= plan_view(guard->plan, path) == VIEW_WRITABLE &&
+		                (lstat(path, &status) != 0 || status.st_uid == geteuid());
+	else
+		guard->blind |= errno != ENOENT && errno != ENOTDIR && errno != ELOOP;
+}
+
+/* Not while the command runs, which may have closed the folder for a good reason. */
+static void open_up(const struct guard *guard, const char *folder)
+{
+	struct stat status;
+
+	if (guard->ended && faccessat(AT_FDCWD, folder, R_OK | X_OK, AT_EACCESS) != 0 &&
+	    lstat(folder, &status) == 0 && S_ISDIR(status.st_mode))
+		(void)!chmod(folder, (status.st_mode & 07777) | S_IRWXU);
+}
 
 static void watch_folder(struct guard *guard, const char *folder)
 {
 	string_list *folders = &guard->folders;
+
+	if (!guard->watching)
+		return;
 	const int watch = inotify_add_watch(guard->changes, folder,
 	                                    IN_CREATE | IN_MOVED_TO | IN_ONLYDIR | IN_DONT_FOLLOW);
-
 	if (watch < 0) {
-		guard->blind |= errno != ENOENT && errno != ENOTDIR && errno != EACCES;
+		note_failure(guard, folder);
 		return;
 	}
 	while (folders->count <= (size_t)watch)
@@ -72,12 +102,14 @@ static void adopt(struct guard *guard, struct step place, enum view view)
 }
 
 /* False if the name is gone, lies behind a link, or has a mount on it already. */
-static bool find_bare(const char *path, struct statx *status)
+static bool find_bare(struct guard *guard, const char *path, struct statx *status)
 {
 	const int place = mounts_open_place(path);
 
-	if (place < 0)
+	if (place < 0) {
+		note_failure(guard, path);
 		return false;
+	}
 	const bool found =
 		statx(place, "", AT_EMPTY_PATH, STATX_BASIC_STATS | STATX_BTIME, status) == 0;
 	close(place);
@@ -87,8 +119,26 @@ static bool find_bare(const char *path, struct statx *status)
 static void move_aside(struct guard *guard, struct arena *arena, const struct step *place)
 {
 	const struct absent_name name = {place->path, path_parent(arena, place->path)};
+	const struct moved_name moved = watch_move_aside(arena, &name);
 
-	watch_record(guard->plan->arena, &guard->refusals, watch_move_aside(arena, &name));
+	/* It is tried again with the next scan. */
+	guard->blind |= moved.error && moved.error != ENOENT;
+	watch_record(guard->plan->arena, &guard->refusals, moved);
+}
+
+static bool is_new(const struct guard *guard, const struct statx *status)
+{
+	return !(status->stx_mask & STATX_BTIME) ||
+	       status->stx_btime.tv_sec >= guard->walls->built_at - CLOCK_SLACK_SECONDS;
+}
+
+/* Some volumes show one owner for every file, so another owner clears a file only in /tmp. */
+static bool may_have_opened(const struct guard *guard, const char *folder,
+                            const struct statx *status)
+{
+	return S_ISREG(status->stx_mode) && is_new(guard, status) &&
+	       (status->stx_uid == geteuid() || !text_equal(folder, guard->plan->roots->temp)) &&
+	       (guard->blind || !sleep_has_lasted(guard->walls, &guard->sleep));
 }
 
 static void look_at(struct guard *guard, struct arena *arena, const char *path, unsigned suspects)
@@ -97,52 +147,67 @@ static void look_at(struct guard *guard, struct arena *arena, const char *path, 
 	struct step place = {.path = path, .outer = plan_view(plan, path_parent(arena, path))};
 	struct statx status;
 
-	if (place.outer >= VIEW_EMPTY || !find_bare(path, &status))
+	if (place.outer >= VIEW_EMPTY || !find_bare(guard, path, &status))
 		return;
 	place.kind = S_ISDIR(status.stx_mode)   ? PLACE_FOLDER
 	             : S_ISLNK(status.stx_mode) ? PLACE_LINK
 	                                        : PLACE_FILE;
+	const bool writable = place.outer == VIEW_WRITABLE;
+	/* Also where a wall has gone with its file, nothing has refused such an open(). */
+	const bool opened = writable && (suspects & OPENS_UNHEARD) &&
+	                    may_have_opened(guard, path_parent(arena, path), &status);
 	const struct step *wall = names_wall_at(guard->names, path);
+	if (wall && wall->view == VIEW_READ_ONLY && opened) {
+		move_aside(guard, arena, &place);
+		return;
+	}
 	if (wall) {
 		adopt(guard, place, place.kind == PLACE_LINK ? VIEW_READ_ONLY : wall->view);
 		return;
 	}
-	const bool writable = place.outer == VIEW_WRITABLE;
 	/* Without a listener, anything in a writable place may be the command's own. */
 	if ((writable && guard->listener < 0) ||
 	    text_is_one_of(path, plan->pins.items, plan->pins.count))
 		return;
-	const bool suspect =
-		writable && suspects && status.stx_uid == geteuid() && !is_adopted(guard, path);
+	const bool raced = writable && (suspects & ~(unsigned)OPENS_UNHEARD) &&
+	                   status.stx_uid == geteuid() && !is_adopted(guard, path);
+	const bool suspect = opened || raced;
 	const bool guarded = names_is_guarded(guard->names, arena, path, place.kind == PLACE_LINK);
 	/* The launch has judged the files that it could see. */
-	const bool is_new = !(status.stx_mask & STATX_BTIME) ||
-	                    status.stx_btime.tv_sec >= guard->started || !writable;
+	const bool unjudged = is_new(guard, &status) || !writable;
 	if (suspect && guarded)
 		move_aside(guard, arena, &place);
-	else if (!suspect && is_new && place.kind != PLACE_LINK && is_secret(guard, arena, &place))
+	else if (!suspect && unjudged && place.kind != PLACE_LINK &&
+	         is_secret(guard, arena, &place))
 		adopt(guard, place, VIEW_EMPTY);
 	else if (guarded)
 		adopt(guard, place, VIEW_READ_ONLY);
 }
 
-/* The watch comes first, so that a name is either in the listing or in an event. */
+/*
+ * The watch comes first, so that a name is either in the listing or in an event. The subfolders
+ * in `skipped`, which may be NULL, are left to the caller.
+ */
 static void scan_tree(struct guard *guard, struct arena *arena, const char *folder,
-                      unsigned suspects)
+                      unsigned suspects, const struct table *skipped)
 {
 	string_list inner = {0};
 
 	if (!names_count_in(guard->names, arena, folder) || is_adopted(guard, folder))
 		return;
+	open_up(guard, folder);
 	watch_folder(guard, folder);
 	const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	DIR *listing = descriptor < 0 ? NULL : fdopendir(descriptor);
-	if (!listing)
+	if (!listing) {
+		note_failure(guard, folder);
 		return;
+	}
 	for (const struct dirent *entry; (entry = readdir(listing));) {
 		const unsigned could = entry->d_type == DT_UNKNOWN ? MAKES_ANY
-		                       : entry->d_type == DT_DIR   ? MAKES_FOLDER | RENAMES
-		                                                   : MAKES_FILE | RENAMES;
+		                       : entry->d_type == DT_DIR
+		                               ? MAKES_FOLDER | RENAMES
+		                               : MAKES_FILE | OPENS_UNHEARD | RENAMES;
 		if (path_name_is_dots(entry->d_name))
 			continue;
 		if (names_may_matter(guard->names, entry->d_name))
@@ -153,7 +218,8 @@ static void scan_tree(struct guard *guard, struct arena *arena, const char *fold
 	}
 	closedir(listing);
 	VECTOR_EACH(path, inner)
-		scan_tree(guard, arena, *path, suspects);
+		if (!skipped || !table_get(skipped, *path, strlen(*path)))
+			scan_tree(guard, arena, *path, suspects, skipped);
 }
 
 /* Watches the way from the folder `top` down to a path that the plan names. */
@@ -165,6 +231,7 @@ static void scan_way(struct guard *guard, struct arena *arena, const char *top, 
 	if (!path_is_within(folder, top) || text_equal(path, top))
 		return;
 	scan_way(guard, arena, top, folder, suspects);
+	open_up(guard, folder);
 	watch_folder(guard, folder);
 	look_at(guard, arena, path, suspects);
 }
@@ -178,7 +245,8 @@ static void scan_plan(struct guard *guard, struct arena *arena, const char *with
 	VECTOR_EACH(step, plan->steps)
 		if (step->outer < step->view && step->view <= VIEW_EMPTY &&
 		    path_is_within(step->path, within))
-			scan_way(guard, arena, path_parent(arena, step->path), step->path, 0);
+			scan_way(guard, arena, path_parent(arena, step->path), step->path,
+			         suspects & OPENS_UNHEARD);
 	VECTOR_EACH(absent, plan->absent_names)
 		if (guard->listener >= 0 && path_is_within(absent->path, within))
 			scan_way(guard, arena, absent->root, absent->path, suspects);
@@ -191,12 +259,19 @@ void folders_scan(struct guard *guard, unsigned suspects)
 {
 	struct arena scratch = {0};
 
+	/* A name that nothing watched may be older than the sandbox's sleep. */
+	guard->sleep.is_known &= !guard->blind;
 	guard->blind = false;
 	guard->since_scan = guard->under_way;
 	scan_plan(guard, &scratch, "/", suspects);
 	if (guard->listener >= 0 && guard->plan->roots->workspace)
-		scan_tree(guard, &scratch, guard->plan->roots->workspace, suspects);
+		scan_tree(guard, &scratch, guard->plan->roots->workspace, suspects, NULL);
 	arena_free(&scratch);
+}
+
+void folders_scan_since_launch(struct guard *guard)
+{
+	folders_scan(guard, guard->unheard);
 }
 
 static void take_event(struct guard *guard, const struct inotify_event *event)
@@ -204,7 +279,7 @@ static void take_event(struct guard *guard, const struct inotify_event *event)
 	const bool is_folder = event->mask & IN_ISDIR;
 	const unsigned could = event->mask & IN_MOVED_TO ? RENAMES
 	                       : is_folder               ? MAKES_FOLDER
-	                                                 : MAKES_FILE;
+	                                                 : MAKES_FILE | OPENS_UNHEARD;
 	struct arena scratch = {0};
 
 	if (event->mask & IN_Q_OVERFLOW)
@@ -220,18 +295,20 @@ static void take_event(struct guard *guard, const struct inotify_event *event)
 	if (matters && is_folder)
 		scan_plan(guard, &scratch, path, guard->under_way);
 	if (is_folder && guard->listener >= 0)
-		scan_tree(guard, &scratch, path, guard->under_way);
+		scan_tree(guard, &scratch, path, guard->under_way, NULL);
 	arena_free(&scratch);
 }
 
-void folders_read_changes(struct guard *guard)
+bool folders_read_changes(struct guard *guard)
 {
 	_Alignas(struct inotify_event) char events[EVENT_BUFFER_SIZE];
+	bool any = false;
 
-	for (ssize_t size; (size = read(guard->changes, events, sizeof events)) > 0;)
+	for (ssize_t size; (size = read(guard->changes, events, sizeof events)) > 0; any = true)
 		for (const char *at = events; at < events + size;) {
 			const struct inotify_event *event = (const void *)at;
 			take_event(guard, event);
 			at += sizeof *event + event->len;
 		}
+	return any;
 }

@@ -1,16 +1,17 @@
 /* Answers the sandbox's calls, and keeps track of those that are under way. See guard.h. */
 #include "runtime/linux/guard.h"
+#include "runtime/network/wire.h"
 
 #include <errno.h>
 #include <sys/inotify.h>
 #include <sys/timerfd.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
 	/* Most commands end sooner, and never pay for the watch. */
 	FIRST_TICK_MS = 30,
 	BUSY_TICK_MS = 2,
+	SLEEP_TICK_MS = 64, /* while it matters whether the sandbox sleeps */
 	SLOWEST_TICK_MS = 2048,
 };
 
@@ -32,19 +33,24 @@ void guard_begin(struct guard *guard, const struct walls *walls, int listener)
 	                       .listener = listener,
 	                       .timer = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC),
 	                       .changes = -1,
-	                       .started = time(NULL)};
+	                       .unheard = listener < 0 || walls->hears_opens ? 0 : OPENS_UNHEARD};
+	guard->under_way = guard->since_scan = guard->unheard;
+	if (listener >= 0)
+		guard->names = names_new(guard->plan);
 	if (walls->namespaces)
 		tick_every(guard, FIRST_TICK_MS);
 }
 
-/* No call has been let through yet, so whatever is found came from outside. */
+/* It comes before the first call is let through. */
 static void begin_watch(struct guard *guard)
 {
-	if (guard->names)
+	if (guard->watching)
 		return;
-	guard->names = names_new(guard->plan);
+	guard->watching = true;
+	if (!guard->names)
+		guard->names = names_new(guard->plan);
 	guard->changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-	folders_scan(guard, 0);
+	folders_scan_since_launch(guard);
 }
 
 static void note_open(struct guard *guard, const struct call *call)
@@ -82,7 +88,7 @@ void guard_answer(struct guard *guard, const struct call *call)
 	arena_free(&scratch);
 }
 
-/* The order matters: a call stops being a suspect only after its changes have been read. */
+/* The order matters: a suspect is cleared only after its changes have been read. */
 static void tick(struct guard *guard)
 {
 	unsigned still = 0;
@@ -99,14 +105,20 @@ static void tick(struct guard *guard)
 		guard->open_calls.items[kept++] = *open_call;
 	}
 	guard->open_calls.count = kept;
-	folders_read_changes(guard);
-	guard->under_way = still;
+	const bool looks_for_sleep = guard->unheard && !busy && !guard->blind &&
+	                             guard->tick_ms != BUSY_TICK_MS &&
+	                             !sleep_has_lasted(guard->walls, &guard->sleep);
+	const struct sleep sleep = looks_for_sleep ? sleep_find(guard->walls) : guard->sleep;
+	busy |= folders_read_changes(guard) && guard->unheard && guard->tick_ms == BUSY_TICK_MS;
+	guard->sleep = sleep;
+	guard->under_way = still | guard->unheard;
 	if (guard->blind && guard->tick_ms >= SLOWEST_TICK_MS)
 		folders_scan(guard, guard->since_scan);
-	if (!still && !guard->blind)
+	const int slowest = guard->unheard && !guard->blind ? SLEEP_TICK_MS : SLOWEST_TICK_MS;
+	if (!guard->under_way && !guard->blind)
 		tick_every(guard, 0);
-	else if (!busy && guard->tick_ms < SLOWEST_TICK_MS)
-		tick_every(guard, 2 * guard->tick_ms);
+	else if (!busy)
+		tick_every(guard, 2 * guard->tick_ms < slowest ? 2 * guard->tick_ms : slowest);
 }
 
 void guard_wait_for(const struct guard *guard, struct pollfd *waited)
@@ -124,14 +136,36 @@ void guard_serve(struct guard *guard, const struct pollfd *waited)
 
 	if (waited[0].revents && read(guard->timer, &ticks, sizeof ticks) > 0)
 		tick(guard);
-	if (waited[1].revents)
-		folders_read_changes(guard);
+	if (waited[1].revents && folders_read_changes(guard) && guard->unheard && !guard->blind)
+		tick_every(guard, BUSY_TICK_MS);
 }
 
 void guard_end(struct guard *guard)
 {
-	if (guard->under_way)
+	guard->ended = true;
+	if (guard->under_way && guard->watching)
 		folders_read_changes(guard);
+	else if (guard->under_way)
+		folders_scan_since_launch(guard);
 	if (guard->blind && guard->since_scan)
 		folders_scan(guard, guard->since_scan);
+	guard->ended = false;
+}
+
+/*
+ * The last close of an inotify descriptor sleeps for some ten milliseconds, and polrun's caller
+ * would wait too. So it goes into a socket that only that socket's own queue refers to, and the
+ * kernel closes both when it collects such garbage.
+ */
+void guard_close(struct guard *guard)
+{
+	int ends[2];
+
+	if (guard->changes < 0 || !socket_pair(ends))
+		return;
+	wire_send(ends[0], WIRE_END, 0, NULL, guard->changes);
+	wire_send(ends[0], WIRE_END, 0, NULL, ends[1]);
+	descriptor_close(&guard->changes);
+	close(ends[1]);
+	close(ends[0]);
 }

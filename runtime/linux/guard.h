@@ -6,9 +6,14 @@
  * it was read. So the keeper also watches the folders (folders.c), and knows which calls are under
  * way (guard.c). A guarded name that appears while a call that could have made it is under way is
  * moved aside. Any other name came from outside, and gets a wall.
+ *
+ * Waiting for the keeper would slow down every new file, so open() does that only in a command
+ * that keeps running or may write .git. In the others it counts as under way, except while they
+ * sleep (sleep.c).
  */
 #pragma once
 
+#include "base/sha256.h"
 #include "runtime/linux/walls.h"
 #include "runtime/supervise/names.h"
 #include "runtime/supervise/watch.h"
@@ -16,7 +21,13 @@
 #include <poll.h>
 
 /* What a call can do, as bits. */
-enum { MAKES_FILE = 1 << 0, MAKES_FOLDER = 1 << 1, RENAMES = 1 << 2, MAKES_ANY = (1 << 3) - 1 };
+enum {
+	MAKES_FILE = 1 << 0,
+	MAKES_FOLDER = 1 << 1,
+	RENAMES = 1 << 2,
+	OPENS_UNHEARD = 1 << 3, /* an open() that the keeper doesn't hear */
+	MAKES_ANY = (1 << 4) - 1,
+};
 
 struct call {
 	uint64_t id;
@@ -34,17 +45,25 @@ struct open_call {
 	long first_time; /* the thread's user time when it was first seen running; -1 before */
 };
 
+/* A moment at which every thread of the sandbox was asleep. */
+struct sleep {
+	bool is_known;
+	struct digest threads;
+};
+
 struct guard {
 	const struct walls *walls;
 	struct plan *plan;
-	struct names *names; /* NULL until the watch begins */
+	struct names *names; /* NULL until they are needed */
 	int listener;        /* -1 where none can be had */
 	int timer, changes;
 	int tick_ms;
-	int64_t started; /* seconds of the real-time clock */
+	unsigned unheard;   /* OPENS_UNHEARD, or 0 */
+	struct sleep sleep; /* from before every change that is still unread */
 	VECTOR(struct open_call) open_calls;
 	unsigned under_way;  /* the effects of the calls whose changes may still be unread */
 	unsigned since_scan; /* the effects of all calls since every folder was last read */
+	bool watching, ended;
 	bool blind;          /* some folder isn't watched */
 	string_list folders; /* by watch descriptor */
 	string_list adopted; /* made outside after the launch, and given a wall */
@@ -62,10 +81,12 @@ void guard_serve(struct guard *guard, const struct pollfd *waited);
 void guard_answer(struct guard *guard, const struct call *call);
 /* The last look before the command's status is reported. */
 void guard_end(struct guard *guard);
+/* Just before the keeper exits. */
+void guard_close(struct guard *guard);
 
 /* calls.c */
 /* Which calls the keeper hears, as bits. With neither, the listener still shows the last exit. */
-enum { HEAR_NAMES = 1 << 0, HEAR_NETWORK = 1 << 1 };
+enum { HEAR_NAMES = 1 << 0, HEAR_NETWORK = 1 << 1, HEAR_OPENS = 1 << 2 };
 /* In the command's process: loads the filter. Returns its listener, or -1. */
 int calls_intercept(unsigned heard);
 /* Not under another listener. It leaves a filter in the caller that allows everything. */
@@ -87,4 +108,11 @@ bool calls_has_returned(struct open_call *open_call);
 /* folders.c. `suspects` are the effects that the sandbox may have had meanwhile. */
 /* Watches and reads every folder that matters. */
 void folders_scan(struct guard *guard, unsigned suspects);
-void folders_read_changes(struct guard *guard);
+/* The same for the first time, when the launch's search answers for the unchanged folders. */
+void folders_scan_since_launch(struct guard *guard);
+/* Returns whether there were any. */
+bool folders_read_changes(struct guard *guard);
+
+/* sleep.c. Whatever can't be told counts as awake. */
+struct sleep sleep_find(const struct walls *walls);
+bool sleep_has_lasted(const struct walls *walls, const struct sleep *since);

@@ -89,11 +89,13 @@ static bool serve(struct keeper *keeper, int timeout_ms)
 		[WAIT_CALLS] = {keeper->deserted ? -1 : keeper->listener, POLLIN, 0},
 		[WAIT_PORTS] = {-1, 0, 0},
 	};
-	const int ports_ms = keeper->ports ? ports_wait_for(keeper->ports, &waited[WAIT_PORTS]) : -1;
+	const int ports_ms =
+		keeper->ports ? ports_wait_for(keeper->ports, &waited[WAIT_PORTS]) : -1;
 
 	guard_wait_for(&keeper->guard, &waited[WAIT_GUARD]);
 	if (keeper->children < 0 || keeper->guard.timer < 0 ||
-	    UNINTERRUPTED(poll(waited, COUNT_OF(waited), timeout_ms < 0 ? ports_ms : timeout_ms)) < 0 ||
+	    UNINTERRUPTED(poll(waited, COUNT_OF(waited), timeout_ms < 0 ? ports_ms : timeout_ms)) <
+	            0 ||
 	    (waited[WAIT_CHANNEL].revents && !obey_supervisor(keeper->walls)))
 		return false;
 	if (keeper->ports)
@@ -255,5 +257,6 @@ void keeper_run(struct walls *walls, uid_t user, gid_t group)
 			watch_sweep(&launch->plan, &run.moved);
 		report_moved_names(launch, &run);
 	}
+	guard_close(&keeper.guard);
 	_exit(0);
 }

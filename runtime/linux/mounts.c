@@ -38,7 +38,7 @@ struct mounts {
 	const struct plan *plan;
 	int store, proc;
 	int chat_shm; /* -1 without a chat */
-	int *copies; /* for each step; -1 if it needs none, or its place has gone */
+	int *copies;  /* for each step; -1 if it needs none, or its place has gone */
 	int terminal;
 	int home; /* the real one, beneath its mask; or -1 */
 };
@@ -137,8 +137,11 @@ const char *mounts_begin(struct walls *walls, struct mounts **result)
 {
 	struct mounts *mounts = *result = ARENA_NEW(walls->launch->arena, struct mounts);
 
-	*mounts = (struct mounts){
-		.walls = walls, .plan = &walls->launch->plan, .chat_shm = -1, .terminal = -1, .home = -1};
+	*mounts = (struct mounts){.walls = walls,
+	                          .plan = &walls->launch->plan,
+	                          .chat_shm = -1,
+	                          .terminal = -1,
+	                          .home = -1};
 	/* What the host mounts later would arrive writable. */
 	if (!set_attributes(AT_FDCWD, "/", (struct mount_attr){.propagation = MS_PRIVATE}))
 		return walls_failure(walls, "change mounts", NULL);

@@ -33,6 +33,8 @@ static const struct {
 } limits[] = {
 	{0, "a hard link that exists already, and the standard descriptors, are grants"},
 	{0, "a file that a process outside makes or replaces gets its wall a moment later"},
+	{0,
+         "without --keeps-running, a new protected file is moved aside rather than refused, and so is one of yours if the command was awake"},
 	{0, "dependency folders such as node_modules are searched for secrets only on request"},
 	{0, "a .env file that git tracks is not masked, and `git: commits` lets a command add one"},
 	{ABI_SOCKET_FILES,
@@ -258,9 +260,10 @@ static const char *attempt(struct walls *walls, struct sandbox *sandbox)
 	choose(walls, sandbox);
 	if (sandbox->missing && !launch->bundle.rules.allow_degraded)
 		return sandbox->cause;
-	walls->temp = on_disk ? mkdtemp(arena_printf(launch->arena, "%s/polrun.XXXXXX",
-	                                             launch->roots.temp))
-	                      : lasting ? lasting : PRIVATE_TEMP;
+	walls->temp = on_disk   ? mkdtemp(arena_printf(launch->arena, "%s/polrun.XXXXXX",
+	                                               launch->roots.temp))
+	              : lasting ? lasting
+	                        : PRIVATE_TEMP;
 	if (!walls->temp)
 		return walls_failure(walls, "make a folder in", launch->roots.temp);
 	launch->shares_network = walls->chat && walls->own_network;
@@ -353,7 +356,8 @@ struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 	if (notice.kind == NOTICE_OTHERS_ENDED || notice.kind == NOTICE_OTHERS_GO_ON)
 		return (struct event){.kind = EVENT_ENDED,
 		                      .status = notice.status,
-		                      .others = notice.kind == NOTICE_OTHERS_ENDED ? OTHERS_ENDED : OTHERS_GO_ON};
+		                      .others = notice.kind == NOTICE_OTHERS_ENDED ? OTHERS_ENDED
+		                                                                   : OTHERS_GO_ON};
 	if (notice.kind != NOTICE_STATUS)
 		return (struct event){.kind = EVENT_FAILED,
 		                      .problem = arena_strdup(launch->arena, notice.text)};

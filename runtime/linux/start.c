@@ -47,6 +47,10 @@ static void prepare_start(struct start *start)
 	/* The keeper reads a call's paths through /proc, and protects new names with mounts. */
 	start->heard = (walls->has_own_proc && !launch->plan.read_only ? HEAR_NAMES : 0u) |
 	               (walls->chat && walls->own_network ? HEAR_NETWORK : 0u);
+	/* git outside would obey a new file in .git even in the moment before it is moved aside. */
+	if ((start->heard & HEAR_NAMES) &&
+	    (launch->options.keeps_running || launch->plan.rules.git_commits))
+		start->heard |= HEAR_OPENS;
 	if ((start->heard || walls->chat) && !socket_pair(start->handover))
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "make a socket pair", NULL));
@@ -84,10 +88,12 @@ static const char *confine(struct start *start)
 		return "give up privileges";
 	if (walls->landlock && syscall(SYS_landlock_restrict_self, walls->ruleset, 0) != 0)
 		return "enter the Landlock ruleset";
-	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps. */
+	/* There is none under another listener, or before Linux 5.19. The supervisor then sweeps.
+	 */
 	int listener = start->heard & HEAR_NAMES ? calls_intercept(start->heard) : -1;
 	start->hears_names = listener >= 0;
-	if (walls->chat && listener < 0 && (listener = calls_intercept(start->heard & HEAR_NETWORK)) < 0)
+	if (walls->chat && listener < 0 &&
+	    (listener = calls_intercept(start->heard & HEAR_NETWORK)) < 0)
 		return "load a seccomp listener, which a chat's sandbox needs";
 	start->has_listener = listener >= 0;
 	if (listener >= 0 && !wire_send(start->handover[1], WIRE_END, 0, NULL, listener))
@@ -142,6 +148,7 @@ pid_t start_command(struct walls *walls, int *listener)
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "take the listener", NULL));
 	walls->guards_names = start.hears_names;
+	walls->hears_opens = start.heard & HEAR_OPENS;
 	*listener = handed.descriptor;
 	return command;
 }

@@ -1,12 +1,14 @@
 /*
  * Building the walls, in two steps. The user, network, PID and IPC namespaces say nothing about one
- * command, so a chat's commands share them. The mounts and the Landlock ruleset are one command's own.
+ * command, so a chat's commands share them. The mounts and the Landlock ruleset are one command's
+ * own.
  */
 #include "runtime/linux/walls.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool write_setting(const char *path, const char *text)
@@ -39,7 +41,8 @@ static void build_mounts(struct walls *walls)
 	const struct launch *launch = walls->launch;
 	struct mounts *mounts;
 
-	notice_give_up_if(walls, walls->chat ? NOTICE_FAILED : NOTICE_NO_NAMESPACES, mounts_begin(walls, &mounts));
+	notice_give_up_if(walls, walls->chat ? NOTICE_FAILED : NOTICE_NO_NAMESPACES,
+	                  mounts_begin(walls, &mounts));
 	if (!walls->has_own_proc) {
 		notice_send(walls, NOTICE_NO_PROC, 0, "");
 		if (!launch->bundle.rules.allow_degraded)
@@ -55,6 +58,7 @@ static void build_mounts(struct walls *walls)
 
 void walls_build(struct walls *walls)
 {
+	walls->built_at = time(NULL);
 	if (walls->namespaces)
 		build_mounts(walls);
 	if (walls->own_network)

@@ -26,15 +26,18 @@
 struct walls {
 	struct launch *launch;
 	struct chat *chat; /* NULL unless the command joins one; see chat.h */
-	int landlock; /* its ABI; 0 if there is none */
+	int landlock;      /* its ABI; 0 if there is none */
 	bool namespaces, own_network;
 	bool limits_ports; /* Landlock stands in for a network namespace */
 	bool filters[FILTER_KIND_COUNT];
 	const char *temp;
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
-	bool guards_names; /* set by start_command(): the listener hears the calls that make names */
+	bool guards_names; /* set by start_command(): the listener hears the calls that make names
+	                    */
+	bool hears_opens;  /* and open() among them */
 	int store;         /* set by mounts_begin(): the tmpfs that masks come from */
+	int64_t built_at;  /* set by walls_build(): seconds of the real-time clock */
 	int ruleset;       /* set by walls_build(), if there is Landlock */
 };
 

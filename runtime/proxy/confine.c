@@ -77,8 +77,7 @@ static bool restrict_files(void)
 	for (size_t i = 0; i < COUNT_OF(readable_folders); i++)
 		grant(ruleset, readable_folders[i], READ_FOLDER);
 	for (size_t i = 0; i < COUNT_OF(service_folders); i++)
-		grant(ruleset, service_folders[i],
-		      (READ_FOLDER | FS_RESOLVE_UNIX) & handled.files);
+		grant(ruleset, service_folders[i], (READ_FOLDER | FS_RESOLVE_UNIX) & handled.files);
 	for (size_t i = 0; i < COUNT_OF(settings_files); i++)
 		grant(ruleset, settings_files[i], FS_READ_FILE);
 	return syscall(SYS_landlock_restrict_self, ruleset, 0) == 0 && close(ruleset) == 0;

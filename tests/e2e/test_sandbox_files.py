@@ -283,7 +283,7 @@ class WithoutAListener(PolrunTest):
 
     def test_and_while_the_command_runs_with_nothing_lost(self):
         self.fails_after_a_move("for n in 1 2 3; do echo $n > .envrc; "
-                    "while [ -e .envrc ]; do sleep 0.01; done; done", "--timeout", "60")
+                                "while [ -e .envrc ]; do sleep 0.01; done; done", "--timeout", "60")
         self.assertEqual(sorted(each.read_text() for each in self.workspace.glob(".envrc*")),
                          ["1\n", "2\n", "3\n"])
 
@@ -368,7 +368,8 @@ class Git(PolrunTest):
         self.git("config", "includeIf.onbranch:main.path", "~/proj/later.config")
         self.refused("echo x > tools/hooks/pre-commit", "mv tools gone", "echo x > shared.config")
         self.output("touch tools/other")
-        self.refused("touch later.config")
+        self.refused("touch later.config", flags=["--keeps-running"])
+        self.assertEqual(self.inside("touch later.config").returncode, 1)
         self.assertFalse((self.workspace / "later.config").exists())
         self.git("config", "core.hooksPath", ".")
         self.output("touch new")

@@ -1,9 +1,11 @@
 """Names that appear or are replaced while a command runs."""
 
 import os
+import time
 from pathlib import Path
 
 from tests.support.harness import BUILD
+from tests.support.hosts import ChatTest
 from tests.support.island import wait_until
 from tests.support.walls import PolrunTest, leftovers, python
 
@@ -32,7 +34,7 @@ class TheSandboxsOwn(Names):
                 (".github", "ln -s src .github"), (".github/hooks", "mkdir -p .github/hooks"),
                 ("src/.git", "git init -q src"), ("src/x/.claude", "cd src; mkdir -p x/.claude"),
                 ("c/d/.vscode", "mkdir -p build/d/.vscode && mv build c")]:
-            self.refused(command)
+            self.refused(command, flags=["--keeps-running"])
             with self.subTest(command):
                 self.assertFalse(os.path.lexists(self.workspace / name))
                 self.assertEqual([(each["kind"], each["path"], each["movedTo"])
@@ -49,7 +51,7 @@ class TheSandboxsOwn(Names):
         self.write("src/deep/main.c", "")
         won = 0
         for kind, name in [("file", ".mcp.json"), ("folder", "src/deep/.claude")]:
-            done = self.inside(f"{RACER} {kind} {name[:-1]}_ {name}; echo $?")
+            done = self.inside(f"{RACER} {kind} {name[:-1]}_ {name}; echo $?", "--keeps-running")
             self.assertFalse((self.workspace / name).exists())
             if done.stdout == "0\n":
                 won += 1
@@ -67,9 +69,11 @@ class TheSandboxsOwn(Names):
         self.assertFalse((self.workspace / ".vscode").exists())
 
 
-class ThePersons(Names):
-    def begin(self, *flags):
-        self.shell = self.start("exec bash", *flags)
+class WithAShell(Names):
+    shell_flags = ()
+
+    def begin(self):
+        self.shell = self.start("exec bash", *self.shell_flags)
         self.assertTrue(self.succeeds("sleep 0.1"))
 
     def succeeds(self, command):
@@ -84,6 +88,10 @@ class ThePersons(Names):
         self.shell.stdin.close()
         self.assertEqual(self.shell.wait(), 0)
         self.assertEqual(self.report()["refusals"], [])
+
+
+class ThePersons(WithAShell):
+    shell_flags = ("--keeps-running",)
 
     def test_new_settings_stay_and_are_protected(self):
         self.begin()
@@ -142,3 +150,117 @@ class ThePersons(Names):
         self.begin()
         self.assertTrue(self.succeeds("touch file"))
         wait_until(stays_asleep)
+
+
+class InAPassingCommand(WithAShell):
+    """Without --keeps-running, polrun doesn't hear of a new file before it is there."""
+
+    def assert_moved(self, name, status):
+        self.assertFalse(os.path.lexists(self.workspace / name))
+        self.assertEqual(status, 1)
+        self.assertIn(str(self.workspace / name),
+                      [each["path"] for each in self.report()["refusals"] if each["movedTo"]])
+
+    def is_walled(self, name):
+        """Seen from outside, so that the sandbox sleeps on."""
+        return any(f" {self.workspace / name} " in Path(f"/proc/{each}/mountinfo").read_text()
+                   for each in leftovers(self.machine))
+
+    def test_its_protected_file_is_moved_however_soon_or_late(self):
+        self.write("src/deep/main.c", "")
+        time.sleep(0.1)  # so that the launch's search trusts the folders' times
+        for name in (".mcp.json", "src/deep/.envrc", "src/.git"):
+            for command in ("echo x > {}", "sleep 0.3; echo x > {}", "echo x > {}; sleep 0.3",
+                            "sleep 0.3; sh -c 'echo x > {}' & exec sleep 0.6",
+                            "ln -sf {0} link; echo x > link"):
+                with self.subTest(command.format(name)):
+                    self.assert_moved(name, self.inside(command.format(name)).returncode)
+
+    def test_also_in_a_new_folder_and_outside_the_workspace(self):
+        (self.home / "other").mkdir()
+        for name in ("new/a/.envrc", self.home / "other/.mcp.json"):
+            done = self.inside(f"[ {name} = new/a/.envrc ] && mkdir -p new/a; echo x > {name}",
+                               "--allow-write", self.home / "other")
+            self.assert_moved(name, done.returncode)
+
+    def test_a_closed_folder_doesnt_hide_it(self):
+        (self.workspace / "src").mkdir()
+        done = self.inside("echo x > src/.envrc; chmod 0 src")
+        (self.workspace / "src").chmod(0o700)
+        self.assert_moved("src/.envrc", done.returncode)
+
+    def test_it_cant_take_the_place_of_a_file_that_the_person_removed(self):
+        self.write(".mcp.json", "old")
+        self.begin()
+        (self.workspace / ".mcp.json").unlink()
+        self.succeeds("echo x > .mcp.json")
+        self.shell.stdin.close()
+        self.assert_moved(".mcp.json", self.shell.wait())
+
+    def test_the_persons_files_stay_while_it_sleeps(self):
+        self.begin()
+        for name in (".mcp.json", "new/.envrc", "new/.env"):
+            self.assertTrue(self.succeeds("touch log"))
+            time.sleep(0.5)
+            self.write(name, "mine")
+            wait_until(lambda name=name: self.is_walled(name))
+        self.assertTrue(self.succeeds("[ ! -w .mcp.json ] && ! cat new/.env"))
+        self.end()
+
+    def test_a_folder_and_a_renamed_file_stay_while_it_works(self):
+        self.begin()
+        self.assertTrue(self.succeeds("while sleep 0.001; do : > log; done &"))
+        self.write(".idea/misc.xml", "mine")
+        self.write("saving", "mine").rename(self.workspace / ".mcp.json")
+        self.becomes_true("[ -e .idea -a ! -w .idea -a -e .mcp.json -a ! -w .mcp.json ]")
+        self.end()
+
+    def test_no_signal_interrupts_the_making_of_a_file(self):
+        self.assertEqual(self.output(python(
+            "import ctypes, os, signal; c = ctypes.CDLL(None); "
+            "signal.signal(signal.SIGALRM, lambda *_: 0); "
+            "signal.setitimer(signal.ITIMER_REAL, 0.0001, 0.0001); "
+            "print(sum(c.close(c.open(b'file', os.O_CREAT, 0o600)) for _ in range(20000))); "
+            "signal.setitimer(signal.ITIMER_REAL, 0)")), "0\n")
+
+
+class WhatKeepsRunning(ChatTest):
+    def setUp(self):
+        super().setUp()
+        if "whoever made it" in self.machine.run("polrun", "--probe").stdout:
+            self.skipTest("no seccomp listener can be had here")
+        self.write("plant.sh", "echo x > .mcp.json")
+
+    def outcome(self, done):
+        self.assertFalse(self.exists(".mcp.json"))
+        if "moved aside" in done.stderr:
+            return "moved"
+        self.assertIn("Read-only file system", done.stderr)
+        return "refused"
+
+    def through_hook(self, command, **options):
+        reply = self.ask("claude", command, tool_input={"command": command, **options})
+        return self.outcome(self.carry_out(reply))
+
+    def test_only_such_a_command_waits_for_polrun_at_each_new_file(self):
+        # No two are alike, since a command that is sent again asks for what was refused.
+        self.assertEqual(self.through_hook("true && sh plant.sh >&2"), "moved")
+        self.assertEqual(self.through_hook("sh plant.sh 1", run_in_background=True), "refused")
+        self.assertEqual(self.through_hook("sh plant.sh & wait $!"), "refused")
+        self.assertEqual(self.outcome(self.carry_out(self.ask("copilot", "sh plant.sh 2"))),
+                         "refused")
+        self.assertEqual(
+            self.outcome(self.machine.run("cmdcheck", "run", "--server", "-c", "sh plant.sh")),
+            "refused")
+
+    def test_what_a_script_leaves_running_is_still_guarded(self):
+        os.mkfifo(self.workspace / "go")
+        self.write("start.sh", "(read x < go; echo x > .envrc; touch done) >&- 2>&- &")
+        self.works("sh start.sh")
+        self.works("(while sleep 0.01; do :; done) & sh -c ./missing; true")
+        time.sleep(0.5)
+        self.write(".mcp.json", "mine")
+        time.sleep(0.5)
+        (self.workspace / "go").write_text("\n")
+        wait_until(lambda: self.exists("done") and not self.exists(".envrc"))
+        self.assertEqual((self.workspace / ".mcp.json").read_text(), "mine")
