@@ -55,7 +55,9 @@ static bool proxy_is_exposed(struct launch *launch)
 /* Other chats' temp folders are hidden. Like a private one, this chat's has no protected names. */
 static void mark_chat_temp(struct plan *plan)
 {
-	const char *parent = chat_temp_parent(plan->arena), *own = plan->roots->chat_temp;
+	const char *own = plan->roots->chat_temp;
+	const char *parent = own ? path_parent(plan->arena, own)
+	                         : chat_temp_parent(plan->arena, plan->roots->state);
 
 	if (!plan->rules.disabled && plan_follow(plan, "/", parent).kind == PLACE_FOLDER)
 		plan_mark(plan, (struct step){.path = parent, .view = VIEW_EMPTY});

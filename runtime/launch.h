@@ -19,7 +19,7 @@ struct launch {
 	                      */
 	struct plan plan;
 	const char *proxy_program; /* NULL under --no-sockets */
-	bool shares_network; /* with the rest of a chat */
+	bool shares_network;       /* with the rest of a chat */
 	struct network *network;
 	string_list environment;
 

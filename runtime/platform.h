@@ -54,8 +54,9 @@ enum event_kind { EVENT_ENDED, EVENT_STOPPED, EVENT_FAILED, EVENT_REFUSAL };
 
 struct event {
 	enum event_kind kind;
-	int status;             /* as from waitpid() */
-	enum others others; /* of EVENT_ENDED. If they go on, another follows when they have ended */
+	int status; /* as from waitpid() */
+	enum others
+		others; /* of EVENT_ENDED. If they go on, another follows when they have ended */
 	const char *problem;    /* of EVENT_FAILED: the command never ran */
 	struct moved_name name; /* of EVENT_REFUSAL */
 };

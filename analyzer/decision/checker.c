@@ -102,7 +102,8 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 		return failure(messages, problem);
 	checker->saved = saved;
 	if (options->chat && chat_is_wanted(&checker->policy->sandbox))
-		checker->roots.chat_temp = chat_temp(arena, chat_folder(arena, &checker->roots, options->chat));
+		checker->roots.chat_temp =
+			chat_temp(arena, chat_folder(arena, &checker->roots, options->chat));
 	checker->policy = with_project_answer(arena, checker, messages);
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
@@ -125,7 +126,8 @@ static const struct policy *with_home_guard(struct arena *arena, const struct po
 static void make_chat_temp(struct arena *arena, const struct checker *checker, const char *command)
 {
 	if (checker->roots.chat_temp && (strstr(command, "mktemp") || strstr(command, "TMPDIR")))
-		chat_make_folders(arena, chat_folder(arena, &checker->roots, checker->options.chat));
+		chat_make_folders(arena,
+		                  chat_folder(arena, &checker->roots, checker->options.chat));
 }
 
 const struct answer *checker_answer(struct arena *arena, const struct checker *checker,

@@ -292,7 +292,8 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 		const struct grant host = {GRANT_HOST, arena_strdup(eval->arena, endpoint.host)};
 		verdict = domain_judge(rules, rules->mode, &endpoint);
 		if (is_host_port(eval, &endpoint) ||
-		    (verdict.outcome != DOMAIN_DENIED && is_chat_port(eval, &endpoint)) || grant_is_covered(&needs->lasting, host) ||
+		    (verdict.outcome != DOMAIN_DENIED && is_chat_port(eval, &endpoint)) ||
+		    grant_is_covered(&needs->lasting, host) ||
 		    (verdict.outcome == DOMAIN_ASK &&
 		     saved_allows_website(eval->checker->saved, &endpoint)))
 			return;

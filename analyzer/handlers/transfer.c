@@ -1,8 +1,8 @@
 /* cp, mv and ln: each gives a new name to what a source holds, links and all. */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/prover/touch.h"
-#include "analyzer/prover/walk.h"
 #include "analyzer/prover/variables.h"
+#include "analyzer/prover/walk.h"
 
 program_handler handle_cp, handle_mv, handle_ln;
 
@@ -361,13 +361,14 @@ static bool is_in_passing_temp(const struct call *call, const char *text)
 	if (!text || (*text != '/' && !call->world->cwd))
 		return call->prover->uses_passing_temp;
 	const char *path = path_clean(call->arena, *text == '/' ? "/" : call->world->cwd, text);
-	const char *temp = callers && *callers == '/' ? path_clean(call->arena, "/", callers) : roots->temp;
+	const char *temp =
+		callers && *callers == '/' ? path_clean(call->arena, "/", callers) : roots->temp;
 	if (call->prover->uses_passing_temp && path_is_within(path, temp) &&
 	    strstr(path + strlen(temp), RANDOM_NAME))
 		return true;
-	return !request->policy->sandbox.filesystem.shared_temp && path_is_within(path, roots->temp) &&
-	       !path_is_within(path, roots->workspace) && !path_is_within(path, roots->home) &&
-	       !path_is_within(path, roots->chat_temp);
+	return !request->policy->sandbox.filesystem.shared_temp &&
+	       path_is_within(path, roots->temp) && !path_is_within(path, roots->workspace) &&
+	       !path_is_within(path, roots->home) && !path_is_within(path, roots->chat_temp);
 }
 
 /* Moving a file to where it vanishes deletes it. */

@@ -101,7 +101,7 @@ struct prover {
 	bool tainted;       /* unproven code may have run, or be running */
 	bool has_background;
 	bool uses_passing_temp; /* it has looked at a TMPDIR that ends with the command */
-	bool has_random_name; /* mktemp has run, so RANDOM_NAME may stand for other letters */
+	bool has_random_name;   /* mktemp has run, so RANDOM_NAME may stand for other letters */
 };
 
 /* record.c */

@@ -30,7 +30,8 @@ static bool is_inside_sandbox(struct arena *arena)
 {
 	struct buffer first = {.arena = arena};
 
-	return file_read("/proc/1/comm", 64, &first) == 0 && text_equal(buffer_text(&first), "polrun\n");
+	return file_read("/proc/1/comm", 64, &first) == 0 &&
+	       text_equal(buffer_text(&first), "polrun\n");
 }
 
 /* `workspace` is NULL for all of them. */
@@ -40,7 +41,8 @@ static chat_commands find(struct arena *arena, const struct checker *checker, co
 	const int error = chat_list(arena, &checker->roots, checker->options.chat, &all);
 
 	if (is_inside_sandbox(arena))
-		cli_fail(EXIT_FAILURE, "the list of chats is hidden inside the sandbox: use ps and kill");
+		cli_fail(EXIT_FAILURE,
+		         "the list of chats is hidden inside the sandbox: use ps and kill");
 	if (error)
 		cli_fail(EXIT_BAD_INPUT, "can't read the list of chats: %s", strerror(error));
 	VECTOR_EACH(command, all)
@@ -93,9 +95,9 @@ static void add_row(struct buffer *out, const struct path_roots *roots,
 
 int cli_ps_main(struct arena *arena, int argc, char **argv)
 {
-	const struct cli_options options = cli_parse(
-		arena, argc, argv,
-		&(struct cli_syntax){.help = ps_help, .groups = CLI_JSON | CLI_CHECKER});
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){.help = ps_help, .groups = CLI_JSON | CLI_CHECKER});
 	const struct checker *checker = cli_locate_checker(arena, &options);
 	const chat_commands commands =
 		find(arena, checker, options.checker.workspace ? checker->roots.workspace : NULL);
@@ -155,7 +157,8 @@ int cli_stop_main(struct arena *arena, int argc, char **argv)
 		buffer_printf(&out, "Stopped %d: %s\n", command->id,
 		              text_visible(arena, command->command));
 	if (!chosen.count)
-		buffer_printf(&out, "No command is running%s.\n", anywhere ? "" : " in this workspace");
+		buffer_printf(&out, "No command is running%s.\n",
+		              anywhere ? "" : " in this workspace");
 	cli_print(&out);
 	return EXIT_SUCCESS;
 }

@@ -24,7 +24,8 @@ enum {
 	FILE_LIMIT = 16 << 20,
 	GRACE_MS = 3000, /* between SIGTERM and SIGKILL */
 	LOOK_MS = 2,
-	/* A holder ends its chat after a day. This is for those that were killed, as by a reboot. */
+	/* A holder ends its chat after a day. This is for those that were killed, as by a reboot.
+	 */
 	ABANDONED_SECONDS = 7 * 24 * 60 * 60,
 };
 
@@ -235,7 +236,8 @@ bool chat_enter(struct arena *arena, const struct checker *checker)
 
 	if (text_equal(text_in(about, "hash"), hash))
 		return false;
-	if (about && policy_is_stricter_than(arena, checker->policy, json_object_get(about, "policy"))) {
+	if (about &&
+	    policy_is_stricter_than(arena, checker->policy, json_object_get(about, "policy"))) {
 		add_commands(arena, folder, &commands);
 		end_holder(arena, folder);
 	}
@@ -269,13 +271,18 @@ const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
 	VECTOR_EACH(each, answer->proof->invocations)
 		program = looks_for_owners(*each) ? (*each)->name : program;
 	if (program && checker->roots.chat_temp)
-		add_commands(arena, chat_folder(arena, &checker->roots, checker->options.chat), &commands);
+		add_commands(arena, chat_folder(arena, &checker->roots, checker->options.chat),
+		             &commands);
 	if (!commands.count)
 		return NULL;
-	buffer_printf(&out, "in the sandbox, %s can't see the ports and files of an earlier command's processes, "
-	              "so find those with ps or pgrep", program);
+	buffer_printf(
+		&out,
+		"in the sandbox, %s can't see the ports and files of an earlier command's processes, "
+		"so find those with ps or pgrep",
+		program);
 	VECTOR_EACH(command, commands)
 		VECTOR_EACH(port, command->ports)
-			buffer_printf(&out, "; port %u belongs to `%.200s`", *port, command->command);
+			buffer_printf(&out, "; port %u belongs to `%.200s`", *port,
+			              command->command);
 	return text_visible(arena, buffer_text(&out));
 }

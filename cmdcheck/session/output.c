@@ -175,7 +175,8 @@ static void finish_relay(struct stream_copy *stream)
 
 	close(stream->theirs);
 	flush(stream);
-	for (size_t more; stream->ours >= 0 && taken < KEPT_BYTES && (more = take(stream)); taken += more)
+	for (size_t more; stream->ours >= 0 && taken < KEPT_BYTES && (more = take(stream));
+	     taken += more)
 		flush(stream);
 }
 
@@ -220,7 +221,8 @@ static const char *leave_drain(const struct output *output, const char *folder)
 {
 	const struct stream_copy *streams = output->streams;
 	char *path = arena_printf(streams->kept.arena, "%s/output.XXXXXX", folder);
-	const bool has_pipe = streams[0].ours >= 0 || (streams[1].ours >= 0 && !isatty(STDERR_FILENO));
+	const bool has_pipe =
+		streams[0].ours >= 0 || (streams[1].ours >= 0 && !isatty(STDERR_FILENO));
 	const int log = has_pipe ? mkstemp(path) : -1;
 
 	fcntl(log, F_SETFL, O_APPEND);

@@ -159,7 +159,9 @@ static struct session_result run_whole(struct arena *arena, const struct session
 		}
 	}
 	explain_background(arena, &attempt);
-	const char *blind_spot = attempt.sandboxed ? chat_blind_spot(arena, command->checker, command->answer) : NULL;
+	const char *blind_spot = attempt.sandboxed
+	                                 ? chat_blind_spot(arena, command->checker, command->answer)
+	                                 : NULL;
 	if (blind_spot)
 		fprintf(stderr, "cmdcheck: %s\n", blind_spot);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);

@@ -37,19 +37,28 @@ const char *chat_folder(struct arena *arena, const struct path_roots *roots, con
 	                    short_hash(arena, roots->workspace ? roots->workspace : ""));
 }
 
-/* /var/tmp is on the disk, where /tmp is often in memory. Some systems make it a link to /tmp. */
-const char *chat_temp_parent(struct arena *arena)
+/*
+ * /var/tmp is on the disk, where /tmp is often in memory. But some systems make it a link, and
+ * another user may have taken our name there.
+ */
+const char *chat_temp_parent(struct arena *arena, const char *state)
 {
+	const char *path = arena_printf(arena, "/var/tmp/cmdcheck-%u", geteuid());
 	struct stat status;
-	const bool usable = lstat("/var/tmp", &status) == 0 && S_ISDIR(status.st_mode) &&
-	                    (status.st_mode & S_ISVTX);
+	const bool usable =
+		lstat("/var/tmp", &status) == 0 && S_ISDIR(status.st_mode) &&
+		(status.st_mode & S_ISVTX) &&
+		(lstat(path, &status) == 0 ? S_ISDIR(status.st_mode) && status.st_uid == geteuid()
+	                                   : access("/var/tmp", W_OK) == 0);
 
-	return arena_printf(arena, "%s/cmdcheck-%u", usable ? "/var/tmp" : "/tmp", geteuid());
+	return usable ? path : path_join(arena, state, "cmdcheck-temp");
 }
 
 const char *chat_temp(struct arena *arena, const char *folder)
 {
-	return path_join(arena, chat_temp_parent(arena), short_hash(arena, folder));
+	const char *state = path_parent(arena, path_parent(arena, path_parent(arena, folder)));
+
+	return path_join(arena, chat_temp_parent(arena, state), short_hash(arena, folder));
 }
 
 /* Another user could have taken the name first, and a command could have closed its TMPDIR. */

@@ -29,7 +29,7 @@ bool chat_is_wanted(const struct sandbox_rules *rules);
 const char *chat_name_prefix(struct arena *arena, const char *id);
 const char *chat_folder(struct arena *arena, const struct path_roots *roots, const char *id);
 /* The folder that holds the temp folders of all this user's chats. */
-const char *chat_temp_parent(struct arena *arena);
+const char *chat_temp_parent(struct arena *arena, const char *state);
 /* A chat's TMPDIR. The path is short, because a unix socket's path has to be. */
 const char *chat_temp(struct arena *arena, const char *folder);
 

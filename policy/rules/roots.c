@@ -92,7 +92,8 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 
 bool roots_is_temp(const struct path_roots *roots, const char *path)
 {
-	return text_equal(path, roots->temp) || (roots->chat_temp && text_equal(path, roots->chat_temp));
+	return text_equal(path, roots->temp) ||
+	       (roots->chat_temp && text_equal(path, roots->chat_temp));
 }
 
 const char *roots_short_path(struct arena *arena, const struct path_roots *roots, const char *path)

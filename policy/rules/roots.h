@@ -7,9 +7,9 @@
 struct path_roots {
 	const char *workspace; /* NULL when there is none: HOME and / never count */
 	const char *home;
-	const char *temp;   /* the shared /tmp */
-	const char *config; /* XDG_CONFIG_HOME */
-	const char *state;  /* XDG_STATE_HOME */
+	const char *temp;      /* the shared /tmp */
+	const char *config;    /* XDG_CONFIG_HOME */
+	const char *state;     /* XDG_STATE_HOME */
 	const char *chat_temp; /* TMPDIR where it lasts for a chat, else NULL; the caller sets it */
 };
 

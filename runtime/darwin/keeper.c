@@ -1,7 +1,7 @@
 #include "runtime/darwin/keeper.h"
 
-#include "base/remove_tree.h"
 #include "base/file.h"
+#include "base/remove_tree.h"
 #include "runtime/darwin/seatbelt.h"
 
 #include <dirent.h>

@@ -75,7 +75,9 @@ static bool throw_lifeline(struct chat *chat)
 
 static bool is_chats_socket(int diag, const struct step *mark)
 {
-	int file = mark->kind == PLACE_SOCKET && mark->view == VIEW_EMPTY ? mounts_open_place(mark->path) : -1;
+	int file = mark->kind == PLACE_SOCKET && mark->view == VIEW_EMPTY
+	                   ? mounts_open_place(mark->path)
+	                   : -1;
 	const bool found = file >= 0 && listeners_socket_at(diag, file);
 
 	descriptor_close(&file);

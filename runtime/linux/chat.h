@@ -32,7 +32,8 @@ struct chat {
 /* Returns NULL once a holder runs, or why none can. */
 const char *holder_start(const struct launch *launch);
 
-/* holder_mounts.c: in the holder's own mount namespace, before any command. NULL, or what failed. */
+/* holder_mounts.c: in the holder's own mount namespace, before any command. NULL, or what failed.
+ */
 const char *holder_mount_all(const struct launch *launch);
 
 /* chat.c. Those that return text return NULL, or what failed. */

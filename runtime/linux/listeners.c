@@ -69,8 +69,9 @@ ino_t listeners_socket_at(int diag, int file)
 		struct unix_diag_req body;
 	} request = {
 		{sizeof request, SOCK_DIAG_BY_FAMILY, NLM_F_REQUEST | NLM_F_DUMP, 0, 0},
-		{.sdiag_family = AF_UNIX, .udiag_states = 1 << TCP_LISTEN | 1 << TCP_CLOSE, /* the second for datagrams */
- .udiag_show = UDIAG_SHOW_VFS},
+		{.sdiag_family = AF_UNIX,
+	         .udiag_states = 1 << TCP_LISTEN | 1 << TCP_CLOSE, /* the second for datagrams */
+	         .udiag_show = UDIAG_SHOW_VFS},
 	};
 	struct nlmsghdr reply[512];
 	struct stat status;
@@ -102,7 +103,8 @@ int listeners_watch_closing(void)
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
 	const int groups[] = {SKNLGRP_INET_TCP_DESTROY, SKNLGRP_INET6_TCP_DESTROY};
-	int watch = socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
+	int watch =
+		socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 	struct port_set found;
 
 	/* Joining succeeds even without tcp_diag, so a query has to show that it is there. */
@@ -111,7 +113,8 @@ int listeners_watch_closing(void)
 	               &(struct sock_fprog){COUNT_OF(code), code}, sizeof(struct sock_fprog)) != 0)
 		descriptor_close(&watch);
 	for (size_t i = 0; i < COUNT_OF(groups); i++)
-		if (setsockopt(watch, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &groups[i], sizeof *groups) != 0)
+		if (setsockopt(watch, SOL_NETLINK, NETLINK_ADD_MEMBERSHIP, &groups[i],
+		               sizeof *groups) != 0)
 			descriptor_close(&watch);
 	return watch;
 }

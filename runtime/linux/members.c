@@ -1,4 +1,5 @@
-/* Finding one command's processes among a chat's. The filter keeps them in their mount namespace. */
+/* Finding one command's processes among a chat's. The filter keeps them in their mount namespace.
+ */
 #include "runtime/linux/chat.h"
 
 #include <ctype.h>

@@ -305,7 +305,8 @@ static int answer_listen(struct request *request)
 	const int protocol = take_socket(request);
 	struct stat status;
 
-	if (option_of(request->socket, SO_DOMAIN) == AF_UNIX && fstat(request->socket, &status) == 0)
+	if (option_of(request->socket, SO_DOMAIN) == AF_UNIX &&
+	    fstat(request->socket, &status) == 0)
 		ports->own_sockets[ports->own_socket_count++ % OWN_SOCKET_COUNT] = status.st_ino;
 	if (protocol != IPPROTO_TCP)
 		return LET_THROUGH;

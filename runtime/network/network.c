@@ -41,9 +41,11 @@ static const char *listen_on_host(struct network *network, enum wire_kind kind, 
 		return arena_printf(network->arena, "can't listen on 127.0.0.1:%u: %s", *port,
 		                    strerror(errno));
 	if (network->options.shared)
-		VECTOR_PUSH(network->arena, network->entrances, (struct listener){kind, *port, descriptor});
+		VECTOR_PUSH(network->arena, network->entrances,
+		            (struct listener){kind, *port, descriptor});
 	else
-		VECTOR_PUSH(network->arena, network->listeners, (struct listener){kind, *port, descriptor});
+		VECTOR_PUSH(network->arena, network->listeners,
+		            (struct listener){kind, *port, descriptor});
 	return NULL;
 }
 
@@ -136,8 +138,10 @@ const char *network_enter(struct network *network)
 	/* The keeper must not wait long for a supervisor that has been stopped. */
 	if (network->options.shared) {
 		const struct timeval patience = {.tv_sec = 1};
-		setsockopt(network->handover[1], SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-		setsockopt(network->handover[1], SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+		setsockopt(network->handover[1], SOL_SOCKET, SO_RCVTIMEO, &patience,
+		           sizeof patience);
+		setsockopt(network->handover[1], SOL_SOCKET, SO_SNDTIMEO, &patience,
+		           sizeof patience);
 	}
 	for (size_t i = 0; !network->options.shared && i < network->own_ports.count; i++) {
 		uint16_t port = network->own_ports.ports[i];

@@ -93,7 +93,8 @@ static bool is_company_proxys(uint16_t port)
 
 	snprintf(ending, sizeof ending, ":%u", port);
 	for (char **variable = environ; *variable; variable++) {
-		const char *at = network_is_proxy_variable(*variable) ? strrchr(*variable, ':') : NULL;
+		const char *at =
+			network_is_proxy_variable(*variable) ? strrchr(*variable, ':') : NULL;
 		if (at && text_starts_with(at, ending) && strchr("/", at[strlen(ending)]))
 			return true;
 	}
@@ -179,7 +180,8 @@ void shared_serve_keeper(struct network *network, const struct wire_record *requ
 	switch (request->kind) {
 	case WIRE_IS_TAKEN:
 	case WIRE_PUBLISH: {
-		const bool yes = (request->kind == WIRE_PUBLISH ? publish : is_taken)(network, port);
+		const bool yes =
+			(request->kind == WIRE_PUBLISH ? publish : is_taken)(network, port);
 		wire_send(network->handover[0], yes ? request->kind : WIRE_END, port, NULL, -1);
 		break;
 	}

@@ -90,7 +90,8 @@ static bool send_descriptors(const struct network *network)
 	VECTOR_EACH(listener, network->listeners)
 		if (!wire_send(control, listener->kind, listener->port, NULL, listener->descriptor))
 			return false;
-	return wire_send(control, WIRE_NAMESPACE, options->rules->allow_local_binding && !options->shared, NULL,
+	return wire_send(control, WIRE_NAMESPACE,
+	                 options->rules->allow_local_binding && !options->shared, NULL,
 	                 network->namespace) &&
 	       wire_send(control, WIRE_QUESTIONS, 0, NULL, options->question_fd) &&
 	       wire_send(control, WIRE_ANSWERS, 0, NULL, options->answer_fd);

@@ -23,7 +23,7 @@ struct network {
 	VECTOR(struct listener) entrances; /* in a chat: the ports that are open on the host */
 	size_t port_changes;
 	bool keeper_is_ready, proxy_was_started;
-	int64_t next_look;                 /* for a port to publish; 0 if none is wanted */
+	int64_t next_look; /* for a port to publish; 0 if none is wanted */
 	pid_t proxy;
 	int spawn_error;
 	int unused_control, control; /* before and after the proxy has its instructions */

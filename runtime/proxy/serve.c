@@ -134,7 +134,8 @@ static bool take_one(struct proxy *proxy)
 	if (!wire_receive(proxy->control, &record))
 		return false;
 	if (record.descriptor >= 0)
-		session_start(proxy, &(struct entrance){record.kind, (uint16_t)record.number, -1, false},
+		session_start(proxy,
+		              &(struct entrance){record.kind, (uint16_t)record.number, -1, false},
 		              record.descriptor);
 	return true;
 }
@@ -154,7 +155,8 @@ static void accept_until_stopped(struct proxy *proxy, int capacity)
 			next_look = monotonic_ms() + PORT_WATCH_MS;
 		}
 		waiting.count = 0;
-		VECTOR_PUSH(&proxy->arena, waiting, (struct pollfd){proxy->control, full ? 0 : POLLIN, 0});
+		VECTOR_PUSH(&proxy->arena, waiting,
+		            (struct pollfd){proxy->control, full ? 0 : POLLIN, 0});
 		VECTOR_EACH(entrance, proxy->entrances)
 			VECTOR_PUSH(&proxy->arena, waiting,
 			            (struct pollfd){full ? -1 : entrance->descriptor, POLLIN, 0});

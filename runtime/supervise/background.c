@@ -43,7 +43,9 @@ static void supervise(struct launch *launch, struct run *run, struct record *rec
 
 	do {
 		const int64_t left = deadline - monotonic_ms();
-		const int timeout = sweeps ? WATCH_INTERVAL_MS : left < INT_MAX ? (int)left : INT_MAX;
+		const int timeout = sweeps           ? WATCH_INTERVAL_MS
+		                    : left < INT_MAX ? (int)left
+		                                     : INT_MAX;
 		if (left <= 0) {
 			platform_kill(&run->sandbox);
 			deadline = INT64_MAX;
@@ -56,7 +58,8 @@ static void supervise(struct launch *launch, struct run *run, struct record *rec
 				platform_terminate(&run->sandbox);
 		if (sweeps)
 			watch_sweep(&launch->plan, &run->moved);
-		if (record->file >= 0 && record->port_changes != network_port_changes(launch->network))
+		if (record->file >= 0 &&
+		    record->port_changes != network_port_changes(launch->network))
 			record_write(record);
 	} while (!waited[0].revents || !has_ended(launch, &run->sandbox));
 }

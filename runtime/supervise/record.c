@@ -42,7 +42,8 @@ int record_write(struct record *record)
 
 	record->port_changes = network_port_changes(launch->network);
 	if (record->file < 0) {
-		record->path = arena_printf(launch->arena, "%s/%d", commands_folder(launch), getpid());
+		record->path =
+			arena_printf(launch->arena, "%s/%d", commands_folder(launch), getpid());
 		record->file = open(record->path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 		if (record->file < 0 || !chat_lock(record->file, CHAT_LOCK_RUNNING, false))
 			return errno;

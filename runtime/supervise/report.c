@@ -56,7 +56,8 @@ const char *report_ended_others(const struct launch *launch, const struct run *r
 	const char *why = run->why_ended;
 
 	if (!why && run->sandbox.no_chat)
-		why = arena_printf(launch->arena, "this machine can't keep a sandbox for a chat (%s)",
+		why = arena_printf(launch->arena,
+		                   "this machine can't keep a sandbox for a chat (%s)",
 		                   run->sandbox.no_chat);
 	if (!why)
 		why = "nothing outlives its command here (sandbox.lifetime)";

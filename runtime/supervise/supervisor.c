@@ -130,7 +130,8 @@ static void pass_signals(struct supervisor *self)
 		const int number = caught.number;
 		if (caught.typed)
 			self->last_key = number;
-		self->asked_to_end |= number == SIGTERM || number == SIGHUP || number == SIGINT || number == SIGQUIT;
+		self->asked_to_end |= number == SIGTERM || number == SIGHUP || number == SIGINT ||
+		                      number == SIGQUIT;
 		self->asked_to_stop |= number == SIGTSTP;
 		if (number == SIGCONT)
 			resume(self);
@@ -178,6 +179,13 @@ static int keep_record(struct supervisor *self, int wait_ms)
 	return left < wait_ms ? (int)left : wait_ms;
 }
 
+/* Whoever ends a command means all of it. A key's signal goes to the command without passing us. */
+static bool was_cut_short(const struct supervisor *self, const struct event *event)
+{
+	return self->timed_out || self->asked_to_end ||
+	       (WIFSIGNALED(event->status) && WTERMSIG(event->status) == SIGINT);
+}
+
 static void wait_for_end(struct supervisor *self)
 {
 	struct sandbox *sandbox = &self->run->sandbox;
@@ -204,8 +212,7 @@ static void wait_for_end(struct supervisor *self)
 			VECTOR_PUSH(self->launch->arena, self->run->moved, event.name);
 			continue;
 		}
-		/* Whoever ends a command means all of it. */
-		if (event.others == OTHERS_GO_ON && (self->timed_out || self->asked_to_end)) {
+		if (event.others == OTHERS_GO_ON && was_cut_short(self, &event)) {
 			platform_kill(sandbox);
 			continue;
 		}
@@ -238,8 +245,9 @@ static void leave_others_running(struct supervisor *self, int64_t start)
 	const uint64_t limit = launch->bundle.rules.limits.timeout_seconds;
 
 	run->network = network_catch_up(launch->network);
-	run->why_ended = background_start(launch, run, &self->record, self->signals,
-	                                  limit && limit < INT_MAX ? start + (int64_t)limit * 1000 : NEVER);
+	run->why_ended =
+		background_start(launch, run, &self->record, self->signals,
+	                         limit && limit < INT_MAX ? start + (int64_t)limit * 1000 : NEVER);
 	run->sandbox.keeper = 0;
 	if (!run->why_ended)
 		return;

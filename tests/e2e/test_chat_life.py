@@ -11,6 +11,7 @@ from tests.support import island
 from tests.support.chats import SandboxTest, listens, processes, status_of
 from tests.support.harness import BUILD, needs
 from tests.support.island import wait_until
+from tests.support.terminal import Terminal
 
 
 def setUpModule():
@@ -48,6 +49,20 @@ class Processes(SandboxTest):
         self.write("go", "")
         wait_until(lambda: self.exists("finished") and "late\n" in log.read_text())
         self.assertIn("\n50000\n", self.works(f"cat {log}"))
+
+    def test_a_terminal_keeps_getting_output_and_its_interrupt_ends_all_of_a_command(self):
+        self.write("talk.sh", "until [ -e go ]; do sleep 0.02; done; echo late >&2")
+        terminal = Terminal(self.machine, "sh", "-c", "cmdcheck run --chat chat -c 'sh talk.sh &'\n"
+                            "echo back; read line; exec cmdcheck run --chat chat -c "
+                            f"'setsid sleep {self.long} & perl -e 1; echo waiting; cat'")
+        terminal.await_text("back")
+        self.write("go", "")
+        terminal.await_text("late")
+        terminal.type("\n")
+        terminal.await_text("waiting")
+        wait_until(self.sleepers)
+        terminal.type("\x03")
+        self.assertEqual((terminal.finish()[0], self.sleepers()), (130, []))
 
     def test_a_background_process_keeps_its_walls(self):
         self.write(".env", "KEY=CANARY")
@@ -156,6 +171,19 @@ class Temp(SandboxTest):
         self.assertEqual(asking("--chat", "c"), moves)
         self.policy("mode: auto\nsandbox: {filesystem: {sharedTemp: false}}")
         self.assertEqual(asking("--chat", "c"), harmless[1:3])
+
+    @needs("unshare")
+    def test_tmpdir_lasts_although_its_usual_place_is_taken(self):
+        script = f"""mount --rbind {self.machine.base} /mnt && mount --rbind {BUILD} /media &&
+            mount -t tmpfs -o mode=1777 none /var/tmp && touch /var/tmp/cmdcheck-0 && cd /mnt/home/proj
+            export HOME=/mnt/home PATH=/media/bin:$PATH
+            run() {{ cmdcheck run --chat "$1" -c "$2"; }}
+            file=$(run a 'f=$(mktemp) && echo kept >"$f" && echo "$f"') && echo "cat $file" >look.sh
+            run a 'sh look.sh'; run b 'sh look.sh'
+            cmdcheck rules end-chat a; cmdcheck rules end-chat b; ls ~/.local/state/cmdcheck-temp"""
+        self.policy("mode: auto\nsandbox: {limits: {processes: none}}")
+        done = self.machine.run("unshare", "-rm", "sh", "-c", script)
+        self.assertEqual(done.stdout, "kept\n", done.stderr)
 
     def test_a_command_cant_spoil_tmpdir_for_the_next(self):
         self.write("spoil.sh", 'mv "$TMPDIR" "$TMPDIR.x"; rmdir "$TMPDIR"; chmod 0 "$TMPDIR"')

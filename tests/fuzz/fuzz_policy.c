@@ -12,7 +12,8 @@ struct input {
 
 static void load_and_use(void *data)
 {
-	static const struct path_roots roots = {"/h/w", "/h", "/tmp", "/h/.config", "/h/.state", NULL};
+	static const struct path_roots roots = {"/h/w",       "/h",        "/tmp",
+	                                        "/h/.config", "/h/.state", NULL};
 	struct input *input = data;
 	struct arena *arena = &input->arena;
 	struct buffer messages = {.arena = arena};

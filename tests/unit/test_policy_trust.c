@@ -18,8 +18,9 @@ static int make_machine(void **state)
 	char *base = arena_printf(&arena, "%s/trust.XXXXXX", getenv("TEST_SCRATCH"));
 
 	assert_non_null(mkdtemp(base));
-	roots = (struct path_roots){path_join(&arena, base, "w"), base, "/tmp",
-	                            path_join(&arena, base, "c"), path_join(&arena, base, "s"), NULL};
+	roots = (struct path_roots){
+		path_join(&arena, base, "w"), base, "/tmp", path_join(&arena, base, "c"),
+		path_join(&arena, base, "s"), NULL};
 	return 0;
 }
 
