@@ -45,7 +45,7 @@ static bool has_deleting_word(struct evaluation *eval, const struct invocation *
                               struct argument *word)
 {
 	const struct invocation *command = *at;
-	const unsigned reasons = evaluation_reason_bits(eval, command);
+	const unsigned reasons = evaluation_reason_bits(eval, command) & ~WALLED_REASONS;
 	const bool launches = hidden_command_in(eval, at) == HIDES_A_COMMAND;
 	const bool may_wrap = launches || reasons & REASON_BIT(PROGRAM);
 
@@ -70,13 +70,18 @@ static bool has_deleting_word(struct evaluation *eval, const struct invocation *
 
 bool heuristic_deletes(struct evaluation *eval, struct decision_reason *reason)
 {
-	struct argument word;
-
 	VECTOR_EACH(effect, eval->proof->effects)
 		if (effect->kind == EFFECT_DELETE)
 			return found(reason,
 			             reason_new(eval, "deletes", effect->span, "it deletes %s",
 			                        evaluation_shown_path(eval, effect->path)));
+	return heuristic_deletes_unlisted(eval, reason);
+}
+
+bool heuristic_deletes_unlisted(struct evaluation *eval, struct decision_reason *reason)
+{
+	struct argument word;
+
 	VECTOR_EACH(each, eval->proof->invocations)
 		if (has_deleting_word(eval, each, &word))
 			return found(reason, reason_new(eval, "deletes", word.span,

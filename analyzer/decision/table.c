@@ -1,5 +1,5 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
-#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/deletions.h"
 #include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
@@ -343,11 +343,15 @@ static bool auto_mode(struct table_pass *pass)
 {
 	struct decision_reason concern;
 
-	return pass->mode >= MODE_AUTO && fits(pass) && !heuristic_deletes(pass->eval, &concern) &&
+	return pass->mode >= MODE_AUTO && fits(pass) && !deletions_must_ask(pass->eval, &concern) &&
 	       !heuristic_names_secret(pass->eval, &concern) && !is_doubtful_install(pass) &&
 	       has_sandbox(pass) && !is_guarded(pass) &&
-	       because_of_mode(pass,
-	                       "it fits the sandbox, and shows no sign of deleting or of secrets");
+	       because_of_mode(
+		       pass,
+		       heuristic_deletes(pass->eval, &concern)
+			       ? "it fits the sandbox, and deletes only temp files, build output "
+				 "or what undo can bring back"
+			       : "it fits the sandbox, and shows no sign of deleting or of secrets");
 }
 
 static bool chat_allows(struct table_pass *pass)
@@ -474,7 +478,8 @@ static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 	if (eval->git_secrets || eval->question->for_card || eval->question->host || pushes.count)
 		VECTOR_EACH(secret, *git_secrets_taken_in(eval))
 			add_reason(eval, reasons, *secret);
-	if (heuristic_deletes(eval, &concern))
+	if ((pass->mode >= MODE_AUTO && deletions_must_ask(eval, &concern)) ||
+	    heuristic_deletes(eval, &concern))
 		add_reason(eval, reasons, concern);
 	if (heuristic_names_secret(eval, &concern))
 		add_reason(eval, reasons, concern);

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cmdcheck/cli/run.h"
 #include "cmdcheck/cli/terminal.h"
+#include "cmdcheck/session/advice.h"
 #include "policy/rules/layer_files.h"
 
 #include <stdio.h>
@@ -134,6 +135,9 @@ const char *card_for_command(const struct run *run, const struct answer *answer)
 	buffer_add_char(&card.text, '\n');
 	answer_add_reasons(&card.text, answer, diagnostic_wants_colour(run->terminal));
 	buffer_printf(&card.text, "\nIt would run with: %s\n", walls_text(run->arena, answer));
+	const char *advice = advice_for_question(run->arena, run->checker, answer);
+	if (advice)
+		buffer_printf(&card.text, "Tip: %s.\n", advice);
 	if (!answer->can_be_saved)
 		return card_show(&card, -1);
 

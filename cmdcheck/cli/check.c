@@ -19,6 +19,7 @@ static const char help[] =
 	"  parse         check the syntax only, and print the tree\n"
 	"  hook HOST     answer an agent's hook\n"
 	"  install HOST  add the hook to an agent's settings\n"
+	"  init          write the recommended policy\n"
 	"  trust         trust this folder, and pin its policy\n"
 	"  rules         list and remove saved answers\n"
 	"  ps            list the commands that keep running in chats\n"

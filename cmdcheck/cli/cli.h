@@ -58,5 +58,5 @@ typedef int cli_main(struct arena *arena, int argc, char **argv);
 cli_main cli_parse_main;
 cli_main cli_check_main, cli_run_main, cli_rules_main, cli_trust_main, cli_ps_main, cli_stop_main;
 cli_main cli_hook_main, cli_exec_main, cli_install_main;
-cli_main cli_changes_main, cli_undo_main;
+cli_main cli_init_main, cli_changes_main, cli_undo_main;
 cli_main cli_log_main, cli_replay_main, cli_doctor_main;

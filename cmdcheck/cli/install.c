@@ -4,6 +4,7 @@
 #include "cmdcheck/cli/cli.h"
 #include "cmdcheck/hosts/hook.h"
 #include "cmdcheck/hosts/hook_try.h"
+#include "policy/rules/layer_files.h"
 
 #include <stdlib.h>
 
@@ -63,6 +64,10 @@ static void install(struct buffer *out, struct installation *installation, const
 	add_changes(out, installation);
 	buffer_printf(out, "the hook answers; it applies once %s is restarted\n",
 	              installation->host->title);
+	if (!layer_file_exists(layer_user_file(arena, roots)))
+		buffer_add_text(
+			out,
+			"next: `cmdcheck init` writes the recommended policy, which asks far less\n");
 	if (state.obstacle)
 		add_line(out, "note:", state.obstacle);
 	if (path_is_within(program, roots->workspace) || path_is_within(program, roots->temp))

@@ -1,5 +1,6 @@
 /* cmdcheck: finds the subcommand and runs it with one arena. */
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/session/undo/cover.h"
 
 #include <jansson.h>
 #include <stdint.h>
@@ -14,21 +15,14 @@ static const struct subcommand {
 	const char *name;
 	cli_main *run;
 } subcommands[] = {
-	{"parse", cli_parse_main},
-	{"run", cli_run_main},
-	{"rules", cli_rules_main},
-	{"ps", cli_ps_main},
-	{"stop", cli_stop_main},
-	{"trust", cli_trust_main},
-	{"hook", cli_hook_main},
-	{"exec", cli_exec_main},
-	{"install", cli_install_main},
-	{"changes", cli_changes_main},
-	{"undo", cli_undo_main},
-	{"log", cli_log_main},
-	{"replay", cli_replay_main},
-	{"doctor", cli_doctor_main},
-	{NULL, NULL},
+	{"parse", cli_parse_main},     {"run", cli_run_main},
+	{"rules", cli_rules_main},     {"ps", cli_ps_main},
+	{"stop", cli_stop_main},       {"trust", cli_trust_main},
+	{"hook", cli_hook_main},       {"exec", cli_exec_main},
+	{"install", cli_install_main}, {"init", cli_init_main},
+	{"changes", cli_changes_main}, {"undo", cli_undo_main},
+	{"log", cli_log_main},         {"replay", cli_replay_main},
+	{"doctor", cli_doctor_main},   {NULL, NULL},
 };
 
 struct program_run {
@@ -62,6 +56,7 @@ int main(int argc, char **argv)
 	/* Or each request would give its pages back, and fault them in again. */
 	mallopt(M_TOP_PAD, 1 << 20);
 #endif
+	deletions_set_judge(undo_cover_foresee);
 	if (!arena_try(&run.arena, dispatch, &run))
 		cli_fail(EXIT_BAD_INPUT, "out of memory");
 	return run.status;

@@ -5,6 +5,7 @@
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/hosts/wrapper.h"
+#include "cmdcheck/session/advice.h"
 #include "cmdcheck/session/audit/audit.h"
 #include "cmdcheck/session/retry.h"
 
@@ -280,6 +281,9 @@ static const char *form_reply(struct visit *visit)
 		explain_yes(visit);
 	else if (visit->answer->steps)
 		explain_steps(visit, "it runs in steps");
+	const char *advice = advice_for_question(visit->arena, visit->checker, visit->answer);
+	if (advice)
+		add_to_reason(visit, advice);
 	/* It is asked once: after a no, the command starts as it did before. */
 	if (visit->retry.why)
 		retry_remove_note(visit->arena, visit->checker, visit->request.call.command);

@@ -34,7 +34,7 @@ _cmdcheck() {
 			sed '/^Examples*:/,/^$/d' | grep -oE '(^|[ [(])--?[a-z][a-z-]*' | tr -d ' [(')
 	elif [[ -z $words ]]; then
 		case "$program $COMP_CWORD $subcommand" in
-		'cmdcheck 1 ') words='run parse hook install trust rules ps stop changes undo replay log doctor' ;;
+		'cmdcheck 1 ') words='run parse hook install init trust rules ps stop changes undo replay log doctor' ;;
 		'cmdcheck 2 hook' | 'cmdcheck 2 install') words='claude codex gemini cursor copilot' ;;
 		'cmdcheck 2 rules') words='list add remove clear end-chat' ;;
 		'polc 1 ') words='build check show why diff test import schema' ;;

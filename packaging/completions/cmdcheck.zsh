@@ -34,7 +34,7 @@ case $previous in
 		return
 	fi
 	case "$service $CURRENT $subcommand" in
-	'cmdcheck 2 ') compadd run parse hook install trust rules ps stop changes undo replay log doctor ;;
+	'cmdcheck 2 ') compadd run parse hook install init trust rules ps stop changes undo replay log doctor ;;
 	'cmdcheck 3 hook' | 'cmdcheck 3 install') compadd claude codex gemini cursor copilot ;;
 	'cmdcheck 3 rules') compadd list add remove clear end-chat ;;
 	'polc 2 ') compadd build check show why diff test import schema ;;

@@ -88,14 +88,17 @@ class Changes(EffectsTest):
             self.sh(f"git config --unset {key}")
 
     def test_deletions(self):
-        for command in ("git reset --hard", "git clean -fdx", "git checkout -- .", "git checkout .",
-                        "git checkout -f old", "git restore src", "git rm -r '*.c'",
+        for command in ("git reset --hard", "git clean -fdx", "git checkout -f old",
                         "git stash drop", "git stash clear", "git branch -D old", "git tag -d v1",
                         "git switch --discard-changes old", "git rebase --abort",
                         "git reflog expire --all", "git update-ref -d HEAD",
-                        "git worktree remove x", 'git checkout -- "$(cat README)"'):
+                        "git worktree remove x"):
             self.assertEqual(self.targets(command, "delete"), {None}, command)
             self.assertNotIn("git-commits", self.codes(command) or {"git-commits"})
+        for command in ("git checkout -- .", "git checkout .", "git restore src", "git clean -fd",
+                        "git rm -r '*.c'", 'git checkout -- "$(cat README)"'):
+            self.assertEqual(self.targets(command, "delete"), {None}, command)
+            self.assertIn("git-commits", self.codes(command))
         for command in ("git checkout README", "git checkout old -- README", "git rm README"):
             self.assertEqual(self.targets(command, "delete"), self.inside("README"), command)
 

@@ -151,6 +151,8 @@ static bool checks_out_paths(const struct git_call *git)
 		return true;
 	if (!line->operands.count || git_has(git, "-b --orphan -d"))
 		return false;
+	if (git_has(git, "--ours --theirs"))
+		return true;
 	return !name || *name == ':' || strpbrk(name, "*?[") || git_may_exist(git, name);
 }
 
@@ -226,6 +228,18 @@ static void note_new_repository(const struct git_call *git)
 	          git->span);
 }
 
+/* Such a command needs no more of .git than a commit does, and undo can take it back. */
+static bool destroys_only_files(const struct git_call *git, unsigned flags)
+{
+	static const char *const subcommands[] = {"restore", "checkout", "rm", "clean"};
+	const char *top = git->repository ? git->repository->top : NULL;
+	const char *workspace = git->call->request->roots->workspace;
+
+	return (flags & NAMES_PATHS) && TEXT_IN(git->subcommand, subcommands) &&
+	       !git_has(git, "-x -X -e -i -p -b -B --orphan") && top && workspace &&
+	       text_equal(top, workspace);
+}
+
 void git_change(struct git_call *git)
 {
 	const unsigned flags = flags_of(git);
@@ -242,6 +256,10 @@ void git_change(struct git_call *git)
 	}
 	if (flags & DESTROYS)
 		note_deletions(git, flags);
+	if (destroys_only_files(git, flags)) {
+		git_change_refs(git);
+		return;
+	}
 	if (is_init || text_equal(git->subcommand, "worktree add"))
 		note_new_repository(git);
 	if (!is_init && (flags & SETS_CONFIG))

@@ -476,11 +476,3 @@ struct undo_scan undo_scan(struct arena *arena, const struct undo_scan_request *
 			VECTOR_PUSH(arena, walk.result.linked_out, (*file)->paths.items[i]);
 	return walk.result;
 }
-
-bool undo_node_is_covered(const struct undo_node *node)
-{
-	for (const struct undo_node *each = node; each <= node + node->below; each++)
-		if (!each->state.keeping && !each->state.is_output)
-			return false;
-	return true;
-}

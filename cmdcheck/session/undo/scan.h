@@ -27,5 +27,3 @@ struct undo_scan {
 
 struct undo_scan undo_scan(struct arena *arena, const struct undo_scan_request *request);
 bool undo_places_are_whole(const undo_places *places);
-/* Whether all that is there is kept, or is dependencies and build output. */
-bool undo_node_is_covered(const struct undo_node *node);

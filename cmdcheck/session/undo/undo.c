@@ -1,9 +1,10 @@
 #include "cmdcheck/session/undo/undo.h"
 
-#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/steps.h"
 #include "analyzer/prover/value.h"
 #include "base/table.h"
 #include "cmdcheck/session/audit/redact.h"
+#include "cmdcheck/session/undo/cover.h"
 #include "cmdcheck/session/undo/project.h"
 #include "cmdcheck/session/undo/recording.h"
 
@@ -85,6 +86,35 @@ static void attempt(struct undo_watch *watch, void (*work)(void *))
 	sigaction(SIGXFSZ, &before, NULL);
 }
 
+static const char *uncovered_in(struct arena *arena, const struct undo_watch *watch,
+                                const struct answer *answer)
+{
+	const string_list paths =
+		answer->row == ROW_AUTO
+			? deletions_in_workspace(arena, &watch->checker->roots, answer->proof)
+			: (string_list){0};
+
+	if (!paths.count)
+		return NULL;
+	const char *problem =
+		undo_cover_check(arena, watch->checker, &watch->recording.before.tree, &paths);
+	const int error = watch->error ? watch->error : problem ? watch->recording.before.error : 0;
+	return error ? arena_printf(arena, "what it deletes can't be recorded for undo (%s)",
+	                            strerror(error))
+	             : problem;
+}
+
+/* A deletion that `auto` lets start unasked relies on the record. */
+static const char *deletion_problem(struct arena *arena, const struct undo_watch *watch)
+{
+	const struct steps *steps = watch->answer->steps;
+	const char *problem = steps ? NULL : uncovered_in(arena, watch, watch->answer);
+
+	for (size_t i = 0; steps && !problem && i < steps->list.count; i++)
+		problem = uncovered_in(arena, watch, steps->list.items[i].answer);
+	return problem;
+}
+
 bool undo_before(struct arena *arena, const struct checker *checker, const struct answer *answer,
                  string_list *polrun_flags, struct undo_watch **result)
 {
@@ -100,17 +130,26 @@ bool undo_before(struct arena *arena, const struct checker *checker, const struc
 	*watch = (struct undo_watch){
 		.checker = checker, .answer = answer, .recording.record.places = places};
 	attempt(watch, begin);
+	const char *problem = deletion_problem(arena, watch);
 	const int error = watch->error ? watch->error : watch->recording.before.error;
-	if (error)
+	if (problem) {
+		fprintf(stderr,
+		        "cmdcheck: not started, because %s. Send the command again, and the user will be asked\n",
+		        text_visible(arena, problem));
+		undo_cover_suspend(arena, checker);
+		if (!watch->error)
+			undo_recording_drop(&watch->recording);
+	} else if (error) {
 		fprintf(stderr, "cmdcheck: undo doesn't %scover this command: %s: %s\n",
 		        watch->error ? "" : "fully ",
 		        text_visible(arena, undo_store_path(arena, &checker->roots)),
 		        strerror(error));
-	if (watch->error)
+	}
+	if (problem || watch->error)
 		arena_free(&watch->arena);
 	else
 		*result = watch;
-	return true;
+	return !problem;
 }
 
 static const char *some_of(struct arena *arena, const string_list *paths)

@@ -1,0 +1,152 @@
+#include "analyzer/decision/deletions.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { NAMED_LETTERS = 3 };
+
+static deletion_judge *registered_judge;
+
+void deletions_set_judge(deletion_judge *judge)
+{
+	registered_judge = judge;
+}
+
+static bool exists(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+/* `mv a b && rm b` deletes a. */
+static bool moves_away(const struct effect *effect)
+{
+	return effect->kind == EFFECT_WRITE && effect->path &&
+	       invocation_is_named(effect->by, "mv");
+}
+
+string_list deletions_in_workspace(struct arena *arena, const struct path_roots *roots,
+                                   const struct proof *proof)
+{
+	string_list paths = {0};
+	bool deletes = false;
+
+	VECTOR_EACH(effect, proof->effects)
+		deletes |= effect->kind == EFFECT_DELETE;
+	VECTOR_EACH(effect, proof->effects) {
+		const char *path = effect->path ? effect->path : roots->workspace;
+		if (deletes && (effect->kind == EFFECT_DELETE || moves_away(effect)) && path &&
+		    path_is_within(path, roots->workspace) && exists(path))
+			VECTOR_PUSH(arena, paths, path);
+	}
+	return paths;
+}
+
+/* /tmp is shared with the person's other programs, so a bare * there isn't the agent's own. */
+static bool is_temp_file(const struct evaluation *eval, const char *path)
+{
+	const struct path_roots *roots = &eval->checker->roots;
+
+	if (roots_is_temp(roots, path) || path_is_within(roots->home, path) ||
+	    (roots->workspace && path_is_within(roots->workspace, path)))
+		return false;
+	if (path_is_within(path, roots->chat_temp))
+		return true;
+	if (!path_is_within(path, roots->temp) ||
+	    (path_is_within(path, roots->home) && path_is_within(roots->home, roots->temp)))
+		return false;
+	const char *name = path + strlen(roots->temp) + 1;
+	const size_t length = strcspn(name, "/");
+	return !exists(path) ||
+	       strstr(eval->request->command,
+	              arena_strndup(eval->arena, name,
+	                            length < NAMED_LETTERS ? length : NAMED_LETTERS));
+}
+
+/* If it isn't there now, it can only be something that the line has made by then. */
+static bool may_be_made_by_line(struct evaluation *eval, const struct effect *deletion)
+{
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect->kind == EFFECT_CREATE && effect->path &&
+		    path_is_within(deletion->path, effect->path))
+			return true;
+	return evaluation_reason_bits(eval, deletion->by) & REASON_BIT(AFTER_CODE);
+}
+
+/* git restore, and the like: it replaces or removes files of the work tree, and moves no ref. */
+static bool changes_only_files(struct evaluation *eval, const struct invocation *command)
+{
+	const unsigned reasons = evaluation_reason_bits(eval, command);
+
+	return invocation_is_named(command, "git") && reasons & REASON_BIT(GIT_COMMITS) &&
+	       !(reasons & ~(REASON_BIT(GIT_COMMITS) | REASON_BIT(PROTECTED) | WALLED_REASONS));
+}
+
+/* What `git clean` spares depends on the ignore files, which the rest of the line might change. */
+static bool cleans_after_changes(struct evaluation *eval, const struct invocation *command)
+{
+	if (!text_equal(git_subcommand(command), "clean"))
+		return false;
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect_changes(effect) && effect->by != command)
+			return true;
+	VECTOR_EACH(reason, eval->proof->reasons)
+		if (reason->by != command && !(1U << reason->code & WALLED_REASONS))
+			return true;
+	return false;
+}
+
+/* What can be said without the record. */
+static bool may_start(struct evaluation *eval, const struct effect *effect)
+{
+	const char *workspace = eval->checker->roots.workspace;
+	const bool by_git = invocation_is_named(effect->by, "git");
+
+	if (by_git &&
+	    (!changes_only_files(eval, effect->by) || cleans_after_changes(eval, effect->by)))
+		return false;
+	if (!effect->path)
+		return by_git;
+	if (effect->access.outcome != ACCESS_GRANTED)
+		return false;
+	if (!path_is_within(effect->path, workspace))
+		return !by_git && is_temp_file(eval, effect->path);
+	return !text_equal(effect->path, workspace) &&
+	       (eval->policy->commands.deletes_undoable || exists(effect->path) ||
+	        may_be_made_by_line(eval, effect));
+}
+
+static bool ask(struct evaluation *eval, const struct effect *effect, const char *why,
+                struct decision_reason *reason)
+{
+	*reason = reason_new(eval, "deletes", effect->span, "it deletes %s%s%s",
+	                     evaluation_shown_path(eval, effect->path), why ? ", and " : "",
+	                     why ? why : "");
+	return true;
+}
+
+bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
+{
+	const struct path_roots *roots = &eval->checker->roots;
+	const bool undoable = eval->policy->commands.deletes_undoable;
+	const struct effect *shown = NULL;
+
+	VECTOR_EACH(effect, eval->proof->effects) {
+		if (effect->kind != EFFECT_DELETE)
+			continue;
+		if (!may_start(eval, effect))
+			return ask(eval, effect, NULL, reason);
+		if (!shown || (shown->path && !path_is_within(shown->path, roots->workspace)))
+			shown = effect;
+	}
+	if (heuristic_deletes_unlisted(eval, reason))
+		return true;
+	const string_list paths = deletions_in_workspace(eval->arena, roots, eval->proof);
+	if (!shown || !paths.count)
+		return false;
+	const char *problem =
+		registered_judge ? registered_judge(eval->arena, eval->checker, &paths, !undoable)
+				 : "nothing here records it for undo";
+	return problem && ask(eval, shown, undoable ? problem : NULL, reason);
+}

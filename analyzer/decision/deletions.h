@@ -1,0 +1,20 @@
+/* Which deletions `auto` starts without a question. */
+#pragma once
+
+#include "analyzer/decision/evaluation.h"
+
+/*
+ * Returns NULL if the record for undo will cover these paths of the workspace, or why not. The
+ * workspace itself stands for whichever files git picks. With `only_own`, this chat must also have
+ * made all of them.
+ */
+typedef const char *deletion_judge(struct arena *arena, const struct checker *checker,
+                                   const string_list *paths, bool only_own);
+
+/* For the program that makes those records, once, at its start. Elsewhere such deletions ask. */
+void deletions_set_judge(deletion_judge *judge);
+/* Whether the command deletes something that needs a question; fills `reason` if so. */
+bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason);
+/* What the judge is asked about: the paths that exist in the workspace and would go. */
+string_list deletions_in_workspace(struct arena *arena, const struct path_roots *roots,
+                                   const struct proof *proof);
