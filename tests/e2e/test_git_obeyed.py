@@ -45,7 +45,8 @@ class Protected(RepositoryTest):
     def test_settings_that_an_outer_git_passed_on(self):
         for text in ("'core.hooksPath=a'", "'user.name'='O'\\''Neil' 'a.b'= 'core.hookspath'='a'"):
             env = {"GIT_CONFIG_PARAMETERS": text}
-            self.assertEqual(self.machine.run("git", "config", "core.hooksPath", env=env).stdout, "a\n")
+            done = self.machine.run("git", "config", "core.hooksPath", env=env)
+            self.assertEqual(done.stdout, "a\n")
             self.assert_protected("mkdir a", env=env)
 
     def configure_everywhere(self):
@@ -110,7 +111,8 @@ class PastSubmodules(RepositoryTest):
 
     def test_submodule_summary(self):
         self.sh("cd inner && git config log.showSignature true && git config gpg.program $TOOL && "
-                "git cat-file commit @ | sed '/^committer/a gpgsig -----BEGIN PGP SIGNATURE-----' | "
+                "git cat-file commit @ | "
+                "sed '/^committer/a gpgsig -----BEGIN PGP SIGNATURE-----' | "
                 "git hash-object -w -t commit --stdin | xargs git reset -q && cd .. && "
                 "git add inner && git commit -qm signed && "
                 "git update-index --cacheinfo 100644,$(git hash-object -w README),inner")

@@ -52,7 +52,8 @@ class Completeness(SearchTest):
         self.assertIn("can't be searched", done.stderr)
 
     def test_nor_by_a_link_in_the_place_of_a_folder(self):
-        for number, target in enumerate(("node_modules/x", "lib/site-packages/x", "../out/node_modules/x")):
+        targets = ("node_modules/x", "lib/site-packages/x", "../out/node_modules/x")
+        for number, target in enumerate(targets):
             with self.subTest(target):
                 (self.home / "out").mkdir(exist_ok=True)
                 self.policy(filesystem={"allowWrite": ["~/out"]})
@@ -75,8 +76,10 @@ class Completeness(SearchTest):
             self.write(name, content)
         self.refused(*(f"cat {name}" for name in secrets))
         self.hidden("../other/.env", "--read-only")
-        self.assertEqual(self.output("cd ../work/client/api && cat ca.pem test.key"), "certificate" + key)
-        self.assertEqual(self.output("cat ../other/.env", "--allow-read", self.home / "other/.env"), SECRET)
+        self.assertEqual(self.output("cd ../work/client/api && cat ca.pem test.key"),
+                         "certificate" + key)
+        granted = self.output("cat ../other/.env", "--allow-read", self.home / "other/.env")
+        self.assertEqual(granted, SECRET)
 
     def test_a_large_home_doesnt_stop_a_command(self):
         for number in range(3000):
@@ -101,7 +104,8 @@ class Completeness(SearchTest):
         self.hidden("node_modules/a/b/c.dump")
 
     def test_the_caller_adds_masks_and_folders(self):
-        notes, env = self.write("../other/notes", SECRET), self.write("../other/node_modules/.env", SECRET)
+        notes = self.write("../other/notes", SECRET)
+        env = self.write("../other/node_modules/.env", SECRET)
         shipped = self.write("node_modules/a/.env", SECRET)
         self.assertEqual(self.output(f"cat {notes} {env} {shipped}"), SECRET * 3)
         self.hidden(notes, "--mask", notes, "--mask", self.home / "absent")

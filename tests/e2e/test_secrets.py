@@ -83,9 +83,10 @@ class Files(SecretTest):
     def test_a_token_is_known_by_its_look(self):
         self.write("a/.npmrc", "registry=https://npm.example/k3Jd9xQ2mZp7Lw4Tb8Rv/team/\n")
         self.write("b/.npmrc", "source=git+ssh://git@example.org/team/repository.git\n"
-                   "registry=https://npm.example/api/v4/projects/12345678/packages/npm-release-2024/\n"
+                   "registry=https://npm.example/projects/12345678/packages/npm-release-2024/\n"
                    "@a:registry=https://npm.example/3f2b8c1e-9a4d-4e7b-b1c6-5d8e2f7a9c03/npm/\n")
-        self.assertEqual(list(self.decisions("claude", "cat a/.npmrc", "cat b/.npmrc")), ["ask", "allow"])
+        self.assertEqual(list(self.decisions("claude", "cat a/.npmrc", "cat b/.npmrc")),
+                         ["ask", "allow"])
         self.write("../.npmrc", "fund=false\ndeploy=k3Jd9xQ2mZp7Lw4Tb8Rv\n"
                    "registry=https://npm.example/k3Jd9xQ2mZp7Lw4Tb8Rv/team/\n")
         self.assertEqual(self.script_reads("~/.npmrc").splitlines()[1:],
@@ -95,13 +96,15 @@ class Files(SecretTest):
         if not shutil.which("npm"):
             self.skipTest("npm isn't installed")
         self.write("../.npmrc", f"save-exact=true\nfund=true\n//a.example/:_authToken={CANARY}\n")
-        self.write(".npmrc", "ignore-scripts=true\r\nfund=false\r\n@a:registry=https://a.example/\r\n"
+        self.write(".npmrc", "ignore-scripts=true\r\nfund=false\r\n"
+                   "@a:registry=https://a.example/\r\n"
                    f"git=./planted\r\n//a.example/:_authToken={CANARY}\r\n")
         self.write("package.json", '{"scripts": {"pretest": "touch ran", "test": "true"}}')
         self.write("run.sh", "npm -s test && npm config get save-exact fund @a:registry git")
         self.works("sh run.sh")
         self.assertEqual(self.works("sh run.sh").split(),
-                         ["save-exact=true", "fund=false", "@a:registry=https://a.example/", "git=git"])
+                         ["save-exact=true", "fund=false", "@a:registry=https://a.example/",
+                          "git=git"])
         self.assertFalse((self.machine.workspace / "ran").exists())
         self.assertNotIn(CANARY, self.script_reads(".npmrc $NPM_CONFIG_USERCONFIG"))
 
@@ -238,7 +241,7 @@ class History(SecretTest):
                                 "git diff HEAD~", f"git show HEAD~:{name}", f"git grep {CANARY} HEAD~",
                                 "git show $(git rev-parse HEAD)", "git format-patch --stdout -1",
                                 "git archive HEAD~ | tar xO",
-                                "git show " + self.sh(f"git rev-parse --short HEAD~:{name}").strip()):
+                                "git show " + self.sh(f"git rev-parse HEAD~:{name}")[:10]):
                     self.assertIn(CANARY, self.works_after_yes(command), command)
 
     def test_patches_without_a_secret_start_unasked(self):
