@@ -6,6 +6,7 @@
 #include "cmdcheck/cli/run.h"
 #include "cmdcheck/cli/terminal.h"
 #include "cmdcheck/session/advice.h"
+#include "cmdcheck/session/chat.h"
 #include "policy/rules/layer_files.h"
 
 #include <stdio.h>
@@ -138,6 +139,9 @@ const char *card_for_command(const struct run *run, const struct answer *answer)
 	const char *advice = advice_for_question(run->arena, run->checker, answer);
 	if (advice)
 		buffer_printf(&card.text, "Tip: %s.\n", advice);
+	const char *lifetime = chat_lifetime_text(run->checker, answer, false);
+	if (lifetime)
+		buffer_printf(&card.text, "Note: %s.\n", lifetime);
 	if (!answer->can_be_saved)
 		return card_show(&card, -1);
 

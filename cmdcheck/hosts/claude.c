@@ -196,6 +196,7 @@ const struct host host_claude = {
                     "\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},
 	.other_tools = (const char *const[]){"Monitor", "PowerShell", "Skill", NULL},
 	.environment = (const char *const[]){"CLAUDECODE=1", "GIT_EDITOR=true", NULL},
+	.end_event = {"SessionEnd", .entry = "{\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"},
 	.read = read_request,
 	.add_rules = add_rules,
 	.reply = host_reply_as_claude,

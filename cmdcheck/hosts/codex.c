@@ -135,6 +135,7 @@ const struct host host_codex = {
                     "{\"matcher\":\"Bash\",\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},
 	.environment = (const char *const[]){"CODEX_CI=1", "TERM=dumb", "NO_COLOR=1", "COLORTERM=",
                                              "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", NULL},
+	.end_event = {"SessionEnd", .entry = "{\"hooks\":[{\"type\":\"command\",\"timeout\":3}]}"},
 	.read = read_request,
 	.add_rules = codex_add_rules,
 	.reply = host_reply_as_claude,

@@ -11,8 +11,6 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 		                                        JSON_REJECT_DUPLICATES, NULL));
 	if (arguments)
 		request->input = arguments;
-	if (!request->chat)
-		request->chat = settings_text(request->body, "sessionId");
 	host_read_permission_mode(request);
 	return NULL;
 }
@@ -39,6 +37,7 @@ const struct host host_copilot = {
 	.command_key = "bash",
 	.events = {{"preToolUse", "bash", false,
                     "{\"type\":\"command\",\"matcher\":\"bash\",\"timeoutSec\":30}"}},
+	.end_event = {"sessionEnd", .entry = "{\"type\":\"command\",\"timeoutSec\":30}"},
 	.read = read_request,
 	.reply = write_reply,
 };

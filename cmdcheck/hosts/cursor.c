@@ -16,7 +16,6 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 
 	if (request->event->is_gate)
 		request->input = request->body;
-	request->chat = settings_text(request->body, "conversation_id");
 	request->shell = host_shell_of(getenv("SHELL"));
 	call->project = root && *root == '/' ? root : NULL;
 	request->project_is_stated = call->project != NULL;
@@ -62,6 +61,7 @@ const struct host host_cursor = {
 	.events = {{"preToolUse", "Shell", false,
                     "{\"matcher\":\"Shell\",\"timeout\":30,\"failClosed\":true}"},
                    {"beforeShellExecution", NULL, true, "{\"timeout\":30,\"failClosed\":true}"}},
+	.end_event = {"sessionEnd", .entry = "{\"timeout\":30}"},
 	.read = read_request,
 	.add_rules = add_rules,
 	.reply = write_reply,

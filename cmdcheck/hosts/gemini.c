@@ -102,6 +102,10 @@ const struct host host_gemini = {
                     "{\"matcher\":\"" GEMINI_SHELL_TOOL "\",\"hooks\":"
                     "[{\"name\":\"cmdcheck\",\"type\":\"command\",\"timeout\":30000}]}"}},
 	.environment = environment,
+	.end_event =
+		{"SessionEnd",
+                 .entry =
+                         "{\"hooks\":[{\"name\":\"cmdcheck\",\"type\":\"command\",\"timeout\":30000}]}"},
 	.read = read_request,
 	.add_rules = gemini_add_rules,
 	.reply = write_reply,

@@ -7,6 +7,7 @@
 #include "cmdcheck/hosts/wrapper.h"
 #include "cmdcheck/session/advice.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/retry.h"
 
 #include <errno.h>
@@ -178,6 +179,10 @@ static void explain_yes(struct visit *visit)
 		add_to_reason(visit,
 		              arena_printf(visit->arena, "after a yes: %s",
 		                           profile_text(visit->arena, &visit->answer->profile)));
+	const char *lifetime = chat_lifetime_text(visit->checker, visit->answer,
+	                                          visit->request.call.in_background);
+	if (lifetime)
+		add_to_reason(visit, lifetime);
 	if (visit->answer->row != ROW_RETRY)
 		return;
 	const char *saving = retry_saving_command(visit->arena, visit->checker, &visit->retry);
@@ -319,6 +324,10 @@ static const char *judge(struct visit *visit)
 	const char *problem = decide(visit);
 	if (!problem)
 		problem = form_reply(visit);
+	/* The wrapper does this too, but a command that asks or is denied may never get there. */
+	if (!problem && visit->checker->options.chat && !is_trial(&visit->request) &&
+	    !text_equal(visit->reply.decision, "allow") && chat_enter(visit->arena, visit->checker))
+		add_to_reason(visit, CHAT_TIGHTENED);
 	if (!problem && !is_trial(&visit->request))
 		record(visit);
 	return problem;
@@ -360,6 +369,16 @@ static const char *answer_call(struct visit *visit)
 	return judge(visit);
 }
 
+/* There is no command to block, so a failure is only a warning. */
+static void end_chat(struct visit *visit)
+{
+	struct buffer messages = {.arena = visit->arena};
+	const struct checker_options options = {.cwd = "/", .chat = visit->request.chat};
+	const struct checker *checker = checker_locate(visit->arena, &options, &messages);
+
+	visit->hook->warning = checker ? chat_end(visit->arena, checker) : buffer_text(&messages);
+}
+
 const char *hook_answer(struct arena *arena, struct hook *hook, const char *text, size_t length)
 {
 	struct visit visit = {.arena = arena, .hook = hook, .started = audit_clock()};
@@ -367,6 +386,8 @@ const char *hook_answer(struct arena *arena, struct hook *hook, const char *text
 
 	if (problem)
 		return text_visible(arena, problem);
+	if (visit.request.ends_chat && visit.request.chat && *visit.request.chat)
+		end_chat(&visit);
 	if (!visit.request.call.command)
 		return NULL;
 	problem = open_call(&visit);

@@ -66,6 +66,26 @@ static const struct host_event *event_of(const struct host *host, const json_t *
 	return NULL;
 }
 
+static bool ends_chat(const struct host *host, const json_t *body)
+{
+	const char *name = settings_text(body, "hook_event_name");
+
+	if (name)
+		return strcasecmp(name, host->end_event.name) == 0;
+	return settings_text(body, "sessionId") && json_object_get(body, "reason") &&
+	       !json_object_get(body, "toolName") && !json_object_get(body, "toolArgs");
+}
+
+static const char *chat_of(const json_t *body)
+{
+	static const char *const keys[] = {"conversation_id", "session_id", "sessionId"};
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		if (settings_text(body, keys[i]))
+			return settings_text(body, keys[i]);
+	return NULL;
+}
+
 const char *host_read_request(struct arena *arena, const struct host *host, const char *text,
                               size_t length, struct host_request *request)
 {
@@ -81,10 +101,11 @@ const char *host_read_request(struct arena *arena, const struct host *host, cons
 		.body = body,
 		.input = json_object_get(body, "tool_input"),
 		.event = event_of(host, body),
-		.chat = settings_text(body, "session_id"),
+		.chat = chat_of(body),
+		.ends_chat = ends_chat(host, body),
 		.call = {.host = host, .cwd = settings_text(body, "cwd")},
 	};
-	if (!request->event)
+	if (!request->event || request->ends_chat)
 		return NULL;
 
 	const char *problem = host->read(arena, request);

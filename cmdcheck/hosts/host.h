@@ -24,6 +24,7 @@ struct host_request {
 	const json_t *input; /* the tool's arguments */
 	const struct host_event *event;
 	const char *chat;
+	bool ends_chat;           /* it is the host's end-of-session event */
 	const char *cannot_ask;   /* why an `ask` would reach nobody */
 	bool project_is_stated;   /* otherwise the chat's first project is kept */
 	bool mode_is_presumed;    /* the call's limits on writing are a guess, on the safe side */
@@ -61,6 +62,7 @@ struct host {
 		*background_key; /* of the tool's option to keep a command running, if we see it */
 	bool settings_have_version;
 	struct host_event events[2];
+	struct host_event end_event;    /* ends the chat's sandbox. The hook works without it */
 	const char *const *other_tools; /* that run commands too; ends in NULL */
 	const char *const *environment; /* what it sets for commands, but not for hooks */
 

@@ -81,16 +81,22 @@ static bool remove_ours(const struct host *host, json_t *entries)
 	return removed;
 }
 
+/* Returns whether that leaves the event with no hook at all. */
+static bool remove_event(const struct host *host, const struct host_event *event, json_t *hooks)
+{
+	json_t *entries = json_object_get(hooks, event->name);
+
+	return remove_ours(host, entries) && !json_array_size(entries) &&
+	       json_object_del(hooks, event->name) == 0;
+}
+
 static void remove_all(const struct host *host, json_t *settings)
 {
 	json_t *hooks = json_object_get(settings, "hooks");
-	bool removed = false;
+	bool removed = remove_event(host, &host->end_event, hooks);
 
-	HOST_EACH_EVENT(event, host) {
-		json_t *entries = json_object_get(hooks, event->name);
-		if (remove_ours(host, entries) && !json_array_size(entries))
-			removed = json_object_del(hooks, event->name) == 0;
-	}
+	HOST_EACH_EVENT(event, host)
+		removed |= remove_event(host, event, hooks);
 	if (removed && !json_object_size(hooks))
 		json_object_del(settings, "hooks");
 }
@@ -127,6 +133,23 @@ static bool holds(const json_t *entries, const json_t *wanted)
 }
 
 /* An entry that is already right stays in its place, by which Codex knows that it is trusted. */
+static const char *add_event(struct arena *arena, const struct installation *installation,
+                             const struct host_event *event, json_t *hooks)
+{
+	json_t *entries = member_or(arena, hooks, event->name, json_array());
+	json_t *entry = new_entry(arena, installation, event);
+
+	if (!json_is_array(entries))
+		return arena_printf(arena, "%s: hooks.%s is not a list", installation->file,
+		                    event->name);
+	if (holds(entries, entry))
+		return NULL;
+	remove_ours(installation->host, entries);
+	if (json_array_append(entries, entry) != 0)
+		arena_fail(arena);
+	return NULL;
+}
+
 static const char *add_all(struct arena *arena, const struct installation *installation,
                            json_t *settings)
 {
@@ -138,18 +161,11 @@ static const char *add_all(struct arena *arena, const struct installation *insta
 	if (!json_is_object(hooks))
 		return arena_printf(arena, "%s: hooks is not an object", installation->file);
 	HOST_EACH_EVENT(event, host) {
-		json_t *entries = member_or(arena, hooks, event->name, json_array());
-		json_t *entry = new_entry(arena, installation, event);
-		if (!json_is_array(entries))
-			return arena_printf(arena, "%s: hooks.%s is not a list", installation->file,
-			                    event->name);
-		if (holds(entries, entry))
-			continue;
-		remove_ours(host, entries);
-		if (json_array_append(entries, entry) != 0)
-			arena_fail(arena);
+		const char *problem = add_event(arena, installation, event, hooks);
+		if (problem)
+			return problem;
 	}
-	return NULL;
+	return add_event(arena, installation, &host->end_event, hooks);
 }
 
 /* In the old text's indentation and line ends, and with numbers as short as stay exact. */

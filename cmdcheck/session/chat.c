@@ -286,3 +286,42 @@ const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
 			              command->command);
 	return text_visible(arena, buffer_text(&out));
 }
+
+/* Looks at the rest of the line, up to the next quote. The & of &&, &>, >&, <& and |& is another.
+ */
+static bool is_followed_by_ampersand(const char *rest)
+{
+	for (const char *at = rest; *(at += strcspn(at, "&\n\"'#")) == '&'; at++)
+		if (at[1] != '&' && at[1] != '>' && (at == rest || !strchr("&<>|;", at[-1])))
+			return true;
+	return false;
+}
+
+/* A script may do so too, but that can't be known beforehand. */
+static bool leaves_something_running(const struct answer *answer)
+{
+	static const char *const detachers[] = {"setsid", "daemonize", "start-stop-daemon"};
+	bool detaches = false, starts = false, waits = false;
+
+	VECTOR_EACH(each, answer->proof->invocations) {
+		starts |= (*each)->span.end <= answer->length &&
+		          is_followed_by_ampersand(answer->command + (*each)->span.end);
+		detaches |= (*each)->name && TEXT_IN((*each)->name, detachers);
+		waits |= (*each)->name && text_equal((*each)->name, "wait") &&
+		         (*each)->arguments.count == 1;
+	}
+	return detaches || (starts && !waits);
+}
+
+const char *chat_lifetime_text(const struct checker *checker, const struct answer *answer,
+                               bool in_background)
+{
+	if (!in_background && !leaves_something_running(answer))
+		return NULL;
+	if (answer->profile.filesystem == PROFILE_NONE)
+		return "it will keep running in the background, outside the sandbox";
+	if (checker->roots.chat_temp && checker_walls(checker) == WALLS_FULL)
+		return "it will keep running in the background, until the chat ends or you run `cmdcheck stop`";
+	return in_background ? "it will keep running in the background"
+	                     : "what it starts in the background is ended when the command ends";
+}

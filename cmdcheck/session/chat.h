@@ -17,6 +17,8 @@ struct chat_command {
 
 typedef VECTOR(struct chat_command) chat_commands;
 
+#define CHAT_TIGHTENED "the policy has become stricter, so this chat's running commands were ended"
+
 /*
  * Before a command of the checker's chat starts: ends the chat's holder if the policy has become
  * stricter since the last command. Returns whether that ended a command. TMPDIR stays.
@@ -38,3 +40,7 @@ bool chat_stop(const chat_commands *commands);
 /* After a command that asks which process holds a port or a file: why it can't know. Or NULL. */
 const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
                             const struct answer *answer);
+
+/* For a question about a command that starts something in the background: how long that runs. */
+const char *chat_lifetime_text(const struct checker *checker, const struct answer *answer,
+                               bool in_background);

@@ -86,7 +86,7 @@ const char *record_add_server(struct record *record)
 	if (error)
 		return arena_printf(launch->arena, "%s: %s", record->path, strerror(error));
 	const int turn = open(path_join(launch->arena, launch->options.chat, CHAT_HOLDER_FILE),
-	                      O_RDWR | O_CLOEXEC);
+	                      O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	const bool has_room = !limit || (chat_lock(turn, CHAT_LOCK_TURN, true) &&
 	                                 count_other_servers(record) < limit);
 	if (has_room)

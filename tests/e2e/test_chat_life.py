@@ -221,6 +221,31 @@ class Listing(SandboxTest):
         done = self.machine.run(*self.polrun("cmdcheck ps"))
         self.assertEqual((done.returncode, done.stdout), (1, ""))
 
+    def test_a_command_that_the_host_runs_in_the_background_is_listed_and_counted(self):
+        self.policy("mode: auto\nsandbox: {limits: {servers: 1}}")
+        first = self.in_background(f"sleep {self.long}")
+        wait_until(self.sleepers)
+        second = self.in_background("touch started")
+        self.assertIn("sandbox.limits.servers", second.communicate()[1])
+        self.assertEqual((second.returncode, self.exists("started")), (125, False))
+        listed, = self.running()
+        self.machine.run("cmdcheck", "stop", listed["id"], check=True)
+        self.assertEqual((first.wait(), self.sleepers()), (128 + signal.SIGTERM, []))
+
+    def test_a_question_says_when_a_command_will_keep_running(self):
+        self.policy("mode: manual")
+        for command, lasts in (("./a &", True), ("nohup ./a >log 2>&1 & echo $!", True),
+                               ("(cd src; ./a 'b') &", True), ("setsid -f ./a", True),
+                               ("./a && ./b 2>&1 |& cat &>log", False), ("./a 'b & c'", False),
+                               ("./a & ./b & wait", False)):
+            self.assertEqual("keep running" in self.ask("claude", command).reason, lasts, command)
+        self.assertIn("keep running", self.ask("claude", "./a", tool_input={
+            "command": "./a", "run_in_background": True}).reason)
+        for flags, note in ((["--chat", "chat"], "until the chat ends"), ([], "is ended when")):
+            terminal = Terminal(self.machine, "cmdcheck", "run", *flags, "-c", "./a &")
+            self.assertIn(note, terminal.answer("n"))
+            terminal.finish()
+
     def test_the_limit_on_servers(self):
         self.policy("mode: auto\nsandbox: {limits: {servers: 2}}")
         with ThreadPoolExecutor() as pool:
@@ -251,6 +276,35 @@ class Ending(SandboxTest):
         self.assert_ended(note)
         listed = self.machine.run("cmdcheck", "rules", "--chat", "chat", "--json").stdout
         self.assertEqual(json.loads(listed)["answers"], [])
+
+    def test_each_hosts_end_of_session_hook_ends_the_chat(self):
+        named = {"hook_event_name": "SessionEnd", "session_id": "chat", "reason": "other"}
+        events = {"claude": named, "codex": named, "gemini": named,
+                  "cursor": {"hook_event_name": "sessionEnd", "conversation_id": "chat",
+                             "cursor_version": "2"},
+                  "copilot": {"sessionId": "chat", "reason": "user_exit", "cwd": self.project}}
+        for host, event in events.items():
+            with self.subTest(host):
+                hooks = json.loads(self.machine.run("cmdcheck", "install", host, "--print").stdout)
+                entry, = next(entries for name, entries in hooks["hooks"].items()
+                              if name.lower() == "sessionend")
+                entry = entry.get("hooks", [entry])[0]
+                line = entry.get("command") or entry["bash"]
+                note = self.leave_things()
+                for other in (json.dumps(event).replace('"chat"', '"other"'),
+                              json.dumps({**event, "hook_event_name": "Stop"})):
+                    self.machine.run("sh", "-c", line, input=other, check=True)
+                self.assertTrue(self.sleepers())
+                done = self.machine.run("sh", "-c", line, input=json.dumps(event), cwd="/")
+                self.assertEqual((done.returncode, done.stdout, done.stderr), (0, "", ""))
+                self.assert_ended(note)
+
+    def test_a_stricter_policy_takes_hold_although_it_denies_the_next_command(self):
+        self.leave_things()
+        self.policy("mode: auto\npermissions: {deny: ['Bash(sleep *)']}")
+        reply = self.ask("claude", "sleep 1")
+        self.assertEqual((reply.decision, "stricter" in reply.reason, self.sleepers()),
+                         ("deny", True, []))
 
     def test_a_holder_ends_when_its_folder_is_deleted(self):
         note = self.leave_things()

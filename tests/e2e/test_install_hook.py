@@ -57,6 +57,8 @@ class InstallTest(MachineTest):
             ours = merged["hooks"]["PreToolUse"].pop()
             self.assertIn("hook claude --mode auto ||", ours["hooks"][0]["command"])
             if "theme" in text:
+                ending, = merged["hooks"].pop("SessionEnd")
+                self.assertEqual(ending["hooks"][0]["command"], ours["hooks"][0]["command"])
                 self.assertEqual(merged, json.loads(SETTINGS))
                 self.assertIn('"scale": 0.1,', path.read_text())
             self.install("claude", "--undo")

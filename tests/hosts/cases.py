@@ -3,6 +3,7 @@
 import json
 
 from tests.support.harness import Machine
+from tests.support.island import wait_until
 
 POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked*)']}\n"
 BUILD_SCRIPT = "echo built > built; echo escaped > ../escaped\n"
@@ -42,6 +43,12 @@ class RealHostCases:
         self.machine.run("cmdcheck", "install", self.agent.name, "--undo", check=True)
         self.agent.run(["sh ./build.sh", "touch denied"], *self.unattended)
         self.assertEqual(self.made("../escaped", "denied"), ["../escaped", "denied"])
+
+    def test_a_background_process_lasts_until_the_host_ends_its_session(self):
+        results = self.agent.run(["sleep 600 & echo $! > pid", 'kill -0 "$(cat pid)" && mkdir alive'],
+                                 *self.unattended)
+        self.assertEqual(self.made("alive"), ["alive"], results)
+        wait_until(lambda: not list(self.machine.home.glob(".local/state/cmdcheck/sandboxes/*")))
 
     def test_a_broken_policy_blocks(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: [")
