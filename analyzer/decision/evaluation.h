@@ -9,8 +9,9 @@ struct needs {
 	bool outside, network, git_commits;
 	bool useless_inside; /* without the user's logins, or a container service */
 	bool mount, path;
-	bool secret; /* it names one, which a grant would open */
-	bool barred; /* from the network that it needs, which leaving would grant */
+	bool protected_files; /* git would change some, which no saved answer has seen */
+	bool secret;          /* it names one, which a grant would open */
+	bool barred;          /* from the network that it needs, which leaving would grant */
 	enum network_mode network_mode; /* the least that serves it */
 	grant_list grants;              /* what a yes would open */
 	grant_list lasting;             /* what earlier answers have opened */
@@ -44,6 +45,7 @@ struct evaluation {
 	struct needs *needs;
 	struct install *install;
 	decision_reasons *git_secrets;
+	string_list git_secret_files; /* the files that those reasons are about */
 	struct secret_uses *secret_uses;
 	struct reason_index *reasons;
 };

@@ -1,6 +1,7 @@
 /* Whether a command fits the policy's sandbox, and the profiles that follow from what it needs. */
 #include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/git/protected.h"
 #include "analyzer/decision/grants.h"
 #include "analyzer/decision/home.h"
 #include "analyzer/decision/path_grants.h"
@@ -110,22 +111,13 @@ static struct decision_reason refusal(struct evaluation *eval, const struct effe
 	return reason;
 }
 
-/* Which files of the work tree it changes isn't known, and they may be protected ones. */
-static bool rewrites_work_tree(const struct evaluation *eval, const struct invocation *command)
-{
-	VECTOR_EACH(effect, eval->proof->effects)
-		if (effect->by == command && effect->kind == EFFECT_WRITE && !effect->path &&
-		    invocation_is_named(command, "git"))
-			return true;
-	return false;
-}
-
 static void need_path(struct evaluation *eval, const struct effect *effect, struct access access)
 {
 	struct needs *needs = eval->needs;
 
 	needs->secret |= access.outcome == ACCESS_SECRET;
-	needs->outside |= rewrites_work_tree(eval, effect->by) || !path_grants_add(eval, effect);
+	if (!git_grants_for_itself(eval, effect))
+		needs->outside |= !path_grants_add(eval, effect);
 	need(eval, &needs->path, refusal(eval, effect, access));
 }
 
@@ -152,8 +144,9 @@ static void weigh_change(struct evaluation *eval, const struct effect *effect)
 	    (access.outcome == ACCESS_OUTSIDE && rules.grants.count &&
 	     access_to_write(&rules, roots, effect->path).outcome == ACCESS_GRANTED))
 		return;
-	if (is_in_git_folder(effect) && invocation_is_named(effect->by, "git") &&
-	    evaluation_reason_bits(eval, effect->by) & REASON_BIT(GIT_COMMITS)) {
+	if (invocation_is_named(effect->by, "git") &&
+	    evaluation_reason_bits(eval, effect->by) & REASON_BIT(GIT_COMMITS) &&
+	    (is_in_git_folder(effect) || git_is_common_folder(eval, effect))) {
 		weigh_git_write(eval, effect->span);
 		return;
 	}
@@ -350,6 +343,9 @@ const struct needs *needs_of(struct evaluation *eval)
 			weigh_git_write(eval, reason->span);
 		needs->useless_inside |= reason->code == REASON_CONTAINER;
 	}
+	const struct effect lazy_fetch = git_weigh_protected_files(eval);
+	if (lazy_fetch.path)
+		weigh_connection(eval, &lazy_fetch);
 	VECTOR_EACH(each, eval->proof->invocations)
 		if (!needs->network && install_fetches_packages(eval, *each))
 			weigh_connection(eval,

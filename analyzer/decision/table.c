@@ -1,5 +1,6 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
 #include "analyzer/decision/deletions.h"
+#include "analyzer/decision/git/leave_out.h"
 #include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
@@ -92,7 +93,9 @@ static bool fits(struct table_pass *pass)
 /* What asks under any rule or saved answer. It may start git, so the rows try it last. */
 static bool is_guarded(struct table_pass *pass)
 {
-	return needs_of(pass->eval)->mount || git_secrets_taken_in(pass->eval)->count;
+	const struct needs *needs = needs_of(pass->eval);
+
+	return needs->mount || needs->protected_files || git_secrets_taken_in(pass->eval)->count;
 }
 
 static bool takes_rules(const struct table_pass *pass)
@@ -478,6 +481,9 @@ static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 	if (eval->git_secrets || eval->question->for_card || eval->question->host || pushes.count)
 		VECTOR_EACH(secret, *git_secrets_taken_in(eval))
 			add_reason(eval, reasons, *secret);
+	VECTOR_EACH(need, needs_of(eval)->reasons)
+		if (text_equal(need->code, "git-protected"))
+			add_reason(eval, reasons, *need);
 	if ((pass->mode >= MODE_AUTO && deletions_must_ask(eval, &concern)) ||
 	    heuristic_deletes(eval, &concern))
 		add_reason(eval, reasons, concern);
@@ -509,6 +515,7 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 	/* The concerns come first: reviewing a commit finds files that a yes must open. */
 	add_concerns(pass, reasons);
 	pass->profile = profile_on_yes(pass->eval);
+	git_offer_to_leave_out(pass->eval, reasons, &pass->profile);
 	if (pass->profile.filesystem != PROFILE_NONE ||
 	    (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy)))
 		return;
@@ -586,7 +593,7 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 		rules_commands_are_known(eval) &&
 		(pass.profile.filesystem != PROFILE_NONE || !rules_program_is_shadowed(eval));
 	answer->can_be_saved = pass.row == ROW_OTHERWISE && eval->checker->saved->counts &&
-	                       !needs_of(eval)->mount &&
+	                       !needs_of(eval)->mount && !needs_of(eval)->protected_files &&
 	                       !(eval->git_secrets && eval->git_secrets->count);
 	if (pass.decision != DECISION_DENY)
 		suggest_rules(eval, pass.level, answer);

@@ -1,5 +1,6 @@
 /* cmdcheck: finds the subcommand and runs it with one arena. */
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/session/git/signer.h"
 #include "cmdcheck/session/undo/cover.h"
 
 #include <jansson.h>
@@ -41,7 +42,9 @@ static void dispatch(void *data)
 			return;
 		}
 	}
-	run->status = cli_check_main(&run->arena, run->argc, run->argv);
+	run->status = (signer_stand_in_is_called(run->argc, run->argv)
+	                       ? signer_stand_in_main
+	                       : cli_check_main)(&run->arena, run->argc, run->argv);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "cmdcheck/session/session.h"
 
 #include "cmdcheck/session/chat.h"
+#include "cmdcheck/session/git/git.h"
 #include "cmdcheck/session/output.h"
 #include "cmdcheck/session/steps.h"
 #include "cmdcheck/session/undo/undo.h"
@@ -68,6 +69,9 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 	    !(channels = channels_open(arena, command->checker, answer, command->ask_website,
 	                               command->ask_data, &options.polrun_flags, &watches)))
 		problem = arena_printf(arena, "can't start the command: %s", strerror(errno));
+	struct git_session *git = channels ? git_session_begin(arena, command->checker, answer,
+	                                                       &options.polrun_flags, &watches)
+	                                   : NULL;
 	if (!problem)
 		problem = launch_prepare(arena, command->checker, answer, &options, &process);
 	if (problem) {
@@ -86,6 +90,9 @@ static struct attempt attempt_run(struct arena *arena, const struct session_comm
 			&attempt.log);
 	attempt.started = !problem && !report_says(attempt.report, "failed");
 	attempt.end.timed_out |= report_says(attempt.report, "timeout");
+	if (git &&
+	    !git_session_end(git, goes_on(attempt.report), &attempt.output, &attempt.end.status))
+		attempt.report = NULL;
 	return attempt;
 }
 
@@ -106,6 +113,23 @@ static void explain_background(struct arena *arena, const struct attempt *attemp
 		fprintf(stderr,
 		        "cmdcheck: a background process keeps running, and its further output goes to %s\n",
 		        attempt->log);
+}
+
+static struct attempt attempt_after_fetch(struct arena *arena,
+                                          const struct session_command *command)
+{
+	struct session_command fetch = {
+		command->checker, git_session_fetch_first(arena, command->answer),
+		.options.timeout_seconds = command->options.timeout_seconds};
+
+	if (fetch.answer) {
+		const struct attempt fetched = attempt_run(arena, &fetch);
+		if (fetched.end.interrupted || fetched.end.timed_out)
+			return fetched;
+		if (!git_session_may_pull(arena, command->checker, command->answer))
+			return (struct attempt){.end.status = EXIT_NOT_STARTED};
+	}
+	return attempt_run(arena, command);
 }
 
 /* Names the walls that the command met, and returns them. */
@@ -146,7 +170,7 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	if (command->checker->options.chat && chat_enter(arena, command->checker))
 		fputs("cmdcheck: the policy has become stricter, so this chat's running commands were ended\n",
 		      stderr);
-	struct attempt attempt = attempt_run(arena, command);
+	struct attempt attempt = attempt_after_fetch(arena, command);
 	struct session_result result = {0};
 
 	/* The sandbox is nearly always there, so it is probed only after it has failed to start. */
@@ -164,6 +188,8 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	                                 : NULL;
 	if (blind_spot)
 		fprintf(stderr, "cmdcheck: %s\n", blind_spot);
+	if (attempt.started)
+		git_session_tell_left_out(arena, command->answer);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
 	result.interrupted = attempt.end.interrupted;
 	result.left_process = goes_on(attempt.report);

@@ -81,7 +81,7 @@ class Changes(EffectsTest):
                          {"git-commits", "after-unknown-code"})
 
     def test_settings_that_start_programs_when_committing(self):
-        for key in ("core.editor", "merge.x.driver", "core.hooksPath"):
+        for key in ("core.editor", "merge.x.driver"):
             self.sh(f"git config {key} bin")
             self.assert_proven("git status")
             self.assertEqual(self.codes("git commit"), {"git-commits", "git-config"}, key)

@@ -140,8 +140,8 @@ class Files(SecretTest):
 
     def test_git_takes_in_a_new_secret_only_after_a_yes(self):
         self.write("a/.npmrc", f"_auth={CANARY}")
-        self.assertNotEqual(self.played("git stash -u", "allow").returncode, 0)
-        self.works_after_yes("cd a && git add -A && git commit -qm new")
+        self.assertIn("a/.npmrc", self.ask("claude", "git stash -u").reason)
+        self.works_after_yes("cd a && git add .npmrc && git commit -qm new")
         self.assertEqual(self.sh("git show HEAD:a/.npmrc"), f"_auth={CANARY}")
 
     def test_a_command_can_use_the_key_that_it_makes(self):

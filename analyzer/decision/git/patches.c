@@ -339,18 +339,6 @@ static void review_comparison(struct patch_review *review)
 		report_changed(review, "compare");
 }
 
-/* Where git starts, after its -C options; NULL if that isn't known. */
-static const char *folder_of(struct arena *arena, const struct invocation *command,
-                             size_t subcommand)
-{
-	const char *folder = command->cwd;
-
-	for (size_t i = 1; folder && i + 1 < subcommand; i++)
-		if (text_equal(invocation_word(command, i), "-C"))
-			folder = path_to_start_in(arena, folder, invocation_word(command, ++i));
-	return folder;
-}
-
 bool git_compares_plain_paths(const struct invocation *command)
 {
 	for (size_t i = 1;
@@ -373,7 +361,7 @@ void git_find_secret_uses(struct evaluation *eval)
 		struct patch_review review = {.eval = eval,
 		                              .command = command,
 		                              .subcommand = git_subcommand(command),
-		                              .folder = folder_of(eval->arena, command, index),
+		                              .folder = git_query_folder(eval->arena, command),
 		                              .first = index + 1};
 		if (!index || !review.folder || git_compares_plain_paths(command))
 			continue;

@@ -8,7 +8,8 @@ enum { GIT_SECONDS = 3, MOST_FILES = 20000 };
 
 static bool reads_safely(struct evaluation *eval, const char *folder)
 {
-	static const char probe[] = "git status; git diff; git log";
+	static const char probe[] =
+		"git --no-lazy-fetch status; git --no-lazy-fetch diff; git --no-lazy-fetch log";
 	struct policy *plain = ARENA_NEW(eval->arena, struct policy);
 	struct proof_request request = *eval->request;
 
@@ -23,6 +24,17 @@ static bool reads_safely(struct evaluation *eval, const char *folder)
 		if (!(1U << reason->code & MASKED_REASONS))
 			return false;
 	return true;
+}
+
+const char *git_query_folder(struct arena *arena, const struct invocation *command)
+{
+	const size_t subcommand = git_subcommand_index(command);
+	const char *folder = subcommand ? command->cwd : NULL;
+
+	for (size_t i = 1; folder && i + 1 < subcommand; i++)
+		if (text_equal(invocation_word(command, i), "-C"))
+			folder = path_to_start_in(arena, folder, invocation_word(command, ++i));
+	return folder;
 }
 
 bool git_query_open(struct evaluation *eval, const struct invocation *command,
@@ -83,7 +95,17 @@ int git_query_run(const struct git_query *repository, const char *words, const s
 {
 	struct arena *arena = repository->eval->arena;
 	struct child_request request = {.seconds = GIT_SECONDS, .limit = OUTPUT_LIMIT};
+	string_list environment = {0};
 
+	/* A partial clone would fetch what it lacks. Older versions know only the second switch. */
+	VECTOR_PUSH(arena, environment, "GIT_NO_LAZY_FETCH=1");
+	VECTOR_PUSH(arena, environment, "GIT_ALLOW_PROTOCOL=");
+	for (const char *const *variable = child_own_environment(); *variable; variable++)
+		if (!text_starts_with(*variable, "GIT_NO_LAZY_FETCH=") &&
+		    !text_starts_with(*variable, "GIT_ALLOW_PROTOCOL="))
+			VECTOR_PUSH(arena, environment, *variable);
+	VECTOR_PUSH(arena, environment, NULL);
+	request.environment = environment.items;
 	*output = (struct buffer){.arena = arena};
 	VECTOR_PUSH(arena, request.arguments, repository->git);
 	VECTOR_PUSH(arena, request.arguments, "-C");

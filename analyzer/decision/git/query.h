@@ -22,6 +22,8 @@ struct git_selection {
 	string_list paths; /* none: the whole tree */
 };
 
+/* Where a git command starts, after its -C options. NULL if it isn't git, or that isn't known. */
+const char *git_query_folder(struct arena *arena, const struct invocation *command);
 bool git_query_open(struct evaluation *eval, const struct invocation *command,
                     struct git_query *repository);
 /* `words` are separated by spaces. False if git failed, or went past a limit. */

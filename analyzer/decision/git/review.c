@@ -9,10 +9,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void report(const struct git_query *repository, const char *file, const char *what)
+/* `folder` is where the file's name starts; NULL if it is no file. */
+static void report(const struct git_query *repository, const char *folder, const char *file,
+                   const char *what)
 {
 	struct evaluation *eval = repository->eval;
 
+	if (folder && eval->git_secrets->count < MOST_NAMED)
+		VECTOR_PUSH(eval->arena, eval->git_secret_files,
+		            path_clean(eval->arena, roots_resolve(eval->arena, folder), file));
 	if (eval->git_secrets->count < MOST_NAMED)
 		VECTOR_PUSH(
 			eval->arena, *eval->git_secrets,
@@ -46,7 +51,7 @@ static bool report_secret_file(const struct git_query *repository, const char *f
 
 	if (!is_secret_file(eval, path))
 		return false;
-	report(repository, name, NULL);
+	report(repository, folder, name, NULL);
 	if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && secrets_is_masked(eval, path))
 		secrets_add_grant(eval, GRANT_READ, path);
 	return true;
@@ -71,7 +76,7 @@ static bool review_new_files(const struct git_query *repository, const string_li
 		left -= content.length;
 		const char *what = key_text_find(buffer_text(&content), content.length);
 		if (what)
-			report(repository, *name, what);
+			report(repository, repository->folder, *name, what);
 	}
 	return true;
 }
@@ -115,7 +120,7 @@ static bool review_changes(const struct git_query *repository, const char *which
 		                           ? NULL
 		                           : key_text_find(line, (size_t)(next - line));
 		if (what)
-			report(repository, file, what);
+			report(repository, top, file, what);
 		reported |= what != NULL;
 	}
 	return true;
@@ -193,7 +198,7 @@ const decision_reasons *git_secrets_taken_in(struct evaluation *eval)
 	const char *what =
 		last ? key_text_find(eval->question->command, eval->question->length) : NULL;
 	if (what)
-		report(&(struct git_query){.eval = eval, .command = last}, "text from this command",
-		       what);
+		report(&(struct git_query){.eval = eval, .command = last}, NULL,
+		       "text from this command", what);
 	return eval->git_secrets;
 }

@@ -28,6 +28,7 @@ static const struct change changes[] = {
 	{"rm", "--cached", 0},
 	{"rm", NULL, DISCARDS | NAMES_PATHS},
 	{"clean", NULL, DESTROYS | NAMES_PATHS | SPARES_GIT},
+	{"apply", "--cached", 0},
 	{"apply", NULL, EDITS_FILES},
 	{"reset", "--hard --merge", DISCARDS},
 	{"reset", "--keep", EDITS_FILES},

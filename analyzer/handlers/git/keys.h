@@ -10,6 +10,7 @@ enum git_key_kind {
 	KEY_PROGRAM,            /* starts one, unless its value is one of `harmless` */
 	KEY_PROGRAM_ON_CHANGE,  /* the same, but only for subcommands that change something */
 	KEY_PROGRAM_ON_CONNECT, /* or that reach a remote */
+	KEY_PROMISOR,           /* a partial clone fetches what it lacks */
 	KEY_ALIAS,
 	KEY_FORMAT,
 	KEY_FILE,

@@ -83,7 +83,6 @@ static void judge_hooks(const struct source *source, const struct git_setting *s
 	struct git_call *git = source->git;
 	const struct git_repository *repository = source->repository;
 	const char *hooks = path_of(source, setting);
-	struct place folder;
 
 	if (!hooks)
 		return;
@@ -91,12 +90,6 @@ static void judge_hooks(const struct source *source, const struct git_setting *s
 	if (!from)
 		return;
 	check_index_hook(git, from, hooks);
-	/* The folder is protected from writes, but a checkout or a merge still changes it. */
-	const struct proof_request *request = git->call->request;
-	if ((git->habits & GIT_CHANGES) && git_look(git, from, hooks, &folder) == GIT_PRESENT &&
-	    access_to_write(&request->policy->sandbox.filesystem, request->roots, folder.path)
-	                    .outcome == ACCESS_GRANTED)
-		refuse(source, setting, "makes git start hooks from among the project's files");
 }
 
 /* A submodule's names the folder that it is in anyway. */
@@ -139,6 +132,15 @@ static bool has_harmless_value(const struct git_key *key, const struct git_setti
 	       words_contain(key->harmless, setting->value ? setting->value : "true");
 }
 
+/* What changes a repository runs in the sandbox anyway, where a fetch meets the network's wall. */
+static bool may_fetch_unchecked(const struct git_call *git)
+{
+	VECTOR_EACH(option, git->line->outer_options)
+		if (text_equal(option->name, "--no-lazy-fetch"))
+			return false;
+	return !(git->habits & GIT_CHANGES);
+}
+
 static bool starts_program(const struct git_call *git, const struct git_key *key,
                            const struct git_setting *setting)
 {
@@ -148,6 +150,8 @@ static bool starts_program(const struct git_call *git, const struct git_key *key
 		return *value == '!';
 	if (key->kind == KEY_FORMAT)
 		return git_format_checks_signature(value);
+	if (key->kind == KEY_PROMISOR && !may_fetch_unchecked(git))
+		return false;
 	if ((key->kind == KEY_PROGRAM_ON_CHANGE && !(git->habits & GIT_CHANGES)) ||
 	    (key->kind == KEY_PROGRAM_ON_CONNECT && !(git->habits & GIT_CONNECTS)))
 		return false;
