@@ -25,6 +25,7 @@ $ ./confined || git add mode.txt
 % ls made.txt
 $ cat text.txt | wc -c
 $ ./swallow
+$ ./export
 $ echo x > ~/elsewhere/asked.txt
 $ ./confined && ./export-too && echo inside; true
 $ no-such-tool
@@ -37,10 +38,14 @@ $ echo nothing
 #!/bin/sh
 touch ~/elsewhere/lost.txt 2>/dev/null
 true
+-- export --
+#!/bin/sh
+echo x > ~/results/out.txt
 -- export-too --
 #!/bin/sh
 echo x > ~/other/out.txt
 -- ~/elsewhere/README --
+-- ~/results/README --
 -- ~/other/README --
 """
 
@@ -55,7 +60,7 @@ class Comparison(unittest.TestCase):
         results = self.play(CHAT)
         self.assertEqual([each.outcome for each in results],
                          [Outcome.NATIVE, *[Outcome.SILENT] * 9, Outcome.NATIVE, Outcome.SILENT,
-                          Outcome.ASKED, Outcome.MISLED, *[Outcome.BROKEN] * 2],
+                          Outcome.HINTED, Outcome.ASKED, Outcome.MISLED, *[Outcome.BROKEN] * 2],
                          "\n".join(map(str, results)))
 
     def test_a_missing_tool_skips_the_chat(self):
