@@ -3,6 +3,7 @@
 
 #include "policy/rules/places.h"
 #include "policy/rules/settings_copy.h"
+#include "runtime/plan/caches.h"
 #include "runtime/plan/home.h"
 
 #include <strings.h>

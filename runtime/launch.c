@@ -1,5 +1,6 @@
 /* Everything that is worked out before a process is started. */
 #include "policy/rules/chat_places.h"
+#include "runtime/plan/caches.h"
 #include "runtime/plan/grants.h"
 #include "runtime/plan/masks.h"
 #include "runtime/platform.h"
@@ -77,6 +78,20 @@ static const char *prepare_chat(struct launch *launch)
 	return chat_make_folders(launch->arena, options->chat);
 }
 
+void launch_finish_plan(struct launch *launch)
+{
+	struct plan *plan = &launch->plan;
+
+	/* The marks are copied, because they are sorted in place. */
+	*plan = launch->before_caches;
+	plan->marks = (step_list){0};
+	VECTOR_EACH(mark, launch->before_caches.marks)
+		plan_mark(plan, *mark);
+	if (launch->options.action == ACTION_RUN)
+		plan_mark_caches(plan, launch->unlayered_caches);
+	plan_finish(plan);
+}
+
 static const char *make_plan(struct launch *launch)
 {
 	struct plan *plan = &launch->plan;
@@ -108,11 +123,11 @@ static const char *make_plan(struct launch *launch)
 		if ((problem = plan_mark_findings(plan, &launch->options.search)))
 			return problem;
 		plan_mark_masks(plan, &launch->options.masks);
-		plan_mark_caches(plan);
 		mark_chat_temp(plan);
 	}
 	platform_mark_places(launch);
-	plan_finish(plan);
+	launch->before_caches = *plan;
+	launch_finish_plan(launch);
 	return NULL;
 }
 

@@ -17,7 +17,8 @@ struct launch {
 	const char *program_name; /* safe for a terminal */
 	bool caps_processes; /* at the default, where that can be held; limits.processes is then 0
 	                      */
-	struct plan plan;
+	struct plan plan, before_caches;
+	uint64_t unlayered_caches; /* a bit for each that can't have a private layer here */
 	const char *proxy_program; /* NULL under --no-sockets */
 	bool shares_network;       /* with the rest of a chat */
 	struct network *network;
@@ -31,6 +32,8 @@ struct launch {
 
 /* launch.c. Each returns NULL, or what is wrong. */
 const char *launch_prepare(struct launch *launch);
+/* It may be called again, once more caches are known to be unlayered. */
+void launch_finish_plan(struct launch *launch);
 /* Makes launch->network and launch->environment. It may be called again, for other walls. */
 const char *launch_connect(struct launch *launch, const char *temp, bool own_network);
 

@@ -30,6 +30,7 @@ const char options_help[] =
 	"      --ask-fd N|OUT,IN   ask about new domains on this socket, or these pipes\n"
 	"      --publish PORT      open this port of the command's on the host's 127.0.0.1\n"
 	"      --no-sockets        no network and no loopback either: starts faster\n"
+	"      --no-caches         leave the real caches read-only, with no private layer\n"
 	"      --env NAME=VALUE    set a variable\n"
 	"      --keep-fd N         leave this descriptor open in the command\n"
 	"      --shell PROGRAM     what runs -c (default: bash)\n"
@@ -80,6 +81,7 @@ static const struct option known[] = {
 	{"ask-fd", required_argument, NULL, 'a'},
 	{"publish", required_argument, NULL, 'u'},
 	{"no-sockets", no_argument, NULL, 'S'},
+	{"no-caches", no_argument, NULL, 'E'},
 	{"env", required_argument, NULL, 'e'},
 	{"keep-fd", required_argument, NULL, 'k'},
 	{"shell", required_argument, NULL, 's'},
@@ -214,6 +216,7 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
 		['F'] = &options->search.partial, ['R'] = &options->server,
 		['K'] = &options->keeps_running,
+		['E'] = &options->no_caches,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,
@@ -315,6 +318,8 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 		apply_grant(arena, *grant, &bundle->rules);
 	}
 	files->git_commits |= options->git_commits;
+	if (options->no_caches)
+		files->caches = CACHES_NONE;
 	if (options->read_only)
 		files->disabled = false;
 	return apply_network(arena, options, &bundle->rules.network);

@@ -1,4 +1,5 @@
 /* Which file a command's name leads to, and whether the agent could have put it there. */
+#include "analyzer/prover/path_access.h"
 #include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
@@ -22,6 +23,9 @@ enum finding { FOUND_NOTHING, FOUND_INSTALLED, FOUND_IN_REACH };
 
 static enum finding look_for(struct prover *prover, const char *cwd, const char *path)
 {
+	if (*path == '/' &&
+	    path_access_is_changed_privately(prover, path_clean(prover->arena, "/", path), false))
+		return FOUND_IN_REACH;
 	/* Most folders on PATH don't hold the name, which one system call shows. */
 	if (*path == '/' && !prover->tree.revision && access(path, X_OK) != 0)
 		return FOUND_NOTHING;
@@ -31,7 +35,8 @@ static enum finding look_for(struct prover *prover, const char *cwd, const char 
 	bool exists = false, in_reach = false, is_file = true;
 
 	VECTOR_EACH(link, found.links)
-		in_reach |= is_in_reach(prover, link->path);
+		in_reach |= is_in_reach(prover, link->path) ||
+		            path_access_is_changed_privately(prover, link->path, true);
 	VECTOR_EACH(place, found.places) {
 		exists |= (place->entry.kinds & ~(unsigned)(KIND_ABSENT | KIND_FOLDER)) != 0;
 		is_file &= place->entry.kinds == KIND_FILE;

@@ -2,6 +2,7 @@
 
 #include "analyzer/prover/guarded_git.h"
 #include "analyzer/prover/guarded_links.h"
+#include "policy/rules/caches.h"
 #include "policy/rules/path_sieve.h"
 #include "policy/rules/places.h"
 #include "policy/rules/secret_names.h"
@@ -49,6 +50,19 @@ static struct access refusal_by_link(struct prover *prover, const char *path, bo
 	return granted;
 }
 
+bool path_access_is_changed_privately(struct prover *prover, const char *path, bool is_resolved)
+{
+	if (path_is_within(path, "/usr") || path_is_within(path, "/bin") ||
+	    path_is_within(path, "/sbin"))
+		return false;
+	if (!prover->cache_copies)
+		prover->cache_copies =
+			cache_find_copies(prover->arena, rules_of(prover), prover->request->roots);
+	return prover->cache_copies->list.count &&
+	       cache_differs(prover->arena, prover->cache_copies,
+	                     is_resolved ? path : roots_resolve(prover->arena, path));
+}
+
 static struct access access_to_inspect(struct prover *prover, const char *path,
                                        const struct entry *entry, enum effect_kind kind)
 {
@@ -56,6 +70,11 @@ static struct access access_to_inspect(struct prover *prover, const char *path,
 	const struct access access = access_on_disk(prover, access_to_read_in_proof, path);
 	const bool only_its_name = kind != EFFECT_READ || entry->kinds == KIND_FOLDER;
 
+	/* The proof would be about the real cache, while the command means its own changes there.
+	 */
+	if (access.outcome == ACCESS_GRANTED && (access.rule || access.builtin) &&
+	    path_access_is_changed_privately(prover, path, true))
+		return (struct access){.outcome = ACCESS_OUTSIDE};
 	/* That a .env file exists, and how large it is, shows in any listing of its folder. */
 	if (access.outcome == ACCESS_SECRET && access.builtin->anchor == ANCHOR_ANYWHERE &&
 	    only_its_name)

@@ -15,3 +15,5 @@ struct access path_access_behind_link(struct prover *prover, const char *path);
 /* Such as "outside the workspace". */
 const char *path_access_text(struct prover *prover, struct access access, const char *path);
 enum reason_code path_access_reason(struct access access);
+/* Whether an earlier command has changed it in a cache's private layer, which proofs don't see. */
+bool path_access_is_changed_privately(struct prover *prover, const char *path, bool is_resolved);

@@ -69,6 +69,7 @@ struct prover {
 	struct guarded_links read_links, write_links;
 	struct name_filter name_filter;
 	struct secret_files secret_files;
+	const struct cache_copies *cache_copies; /* found when first needed */
 	struct descriptor_use descriptors;
 	struct table recorded;
 	struct table git_files; /* what the git handler has read */

@@ -2,8 +2,12 @@
 
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/saved/store.h"
+#include "analyzer/prover/path_access.h"
 #include "cmdcheck/session/bundle.h"
+#include "policy/rules/caches.h"
 #include "policy/rules/chat_places.h"
+
+#include <unistd.h>
 
 enum { LABEL_LIMIT = 1000 };
 
@@ -32,6 +36,27 @@ static void add_saved_websites(struct arena *arena, const struct checker *checke
 				add_flag(arena, words, "--allow-domain", grant->text);
 }
 
+/*
+ * A proven command must see the disk that the proof saw. Nor does one need the private layers that
+ * only looks at files which they don't change, such as `ls ~`.
+ */
+static bool may_use_caches(struct arena *arena, const struct checker *checker,
+                           const struct proof *proof)
+{
+	if (proof->verdict != VERDICT_UNPROVEN)
+		return false;
+	VECTOR_EACH(reason, proof->reasons)
+		if (reason->code != REASON_OUTSIDE)
+			return true;
+	const struct cache_copies *copies =
+		cache_find_copies(arena, &checker->policy->sandbox.filesystem, &checker->roots);
+	VECTOR_EACH(effect, proof->effects)
+		if (!effect->path || effect->recursive || effect_changes_tree(effect->kind) ||
+		    access(effect->path, F_OK) != 0 || cache_differs(arena, copies, effect->path))
+			return true;
+	return !proof->complete;
+}
+
 static void add_profile(struct arena *arena, const struct checker *checker,
                         const struct answer *answer, string_list *words)
 {
@@ -48,6 +73,8 @@ static void add_profile(struct arena *arena, const struct checker *checker,
 	add_flag(arena, words, "--network", profile_network_names[profile->network]);
 	if (verdict != VERDICT_UNPROVEN && profile->network == NETWORK_OFF)
 		add_flag(arena, words, "--no-sockets", NULL);
+	if (!may_use_caches(arena, checker, answer->proof))
+		add_flag(arena, words, "--no-caches", NULL);
 	if (profile->network == NETWORK_ALLOWLIST)
 		add_saved_websites(arena, checker, words);
 	VECTOR_EACH(grant, profile->grants)

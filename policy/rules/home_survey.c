@@ -1,6 +1,7 @@
 /* Makes the view of HOME: opens toolchains and caches, then closes what closed names lead to. */
 #include "policy/rules/home_survey.h"
 
+#include "policy/rules/caches.h"
 #include "policy/rules/places.h"
 
 #include <dirent.h>
@@ -9,7 +10,7 @@
 
 enum { LINK_SEARCH_DEPTH = 3, MOST_SEARCHED_FOLDERS = 300 };
 
-/* Beside places_toolchain. Settings that may hold a credential are in home_settings.c. */
+/* Beside places_toolchain and the caches. Settings with a credential are in home_settings.c. */
 /* clang-format off */
 static const char *const open_names[] = {
 	/* toolchains */
@@ -30,12 +31,7 @@ static const char *const open_names[] = {
 	".terminfo", "Library/Python", "Library/pnpm", "Library/Java", "Library/Fonts",
 	"Library/Android/sdk", "Library/Developer/Toolchains", "Library/Application Support/fnm",
 	"Library/Application Support/pipx", "Library/Application Support/pypoetry",
-	/* caches */
-	".cache", "Library/Caches", ".npm/_cacache", ".npm/_npx", ".pnpm-store", ".yarn/berry",
-	".node-gyp", ".cargo/registry", ".cargo/git", ".m2/repository", ".m2/wrapper",
-	".gradle/caches", ".gradle/wrapper", ".gradle/jdks", ".gradle/native", ".ivy2/cache",
-	".ivy2/local", ".sbt/boot", ".nuget/packages", ".pub-cache/hosted", ".pub-cache/git",
-	".hex/packages", ".cabal/packages", ".ccache", ".terraform.d/plugin-cache",
+	"Library/Caches",
 	/* settings that have no place for a credential */
 	".config/git/ignore", ".config/git/attributes", ".gitignore", ".gitignore_global", ".ignore",
 	".rgignore", ".fdignore", ".config/fd", ".ripgreprc", ".editorconfig", ".tool-versions",
@@ -87,6 +83,9 @@ static void open_tables(struct survey *survey)
 	}
 	for (size_t i = 0; i < COUNT_OF(open_names); i++)
 		open_name(survey, open_names[i]);
+	for (size_t i = 0; i < cache_count; i++)
+		if (!(caches[i].traits & (CACHE_MIXED | CACHE_SCRATCH)))
+			open_path(survey, cache_path(survey->arena, survey->roots, &caches[i]));
 	for (size_t i = 0; i < COUNT_OF(open_variables); i++) {
 		const char *value = survey_variable(open_variables[i]);
 		if (value)

@@ -104,6 +104,8 @@ static const struct path_pattern secret[] = {
 	{ANCHOR_STATE, SANDBOX_STORE},
 	/* earlier contents of files */
 	{ANCHOR_STATE, UNDO_STORE},
+	/* what tools have cached for other workspaces */
+	{ANCHOR_STATE, CACHE_STORE},
 	/* agents' logins */
 	{ANCHOR_HOME, ".claude/.credentials.json"},
 	{ANCHOR_HOME, ".claude.json"},

@@ -8,6 +8,8 @@
 #define SANDBOX_STORE "cmdcheck/sandboxes" /* see chat_places.h */
 /* Copies of workspaces' files, secrets among them. */
 #define UNDO_STORE "cmdcheck/undo"
+/* The workspaces' private caches, below the state folder. */
+#define CACHE_STORE "cmdcheck/caches"
 
 struct place_list {
 	const struct path_pattern *items;

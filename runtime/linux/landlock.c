@@ -100,7 +100,8 @@ static uint64_t rights_of(const struct ruleset *ruleset, const struct step *step
 {
 	const struct walls *walls = ruleset->walls;
 
-	if (step->view == VIEW_WRITABLE || step->kind == PLACE_DEVICE)
+	if (step->view == VIEW_WRITABLE || step->kind == PLACE_DEVICE ||
+	    (step->layer && walls->namespaces))
 		return step->kind == PLACE_FOLDER ? FS_EDIT_FOLDER : FS_EDIT;
 	if (step->view != VIEW_PRIVATE)
 		return 0;

@@ -7,6 +7,7 @@
  */
 #include "base/file.h"
 #include "runtime/linux/chat.h"
+#include "runtime/plan/caches.h"
 #include "runtime/plan/masks.h"
 
 #include <dirent.h>
@@ -163,6 +164,13 @@ const char *mounts_begin(struct walls *walls, struct mounts **result)
 	return mounts->proc < 0 || mounts->store < 0 ? walls_failure(walls, "mount", NULL) : NULL;
 }
 
+static int make_name(int folder, const char *name, enum place_kind kind, const char *target)
+{
+	return kind == PLACE_FOLDER ? mkdirat(folder, name, 0755)
+	       : kind == PLACE_LINK ? symlinkat(target, folder, name)
+	                            : mknodat(folder, name, S_IFREG | 0444, 0);
+}
+
 /* Makes a name in the store, and the folders above it. `target` is for a link. */
 static bool store_add(const struct mounts *mounts, const char *path, enum place_kind kind,
                       const char *target)
@@ -170,11 +178,7 @@ static bool store_add(const struct mounts *mounts, const char *path, enum place_
 	const char *name = path[1] ? path + 1 : ".";
 
 	for (int tries = 0; tries < 2; tries++) {
-		const int made = kind == PLACE_FOLDER ? mkdirat(mounts->store, name, 0755)
-		                 : kind == PLACE_LINK
-		                         ? symlinkat(target, mounts->store, name)
-		                         : mknodat(mounts->store, name, S_IFREG | 0444, 0);
-		if (made == 0 || errno == EEXIST)
+		if (make_name(mounts->store, name, kind, target) == 0 || errno == EEXIST)
 			return true;
 		if (errno != ENOENT || tries ||
 		    !store_add(mounts, path_parent(mounts->plan->arena, path), PLACE_FOLDER, NULL))
@@ -197,13 +201,17 @@ static bool is_gone(void)
 	return errno == ENOENT || errno == ENOTDIR || (errno == EACCES && geteuid() == 0);
 }
 
+static const struct step *step_around(const struct mounts *mounts, const struct step *step)
+{
+	return step->around ? &mounts->plan->steps.items[step->around - 1] : NULL;
+}
+
 /* HOME may have more entries than a process has descriptors, so each is copied when it is due. */
 static bool is_home_entry(const struct mounts *mounts, const struct step *step)
 {
-	const struct step *outer =
-		step->around ? &mounts->plan->steps.items[step->around - 1] : NULL;
+	const struct step *outer = step_around(mounts, step);
 
-	return mounts->home >= 0 && outer && outer->view == VIEW_EMPTY &&
+	return mounts->home >= 0 && !step->layer && outer && outer->view == VIEW_EMPTY &&
 	       (step->view == VIEW_READ_ONLY || step->kind == PLACE_LINK) &&
 	       text_equal(outer->path, mounts->plan->roots->home) &&
 	       !strchr(step->path + strlen(outer->path) + 1, '/');
@@ -247,7 +255,7 @@ static const char *take_copies(struct mounts *mounts, bool writable)
 		if (writable ? step->view != VIEW_WRITABLE
 		             : step->outer < VIEW_EMPTY || !(link || step->view == VIEW_READ_ONLY))
 			continue;
-		if (is_home_entry(mounts, step))
+		if (is_home_entry(mounts, step) || step->layer)
 			continue;
 		int copy = link ? mounts_open_place(step->path) : mounts_copy_place(step->path);
 		if (!writable && !link && mounts->plan->root == VIEW_WRITABLE)
@@ -317,25 +325,59 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 	return plain_mask(mounts, step);
 }
 
+/* In a private layer, where commands may have left links. */
+static bool layer_add(struct arena *arena, const char *path, enum place_kind kind,
+                      const char *target)
+{
+	const char *above = path_parent(arena, path), *name = path_last_name(path);
+	int folder = mounts_open_place(above);
+
+	if (folder < 0 && errno == ENOENT && layer_add(arena, above, PLACE_FOLDER, NULL))
+		folder = mounts_open_place(above);
+	return folder >= 0 &&
+	       (closing(folder, make_name(folder, name, kind, target)) == 0 || errno == EEXIST);
+}
+
+/* Makes the step's name in the covered folder around it. */
+static bool add_place(const struct mounts *mounts, const struct step *step, const char *target)
+{
+	const struct step *outer = step_around(mounts, step);
+
+	return outer && outer->layer
+	               ? layer_add(mounts->plan->arena, step->path, step->kind, target)
+	               : store_add(mounts, step->path, step->kind, target);
+}
+
 static bool take_step(const struct mounts *mounts, const struct step *step, int copy)
 {
-	const bool covered = step->outer >= VIEW_EMPTY;
-	const bool copied = step->view == VIEW_WRITABLE || (covered && step->view < VIEW_EMPTY);
+	const struct step *outer = step_around(mounts, step);
+	const bool in_layer = outer && outer->layer, covered = step->outer >= VIEW_EMPTY;
+	const bool copied =
+		step->layer || step->view == VIEW_WRITABLE || (covered && step->view < VIEW_EMPTY);
 	char target[PATH_MAX] = "";
 
 	if (is_home_entry(mounts, step))
 		return let_home_entry_through(mounts, step);
-	if (covered && step->stand_in)
+	if (covered && step->stand_in && !in_layer)
 		return store_stand_in(mounts, step);
 	if (copied && copy < 0)
 		return true;
 	if (step->kind == PLACE_LINK)
 		return closing(copy, (int)readlinkat(copy, "", target, sizeof target - 1)) > 0 &&
-		       store_add(mounts, step->path, PLACE_LINK, target);
-	if (covered && !store_add(mounts, step->path, step->kind, NULL))
+		       add_place(mounts, step, target);
+	if (covered && !add_place(mounts, step, NULL))
 		return false;
+	/* A real place that a layer has lost must not leave its changes to that layer. */
 	return attach(copied ? copy : tree_for(mounts, step), step->path) ||
-	       (step->view != VIEW_PRIVATE && is_gone());
+	       (step->view != VIEW_PRIVATE && !step->layer && !(in_layer && copied) && is_gone());
+}
+
+/* What a command has left in a layer may be in a step's way. The launch then does without it. */
+static const char *step_failure(const struct mounts *mounts, const struct step *step)
+{
+	for (const struct step *at = step; at; at = step_around(mounts, at))
+		notice_give_up_on_caches(mounts->walls, at->layer ? at->layer->bit : 0);
+	return walls_failure(mounts->walls, "mount over", step->path);
 }
 
 static bool furnish_dev(const struct mounts *mounts)
@@ -436,13 +478,14 @@ const char *mounts_follow_plan(struct mounts *mounts)
 	const mode_t mask = umask(0);
 
 	mounts->copies = ARENA_ARRAY(plan->arena, int, plan->steps.count);
-	const char *problem = lay_ground(mounts);
-	if (problem)
+	const char *problem = mounts->walls->cache_slot >= 0
+	                              ? overlays_copy(mounts->walls, mounts->copies)
+	                              : NULL;
+	if (problem || (problem = lay_ground(mounts)))
 		return problem;
 	for (size_t i = 0; i < plan->steps.count; i++)
 		if (!take_step(mounts, &plan->steps.items[i], mounts->copies[i]))
-			return walls_failure(mounts->walls, "mount over",
-			                     plan->steps.items[i].path);
+			return step_failure(mounts, &plan->steps.items[i]);
 	if (mounts->home >= 0)
 		close(mounts->home);
 	if ((!plan->roots->chat_temp && mkdirat(mounts->store, &PRIVATE_TEMP[1], 0700) != 0) ||

@@ -39,3 +39,14 @@ void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const c
 	notice_send(walls, kind, errno, problem);
 	_exit(EXIT_OWN_FAILURE);
 }
+
+void notice_give_up_on_caches(const struct walls *walls, uint64_t failed)
+{
+	const struct notice notice = {
+		.kind = NOTICE_NO_LAYERS, .text = "can't mount the caches", .caches = failed};
+
+	if (!failed)
+		return;
+	send(walls->channel, &notice, sizeof notice, MSG_NOSIGNAL);
+	_exit(EXIT_OWN_FAILURE);
+}

@@ -1,6 +1,7 @@
 /* The supervisor's side: which walls this kernel can give, and the keeper's start and end. */
 #include "base/file.h"
 #include "runtime/linux/chat.h"
+#include "runtime/plan/caches.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -207,6 +208,7 @@ static const char *await_start(struct walls *walls, struct sandbox *sandbox)
 		}
 		if (notice.kind == NOTICE_NO_NAMESPACES)
 			do_without_namespaces(walls, sandbox, notice.status);
+		walls->failed_caches = notice.caches;
 		if (notice.kind != NOTICE_NO_PROC)
 			return arena_strdup(launch->arena, notice.text);
 		walls->has_own_proc = false;
@@ -275,6 +277,41 @@ static const char *attempt(struct walls *walls, struct sandbox *sandbox)
 	return problem;
 }
 
+static bool has_layers(const struct plan *plan)
+{
+	VECTOR_EACH(step, plan->steps)
+		if (step->layer)
+			return true;
+	return false;
+}
+
+static void do_without_layers(struct launch *launch, uint64_t caches)
+{
+	launch->unlayered_caches |= caches;
+	launch_finish_plan(launch);
+}
+
+/* Only the keeper finds out whether a cache can have a layer. Each round has fewer of them. */
+static const char *attempt_with_layers(struct walls *walls, struct sandbox *sandbox)
+{
+	struct launch *launch = walls->launch;
+
+	walls->cache_slot = -1;
+	if (has_layers(&launch->plan) &&
+	    (walls->cache_slot = cache_store_take_slot(
+		     launch->arena, &launch->roots, walls->chat ? launch->options.chat : NULL)) < 0)
+		do_without_layers(launch, ALL_CACHES);
+	for (;;) {
+		walls->failed_caches = 0;
+		const char *problem = attempt(walls, sandbox);
+		if (!(walls->failed_caches & ~launch->unlayered_caches))
+			return problem;
+		platform_finish(sandbox);
+		*sandbox = (struct sandbox){0};
+		do_without_layers(launch, walls->failed_caches);
+	}
+}
+
 static void describe(const struct walls *walls, struct sandbox *sandbox)
 {
 	struct arena *arena = walls->launch->arena;
@@ -312,9 +349,10 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 	const char *no_chat = !launch->options.chat ? NULL
 	                      : walls.landlock      ? chat_find(launch, &walls.chat)
 	                                            : "this kernel has no Landlock";
-	const char *problem = attempt(&walls, sandbox);
+	const char *problem = attempt_with_layers(&walls, sandbox);
 	if (!walls.namespaces) {
 		platform_finish(sandbox);
+		do_without_layers(launch, ALL_CACHES);
 		walls = (struct walls){.launch = launch, .landlock = walls.landlock};
 		*sandbox = (struct sandbox){
 			.cause = arena_printf(launch->arena, "user namespaces don't work here (%s)",

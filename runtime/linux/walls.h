@@ -31,6 +31,8 @@ struct walls {
 	bool limits_ports; /* Landlock stands in for a network namespace */
 	bool filters[FILTER_KIND_COUNT];
 	const char *temp;
+	int cache_slot;         /* -1 if the plan has no private layers */
+	uint64_t failed_caches; /* set by the supervisor after NOTICE_NO_LAYERS */
 	int channel;       /* the keeper's end */
 	bool has_own_proc; /* set by mounts_begin() */
 	bool guards_names; /* set by start_command(): the listener hears the calls that make names
@@ -44,6 +46,7 @@ struct walls {
 enum notice_kind {
 	NOTICE_NO_NAMESPACES, /* they were made, but nothing can be done in them */
 	NOTICE_NO_PROC,       /* the host's /proc has to stay */
+	NOTICE_NO_LAYERS,     /* for some caches */
 	NOTICE_FAILED,
 	/* The status of the next one says whether the keeper guards new names. */
 	NOTICE_STARTED,          /* from the command itself, so that the kernel adds its number */
@@ -62,6 +65,7 @@ struct notice {
 	char text[PATH_MAX];
 	char new_name[NAME_MAX + 1]; /* of a name that was moved aside */
 	bool refused;                /* the name was never made */
+	uint64_t caches;             /* those that can't have a layer */
 };
 
 /* Those that return text return NULL, or what failed. */
@@ -83,6 +87,8 @@ bool notice_send(const struct walls *walls, enum notice_kind kind, int status, c
 bool notice_send_refusal(const struct walls *walls, const struct moved_name *name);
 /* If there is a problem, sends it and ends the keeper. */
 void notice_give_up_if(const struct walls *walls, enum notice_kind kind, const char *problem);
+/* If there are any, asks for a plan without these caches' layers, and ends the keeper. */
+void notice_give_up_on_caches(const struct walls *walls, uint64_t failed);
 /* "can't WHAT: " and errno in words. */
 const char *walls_failure(const struct walls *walls, const char *what, const char *path);
 
@@ -97,6 +103,9 @@ int mounts_open_place(const char *path);
 int mounts_copy_place(const char *path);
 /* Adds a mask or a read-only wall while the command runs. A name that has gone needs none. */
 bool mounts_add_wall(const struct walls *walls, const struct step *step);
+
+/* overlays.c: sets copies[i] to a detached mount for each step i that has a layer. */
+const char *overlays_copy(const struct walls *walls, int *copies);
 
 /* landlock.c */
 int landlock_abi(void);

@@ -99,7 +99,7 @@ static void mark_view(struct plan *plan, const struct home_view *view)
 			mark_link(plan, link->name);
 }
 
-static bool is_in_emptied_folder(const struct plan *plan, const char *path)
+bool plan_is_in_emptied_folder(const struct plan *plan, const char *path)
 {
 	const char *folder = path_parent(plan->arena, path);
 
@@ -122,7 +122,7 @@ static bool could_pass_for_original(const struct plan *plan, const char *path)
 /* A link's target is masked, and its copy replaces the link, unless the link has to stay. */
 static const char *place_of_copy(const struct plan *plan, const struct home_copy *copy)
 {
-	const char *path = is_in_emptied_folder(plan, copy->name) ? copy->name : copy->path;
+	const char *path = plan_is_in_emptied_folder(plan, copy->name) ? copy->name : copy->path;
 
 	return could_pass_for_original(plan, path) ? NULL : path;
 }

@@ -5,6 +5,8 @@
 
 /* After the command's grants, and before all else that asks what may be read. */
 void plan_mark_home(struct plan *plan);
+/* Whether the sandbox shows its folder as an empty one, in which any name can be made. */
+bool plan_is_in_emptied_folder(const struct plan *plan, const char *path);
 /* Of the finished plan: what is absent of a guarded HOME. */
 string_list plan_closed_names(const struct plan *plan);
 /* Whether a mask stands for a file that HOME's guard closes or copies, in a readable folder. */

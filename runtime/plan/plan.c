@@ -87,6 +87,14 @@ static void pin(struct plan *plan, const char *path, const char *root)
 	VECTOR_PUSH(plan->arena, plan->pins, path);
 }
 
+/* denyWrite holds in a cache's private layer too. */
+static bool must_stay_unchanged(const struct plan *plan, const struct step *mark,
+                                const struct step *outer)
+{
+	return outer->layer && mark->view == VIEW_READ_ONLY &&
+	       access_to_write(&plan->rules, plan->roots, mark->path).outcome == ACCESS_DENIED;
+}
+
 /* Whether the mark becomes a step. */
 static bool settle(struct plan *plan, struct step *mark, const struct step *outer)
 {
@@ -110,7 +118,7 @@ static bool settle(struct plan *plan, struct step *mark, const struct step *oute
 		pin(plan, mark->path, outer->path);
 	if (mark->view == VIEW_EMPTY && covered)
 		return false;
-	if (mark->view != VIEW_PRIVATE &&
+	if (mark->view != VIEW_PRIVATE && !mark->layer && !must_stay_unchanged(plan, mark, outer) &&
 	    (mark->view == outer->view || (mark->view < outer->view && !mark->grant)))
 		return false;
 	if (writable)

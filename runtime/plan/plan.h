@@ -27,9 +27,10 @@ struct step {
 	bool grant;           /* may be looser than what surrounds it */
 	const char *setting;  /* of a mask: the key that reopens it */
 	const char *stand_in; /* of a mask: it shows this text, even inside an emptied folder */
-	enum view outer;      /* of what surrounds it; set by plan_finish() */
-	size_t around;        /* the number of the step that surrounds it; set by plan_finish() */
-	size_t turn;          /* among the marks; set by plan_finish() */
+	const struct cache_layer *layer; /* of a cache: it takes the changes; see caches.h */
+	enum view outer;                 /* of what surrounds it; set by plan_finish() */
+	size_t around; /* the number of the step that surrounds it; set by plan_finish() */
+	size_t turn;   /* among the marks; set by plan_finish() */
 };
 
 typedef VECTOR(struct step) step_list;
@@ -140,7 +141,3 @@ void plan_list_root(struct plan *plan, const char *folder);
 bool plan_knows_absent(const struct plan *plan, const char *folder, const char *path);
 /* git.c */
 void plan_mark_repository(struct plan *plan, const char *folder);
-/* caches.c */
-void plan_mark_caches(struct plan *plan);
-/* The variables that put every cache below one folder. */
-void plan_point_caches_at(struct arena *arena, const char *folder, string_list *variables);

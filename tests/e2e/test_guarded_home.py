@@ -223,7 +223,7 @@ class Settings(HomeTest):
                     self.assertEqual((self.home / name).read_bytes(), text.encode())
         xml.dom.minidom.parseString(self.output("cat ~/.m2/settings.xml"))
         self.assertEqual(self.output("git config user.name"), "Kim\n")
-        self.assertIn("c.example", self.output("cat $CARGO_HOME/config.toml"))
+        self.assertIn("c.example", self.output("cat ~/.cargo/config.toml"))
 
     def test_settings_without_a_credential_are_unchanged(self):
         text = "# mine\n[user]\n\tsigningKey = ABC\n[url \"ssh://git@git.example/\"]\n\tinsteadOf = g:\n"

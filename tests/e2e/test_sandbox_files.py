@@ -392,14 +392,21 @@ class Temp(PolrunTest):
             self.assertEqual(shared.read(), b"")
 
 
-class Caches(PolrunTest):
+class CacheSubstitutes(PolrunTest):
+    """Where there can be no private layers. test_caches.py has those."""
+
     FILL = 'for c in "$GOCACHE" "$CARGO_HOME/registry"; do mkdir -p $c && ls $c && touch $c/f; done'
+    lacks = ("no-namespaces",)
+
+    def setUp(self):
+        super().setUp()
+        self.policy(allowDegraded=True)
 
     def test_private_caches_last_and_belong_to_one_workspace(self):
         self.assertEqual([self.output(self.FILL) for _ in range(2)], ["", "f\nf\n"])
         (self.home / "other").mkdir()
         self.assertEqual(self.output(self.FILL, cwd=self.home / "other"), "")
-        self.refused(f"touch {self.output('printf %s $GOCACHE')}/f", cwd=self.home / "other")
+        self.refused(f"echo > {self.output('printf %s $GOCACHE')}/f", cwd=self.home / "other")
 
     def test_without_a_network_the_users_downloads_are_lent(self):
         self.write("../.cargo/registry/crate", "users")
@@ -409,10 +416,12 @@ class Caches(PolrunTest):
         self.assertEqual(self.output('ls "$CARGO_HOME/registry"'), "f\n")
         self.assertEqual(os.listdir(self.home / ".cargo/registry"), ["crate"])
 
+
+class Caches(PolrunTest):
     def test_shared_caches_follow_the_tools_variables(self):
         self.policy(filesystem={"caches": "shared"})
         env = {"GOCACHE": str(self.home / "go-cache"), "CARGO_HOME": str(self.home / "cargo")}
-        self.output(self.FILL + " && touch ~/.npm/f", env=env)
+        self.output(CacheSubstitutes.FILL + " && touch ~/.npm/f", env=env)
         self.assertTrue((self.home / "go-cache/f").exists())
         self.refused("touch $CARGO_HOME/config.toml", env=env)
 

@@ -67,7 +67,7 @@ class Tools(PolrunTest):
         self.write("own.go", 'package own\nimport "example.test/part"\nconst N = part.N')
         self.machine.run("go", "mod", "tidy", check=True,
                          env={"GOPROXY": f"file://{self.home}/proxy", "GOSUMDB": "off"})
-        self.assertTrue(self.output('go build ./... && ls "$GOCACHE"'))
+        self.assertTrue(self.output('go build ./... && ls "$(go env GOCACHE)"'))
 
     @needs("cargo")
     def test_cargo_builds_with_a_crate_that_the_user_has_fetched(self):
