@@ -78,6 +78,11 @@ static string_list words_of(struct arena *arena, const char *line)
 		     (end = strstr(start += strlen(brackets[i][0]), brackets[i][1]));
 		     start = end)
 			add_word(arena, &words, start, (size_t)(end - start));
+	/* A web address names a host, also where the name could be resolved but not reached. */
+	for (const char *at = line; (at = strstr(at, "://"));) {
+		at += strlen("://");
+		add_word(arena, &words, at, strcspn(at, "/ \t\r'\"`:,;)]>"));
+	}
 	for (const char *at = line; *(at += strspn(at, separators));) {
 		const size_t length = strcspn(at, separators);
 		add_word(arena, &words, at,
