@@ -40,6 +40,7 @@ const char options_help[] =
 	"      --label TEXT        what the chat's list of running commands calls this one\n"
 	"      --server            count against the chat's limit on servers from the start\n"
 	"      --keeps-running     tell the command's new files from yours, which slows it a little\n"
+	"      --socket-owners     let lsof and the like see which process of the chat has a socket\n"
 	"      --no-wait           end a moment sooner, and leave the caller one orphan to reap\n"
 	"      --report FILE       write what happened, as JSON\n"
 	"      --quiet             no hint after a failed command\n"
@@ -82,6 +83,7 @@ static const struct option known[] = {
 	{"publish", required_argument, NULL, 'u'},
 	{"no-sockets", no_argument, NULL, 'S'},
 	{"no-caches", no_argument, NULL, 'E'},
+	{"socket-owners", no_argument, NULL, 'O'},
 	{"env", required_argument, NULL, 'e'},
 	{"keep-fd", required_argument, NULL, 'k'},
 	{"shell", required_argument, NULL, 's'},
@@ -215,8 +217,8 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['q'] = &options->quiet,          ['D'] = &options->detached,
 		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
 		['F'] = &options->search.partial, ['R'] = &options->server,
-		['K'] = &options->keeps_running,
-		['E'] = &options->no_caches,
+		['K'] = &options->keeps_running,  ['E'] = &options->no_caches,
+		['O'] = &options->socket_owners,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,

@@ -23,7 +23,7 @@ struct options {
 	string_list command; /* the program and its arguments, with a free place before and NULL
 	                        after */
 	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server, keeps_running;
-	bool no_caches;
+	bool no_caches, socket_owners;
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;

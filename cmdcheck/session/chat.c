@@ -248,12 +248,14 @@ bool chat_enter(struct arena *arena, const struct checker *checker)
 	return commands.count;
 }
 
+static const char *const socket_listers[] = {"ss", "netstat"};
+
 /* These read /proc/PID/fd, which Landlock closes between one command and another. */
 static bool looks_for_owners(const struct invocation *call)
 {
-	static const char *const always[] = {"lsof", "fuser"}, *const with_p[] = {"ss", "netstat"};
+	static const char *const always[] = {"lsof", "fuser"};
 
-	if (!call->name || !TEXT_IN(call->name, with_p))
+	if (!call->name || !TEXT_IN(call->name, socket_listers))
 		return call->name && TEXT_IN(call->name, always);
 	VECTOR_EACH(word, call->arguments)
 		if (word->text && *word->text == '-' && strchr(word->text, 'p'))
@@ -261,30 +263,45 @@ static bool looks_for_owners(const struct invocation *call)
 	return false;
 }
 
+bool chat_looks_for_owners(const struct answer *answer)
+{
+	VECTOR_EACH(each, answer->proof->invocations)
+		if (looks_for_owners(*each))
+			return true;
+	return false;
+}
+
+/* polrun shows them who has a socket, but not who has a file open. */
+static bool looks_for_files(const struct invocation *call)
+{
+	if (!looks_for_owners(call) || TEXT_IN(call->name, socket_listers))
+		return false;
+	VECTOR_EACH(word, call->arguments)
+		if (word->text &&
+		    ((*word->text == '-' && text_equal(call->name, "lsof") &&
+		      strchr(word->text, 'i')) ||
+		     text_ends_with(word->text, "tcp") || text_ends_with(word->text, "udp")))
+			return false;
+	return true;
+}
+
 const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
                             const struct answer *answer)
 {
-	struct buffer out = {.arena = arena};
 	chat_commands commands = {0};
 	const char *program = NULL;
 
 	VECTOR_EACH(each, answer->proof->invocations)
-		program = looks_for_owners(*each) ? (*each)->name : program;
+		program = looks_for_files(*each) ? (*each)->name : program;
 	if (program && checker->roots.chat_temp)
 		add_commands(arena, chat_folder(arena, &checker->roots, checker->options.chat),
 		             &commands);
 	if (!commands.count)
 		return NULL;
-	buffer_printf(
-		&out,
-		"in the sandbox, %s can't see the ports and files of an earlier command's processes, "
-		"so find those with ps or pgrep",
+	return arena_printf(
+		arena,
+		"in the sandbox, %s can't see which files an earlier command's processes have open",
 		program);
-	VECTOR_EACH(command, commands)
-		VECTOR_EACH(port, command->ports)
-			buffer_printf(&out, "; port %u belongs to `%.200s`", *port,
-			              command->command);
-	return text_visible(arena, buffer_text(&out));
 }
 
 /* Looks at the rest of the line, up to the next quote. The & of &&, &>, >&, <& and |& is another.

@@ -37,7 +37,9 @@ int chat_list(struct arena *arena, const struct path_roots *roots, const char *i
 /* Sends SIGTERM, and later SIGKILL. Returns whether all of them have ended. */
 bool chat_stop(const chat_commands *commands);
 
-/* After a command that asks which process holds a port or a file: why it can't know. Or NULL. */
+/* Whether it runs a program that asks which process has a socket or a file open. */
+bool chat_looks_for_owners(const struct answer *answer);
+/* After a command that asks which process has a file open: why it can't know. Or NULL. */
 const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
                             const struct answer *answer);
 

@@ -4,6 +4,7 @@
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/prover/path_access.h"
 #include "cmdcheck/session/bundle.h"
+#include "cmdcheck/session/chat.h"
 #include "policy/rules/caches.h"
 #include "policy/rules/chat_places.h"
 
@@ -110,6 +111,8 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 	}
 	if (checker->roots.chat_temp && options->is_server)
 		add_flag(arena, words, "--server", NULL);
+	if (checker->roots.chat_temp && chat_looks_for_owners(answer))
+		add_flag(arena, words, "--socket-owners", NULL);
 	if (options->is_server || options->may_keep_running || strstr(answer->command, " & ") ||
 	    text_ends_with(answer->command, "&"))
 		add_flag(arena, words, "--keeps-running", NULL);

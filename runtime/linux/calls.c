@@ -92,7 +92,8 @@ int calls_intercept(unsigned heard)
 {
 	const struct sock_filter notify = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF),
 				 allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
-	struct sock_filter code[5 * COUNT_OF(signatures) + 2 * COUNT_OF(network_calls) + 2],
+	struct sock_filter code[5 * COUNT_OF(signatures) +
+	                        2 * (COUNT_OF(network_calls) + OWNERS_MOST_CALLS) + 2],
 		*next = code;
 
 	*next++ = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
@@ -100,6 +101,11 @@ int calls_intercept(unsigned heard)
 	for (size_t i = 0; (heard & HEAR_NETWORK) && i < COUNT_OF(network_calls); i++) {
 		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, network_calls[i],
 		                                       0, 1);
+		*next++ = notify;
+	}
+	for (size_t i = 0; (heard & HEAR_OWNERS) && owners_call(i) >= 0; i++) {
+		*next++ = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,
+		                                       (unsigned)owners_call(i), 0, 1);
 		*next++ = notify;
 	}
 	for (const struct signature *each = signatures;
@@ -188,6 +194,12 @@ void calls_finish(int listener, const struct call *call, int error)
 	      &(struct seccomp_notif_resp){.id = call->id, .error = -error});
 }
 
+void calls_return(int listener, const struct call *call, int64_t value)
+{
+	ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND,
+	      &(struct seccomp_notif_resp){.id = call->id, .val = value});
+}
+
 bool calls_is_waiting(int listener, const struct call *call)
 {
 	return ioctl(listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id) == 0;
@@ -201,6 +213,15 @@ size_t calls_read_memory(const struct call *call, int argument, void *bytes, siz
 		process_vm_readv(call->thread, &(struct iovec){bytes, size}, 1, &remote, 1, 0);
 
 	return got > 0 ? (size_t)got : 0;
+}
+
+bool calls_write_memory(const struct call *call, int argument, void *bytes, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+	const struct iovec remote = {(void *)(uintptr_t)call->arguments[argument], size};
+
+	return process_vm_writev(call->thread, &(struct iovec){bytes, size}, 1, &remote, 1, 0) ==
+	       (ssize_t)size;
 }
 
 static bool read_path(const struct call *call, int argument, char path[PATH_MAX])

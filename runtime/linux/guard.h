@@ -86,7 +86,7 @@ void guard_close(struct guard *guard);
 
 /* calls.c */
 /* Which calls the keeper hears, as bits. With neither, the listener still shows the last exit. */
-enum { HEAR_NAMES = 1 << 0, HEAR_NETWORK = 1 << 1, HEAR_OPENS = 1 << 2 };
+enum { HEAR_NAMES = 1 << 0, HEAR_NETWORK = 1 << 1, HEAR_OPENS = 1 << 2, HEAR_OWNERS = 1 << 3 };
 /* In the command's process: loads the filter. Returns its listener, or -1. */
 int calls_intercept(unsigned heard);
 /* Not under another listener. It leaves a filter in the caller that allows everything. */
@@ -100,10 +100,20 @@ const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
 void calls_answer(int listener, const struct call *call, int error);
 /* Ends the call, which the keeper has made in its place. */
 void calls_finish(int listener, const struct call *call, int error);
+/* The same for a call that has a result. */
+void calls_return(int listener, const struct call *call, int64_t value);
 bool calls_is_waiting(int listener, const struct call *call);
 /* Reads from the address in an argument. Returns how many bytes could be read. */
 size_t calls_read_memory(const struct call *call, int argument, void *bytes, size_t size);
+bool calls_write_memory(const struct call *call, int argument, void *bytes, size_t size);
 bool calls_has_returned(struct open_call *open_call);
+
+/* owners.c */
+enum { OWNERS_MOST_CALLS = 5 };
+/* The numbers of the calls that it answers, and then -1. */
+int owners_call(size_t index);
+/* Whether the call was one of those. If so, it has been answered. */
+bool owners_answer(int listener, const struct call *call);
 
 /* folders.c. `suspects` are the effects that the sandbox may have had meanwhile. */
 /* Watches and reads every folder that matters. */

@@ -55,7 +55,7 @@ static void answer_call(struct keeper *keeper)
 {
 	struct call call;
 
-	if (!calls_receive(keeper->listener, &call) ||
+	if (!calls_receive(keeper->listener, &call) || owners_answer(keeper->listener, &call) ||
 	    (keeper->ports && ports_answer(keeper->ports, &call)))
 		return;
 	if (keeper->walls->chat) {

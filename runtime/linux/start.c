@@ -51,6 +51,9 @@ static void prepare_start(struct start *start)
 	if ((start->heard & HEAR_NAMES) &&
 	    (launch->options.keeps_running || launch->plan.rules.git_commits))
 		start->heard |= HEAR_OPENS;
+	/* Only a listener that hears names is sure to spare stat() the error EINTR. */
+	if (walls->chat && (start->heard & HEAR_NAMES) && launch->options.socket_owners)
+		start->heard |= HEAR_OWNERS;
 	if ((start->heard || walls->chat) && !socket_pair(start->handover))
 		notice_give_up_if(walls, NOTICE_FAILED,
 		                  walls_failure(walls, "make a socket pair", NULL));

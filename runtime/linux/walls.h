@@ -33,8 +33,8 @@ struct walls {
 	const char *temp;
 	int cache_slot;         /* -1 if the plan has no private layers */
 	uint64_t failed_caches; /* set by the supervisor after NOTICE_NO_LAYERS */
-	int channel;       /* the keeper's end */
-	bool has_own_proc; /* set by mounts_begin() */
+	int channel;            /* the keeper's end */
+	bool has_own_proc;      /* set by mounts_begin() */
 	bool guards_names; /* set by start_command(): the listener hears the calls that make names
 	                    */
 	bool hears_opens;  /* and open() among them */

@@ -217,7 +217,8 @@ class Listing(SandboxTest):
         self.assertEqual(self.send("ss -ltnp").stderr, "")
         self.start_server(8101)
         self.assertEqual(self.send("ss -ltn").stderr, "")
-        self.assertRegex(self.send("ss -ltnp").stderr, "port 8101 belongs to .*http.server")
+        self.assertIn("python3", self.send("ss -ltnp").stdout)
+        self.assertIn("can't see which files", self.send("fuser file").stderr)
         done = self.machine.run(*self.polrun("cmdcheck ps"))
         self.assertEqual((done.returncode, done.stdout), (1, ""))
 
