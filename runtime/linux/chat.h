@@ -38,7 +38,7 @@ const char *holder_mount_all(const struct launch *launch);
 
 /* chat.c. Those that return text return NULL, or what failed. */
 /* In the supervisor: finds the chat's holder, or starts one. */
-const char *chat_find(const struct launch *launch, struct chat **chat);
+const char *chat_find(const struct launch *launch, struct chat **result);
 /* In the keeper: joins the holder's namespaces, and makes a mount namespace of its own. */
 const char *chat_join(const struct walls *walls);
 /*

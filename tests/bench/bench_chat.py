@@ -89,6 +89,9 @@ def long_chat(machine):
 def main():
     island.enter()
     machine = Machine()
+    # A keeper looks at each new name in /tmp, so other programs' files there would wake it.
+    (machine.base / "tmp").mkdir()
+    island.bind_over("/tmp", machine.base / "tmp")
     machine.write("../.config/cmdcheck/policy.yaml", "mode: auto\n")
     machine.write("server.py", SERVER)
     machine.write("client.sh", CLIENT)

@@ -87,8 +87,11 @@ class Processes(SandboxTest):
 
     def test_one_command_cant_look_into_another(self):
         pid = self.works(f"NOTE=CANARY sleep {self.long} 3<file & echo $!").strip()
-        self.write("look.sh", f"for p in 1 {pid}; do for f in environ root/etc/passwd fd/3 mem; do\n"
-                              "head -c 1 /proc/$p/$f >/dev/null 2>&1 && echo $p/$f; done; done; :\n")
+        self.write("look.sh", f"""for p in 1 {pid}; do
+            for f in environ root/etc/passwd fd/3 mem; do
+                if (: </proc/$p/$f) 2>/dev/null; then echo $p/$f; fi
+            done
+        done""")
         self.assertEqual(self.works("sh look.sh"), "")
 
     def test_the_holder_keeps_nothing_of_the_first_command(self):
@@ -109,7 +112,8 @@ class Processes(SandboxTest):
                 os.kill(pid, signal.SIGSTOP)
             for pid in pair[chosen]:
                 os.kill(pid, signal.SIGKILL)
-            wait_until(lambda: self.sleepers() == spared and not processes(str(self.home), "victim"))
+            wait_until(lambda: self.sleepers() == spared)
+            wait_until(lambda: not processes(str(self.home), "victim"))
 
     def test_a_timeout_ends_all_of_its_command_but_not_what_a_finished_one_left(self):
         run = ("cmdcheck", "run", "--chat", "chat", "--timeout", "1", "-c")
@@ -175,7 +179,8 @@ class Temp(SandboxTest):
     @needs("unshare")
     def test_tmpdir_lasts_although_its_usual_place_is_taken(self):
         script = f"""mount --rbind {self.machine.base} /mnt && mount --rbind {BUILD} /media &&
-            mount -t tmpfs -o mode=1777 none /var/tmp && touch /var/tmp/cmdcheck-0 && cd /mnt/home/proj
+            mount -t tmpfs -o mode=1777 none /var/tmp && touch /var/tmp/cmdcheck-0 &&
+            cd /mnt/home/proj || exit
             export HOME=/mnt/home PATH=/media/bin:$PATH
             run() {{ cmdcheck run --chat "$1" -c "$2"; }}
             file=$(run a 'f=$(mktemp) && echo kept >"$f" && echo "$f"') && echo "cat $file" >look.sh
@@ -266,7 +271,8 @@ class Ending(SandboxTest):
         return Path(self.works(f"sleep {self.long} & mktemp", **options).strip())
 
     def assert_ended(self, note):
-        wait_until(lambda: not (self.sleepers() or processes(str(self.home)) or note.parent.exists()))
+        wait_until(lambda: not (self.sleepers() or processes(str(self.home))))
+        wait_until(lambda: not note.parent.exists())
 
     def test_end_chat_works_from_anywhere(self):
         note = self.leave_things()

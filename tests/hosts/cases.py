@@ -45,8 +45,8 @@ class RealHostCases:
         self.assertEqual(self.made("../escaped", "denied"), ["../escaped", "denied"])
 
     def test_a_background_process_lasts_until_the_host_ends_its_session(self):
-        results = self.agent.run(["sleep 600 & echo $! > pid", 'kill -0 "$(cat pid)" && mkdir alive'],
-                                 *self.unattended)
+        commands = ["sleep 600 & echo $! > pid", 'kill -0 "$(cat pid)" && mkdir alive']
+        results = self.agent.run(commands, *self.unattended)
         self.assertEqual(self.made("alive"), ["alive"], results)
         wait_until(lambda: not list(self.machine.home.glob(".local/state/cmdcheck/sandboxes/*")))
 
