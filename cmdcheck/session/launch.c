@@ -93,6 +93,15 @@ static void add_profile(struct arena *arena, const struct checker *checker,
 		add_flag(arena, words, "--partial-search", NULL);
 }
 
+/* An & that is no part of &&, |& or a redirection. One in quotes counts too, as in `sh -c`. */
+static bool may_leave_background(const char *command)
+{
+	for (const char *at = command; (at = strchr(at, '&')); at++)
+		if (at > command && !strchr("&|<>", at[-1]) && at[1] != '&' && at[1] != '>')
+			return true;
+	return false;
+}
+
 static const char *add_polrun(struct arena *arena, const struct checker *checker,
                               const struct answer *answer, const struct launch_options *options,
                               string_list *words)
@@ -113,8 +122,8 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 		add_flag(arena, words, "--server", NULL);
 	if (checker->roots.chat_temp && chat_looks_for_owners(answer))
 		add_flag(arena, words, "--socket-owners", NULL);
-	if (options->is_server || options->may_keep_running || strstr(answer->command, " & ") ||
-	    text_ends_with(answer->command, "&"))
+	if (options->is_server || options->may_keep_running ||
+	    may_leave_background(answer->command))
 		add_flag(arena, words, "--keeps-running", NULL);
 	if (options->timeout_seconds)
 		add_flag(arena, words, "--timeout",

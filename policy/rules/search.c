@@ -316,6 +316,30 @@ static struct digest question_for(const struct search *search, const struct stop
 	return sha256(text.bytes, text.length);
 }
 
+/* The memory keeps exactly the records whose stamps will show a change. */
+static void note_searched(struct search *search, const struct stop *stop,
+                          const struct folder_record *record)
+{
+	const size_t kept = search->memory.kept.count;
+	const bool is_kept = record && kept && search->memory.kept.items[kept - 1] == record;
+
+	if (stop->reach >= REACH_PROJECT &&
+	    path_is_within(stop->path, search->request->roots->workspace))
+		VECTOR_PUSH(search->arena, search->result.folders,
+		            (struct searched_folder){stop->path, is_kept ? &record->stamp : NULL});
+}
+
+bool search_folder_has_changed(const struct searched_folder *folder, int top, const char *top_path)
+{
+	const char *below = folder->path + strlen(top_path);
+	struct folder_stamp now;
+
+	below += *below == '/';
+	return !folder->stamp ||
+	       !search_memory_look(top, *below ? below : ".", folder->path, &now) ||
+	       memcmp(&now, folder->stamp, sizeof now) != 0;
+}
+
 static void search_from(struct search *search, const struct stop *start)
 {
 	search->memory = search_memory_open(search->arena, search->request->roots->state,
@@ -329,6 +353,7 @@ static void search_from(struct search *search, const struct stop *start)
 	for (size_t next = 0; !is_past_limit(search) && next < search->queue.count; next++) {
 		const struct stop stop = search->queue.items[next];
 		const struct folder_record *record = record_of(search, stop.path);
+		note_searched(search, &stop, record);
 		if (record && stop.area == AREA_NEARBY)
 			visit_nearby(search, &stop, record);
 		else if (record)

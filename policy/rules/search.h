@@ -60,7 +60,15 @@ struct closed_folder {
 	bool can_be_opened; /* by this command, and it lies in a writable place */
 };
 
+struct searched_folder {
+	const char *path;
+	const struct folder_stamp *stamp; /* NULL if a change might not show in it */
+};
+
+typedef VECTOR(struct searched_folder) searched_folders;
+
 struct search_result {
+	searched_folders folders;        /* those of the workspace */
 	VECTOR(struct finding) findings; /* the same one may come twice */
 	VECTOR(struct closed_folder) closed;
 	const char *problem; /* why it is unfinished; NULL if it finished */
@@ -68,3 +76,5 @@ struct search_result {
 };
 
 struct search_result search_run(struct arena *arena, const struct search_request *request);
+/* Whether its names may differ from what the search saw. `top` is the open folder `top_path`. */
+bool search_folder_has_changed(const struct searched_folder *folder, int top, const char *top_path);

@@ -269,9 +269,58 @@ void folders_scan(struct guard *guard, unsigned suspects)
 	arena_free(&scratch);
 }
 
+static string_list changed_folders(const struct plan *plan, struct arena *arena)
+{
+	const int top = mounts_open_place(plan->roots->workspace);
+	string_list changed = {0};
+
+	VECTOR_EACH(folder, plan->searched)
+		if (search_folder_has_changed(folder, top, plan->roots->workspace))
+			VECTOR_PUSH(arena, changed, folder->path);
+	close(top);
+	return changed;
+}
+
+static void scan_changed(struct guard *guard, struct arena *arena, const string_list *changed)
+{
+	struct table searched = {0};
+
+	if (!changed->count)
+		return;
+	VECTOR_EACH(folder, guard->plan->searched)
+		*table_slot(arena, &searched, folder->path, strlen(folder->path)) = guard;
+	VECTOR_EACH(path, *changed)
+		scan_tree(guard, arena, *path, guard->unheard, &searched);
+}
+
+static bool any_has_appeared(const struct plan *plan)
+{
+	struct stat status;
+
+	VECTOR_EACH(absent, plan->absent_names)
+		if (lstat(absent->path, &status) == 0 || errno == EACCES)
+			return true;
+	return false;
+}
+
 void folders_scan_since_launch(struct guard *guard)
 {
-	folders_scan(guard, guard->unheard);
+	const struct plan *plan = guard->plan;
+	struct arena scratch = {0};
+
+	if (guard->listener < 0 || !plan->searched.count) {
+		folders_scan(guard, guard->unheard);
+		return;
+	}
+	if (guard->watching || any_has_appeared(plan))
+		scan_plan(guard, &scratch, "/", guard->unheard);
+	if (guard->watching)
+		VECTOR_EACH(folder, plan->searched)
+			if (names_count_in(guard->names, &scratch, folder->path))
+				watch_folder(guard, folder->path);
+	const string_list changed = changed_folders(plan, &scratch);
+	scan_changed(guard, &scratch, &changed);
+	arena_free(&scratch);
 }
 
 static void take_event(struct guard *guard, const struct inotify_event *event)

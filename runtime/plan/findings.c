@@ -120,6 +120,8 @@ const char *plan_mark_findings(struct plan *plan, const struct search_options *o
 	}
 	const struct search_result result = search_run(plan->arena, &request);
 	plan->walked = result.names_read;
+	if (!result.problem)
+		plan->searched = result.folders;
 	plan->walk_stopped_early |= result.problem != NULL;
 	if (result.problem && !options->partial)
 		return arena_printf(plan->arena, "%s. To start all the same, give --partial-search",

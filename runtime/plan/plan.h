@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "policy/rules/search.h"
 #include "policy/rules/secret_files.h"
 
 #include <sys/types.h>
@@ -90,7 +91,8 @@ struct plan {
 	bool caches_in_temp;
 	string_list warnings;
 	bool walk_stopped_early;
-	size_t walked; /* names seen */
+	size_t walked;             /* names seen */
+	searched_folders searched; /* none if the search didn't finish */
 };
 
 /* Where a path leads, and through which links. */
