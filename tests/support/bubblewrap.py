@@ -35,7 +35,9 @@ def same_walls(machine, *flags):
             # A pin lies beneath the writable mount around it, and only holds a name in place.
             outer = next(mounts[above] for above in path.parents if above in mounts)
             pin = outer.writable and mount.parent != outer.number
-            words += ["--bind" if mount.writable or pin else "--ro-bind", path, path]
+            # polrun puts caches where HOME has none yet. Any folder costs as much.
+            source = path if path.exists() else machine.workspace / ".vscode"
+            words += ["--bind" if mount.writable or pin else "--ro-bind", source, path]
         elif path.is_dir():
             words += ["--tmpfs", path]
             emptied.append(path)
