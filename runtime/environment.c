@@ -71,7 +71,7 @@ string_list launch_environment(const struct launch *launch, const char *temp)
 		if (passed)
 			VECTOR_PUSH(arena, environment, passed);
 	}
-	network_edit_environment(launch->network, &environment);
+	network_edit_environment(launch->network, launch->jvms_find_proxy, &environment);
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPDIR=%s", temp));
 	/* zsh keeps here-documents there, not in TMPDIR. */
 	VECTOR_PUSH(arena, own, arena_printf(arena, "TMPPREFIX=%s/zsh", temp));

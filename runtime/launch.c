@@ -2,6 +2,7 @@
 #include "policy/rules/chat_places.h"
 #include "runtime/plan/caches.h"
 #include "runtime/plan/grants.h"
+#include "runtime/plan/jvm.h"
 #include "runtime/plan/masks.h"
 #include "runtime/platform.h"
 
@@ -89,6 +90,8 @@ void launch_finish_plan(struct launch *launch)
 		plan_mark(plan, *mark);
 	if (launch->options.action == ACTION_RUN)
 		plan_mark_caches(plan, launch->unlayered_caches);
+	launch->jvms_find_proxy =
+		launch->jvm_proxy_port && plan_point_jvms_at_proxy(plan, launch->jvm_proxy_port);
 	plan_finish(plan);
 }
 
@@ -204,7 +207,14 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 		network_stop(launch->network);
 	launch->network = NULL;
 	const char *problem = network_prepare(launch->arena, options, &launch->network);
-	if (!problem)
-		launch->environment = launch_environment(launch, temp);
-	return problem;
+	if (problem)
+		return problem;
+	/* A file can stand in for another only where there are mounts. */
+	const uint16_t port = own_network ? network_proxy_port(launch->network) : 0;
+	if (port != launch->jvm_proxy_port) {
+		launch->jvm_proxy_port = port;
+		launch_finish_plan(launch);
+	}
+	launch->environment = launch_environment(launch, temp);
+	return NULL;
 }

@@ -22,6 +22,8 @@ struct launch {
 	const char *proxy_program; /* NULL under --no-sockets */
 	bool shares_network;       /* with the rest of a chat */
 	struct network *network;
+	uint16_t jvm_proxy_port; /* what the plan tries to tell JVMs; or 0 */
+	bool jvms_find_proxy;
 	string_list environment;
 
 	pid_t caller;

@@ -73,6 +73,20 @@ static void open_name(struct survey *survey, const char *name)
 		open_path(survey, *spelling);
 }
 
+static void open_cache(struct survey *survey, const struct cache *cache)
+{
+	if (cache->traits & (CACHE_MIXED | CACHE_SCRATCH))
+		return;
+	const char *path = cache_path(survey->arena, survey->roots, cache);
+	const struct survey_end end = survey_follow(survey, path);
+	/* One that the user lacks may be in the sandbox all the same. */
+	if (!end.path && cache->traits & CACHE_PROVIDED && !survey_is_shared(survey, path) &&
+	    survey_type(survey, path) == DT_UNKNOWN)
+		VECTOR_PUSH(survey->arena, survey->view->opened, path);
+	else
+		survey_open(survey, &end);
+}
+
 static void open_tables(struct survey *survey)
 {
 	for (size_t i = 0; i < places_toolchain.count; i++) {
@@ -84,8 +98,7 @@ static void open_tables(struct survey *survey)
 	for (size_t i = 0; i < COUNT_OF(open_names); i++)
 		open_name(survey, open_names[i]);
 	for (size_t i = 0; i < cache_count; i++)
-		if (!(caches[i].traits & (CACHE_MIXED | CACHE_SCRATCH)))
-			open_path(survey, cache_path(survey->arena, survey->roots, &caches[i]));
+		open_cache(survey, &caches[i]);
 	for (size_t i = 0; i < COUNT_OF(open_variables); i++) {
 		const char *value = survey_variable(open_variables[i]);
 		if (value)

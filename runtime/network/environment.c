@@ -7,6 +7,9 @@ extern char **environ;
 
 #define JVM_OPTIONS "JAVA_TOOL_OPTIONS"
 
+/* These tools read the proxy's properties themselves, and so miss a net.properties. */
+static const char *const jvm_tool_options[] = {"MAVEN_OPTS", "GRADLE_OPTS", "SBT_OPTS"};
+
 /* All get an http:// URL without a password: httpx rejects a SOCKS one, and the JVM a password. */
 static const char *const proxy_variables[] = {
 	"http_proxy",
@@ -74,9 +77,10 @@ static void set(struct arena *arena, string_list *environment, const char *name,
 }
 
 /* The JVM reads no proxy variable. Its properties may hold the company proxy's password. */
-static void edit_jvm_options(const struct network *network, string_list *environment)
+static void edit_jvm_options(const struct network *network, const char *name, bool needed,
+                             string_list *environment)
 {
-	const char *rest = take(environment, JVM_OPTIONS);
+	const char *rest = take(environment, name);
 	struct buffer options = {.arena = network->arena};
 
 	while (rest && *(rest += strspn(rest, " \t\n"))) {
@@ -87,13 +91,13 @@ static void edit_jvm_options(const struct network *network, string_list *environ
 			buffer_printf(&options, "%s%s", options.length ? " " : "", word);
 		rest += strlen(word);
 	}
-	if (network->proxy_port)
+	if (network->proxy_port && (needed || options.length))
 		buffer_printf(&options,
 		              "%s-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%u "
 		              "-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%u",
 		              options.length ? " " : "", network->proxy_port, network->proxy_port);
 	if (options.length)
-		set(network->arena, environment, JVM_OPTIONS, buffer_text(&options));
+		set(network->arena, environment, name, buffer_text(&options));
 }
 
 /* ssh reads no proxy variable either. It expands % in the command, then gives it to a shell. */
@@ -116,7 +120,8 @@ static void edit_ssh_command(const struct network *network, string_list *environ
 	set(arena, environment, "POLRUN_SSH_OPTION", buffer_text(&option));
 }
 
-void network_edit_environment(const struct network *network, string_list *environment)
+void network_edit_environment(const struct network *network, bool jvms_find_proxy,
+                              string_list *environment)
 {
 	struct arena *arena = network->arena;
 	bool confined = network_is_confined(network->options.rules, network->options.mode);
@@ -128,7 +133,9 @@ void network_edit_environment(const struct network *network, string_list *enviro
 		if (!names_a_proxy(*variable))
 			environment->items[kept++] = *variable;
 	environment->count = kept;
-	edit_jvm_options(network, environment);
+	edit_jvm_options(network, JVM_OPTIONS, !jvms_find_proxy, environment);
+	for (size_t i = 0; jvms_find_proxy && i < COUNT_OF(jvm_tool_options); i++)
+		edit_jvm_options(network, jvm_tool_options[i], true, environment);
 	if (!network->proxy_port)
 		return;
 

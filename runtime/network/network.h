@@ -50,7 +50,8 @@ uint16_t network_proxy_port(const struct network *network);
 /* The proxy program. ssh runs it inside the walls, so it must stay readable there. */
 const char *network_program(struct arena *arena);
 /* Edits the command's NAME=value list: the host's proxy variables go, and ours come. */
-void network_edit_environment(const struct network *network, string_list *environment);
+void network_edit_environment(const struct network *network, bool jvms_find_proxy,
+                              string_list *environment);
 
 /*
  * In the child, inside the new network namespace, with its capabilities and before Landlock and

@@ -61,6 +61,7 @@ class Caches(ChatTest):
         folders = " ".join(f"~/{name}" for name in (*USUAL, ".npm/_logs", ".gradle/daemon"))
         self.script(f"for c in {folders}; do mkdir -p $c; echo kept > $c/file; done")
         self.assertEqual(self.script(f"for c in {folders}; do cat $c/file; done | uniq"), "kept\n")
+        self.assertEqual(self.works("cat ~/.m2/repository/file"), "kept\n")
         self.assertEqual(os.listdir(self.home / ".local"), ["state"])
         self.assertEqual(sorted(os.listdir(self.home)), [".config", ".local", "bin", "proj"])
 

@@ -97,7 +97,11 @@ class Tools(IslandTest):
         self.machine.write("Get.java", """class Get { public static void main(String[] words)
             throws Exception { java.net.URI.create("http://web.test/").toURL().openStream()
             .transferTo(System.out); System.out.flush(); } }""")
-        self.assertEqual(self.output("java Get.java"), "hello")
+        self.assertEqual(self.output("java Get.java 2>&1"), "hello")
+        # Behind a version manager's shim, only the variable can tell it.
+        self.machine.write("../shims/java", '#!/bin/sh\nPATH=${PATH#*:} exec java "$@"').chmod(0o755)
+        path = f"{self.home}/shims:{self.machine.env['PATH']}"
+        self.assertEqual(self.output("java Get.java", env={"PATH": path}), "hello")
 
     @needs("npm")
     def test_npm_installs_from_the_users_registry_and_not_the_projects(self):
