@@ -3,43 +3,17 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-/* Packages, builds and tests make repositories and settings here, and nobody works in them. */
+/*
+ * Packages ship settings and are fetched as repositories, and tests make both in folders with
+ * random names. Nobody works in those. People do work in build/ and tmp/, so these are guarded.
+ */
+/* clang-format off */
 static const char *const scratch_folders[] = {
-	"node_modules",
-	"site-packages",
-	"bower_components",
-	".venv",
-	"venv",
-	".tox",
-	".nox",
-	".bundle",
-	".yarn",
-	".pnpm-store",
-	".terraform",
-	".gradle",
-	".dart_tool",
-	".next",
-	".cache",
-	"build",
-	"build-*",
-	"cmake-build-*",
-	"_build",
-	".build",
-	"_deps",
-	"deps",
-	"target",
-	"dist",
-	"out",
-	"tmp*",
-	".tmp*",
-	"temp",
-	".temp",
-	"temp-*",
-	"*-tmp",
-	"*.tmp",
-	"pytest-*",
-	"trash directory.*",
+	"node_modules", "site-packages", "bower_components", ".bundle", ".yarn", ".pnpm-store",
+	".terraform", ".tox", ".nox", "_deps", "tmp.??????????", "tmp????????", ".tmp??????",
+	"pytest-of-*", "trash directory.*",
 };
+/* clang-format on */
 
 static size_t hash_of(const char *name)
 {

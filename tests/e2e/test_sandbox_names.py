@@ -33,7 +33,8 @@ class TheSandboxsOwn(Names):
                 (".envrc", python("import socket; socket.socket(socket.AF_UNIX).bind('.envrc')")),
                 (".github", "ln -s src .github"), (".github/hooks", "mkdir -p .github/hooks"),
                 ("src/.git", "git init -q src"), ("src/x/.claude", "cd src; mkdir -p x/.claude"),
-                ("c/d/.vscode", "mkdir -p build/d/.vscode && mv build c")]:
+                ("build/.git", "git init -q build"), ("tmp/.vscode", "mkdir -p tmp/.vscode"),
+                ("c/d/.vscode", "mkdir -p node_modules/d/.vscode && mv node_modules c")]:
             self.refused(command, flags=["--keeps-running"])
             with self.subTest(command):
                 self.assertFalse(os.path.lexists(self.workspace / name))
