@@ -119,7 +119,7 @@ static int run_command(struct launch *launch, struct run *run)
 			report_line(launch->arena, *warning);
 		supervisor_run(launch, run);
 	}
-	plan_remove_placeholders(&launch->plan);
+	plan_remove_placeholders(&launch->plan, run->others == OTHERS_GO_ON);
 	report_moved_names(launch, run);
 	if (run->others == OTHERS_ENDED && !launch->options.quiet)
 		report_line(launch->arena, report_ended_others(launch, run));

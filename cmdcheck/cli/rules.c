@@ -75,6 +75,7 @@ static void add_text(struct buffer *out, enum store store, const struct saved_an
 
 	buffer_printf(out, "%s  %-10s  %s", answer_id(out->arena, store, answer),
 	              saved_kind_names[answer->kind], text_visible(out->arena, text));
+	buffer_add_text(out, answer->dormant ? " (not in use: it is missing, or a link)" : "");
 	buffer_add_text(out, store == STORE_CHAT ? " (this chat)\n" : "\n");
 	if (has_profile(answer))
 		buffer_printf(out, "%22s%s%s%s\n", "", profile_text(out->arena, &answer->profile),
@@ -170,6 +171,8 @@ static struct saved_answer grant_answer(struct arena *arena, const struct checke
 		cli_fail(EXIT_BAD_INPUT,
 		         "the policy rules out %s, so no answer can open it: see `polc why`",
 		         value);
+	if (!saved_grant_can_last(arena, checker, grant))
+		cli_fail(EXIT_BAD_INPUT, "%s doesn't exist: make the file or folder first", value);
 	return saved_of_grant(arena, grant);
 }
 

@@ -4,6 +4,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/inotify.h>
+
+/* `>>` with no output changes no time. It does end a one-shot watch, though. */
+static int watcher = -1;
+
+/* Returns whether the file had no watch yet. */
+static bool watch_for_writers(const char *path)
+{
+	if (watcher < 0)
+		watcher = inotify_init1(IN_CLOEXEC);
+	return inotify_add_watch(watcher, path, IN_CLOSE_WRITE | IN_ONESHOT | IN_MASK_CREATE) >= 0;
+}
+#else
+static bool watch_for_writers(const char *path)
+{
+	(void)path;
+	return false;
+}
+#endif
+
 /* No program gives a file this time, so a placeholder that still has it was never written. */
 static const struct timespec untouched = {1, 1000};
 
@@ -22,18 +43,33 @@ static bool make_placeholder(const char *path)
 		return false;
 	futimens(file, (struct timespec[]){untouched, untouched});
 	close(file);
+	watch_for_writers(path);
 	return true;
 }
 
-void plan_remove_placeholders(const struct plan *plan)
+void plan_remove_placeholders(const struct plan *plan, bool still_running)
 {
 	struct stat status;
 
-	VECTOR_EACH(grant, plan->rules.grants)
-		if (grant->kind == GRANT_WRITE && lstat(grant->value, &status) == 0 &&
-		    S_ISREG(status.st_mode) && !status.st_size &&
-		    status.st_mtime == untouched.tv_sec)
+	VECTOR_EACH(grant, plan->rules.grants) {
+		if (grant->kind != GRANT_WRITE || lstat(grant->value, &status) != 0 ||
+		    !S_ISREG(status.st_mode) || status.st_size ||
+		    status.st_mtime != untouched.tv_sec)
+			continue;
+		if (still_running || watch_for_writers(grant->value))
+			utimensat(AT_FDCWD, grant->value, NULL, AT_SYMLINK_NOFOLLOW);
+		else
 			unlink(grant->value);
+	}
+}
+
+/* An earlier command, under grants of its own, could have made any link that the user can. */
+static bool has_replaceable_link(const struct plan *plan, const struct trail *trail)
+{
+	VECTOR_EACH(link, trail->links)
+		if (access(path_parent(plan->arena, *link), W_OK) == 0)
+			return true;
+	return false;
 }
 
 static const char *add_grant(struct plan *plan, struct grant grant)
@@ -43,11 +79,15 @@ static const char *add_grant(struct plan *plan, struct grant grant)
 	/* The yes was given for this place, not for one that a command has linked it to since. */
 	if (!trail.path || plan_distrusts(plan, &trail))
 		return "it leads through a link that a command could have made";
-	grant.value = trail.path;
-	/* Links on the way stay as they are, also where HOME is closed. */
-	plan_grant(plan, &(struct trail){.links = trail.links}, VIEW_JUDGED);
+	/* Such a grant is for the name alone. Where it leads needs a grant of its own. */
+	const bool name_only = has_replaceable_link(plan, &trail);
+	if (!name_only) {
+		grant.value = trail.path;
+		plan_grant(plan, &(struct trail){.links = trail.links}, VIEW_JUDGED);
+	}
 	/* As one of the policy's own folders, it is searched for secrets and protected names. */
-	if (trail.kind == PLACE_FOLDER && access_for(plan, grant).outcome == ACCESS_OUTSIDE)
+	if (!name_only && trail.kind == PLACE_FOLDER &&
+	    access_for(plan, grant).outcome == ACCESS_OUTSIDE)
 		plan_add_rule(plan,
 		              grant.kind == GRANT_WRITE ? &plan->rules.allow_write
 		                                        : &plan->rules.allow_read,
@@ -87,6 +127,9 @@ static void mark_grant(struct plan *plan, struct grant grant)
 	if (grant.kind == GRANT_WRITE &&
 	    access_to_write(&plan->rules, plan->roots, folder).outcome == ACCESS_GRANTED)
 		return;
+	/* Links on the way stay as they are, also where HOME is closed. */
+	if (trail.links.count)
+		trail = (struct trail){.kind = PLACE_LINK, .links = trail.links};
 	if (grant.kind == GRANT_WRITE && trail.kind == PLACE_ABSENT &&
 	    make_placeholder(grant.value))
 		trail.kind = PLACE_FILE;

@@ -130,10 +130,20 @@ void plan_add_rule(struct plan *plan, path_rules *list, const char *path)
 		(struct path_rule){.pattern = path_pattern_of(plan->arena, path), .written = path});
 }
 
+/* A mark would pin the link, and a yes to `rm .envrc` must let it go. */
+static bool may_be_replaced(const struct plan *plan, const char *link)
+{
+	return grant_is_covered(&plan->rules.grants, (struct grant){GRANT_WRITE, link}) &&
+	       access_to_write(&plan->rules, plan->roots, path_parent(plan->arena, link)).outcome ==
+	               ACCESS_GRANTED;
+}
+
 static void mark_trail(struct plan *plan, const struct trail *trail, enum view view, bool grant)
 {
 	VECTOR_EACH(link, trail->links)
-		plan_mark(plan, (struct step){.path = *link, .kind = PLACE_LINK, .grant = grant});
+		if (!may_be_replaced(plan, *link))
+			plan_mark(plan,
+			          (struct step){.path = *link, .kind = PLACE_LINK, .grant = grant});
 	if (!trail->path)
 		return;
 	if (trail->kind != PLACE_ABSENT)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -255,6 +256,32 @@ const char *saved_remove(struct arena *arena, const struct checker *checker, enu
 	return update(arena, checker, store, answer, NULL);
 }
 
+bool saved_grant_can_last(struct arena *arena, const struct checker *checker, struct grant grant)
+{
+	const struct filesystem_rules *rules = &checker->policy->sandbox.filesystem;
+	struct stat status;
+
+	if (grant.kind != GRANT_READ && grant.kind != GRANT_WRITE)
+		return true;
+	if (!text_equal(roots_resolve(arena, grant.value), grant.value))
+		return false;
+	if (lstat(grant.value, &status) == 0)
+		return !S_ISLNK(status.st_mode);
+	return grant.kind == GRANT_READ ||
+	       access_to_write(rules, &checker->roots, path_parent(arena, grant.value)).outcome ==
+	               ACCESS_GRANTED;
+}
+
+static void find_dormant(struct arena *arena, const struct checker *checker,
+                         const saved_answer_list *answers)
+{
+	VECTOR_EACH(answer, *answers)
+		for (size_t i = 0; answer->kind == SAVED_GRANT && i < answer->profile.grants.count;
+		     i++)
+			answer->dormant |= !saved_grant_can_last(arena, checker,
+			                                         answer->profile.grants.items[i]);
+}
+
 const char *saved_read(struct arena *arena, const struct checker *checker,
                        struct saved_answers *saved)
 {
@@ -273,6 +300,8 @@ const char *saved_read(struct arena *arena, const struct checker *checker,
 	/* For good: changing the policy back must not bring the answers back. */
 	if (!problem && chat.outdated)
 		unlink(chat.path);
+	find_dormant(arena, checker, &project.answers);
+	find_dormant(arena, checker, &chat.answers);
 	saved->project = project.answers;
 	saved->chat = chat.answers;
 	return problem;
@@ -308,8 +337,9 @@ grant_list saved_grants(struct arena *arena, const struct saved_answers *saved)
 
 	for (size_t i = 0; saved->counts && i < COUNT_OF(stores); i++)
 		VECTOR_EACH(answer, *stores[i])
-			for (size_t at = 0;
-			     answer->kind == SAVED_GRANT && at < answer->profile.grants.count; at++)
+			for (size_t at = 0; answer->kind == SAVED_GRANT && !answer->dormant &&
+			                    at < answer->profile.grants.count;
+			     at++)
 				grant_add(arena, &grants, answer->profile.grants.items[at]);
 	return grants;
 }

@@ -29,6 +29,7 @@ struct saved_answer {
 	const char *text, *folder; /* "" where the kind has none */
 	struct profile profile;
 	struct origin origin;
+	bool dormant; /* a grant whose path is, for now, not what was granted */
 };
 
 typedef VECTOR(struct saved_answer) saved_answer_list;
@@ -54,7 +55,12 @@ const char *saved_remove(struct arena *arena, const struct checker *checker, enu
                          const struct saved_answer *answer);
 
 struct saved_answer saved_of_grant(struct arena *arena, struct grant grant);
-/* Those of both stores that count, whether or not the policy still permits them. */
+/*
+ * False if a link has taken the path's place, or if the path is missing from a folder that can't
+ * be written, where every command would find an empty stand-in for it.
+ */
+bool saved_grant_can_last(struct arena *arena, const struct checker *checker, struct grant grant);
+/* Those of both stores that count and aren't dormant, even if the policy no longer permits them. */
 grant_list saved_grants(struct arena *arena, const struct saved_answers *saved);
 struct json_t;
 /* The reverse of grant_add_json(). NULL is an empty list. */
