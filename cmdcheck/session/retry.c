@@ -52,6 +52,7 @@ static struct widening widening_for(struct arena *arena, const struct checker *c
 	 */
 	more.git_commits = obstacle->kind == OBSTACLE_GRANT && !answer->profile.git_commits &&
 	                   !checker->policy->sandbox.filesystem.git_commits &&
+	                   obstacle->grant.kind == GRANT_WRITE &&
 	                   is_git_data(obstacle->grant.value);
 	if (!more.git_commits &&
 	    (obstacle->kind == OBSTACLE_GRANT || obstacle->kind == OBSTACLE_LOGIN))
@@ -89,7 +90,8 @@ struct retry retry_choose(struct arena *arena, const struct checker *checker,
 		if (obstacle == chosen || !retry.more.grants.count ||
 		    obstacle->kind != OBSTACLE_GRANT || chosen->kind != OBSTACLE_GRANT ||
 		    obstacle->grant.kind != chosen->grant.kind ||
-		    retry.more.grants.count >= MOST_GRANTS)
+		    retry.more.grants.count >= MOST_GRANTS ||
+		    widening_for(arena, checker, answer, obstacle).git_commits)
 			continue;
 		const struct grant grant = grant_for(arena, checker, answer, obstacle->grant);
 		if (grants_are_permitted(checker, grant)) {
