@@ -158,6 +158,20 @@ static enum setter setter_of(struct arena *arena, const struct command *command)
 	                                    : SETS_NOTHING;
 }
 
+/* `cd -` reads OLDPWD. */
+static bool goes_back(struct arena *arena, const struct word *words)
+{
+	bool is_cd = false;
+
+	for (const struct word *word = words; word; word = word->next) {
+		const char *text = literal(arena, word);
+		if (text && is_cd && text_equal(text, "-"))
+			return true;
+		is_cd |= text && (text_equal(text, "cd") || text_equal(text, "pushd"));
+	}
+	return false;
+}
+
 static void survey_program(struct survey *survey, const struct word *words)
 {
 	const char *name = literal(survey->arena, words);
@@ -197,6 +211,8 @@ static void survey_expansions(struct survey *survey, const struct command *comma
 		survey->has_here_document |= each->kind == REDIRECT_HERE_DOC;
 		survey_words(survey, each->target);
 	}
+	survey->needs_one_shell |=
+		command->kind == COMMAND_SIMPLE && goes_back(survey->arena, command->words);
 	survey_words(survey, command->words);
 	survey_condition(survey, command->condition);
 }
