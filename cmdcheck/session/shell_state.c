@@ -9,14 +9,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { DESCRIPTOR = 9, STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
+/* Scripts pick one digit or a round number, as in `exec 9>lock`, and shells count up from 10. */
+#define DESCRIPTOR 47
+#define TO_REPORT ">&47"
+
+enum { STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
 
 /* The report: the variables at the start, "", the folder, the variables at the end, "". */
 #define VARIABLES "/usr/bin/env -0; "
 #define END "printf \"\\\\0\"; "
 #define PRELUDE(variables)                                                                         \
-	"{ " variables END "} >&9; trap '{ printf \"%s\\\\0\" \"$PWD\"; " variables END            \
-	"} >&9 2>/dev/null' EXIT; "
+	"{ " variables END "} " TO_REPORT "; trap '{ printf \"%s\\\\0\" \"$PWD\"; " variables END  \
+	"} " TO_REPORT " 2>/dev/null' EXIT; "
 
 bool shell_state_ask(struct launch_options *options, struct arena *arena, bool with_variables)
 {
