@@ -197,6 +197,9 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 	                            .timeout_seconds = sandboxed ? 0 : options->timeout_seconds};
 	if (answer->decision == DECISION_DENY)
 		return "the command is denied";
+	if (!sandboxed && checker->roots.chat_temp)
+		chat_make_folders(arena,
+		                  chat_folder(arena, &checker->roots, checker->options.chat));
 	if (!shell)
 		return "its shell is not installed";
 	if (sandboxed && would_move_workspace(arena, checker, answer))
