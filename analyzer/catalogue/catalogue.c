@@ -118,6 +118,7 @@ static void judge_reading(struct call *original, const struct reading *reading)
 	struct call call = *original;
 	bool refused = is_refused(reading);
 
+	call.invocation->remote.form = (enum remote_form)last->command->remote;
 	report_effects(&call, reading);
 	/* Beside code that may do anything, a doubt about the words is no news. */
 	bool settled = refused && refusal.code == REASON_RUNS_CODE;
@@ -126,7 +127,7 @@ static void judge_reading(struct call *original, const struct reading *reading)
 			call_unproven(&call, doubt->span, doubt->code, "%s", doubt->message);
 	VECTOR_EACH(level, reading->levels) {
 		check_options(&call, reading, level);
-		if (!settled && !last->command->connects)
+		if (!settled && (!last->command->connects || last->command->remote))
 			surroundings_check(&call, reading->tables, level);
 	}
 	if (refused)

@@ -21,6 +21,9 @@ static const struct keyword outputs[] = {
 	{"name", OUTPUT_NAME},
 };
 
+static const struct keyword remote_forms[] = {
+	{"none", REMOTE_NONE}, {"reads", REMOTE_READS}, {"writes", REMOTE_WRITES}};
+
 static int compare_named(const void *left, const void *right)
 {
 	return strcmp(((const struct named *)left)->text, ((const struct named *)right)->text);
@@ -99,6 +102,19 @@ static void load_output(struct loader *loader, const named_list *spellings, cons
 	command->output_when = loader_option_names(loader, spellings, node_find(node, "if"));
 	command->output_allowing =
 		loader_option_names(loader, spellings, node_find(node, "allowing"));
+}
+
+static void load_remote(struct loader *loader, const struct node *node,
+                        struct command_entry *command)
+{
+	const struct keyword *form =
+		node ? LOADER_FIND_KEYWORD(remote_forms, loader_joined_words(loader, node)) : NULL;
+
+	if (node && !form)
+		LOADER_ERROR(loader, node, "'remote' must be reads, writes or none");
+	else if (node && !command->connects && !command->refusal.message && !command->handler)
+		LOADER_ERROR(loader, node->key, "'remote' needs 'connects' or 'unproven'");
+	command->remote = form ? form->value : REMOTE_UNKNOWN;
 }
 
 /* A list of options, or the one word that stands in place of it. */
@@ -180,6 +196,7 @@ uint32_t loader_command(struct loader *loader, const char *name, const struct no
 	command.environment =
 		loader_pool(loader, loader_joined_words(loader, node_find(node, "environment")));
 	load_output(loader, &spellings, node_find(node, "output"), &command);
+	load_remote(loader, node_find(node, "remote"), &command);
 	command.spellings = loader_store_names(loader, &spellings);
 	command.subcommands =
 		load_subcommands(loader, node_find(node, "subcommands"), groups, &command);

@@ -36,7 +36,7 @@ bool loader_finish(struct loader *loader, struct tables *tables);
 
 #define COMMAND_KEYS                                                                               \
 	"style flags values options refused use linux-only operands unproven unless environment "  \
-	"unless-only project-files connects starts reads-input output subcommands handler"
+	"unless-only project-files connects starts reads-input output remote subcommands handler"
 
 struct keyword {
 	const char *text;

@@ -2,7 +2,7 @@
 #include "analyzer/catalogue/loader.h"
 #include "analyzer/catalogue/traits.h"
 
-#define TRAIT_KEYS "other-names traits subcommand-traits installs redact spellings synonyms"
+#define TRAIT_KEYS "other-names traits subcommand-traits installs login redact spellings synonyms"
 #define PROGRAM_KEYS COMMAND_KEYS " aliases groups startup caches examples " TRAIT_KEYS
 
 static void check_examples(struct loader *loader, const struct node *examples)

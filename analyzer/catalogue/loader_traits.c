@@ -8,7 +8,10 @@ static const struct keyword traits[] = {
 #undef X
 };
 
-static const struct keyword ecosystems[] = {{"node", ECOSYSTEM_NODE}, {"python", ECOSYSTEM_PYTHON}};
+static const struct keyword ecosystems[] = {{"node", ECOSYSTEM_NODE},
+                                            {"python", ECOSYSTEM_PYTHON},
+                                            {"go", ECOSYSTEM_GO},
+                                            {"rust", ECOSYSTEM_RUST}};
 
 static const struct keyword install_forms[] = {
 	{"needs-names", INSTALL_NEEDS_NAMES},
@@ -21,7 +24,7 @@ static const struct keyword redactions[] = {
 
 enum {
 	TRAITS_OF_SUBCOMMANDS = PROGRAM_EXPORTS_HISTORY | PROGRAM_NO_PREFIX | PROGRAM_RUNNER |
-	                        PROGRAM_NEEDS_LOGIN | PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING |
+	                        PROGRAM_NEEDS_LOGIN | PROGRAM_WORKS_LOCALLY | PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING |
 	                        PROGRAM_FETCHES_NAMED,
 };
 
@@ -75,8 +78,9 @@ static pooled load_words(struct loader *loader, const struct node *node, const c
 
 static void load_install(struct loader *loader, const struct node *node)
 {
-	if (!loader_mapping(loader, node,
-	                    "ecosystem before subcommands flags values files add unset form"))
+	if (!loader_mapping(
+		    loader, node,
+		    "ecosystem before subcommands flags values files add unset rebuild form"))
 		return;
 	if (!node_find(node, "ecosystem") || !node_find(node, "subcommands"))
 		LOADER_ERROR(loader, node, "an install needs 'ecosystem' and 'subcommands'");
@@ -88,6 +92,7 @@ static void load_install(struct loader *loader, const struct node *node)
 	entry.files = load_words(loader, node, "files");
 	entry.added_flag = load_words(loader, node, "add");
 	entry.unset = load_words(loader, node, "unset");
+	entry.rebuild = load_words(loader, node, "rebuild");
 	entry.ecosystem = load_keywords(loader, node_find(node, "ecosystem"), ecosystems,
 	                                COUNT_OF(ecosystems), "an ecosystem");
 	entry.form = load_keywords(loader, node_find(node, "form"), install_forms,
@@ -107,6 +112,36 @@ static struct rows load_installs(struct loader *loader, const struct node *node)
 		VECTOR_EACH(item, node->items)
 			load_install(loader, *item);
 	return (struct rows){first, (uint32_t)loader->installs.count - first};
+}
+
+static struct login_entry load_login(struct loader *loader, const struct node *node)
+{
+	struct login_entry entry = {0};
+
+	if (!loader_mapping(loader, node,
+	                    "kind hosts api files state variables sockets socket-variable "
+	                    "sets-socket-variable token-key server-key helper-key uses"))
+		return entry;
+	const char *kind = loader_joined_words(loader, node_find(node, "kind"));
+	if (*kind && !words_contain("git ssh npm", kind))
+		LOADER_ERROR(loader, node_find(node, "kind"), "'kind' must be git, ssh or npm");
+	entry.present = true;
+	entry.kind = loader_pool(loader, kind);
+	entry.hosts = load_words(loader, node, "hosts");
+	entry.api = load_words(loader, node, "api");
+	entry.files = load_words(loader, node, "files");
+	entry.state = load_words(loader, node, "state");
+	entry.variables = load_words(loader, node, "variables");
+	entry.sockets = load_words(loader, node, "sockets");
+	entry.sets_socket_variable = node_find(node, "sets-socket-variable") != NULL;
+	entry.socket_variable =
+		load_words(loader, node,
+	                   entry.sets_socket_variable ? "sets-socket-variable" : "socket-variable");
+	entry.token_key = load_words(loader, node, "token-key");
+	entry.server_key = load_words(loader, node, "server-key");
+	entry.helper_key = load_words(loader, node, "helper-key");
+	entry.uses = load_words(loader, node, "uses");
+	return entry;
 }
 
 static void add_once(struct loader *loader, named_list *all, const struct node *node,
@@ -191,6 +226,7 @@ void loader_traits(struct loader *loader, const struct node *node, struct progra
 	program->subcommand_traits =
 		load_subcommand_traits(loader, node_find(node, "subcommand-traits"));
 	program->installs = load_installs(loader, node_find(node, "installs"));
+	program->login = load_login(loader, node_find(node, "login"));
 	program->redactions = load_redactions(loader, node_find(node, "redact"));
 	program->spellings = load_spellings(loader, node_find(node, "spellings"));
 	program->synonyms = load_synonyms(loader, node_find(node, "synonyms"));

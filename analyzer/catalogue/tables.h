@@ -91,6 +91,7 @@ struct command_entry {
 	pooled project_files; /* a line for each: its name, then the patterns of harmless lines */
 	uint32_t output;
 	pooled output_when, output_allowing;
+	uint32_t remote;  /* enum remote_form */
 	uint32_t handler; /* counts from 1 */
 };
 
@@ -102,8 +103,16 @@ enum install_flag {
 
 /* Becomes a struct manager. */
 struct install_entry {
-	pooled before, subcommands, flags, values, files, added_flag, unset;
+	pooled before, subcommands, flags, values, files, added_flag, unset, rebuild;
 	uint32_t ecosystem, form;
+};
+
+/* Becomes a struct program_login. */
+struct login_entry {
+	uint32_t present;
+	pooled kind, hosts, api, files, state, variables, sockets, socket_variable;
+	pooled token_key, server_key, helper_key, uses;
+	uint32_t sets_socket_variable;
 };
 
 struct program {
@@ -116,6 +125,7 @@ struct program {
 	struct rows subcommand_traits;   /* names, each with its traits as the index */
 	struct rows spellings, synonyms; /* names, each with a pooled text as the index */
 	struct rows installs;
+	struct login_entry login;
 	struct rows redactions; /* names, each with an enum redaction_kind as the index */
 };
 

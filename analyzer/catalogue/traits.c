@@ -114,6 +114,37 @@ enum redaction_kind traits_redaction(const struct program *program, const char *
 	return entry ? (enum redaction_kind)entry->index : REDACT_NOTHING;
 }
 
+static bool login_in(const struct tables *tables, const char *name, struct program_login *login)
+{
+	const struct program *program = traits_find(tables, name);
+
+	if (!program || !program->login.present)
+		return false;
+	const struct login_entry *entry = &program->login;
+	*login = (struct program_login){
+		.kind = tables_text(tables, entry->kind),
+		.hosts = tables_text(tables, entry->hosts),
+		.api = tables_text(tables, entry->api),
+		.files = tables_text(tables, entry->files),
+		.state = tables_text(tables, entry->state),
+		.variables = tables_text(tables, entry->variables),
+		.sockets = tables_text(tables, entry->sockets),
+		.socket_variable = tables_text(tables, entry->socket_variable),
+		.token_key = tables_text(tables, entry->token_key),
+		.server_key = tables_text(tables, entry->server_key),
+		.helper_key = tables_text(tables, entry->helper_key),
+		.uses = tables_text(tables, entry->uses),
+		.sets_socket_variable = entry->sets_socket_variable,
+	};
+	return true;
+}
+
+bool traits_login(const struct catalogue *catalogue, const char *name, struct program_login *login)
+{
+	return login_in(catalogue_policy_tables(catalogue), name, login) ||
+	       login_in(&catalogue_builtin_tables, name, login);
+}
+
 bool traits_manager(const char *name, size_t index, struct manager *manager)
 {
 	const struct tables *tables = &catalogue_builtin_tables;
@@ -130,6 +161,7 @@ bool traits_manager(const char *name, size_t index, struct manager *manager)
 		.files = tables_text(tables, entry->files),
 		.added_flag = tables_text(tables, entry->added_flag),
 		.unset = tables_text(tables, entry->unset),
+		.rebuild = tables_text(tables, entry->rebuild),
 		.ecosystem = (enum ecosystem)entry->ecosystem,
 		.needs_names = entry->form & INSTALL_NEEDS_NAMES,
 		.installs_bare = entry->form & INSTALL_BARE,

@@ -18,6 +18,8 @@ struct program;
 	X(CREATES_EMPTY, "creates-empty")                                                          \
 	X(SAFE_BESIDE_INSTALL, "safe-beside-install")                                              \
 	X(NEEDS_LOGIN, "needs-login")                                                              \
+	X(WORKS_LOCALLY, "works-locally")                                                          \
+	X(LEAVES_SANDBOX, "leaves-sandbox")                                                        \
 	X(NO_PREFIX, "no-prefix")                                                                  \
 	X(SINGLE_PURPOSE, "single-purpose")                                                        \
 	X(RUNNER, "runner")                                                                        \
@@ -42,7 +44,7 @@ enum program_trait {
 #undef X
 };
 
-enum ecosystem { ECOSYSTEM_NODE, ECOSYSTEM_PYTHON };
+enum ecosystem { ECOSYSTEM_NODE, ECOSYSTEM_PYTHON, ECOSYSTEM_GO, ECOSYSTEM_RUST };
 
 /* What the audit log makes of a word. */
 enum redaction_kind { REDACT_NOTHING, REDACT_VALUE, REDACT_LOGIN, REDACT_SHELL };
@@ -55,8 +57,16 @@ struct manager {
 	const char *files;      /* the project's files that it obeys */
 	const char *added_flag; /* where no variable turns scripts or builds off; else "" */
 	const char *unset;      /* a variable that it must not be given; else "" */
+	const char *rebuild;    /* the command that runs the scripts later; else "" */
 	enum ecosystem ecosystem;
 	bool needs_names, installs_bare, flag_follows_name;
+};
+
+/* What a program logs in with. Each is a list of words, explained in docs/descriptions.md. */
+struct program_login {
+	const char *kind, *hosts, *api, *files, *state, *variables, *sockets, *socket_variable;
+	const char *token_key, *server_key, *helper_key, *uses;
+	bool sets_socket_variable;
 };
 
 /*
@@ -76,5 +86,7 @@ const char *traits_main_name(const struct catalogue *catalogue, const char *name
 const struct program *traits_redacting_program(const char *name);
 /* What becomes of this option's value; or, for "operands", of each operand. */
 enum redaction_kind traits_redaction(const struct program *program, const char *option);
+/* False if the program has none. */
+bool traits_login(const struct catalogue *catalogue, const char *name, struct program_login *login);
 /* Fills in the program's way to install with this index. False if it has no more. */
 bool traits_manager(const char *name, size_t index, struct manager *manager);

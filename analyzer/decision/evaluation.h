@@ -2,12 +2,14 @@
 #pragma once
 
 #include "analyzer/decision/checker.h"
+#include "base/table.h"
 
 /* What a command is known to need beyond the policy's sandbox. It fits if there are no reasons. */
 struct needs {
 	decision_reasons reasons;
 	bool outside, network, git_commits;
-	bool useless_inside; /* without the user's logins, or a container service */
+	bool useless_inside; /* for want of something that no grant can give */
+	bool login;          /* or a service's socket */
 	bool mount, path;
 	bool protected_files; /* git would change some, which no saved answer has seen */
 	bool secret;          /* it names one, which a grant would open */
@@ -47,6 +49,8 @@ struct evaluation {
 	decision_reasons *git_secrets;
 	string_list git_secret_files; /* the files that those reasons are about */
 	struct secret_uses *secret_uses;
+	struct logins *logins;
+	struct table repositories; /* that logins have looked at, by their top */
 	struct reason_index *reasons;
 };
 
@@ -93,8 +97,9 @@ bool heuristic_deletes(struct evaluation *eval, struct decision_reason *reason);
 /* Whether it may delete more than the proof's effects say. */
 bool heuristic_deletes_unlisted(struct evaluation *eval, struct decision_reason *reason);
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason);
-/* Whether it names a secret that none of the grants of its needs opens. */
-bool heuristic_names_ungranted_secret(struct evaluation *eval);
+/* Adds a grant for each secret that it names, where the proof has no effect. False if one is
+ * barred. */
+bool heuristic_grant_named_secrets(struct evaluation *eval, grant_list *grants);
 bool heuristic_edits(struct evaluation *eval, struct decision_reason *reason);
 
 typedef bool word_test(struct evaluation *eval, const char *cwd, const char *word,
@@ -172,6 +177,8 @@ const struct saved_answer *saved_answer_for(struct evaluation *eval, enum approv
                                             struct profile *profile);
 /* Whether a prefix, whose other words nobody has seen, may take this command out of the sandbox. */
 bool saved_prefix_may_leave(struct evaluation *eval);
+/* The same for acting under the user's login. True if the command needs none. */
+bool saved_prefix_may_log_in(struct evaluation *eval);
 /* The policy's allow rules, then the saved prefixes. */
 permission_rules saved_allow_rules(struct evaluation *eval);
 

@@ -11,12 +11,25 @@ static bool may_leave(const struct policy *policy)
 	return policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy);
 }
 
+bool grants_host_endpoint(const char *pattern, struct endpoint *endpoint)
+{
+	char name[DOMAIN_SIZE + sizeof ":65535"];
+	const size_t length = strlen(pattern);
+
+	if (length >= sizeof name)
+		return false;
+	memcpy(name, pattern, length + 1);
+	if (text_starts_with(name, "*."))
+		*name = 'a';
+	return endpoint_from_authority(name, length, 0, endpoint);
+}
+
 static bool host_is_permitted(const struct policy *policy, const char *host)
 {
 	struct endpoint endpoint;
 
 	return needs_network_ceiling(policy) >= NETWORK_ALLOWLIST &&
-	       endpoint_from_authority(host, strlen(host), 0, &endpoint) &&
+	       grants_host_endpoint(host, &endpoint) &&
 	       domain_judge(&policy->sandbox.network, NETWORK_ALLOWLIST, &endpoint).outcome !=
 	               DOMAIN_DENIED &&
 	       domain_judge(&policy->sandbox.network, NETWORK_ALLOWLIST, &endpoint).outcome !=

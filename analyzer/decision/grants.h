@@ -2,7 +2,10 @@
 #pragma once
 
 #include "analyzer/decision/checker.h"
+#include "policy/rules/domain.h"
 
+/* A host that the grant opens. For "*.name" that is some name below it. */
+bool grants_host_endpoint(const char *pattern, struct endpoint *endpoint);
 /* Whether a yes may open it under this policy. */
 bool grants_are_permitted(const struct checker *checker, struct grant grant);
 /*

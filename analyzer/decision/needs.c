@@ -4,6 +4,7 @@
 #include "analyzer/decision/git/protected.h"
 #include "analyzer/decision/grants.h"
 #include "analyzer/decision/home.h"
+#include "analyzer/decision/login/login.h"
 #include "analyzer/decision/path_grants.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
@@ -190,7 +191,6 @@ static void weigh_mount(struct evaluation *eval, const struct effect *effect)
 	    access_to_write(&eval->policy->sandbox.filesystem, roots, effect->path).outcome ==
 	            ACCESS_GRANTED)
 		return;
-	eval->needs->outside = true;
 	need(eval, &eval->needs->mount,
 	     reason_new(eval, "needs-mount", effect->span,
 	                "it gives a container %s, which is not one of the project's own files",
@@ -228,19 +228,6 @@ static bool is_chat_port(const struct evaluation *eval, const struct endpoint *e
 	       checker_walls(eval->checker) == WALLS_FULL;
 }
 
-/* These are useless without the keys and tokens that the sandbox masks. */
-static bool needs_login(const struct catalogue *catalogue, const struct invocation *command,
-                        const char *address)
-{
-	if (!command)
-		return false;
-	const bool is_git = invocation_is_named(command, "git");
-	const char *subcommand = is_git ? git_subcommand(command) : invocation_word(command, 1);
-	return traits_has(catalogue, command->name, PROGRAM_NEEDS_LOGIN) ||
-	       traits_subcommand_has(catalogue, command->name, subcommand, PROGRAM_NEEDS_LOGIN) ||
-	       (is_git && address && !text_starts_with(address, "http"));
-}
-
 enum network_mode needs_network_ceiling(const struct policy *policy)
 {
 	return policy->commands.offline ? NETWORK_OFF : policy->sandbox.network.ceiling;
@@ -268,8 +255,12 @@ static struct decision_reason network_reason(struct evaluation *eval, const stru
 	return reason;
 }
 
-/* An address that isn't known is left to the proxy, if there is any network at all. */
-static void weigh_connection(struct evaluation *eval, const struct effect *effect)
+/*
+ * An address that isn't known is left to the proxy, if there is any network at all. `route` is the
+ * host that the program is known to ask the proxy for, or NULL.
+ */
+static void weigh_connection(struct evaluation *eval, const struct effect *effect,
+                             const char *route)
 {
 	const struct network_rules *rules = &eval->policy->sandbox.network;
 	struct domain_verdict verdict = {.outcome = rules->mode ? DOMAIN_ALLOWED : DOMAIN_OFF};
@@ -281,8 +272,10 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 	                                 ? NETWORK_REGISTRIES
 	                                 : NETWORK_OPEN;
 
-	if (effect->path && endpoint_of(effect->path, &endpoint)) {
-		const struct grant host = {GRANT_HOST, arena_strdup(eval->arena, endpoint.host)};
+	if (route ? grants_host_endpoint(route, &endpoint)
+	          : effect->path && endpoint_of(effect->path, &endpoint)) {
+		const struct grant host = {
+			GRANT_HOST, route ? route : arena_strdup(eval->arena, endpoint.host)};
 		verdict = domain_judge(rules, rules->mode, &endpoint);
 		if (is_host_port(eval, &endpoint) ||
 		    (verdict.outcome != DOMAIN_DENIED && is_chat_port(eval, &endpoint)) ||
@@ -292,7 +285,7 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
 			grant_add(eval->arena, &needs->grants, host);
-		const bool by_proxy = (text_starts_with(effect->path, "http://") ||
+		const bool by_proxy = (route || text_starts_with(effect->path, "http://") ||
 		                       text_starts_with(effect->path, "https://")) &&
 		                      !address_refusal_of_host(endpoint.host);
 		mode = by_proxy && grants_are_permitted(eval->checker, host) ? NETWORK_ALLOWLIST
@@ -306,15 +299,32 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 		needs->network_mode = mode;
 	needs->barred |= verdict.outcome == DOMAIN_DENIED ||
 	                 needs_network_ceiling(eval->policy) != NETWORK_OPEN;
-	needs->useless_inside |= verdict.outcome != DOMAIN_DENIED &&
-	                         needs_login(eval->request->catalogue, effect->by, effect->path);
 	need(eval, &needs->network, network_reason(eval, effect, verdict));
+}
+
+static void weigh_logins(struct evaluation *eval)
+{
+	const struct logins *logins = logins_of(eval);
+
+	VECTOR_EACH(reason, logins->reasons)
+		need(eval, &eval->needs->login, *reason);
+	VECTOR_EACH(use, logins->uses)
+		VECTOR_EACH(route, use->routes)
+			weigh_connection(eval, &route->connection, route->host);
+	eval->needs->useless_inside |= logins->refused;
+	VECTOR_EACH(each, eval->proof->invocations)
+		if (traits_has(eval->request->catalogue, (*each)->name, PROGRAM_LEAVES_SANDBOX))
+			need(eval, &eval->needs->outside,
+			     reason_new(eval, "needs-outside", (*each)->span,
+			                "%s can't work inside the sandbox", (*each)->name));
 }
 
 static void weigh_effect(struct evaluation *eval, const struct effect *effect)
 {
+	if (effect->kind == EFFECT_CONNECT && logins_route(eval, effect->by))
+		return;
 	if (effect->kind == EFFECT_CONNECT)
-		weigh_connection(eval, effect);
+		weigh_connection(eval, effect, NULL);
 	else if (effect->kind == EFFECT_MOUNT)
 		weigh_mount(eval, effect);
 	else if (effect->path && effect_changes(effect))
@@ -332,6 +342,7 @@ const struct needs *needs_of(struct evaluation *eval)
 		return needs;
 
 	needs->lasting = lasting_grants(eval);
+	weigh_logins(eval);
 	VECTOR_EACH(effect, eval->proof->effects)
 		weigh_effect(eval, effect);
 	if (needs->path && !needs->outside)
@@ -341,15 +352,14 @@ const struct needs *needs_of(struct evaluation *eval)
 			need(eval, &needs->path, reason_from_proof(reason));
 		else if (reason->code == REASON_GIT_COMMITS)
 			weigh_git_write(eval, reason->span);
-		needs->useless_inside |= reason->code == REASON_CONTAINER;
 	}
 	const struct effect lazy_fetch = git_weigh_protected_files(eval);
 	if (lazy_fetch.path)
-		weigh_connection(eval, &lazy_fetch);
+		weigh_connection(eval, &lazy_fetch, NULL);
 	VECTOR_EACH(each, eval->proof->invocations)
 		if (!needs->network && install_fetches_packages(eval, *each))
-			weigh_connection(eval,
-			                 &(struct effect){.span = (*each)->span, .by = *each});
+			weigh_connection(eval, &(struct effect){.span = (*each)->span, .by = *each},
+			                 NULL);
 	return needs;
 }
 
@@ -393,19 +403,22 @@ struct profile profile_on_yes(struct evaluation *eval)
 	struct profile profile = profile_within_policy(eval);
 	const grant_list *secrets = &secrets_used(eval)->grants;
 	const bool grantable = secrets_are_grantable(policy);
+	grant_list grants = needs->grants;
+	const bool opens_named = heuristic_grant_named_secrets(eval, &grants);
 
 	if (!checker_sandbox_works(eval->checker))
 		return profile_without_walls();
 	if (!needs_sandbox_is_required(policy) && !needs->barred &&
 	    (needs->outside || (secrets->count && !grantable) ||
 	     (policy->allow_unsandboxed_commands && ceiling == NETWORK_OPEN &&
-	      (needs->useless_inside || heuristic_names_ungranted_secret(eval)))))
+	      (needs->useless_inside || !opens_named))))
 		return profile_without_walls();
 	const enum network_mode wanted =
 		needs->network_mode < ceiling ? needs->network_mode : ceiling;
 	if (wanted > profile.network)
 		profile.network = wanted;
-	VECTOR_EACH(grant, needs->grants)
+	logins_add_to_profile(eval, &profile);
+	VECTOR_EACH(grant, grants)
 		if (grant->kind != GRANT_HOST ||
 		    (needs->network && profile.network == NETWORK_ALLOWLIST))
 			grant_add(eval->arena, &profile.grants, *grant);

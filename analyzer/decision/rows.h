@@ -19,6 +19,7 @@
 	X(SAVED_ANSWER, "saved-answer")                                                            \
 	X(RULE_INSIDE, "rule-inside")                                                              \
 	X(INSTALL, "install")                                                                      \
+	X(REMOTE_READ, "remote-read")                                                              \
 	X(FULL, "full")                                                                            \
 	X(AUTO, "auto")                                                                            \
 	X(CHAT, "chat")                                                                            \

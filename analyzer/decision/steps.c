@@ -2,6 +2,7 @@
 #include "analyzer/decision/steps.h"
 
 #include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/login/login.h"
 #include "analyzer/prover/variables.h"
 #include "policy/rules/places.h"
 
@@ -33,8 +34,9 @@ struct planner {
  * come up for some step too, or the line runs whole: that keeps every rule as strict as it was.
  */
 static const char *const passing[] = {
-	"otherwise", "needs-git", "needs-network", "not-plain-install", "git-unchecked",
-	"git-push",  "deletes",   "edits",         "saved-answer",      "chat"};
+	"otherwise",     "needs-git", "needs-network", "not-plain-install",
+	"git-unchecked", "git-push",  "deletes",       "edits",
+	"saved-answer",  "chat",      "needs-login",   "shares-login"};
 
 static const char *const setting_up[] = {"init", "clone", "worktree", "remote", "config"};
 
@@ -145,7 +147,10 @@ static bool steps_would_help(const struct planner *planner)
 	/* After `git remote add`, a plan for `git push` is a guess, and would stop the line. */
 	if (!first || (sets_up_git && !runs_other_code && !installs))
 		return false;
-	return differ || installs || (all_fit && needs_of(planner->eval)->reasons.count);
+	/* Even a proven neighbour could read a login. */
+	const struct logins *logins = logins_of(planner->eval);
+	return differ || installs || (logins->shared && logins->grants.count) ||
+	       (all_fit && needs_of(planner->eval)->reasons.count);
 }
 
 /* A wide part is a step of its own, and so is a cd or assignment before one. The rest stay

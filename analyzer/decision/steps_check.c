@@ -12,9 +12,9 @@ static const char *const immaterial[] = {"otherwise", "edits", "after-unknown-co
                                          "unnamed-secret", "long-walk"};
 
 /* A yes to one program, setting, secret or rule is no yes to another of its kind. */
-static const char *const particular[] = {"runs-code", "git-config",    "not-plain-install",
-                                         "secret",    "copies-secret", "git-secret",
-                                         "ask-rule",  "deny-rule",     "needs-mount"};
+static const char *const particular[] = {
+	"runs-code",  "git-config", "not-plain-install", "secret",      "copies-secret",
+	"git-secret", "ask-rule",   "deny-rule",         "needs-mount", "shares-login"};
 
 static const char any_address[] = "connect";
 

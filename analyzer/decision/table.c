@@ -1,6 +1,7 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
 #include "analyzer/decision/deletions.h"
 #include "analyzer/decision/git/leave_out.h"
+#include "analyzer/decision/login/login.h"
 #include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
@@ -314,14 +315,60 @@ static bool plain_install(struct table_pass *pass)
 	if (!installs_are_on(pass->policy) || !install_of(pass->eval)->plain || !has_sandbox(pass))
 		return false;
 	const struct install *install = install_of(pass->eval);
+	const bool logs_in = logins_serve_install(pass->eval);
+	if (needs_of(pass->eval)->login && !logs_in)
+		return false;
 	pass->profile = (struct profile){.filesystem = PROFILE_WORKSPACE,
 	                                 .network = NETWORK_REGISTRIES,
 	                                 .environment = install->environment,
 	                                 .command = install->command};
+	if (logs_in)
+		logins_add_to_profile(pass->eval, &pass->profile);
 	return because(
 		pass,
 		"a plain package install, with only the registries in reach and no install scripts",
 		"commands.packageInstalls", "true");
+}
+
+/* What the reads themselves need is granted. All else on the line must start unasked anyway. */
+static bool rest_is_approved(struct table_pass *pass)
+{
+	struct evaluation *eval = pass->eval;
+	struct decision_reason concern;
+
+	VECTOR_EACH(reason, needs_of(eval)->reasons)
+		if (!text_equal(reason->code, "needs-network") &&
+		    !text_equal(reason->code, "needs-login"))
+			return false;
+	VECTOR_EACH(reason, eval->proof->reasons)
+		if (reason->code == REASON_GIT_COMMITS && pass->mode < MODE_AUTO &&
+		    reason->by->remote.form != REMOTE_READS)
+			return false;
+	VECTOR_EACH(effect, eval->proof->effects) {
+		const bool of_read = effect->by && effect->by->remote.form == REMOTE_READS;
+		/* A fetch may write in .git. The files that a pull changes are edits like any
+		 * other. */
+		if (!(of_read && (effect->path || effect->kind == EFFECT_CONNECT)) &&
+		    !effect_is_approved(effect, pass->level))
+			return false;
+	}
+	return !heuristic_deletes(eval, &concern) && !heuristic_names_secret(eval, &concern);
+}
+
+static bool remote_read(struct table_pass *pass)
+{
+	const struct policy *policy = pass->policy;
+	struct evaluation *eval = pass->eval;
+
+	if (!policy->commands.remote_reads || !policy->commands.automatic ||
+	    policy->commands.offline || !logins_only_read(eval) || !rest_is_approved(pass) ||
+	    !has_sandbox(pass) || is_guarded(pass))
+		return false;
+	pass->profile = profile_on_yes(eval);
+	return pass->profile.filesystem != PROFILE_NONE &&
+	       logins_are_reached(eval, &pass->profile) &&
+	       because(pass, "it only reads from the project's own remotes", "commands.remoteReads",
+	               "true");
 }
 
 static bool full_mode(struct table_pass *pass)
@@ -361,6 +408,7 @@ static bool chat_allows(struct table_pass *pass)
 {
 	struct evaluation *eval = pass->eval;
 	const struct saved_answer *grant = saved_find(eval->checker->saved, SAVED_EVERYTHING);
+	struct decision_reason concern;
 
 	if (!grant)
 		return false;
@@ -370,7 +418,8 @@ static bool chat_allows(struct table_pass *pass)
 	pass->reason.rule = "everything for this chat";
 	pass->reason.origin = grant->origin;
 	return pass->profile.filesystem != PROFILE_NONE && !needs_of(eval)->path &&
-	       !is_guarded(pass);
+	       !logins_of(eval)->grants.count && !needs_of(eval)->login &&
+	       !heuristic_names_secret(eval, &concern) && !is_guarded(pass);
 }
 
 static bool otherwise(struct table_pass *pass)
@@ -409,6 +458,7 @@ static const struct row rows[] = {
 	[ROW_SAVED_ANSWER] = {DECISION_SANDBOX, saved_answer_covers},
 	[ROW_RULE_INSIDE] = {DECISION_SANDBOX, covered_inside_sandbox},
 	[ROW_INSTALL] = {DECISION_SANDBOX, plain_install},
+	[ROW_REMOTE_READ] = {DECISION_SANDBOX, remote_read},
 	[ROW_FULL] = {DECISION_ALLOW, full_mode},
 	[ROW_AUTO] = {DECISION_SANDBOX, auto_mode},
 	[ROW_CHAT] = {DECISION_SANDBOX, chat_allows},
@@ -468,6 +518,19 @@ static void add_reason(struct evaluation *eval, decision_reasons *reasons,
 	VECTOR_PUSH(eval->arena, *reasons, reason);
 }
 
+/* A host's dialog shows only the first concern, so this one names a push's address too. */
+static struct decision_reason login_warning(struct evaluation *eval, const decision_reasons *pushes)
+{
+	struct decision_reason warning = logins_of(eval)->warning;
+
+	if (pushes->count) {
+		warning.message = arena_printf(eval->arena, "%s; %s", warning.message,
+		                               pushes->items[0].message);
+		warning.details = pushes->items[0].details;
+	}
+	return warning;
+}
+
 /* What a person should know before saying yes, the weightiest first. */
 static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 {
@@ -484,6 +547,8 @@ static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
 	VECTOR_EACH(need, needs_of(eval)->reasons)
 		if (text_equal(need->code, "git-protected"))
 			add_reason(eval, reasons, *need);
+	if (logins_of(eval)->warning.message)
+		add_reason(eval, reasons, login_warning(eval, &pushes));
 	if ((pass->mode >= MODE_AUTO && deletions_must_ask(eval, &concern)) ||
 	    heuristic_deletes(eval, &concern))
 		add_reason(eval, reasons, concern);

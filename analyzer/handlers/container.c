@@ -165,6 +165,8 @@ void handle_container(struct call *call, const struct command_line *line)
 	const bool builds = !line->subcommand && may_mount_in_podman(words);
 	bool shifted = false;
 
+	if (call->invocation->remote.form == REMOTE_READS && !line->outer_options.count)
+		return;
 	report_split_values(call, &line->outer_options, &shifted);
 	report_split_values(call, &line->options, &shifted);
 	const bool doubtful = line->doubtful || shifted;

@@ -1,4 +1,6 @@
 /* jq: its filters reach beyond their input only through the environment and modules. */
+#include "analyzer/handlers/jq.h"
+
 #include "analyzer/catalogue/catalogue.h"
 
 program_handler handle_jq;
@@ -75,7 +77,7 @@ static void scan_code(struct scan *scan, unsigned depth)
 	}
 }
 
-static void check_filter(struct call *call, const char *filter, struct span span)
+void jq_check_filter(struct call *call, const char *filter, struct span span)
 {
 	if (!filter) {
 		call_unproven(call, span, REASON_VALUE, "jq's filter isn't known");
@@ -107,12 +109,12 @@ void handle_jq(struct call *call, const struct command_line *line)
 	const struct argument *filter = &line->operands.items[0];
 	if (command_line_option(line, "-f")) {
 		call_touch(call, filter, EFFECT_READ, 0);
-		check_filter(call, call_file_text(call, filter), filter->span);
+		jq_check_filter(call, call_file_text(call, filter), filter->span);
 	} else if (filter->choices.count && !filter->many) {
 		VECTOR_EACH(choice, filter->choices)
-			check_filter(call, *choice, filter->span);
+			jq_check_filter(call, *choice, filter->span);
 	} else {
-		check_filter(call, filter->text, filter->span);
+		jq_check_filter(call, filter->text, filter->span);
 	}
 	/* jq 1.6 takes a filter that follows "--" for a file. */
 	size_t first = line->operands_before_separator ? 1 : 0;

@@ -4,7 +4,7 @@
 
 #include <strings.h>
 
-program_handler handle_curl, handle_gh, handle_nc, handle_remote_copy, handle_ssh;
+program_handler handle_curl, handle_nc, handle_remote_copy, handle_ssh;
 
 /* curl's options whose value names a file after an @. */
 static const struct upload {
@@ -154,38 +154,4 @@ void handle_nc(struct call *call, const struct command_line *line)
 	call_connect(call,
 	             joins ? arena_printf(call->arena, "%s:%s", host->text, port) : host->text,
 	             host->span);
-}
-
-/* The server that gh is told to use, or NULL if a word or variable leaves it open. */
-static const char *github_host(const struct call *call, const struct command_line *line)
-{
-	const char *host = NULL;
-	if (!call_variable(call, "GH_HOST", &host))
-		return NULL;
-	for (size_t i = 0; i < line->operands.count; i++) {
-		const char *word = line->operands.items[i].text;
-		if (word && text_starts_with(word, "--hostname="))
-			return word + strlen("--hostname=");
-		if (!word || i + 1 == line->operands.count)
-			continue;
-		const char *next = line->operands.items[i + 1].text;
-		if (text_equal(word, "--hostname"))
-			return next;
-		/* HOST/OWNER/NAME */
-		if (words_contain("-R --repo", word) && next && !strstr(next, "://") &&
-		    strchr(next, '/') != strrchr(next, '/'))
-			return arena_strndup(call->arena, next, strcspn(next, "/"));
-	}
-	return host && *host ? host : "github.com";
-}
-
-void handle_gh(struct call *call, const struct command_line *line)
-{
-	const char *host = github_host(call, line);
-	if (host && text_equal(host, "github.com"))
-		host = "api.github.com";
-	call_connect(call, host ? arena_printf(call->arena, "https://%s", host) : NULL,
-	             call->invocation->span);
-	call_unproven(call, call->invocation->span, REASON_RUNS_CODE,
-	              "gh starts git, and may start aliases and extensions");
 }

@@ -20,6 +20,8 @@ installs:
     files: package.json .npmrc bunfig.toml package-lock.json bun.lock
     values: --omit
     add: --ignore-scripts
+    rebuild: npm rebuild
+login: {kind: npm}
 spellings:
   install|add|remove: -g|--global -f|--force -d|-D|--dev -E|--exact -p|--production
 synonyms: {i: install, a: add, rm: remove}

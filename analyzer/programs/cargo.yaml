@@ -15,6 +15,12 @@ spellings:
   install: -f|--force --git= --path=
   publish: -n|--dry-run --allow-dirty --no-verify --token= --registry=
 synonyms: {b: build, c: check, r: run, t: test, rm: remove}
+installs:
+  - ecosystem: rust
+    subcommands: fetch
+    flags: --locked --frozen -q --quiet -v --verbose
+    values: --target
+    files: Cargo.toml Cargo.lock .cargo/config.toml .cargo/config rust-toolchain.toml rust-toolchain
 examples:
   read-only: [cargo --version]
   unproven: [cargo build, cargo +nightly --version, echo x >rust-toolchain; cargo -V]

@@ -1,12 +1,41 @@
-aliases: podman nerdctl
 style: options-first
 handler: container
 flags: -v|--version -D|--debug
 values: -H|--host -c|--context -l|--log-level --config
+refused: {-H -c --config: unknown-option chooses another service}
 startup: ~/.docker
 unproven: container works through a service that no sandbox holds
 unless-only: -v
+login:
+  files: $DOCKER_CONFIG|~/.docker $DOCKER_CONFIG/config.json|~/.docker/config.json
+  state: ~/.docker/buildx
+  socket-variable: DOCKER_HOST
+  sockets: >
+    $XDG_RUNTIME_DIR/docker.sock ~/.docker/desktop/docker.sock ~/.docker/run/docker.sock
+    ~/.colima/default/docker.sock ~/.orbstack/run/docker.sock ~/.rd/docker.sock /var/run/docker.sock
 subcommands:
+  # inspect and top are not among the queries: they show containers' variables and arguments.
+  ps|images: &list
+    style: anywhere greedy
+    flags: -a|--all -q|--quiet -s|--size -l|--latest --no-trunc --digests
+    values: -f|--filter --format -n|--last
+    operands: text
+    unproven: container asks the service
+    remote: reads
+  version|info|port|history|stats:
+    style: anywhere greedy
+    flags: -a|--all -q|--quiet --no-stream --no-trunc
+    values: -f|--format
+    operands: text...
+    unproven: container asks the service
+    remote: reads
+  logs: &logs
+    style: anywhere greedy
+    flags: -f|--follow -t|--timestamps --details
+    values: -n|--tail --since --until
+    operands: text
+    unproven: container asks the service
+    remote: reads
   run|create: &run
     flags: >
       -d|--detach -i|--interactive -t|--tty --rm[=] --init --privileged[=] --read-only
@@ -20,7 +49,7 @@ subcommands:
     unproven: container starts a container, which no sandbox holds
   container:
     unproven: container works through a service that no sandbox holds
-    subcommands: {run|create: *run}
+    subcommands: {run|create: *run, ls|list|ps: *list, logs: *logs}
   pull|push|login|search:
     style: raw
     connects: unknown
@@ -33,8 +62,8 @@ subcommands:
     style: raw
     unproven: container works through a service that no sandbox holds
   volume: *raw
-subcommand-traits: {no-prefix: run exec create container compose}
-spellings:
+subcommand-traits: &subcommands {no-prefix: run exec create container compose}
+spellings: &spellings
   rm: -f|--force -v|--volumes -l|--link
   rmi|volume rm|network rm: -f|--force
   system prune|image prune|volume prune|builder prune|container prune|network prune: >
@@ -47,7 +76,7 @@ spellings:
   compose down: -v|--volumes -t|--timeout= --rmi= --remove-orphans
   compose up: -d|--detach -V|--renew-anon-volumes --build --force-recreate
   compose rm: -f|--force -s|--stop -v|--volumes
-synonyms:
+synonyms: &synonyms
   container run: run
   container create: create
   container exec: exec
@@ -59,6 +88,17 @@ synonyms:
   image pull: pull
   image build: build
   volume remove: volume rm
+aliases:
+  nerdctl: {subcommand-traits: *subcommands, spellings: *spellings, synonyms: *synonyms, traits: leaves-sandbox}
+  podman:
+    subcommand-traits: *subcommands
+    spellings: *spellings
+    synonyms: *synonyms
+    # By itself podman makes namespaces, which the sandbox refuses. The variable makes it a client.
+    login:
+      files: $CONFIG/containers $CONFIG/containers/auth.json
+      sets-socket-variable: CONTAINER_HOST
+      sockets: $XDG_RUNTIME_DIR/podman/podman.sock /run/podman/podman.sock
 examples:
   read-only: [docker --version]
   unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']

@@ -267,8 +267,8 @@ subcommands:
     flags: -v|--verbose
     subcommands:
       get-url: {flags: --push --all}
-      show: {flags: -n}
-      update: {flags: -p|--prune}
+      show: {flags: -n, remote: reads}
+      update: {flags: -p|--prune, remote: reads}
       prune: {flags: -n|--dry-run}
       remove|rm: {}
       add|rename|set-url|set-head|set-branches: {style: raw}
@@ -396,18 +396,24 @@ subcommands:
     flags: -q|--quiet --bare --shared[=]
     values: -b|--initial-branch --object-format --ref-format
 
-  fetch: {use: transfer fetching, flags: -n -m|--multiple --prune-tags|-P --atomic, values: --filter}
-  pull: {use: merging transfer fetching, flags: "-r|--rebase[=] --no-rebase"}
+  fetch:
+    use: transfer fetching
+    flags: -n -m|--multiple --prune-tags|-P --atomic
+    values: --filter
+    remote: reads
+  pull: {use: merging transfer fetching, flags: "-r|--rebase[=] --no-rebase", remote: reads}
   push:
     use: transfer
     flags: >
       -u|--set-upstream -f|--force --force-with-lease[=] --force-if-includes -d|--delete
       --all|--branches --mirror --prune --follow-tags -n|--dry-run --porcelain --atomic --no-verify
     values: --repo -o|--push-option
+    remote: writes
   ls-remote:
     use: transfer
     flags: -h|--heads|--branches -t --refs --symref --exit-code
     values: --sort
+    remote: reads
   clone:
     use: transfer
     flags: >
@@ -419,8 +425,8 @@ subcommands:
   "*": {style: raw, unproven: "runs-code isn't described: it may be an alias, or another program"}
 
 traits: abbreviates
+login: {kind: git}
 subcommand-traits:
-  needs-login: push
   exports-history: format-patch whatchanged fast-export archive bundle difftool
   no-prefix: >
     config rebase bisect submodule filter-branch filter-repo difftool mergetool grep clone hook

@@ -17,6 +17,8 @@ subcommands:
     unproven: runs-code may fetch a toolchain and run it
     subcommands: {download: *fetches}
 subcommand-traits: {no-prefix: generate}
+installs:
+  - {ecosystem: go, before: mod, subcommands: download tidy, flags: -x -json -v -e}
 examples:
   read-only: [go version, go env GOPATH]
   unproven: [go env, go test ./..., go env -w GOFLAGS=x, echo go 1.99 >go.mod; go version]

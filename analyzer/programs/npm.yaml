@@ -20,7 +20,9 @@ subcommands:
   publish: {style: raw, connects: unknown, unproven: runs-code runs the project's scripts}
   exec|x: {flags: -y|--yes, operands: command, unproven: runs-code runs a package's code}
 traits: abbreviates
+login: {kind: npm}
 subcommand-traits:
+  needs-login: publish unpublish whoami deprecate dist-tag
   runner: run-script rum urn
   no-prefix: explore
   fetches: create dlx
@@ -36,6 +38,11 @@ installs:
       --prefer-online --offline --no-package-lock --package-lock-only --no-optional --workspaces
     files: package.json .npmrc package-lock.json npm-shrinkwrap.json yarn.lock
     values: --omit --include --loglevel
+    rebuild: npm rebuild
+  - ecosystem: node
+    subcommands: view v info show outdated
+    flags: --json -s --silent -l --long -p --parseable --prefer-online
+    files: .npmrc
 spellings:
   "*": >
     -f|--force -D|--save-dev -P|--save-prod -O|--save-optional -E|--save-exact -S|--save -y|--yes

@@ -24,6 +24,8 @@ installs:
     files: package.json .npmrc pnpm-workspace.yaml pnpm-lock.yaml
     values: --loglevel
     add: --ignore-scripts --ignore-pnpmfile
+    rebuild: pnpm rebuild
+login: {kind: npm}
 spellings:
   "*": -g|--global -D|--save-dev -P|--save-prod -O|--save-optional -E|--save-exact --force --tag=
 synonyms: {i: install, rm|uninstall|un: remove, up|upgrade: update, run-script: run}
@@ -45,5 +47,7 @@ aliases:
           $(yarn --version | grep -q '^[2-9]' && echo --mode=skip-build || echo --ignore-scripts)
         unset: YARN_IGNORE_SCRIPTS
         form: bare
+        rebuild: yarn rebuild || npm rebuild
+    login: {kind: npm}
 examples:
   unproven: [pnpm --version, yarn --version, pnpm add left-pad]

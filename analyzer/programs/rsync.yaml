@@ -14,6 +14,7 @@ refused:
   --files-from=: unknown-value takes file names from data
 unproven: unknown-value writes to names that it finds
 traits: no-prefix
+login: {kind: ssh}
 synonyms: {-a: -r -l -p -t -g -o -D, --del: --delete-during}
 examples:
   unproven: [rsync -a --delete src/ build/, 'rsync -az src example.org:src']

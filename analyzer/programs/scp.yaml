@@ -6,6 +6,7 @@ options: {-i: read, -J: connect}
 refused:
   -o= -F= -S= -D=: runs-code can start a program, or connect somewhere else
 unproven: network uses the network
-traits: no-prefix needs-login
+traits: no-prefix
+login: {kind: ssh}
 examples:
   unproven: ['scp README.md dev@example.org:notes']

@@ -4,7 +4,8 @@ values: -P
 options: {-i: read, -b: read stdio}
 operands: [connect, text...]
 unproven: network uses the network
-traits: no-prefix needs-login
+traits: no-prefix
+login: {kind: ssh}
 aliases:
   ftp telnet: {traits: no-prefix}
 examples:

@@ -6,7 +6,8 @@ options: {-i: read, -E: write, -J: connect}
 refused:
   -o= -F= -I=: runs-code can start a program, or connect somewhere else
 unproven: network uses the network
-traits: no-prefix needs-login
+traits: no-prefix
+login: {kind: ssh}
 redact: {shell: operands}
 examples:
   unproven: [ssh -p 2222 dev@example.org ls]

@@ -7,6 +7,6 @@ flags: >
 values: -u|--user -g|--group -p|--prompt -C|--close-from -T|--command-timeout
 options: {-D|--chdir: folder}
 unproven: runs-code runs a command as another user
-traits: launcher
+traits: launcher leaves-sandbox
 examples:
   unproven: [sudo ls, sudo -u nobody A=1 rm -rf build]

@@ -30,6 +30,14 @@ installs:
     files: uv.toml pyproject.toml
     values: --group --optional
     form: needs-names
+  - ecosystem: python
+    subcommands: sync lock
+    flags: >
+      --frozen --locked --dev --no-dev --all-extras --all-groups --all-packages --inexact -U
+      --upgrade --no-install-project --no-install-workspace -q --quiet --no-build --no-progress
+    # It builds the project itself, whatever --no-build says.
+    files: uv.toml pyproject.toml uv.lock setup.py hatch_build.py
+    values: --extra --group --no-group --only-group
 spellings:
   pip install: -U|--upgrade -e|--editable= -r|--requirements|--requirement= -i|--index-url= --system
 examples:

@@ -80,6 +80,12 @@ static enum walk_step judge(struct descent *descent, const struct visit *visit)
 	const struct access access = path_access_of(prover, visit->path, &entry, met.kind);
 
 	met.found = true;
+	/* `gofmt -w .` changes some kinds of file, and a protected folder may hold none of them. */
+	if (access.outcome == ACCESS_PROTECTED && visit->kinds == KIND_FOLDER && !visit->link &&
+	    met.kind == EFFECT_WRITE && met.filter && met.filter->only_files.count) {
+		descent->thorough = 1;
+		return WALK_ON;
+	}
 	if (access.outcome == ACCESS_GRANTED) {
 		if (visit->link)
 			prover_effect(prover,

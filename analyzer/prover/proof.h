@@ -32,6 +32,16 @@ struct argument {
 
 typedef VECTOR(struct argument) argument_list;
 
+enum remote_form { REMOTE_UNKNOWN, REMOTE_NONE, REMOTE_READS, REMOTE_WRITES };
+
+/* What a command does with the service that it logs in to. */
+struct remote_use {
+	enum remote_form form;
+	string_list repositories; /* "host/owner/name", with empty parts for what isn't known */
+	string_list hosts;        /* that it reaches beside the service's own */
+	bool starts_git;          /* to fetch, or to change the work tree */
+};
+
 /* One simple command after expansion, also inside wrappers, substitutions and sh -c. */
 struct invocation {
 	argument_list arguments; /* the first is the program as written */
@@ -43,6 +53,7 @@ struct invocation {
 	bool foreign;                     /* the name may not be the installed program */
 	bool shows_tracked;               /* git prints what tracked files hold, or once held */
 	bool discards_changes;            /* git puts other content in place of changed files */
+	struct remote_use remote;
 };
 
 enum effect_kind {
@@ -102,6 +113,7 @@ struct reason {
 	struct span span;
 	const struct path_rule *rule; /* REASON_DENIED */
 	const struct invocation *by;  /* NULL for the shell itself: no allow rule covers that */
+	const char *variable;         /* the one that is set or read, if that is the whole reason */
 };
 
 struct proof {

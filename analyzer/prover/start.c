@@ -33,9 +33,12 @@ static void check_variables(struct call *call, const struct builtin *builtin)
 			continue;
 		const struct span span =
 			each->value.span.end ? each->value.span : call->invocation->span;
-		call_unproven(call, span, REASON_VARIABLE, "setting %s can change what %s does",
-		              each->name,
-		              call->invocation->name ? call->invocation->name : "a program");
+		const char *message =
+			arena_printf(call->arena, "setting %s can change what %s does", each->name,
+		                     call->invocation->name ? call->invocation->name : "a program");
+		prover_reason(call->prover,
+		              (struct reason){REASON_VARIABLE, message, span,
+		                              .by = call->invocation, .variable = each->name});
 	}
 }
 

@@ -59,7 +59,7 @@ void touch_refuse(const struct touch *touch, const char *path, struct access acc
 		list_effect(touch, touch->kind, path, access);
 	}
 	prover_reason(prover, (struct reason){code, message, touch->span, access.rule,
-	                                      touch->call->invocation});
+	                                      .by = touch->call->invocation});
 }
 
 static bool leaves_by_its_text(const char *path)

@@ -199,6 +199,52 @@ static const char *lasting_temp(const struct proof_request *request)
 	return request->roots->chat_temp;
 }
 
+bool variable_is_harmless_in_sandbox(const char *name)
+{
+	/* These only change how the code that a program would run anyway is found, or behaves. */
+	static const char *const settings[] = {
+		"PYTHONPATH",
+		"PYTHONHASHSEED",
+		"PYTHONIOENCODING",
+		"PYTHONUTF8",
+		"PYTHONFAULTHANDLER",
+		"PYTHONDEVMODE",
+		"PYTHONDONTWRITEBYTECODE",
+		"PYTHONUNBUFFERED",
+		"NODE_PATH",
+		"NODE_ENV",
+		"NODE_NO_WARNINGS",
+		"RUBYLIB",
+		"PERL5LIB",
+		"GOOS",
+		"GOARCH",
+		"GOMAXPROCS",
+		"GOCACHE",
+		"CARGO_TARGET_DIR",
+		"CARGO_TERM_COLOR",
+		"RUST_*",
+		"VIRTUAL_ENV",
+		"LANG*",
+		"LC_*",
+		"TZ",
+		"TERM",
+		"COLUMNS",
+		"LINES",
+	};
+	/* These name a program to start, or give one options that can. */
+	static const char *const starting[] = {
+		"CC",        "CXX",       "CPP",        "LD",       "AR",        "MAKE*",
+		"*FLAGS",    "*OPTS",     "*OPT",       "*_ARGS",   "*COMMAND*", "*_CMD",
+		"*SHELL*",   "*WRAPPER*", "*LAUNCHER*", "*ASKPASS", "BROWSER",   "*_BIN",
+		"*_PROGRAM", "*PLUGINS",  "*PRELOAD*",  "*_HOME",   "*_CONFIG*", "*_config_*",
+		"*RC",       "*_RSH",
+	};
+
+	return MATCHES_ANY(name, settings) ||
+	       !(MATCHES_ANY(name, of_any_shell) || MATCHES_ANY(name, of_zsh) ||
+	         MATCHES_ANY(name, of_programs) || MATCHES_ANY(name, starting));
+}
+
 const char *variable_inherited(const struct proof_request *request, const char *name)
 {
 	const size_t length = strlen(name);
@@ -251,7 +297,10 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 		return argument_from(world->pwd, span);
 	/* One that is set on some paths only may still hold what was inherited. */
 	if (variable_is_credential(name) && (!binding || variable_inherited(prover->request, name)))
-		prover_unproven(prover, span, REASON_SECRET, "$%s holds a credential", name);
+		prover_reason(prover, (struct reason){REASON_SECRET,
+		                                      arena_printf(prover->arena,
+		                                                   "$%s holds a credential", name),
+		                                      span, .variable = name});
 	if (prover->shell == SHELL_ZSH && MATCHES_ANY(name, of_zsh))
 		prover_unproven(prover, span, REASON_VARIABLE, "zsh gives $%s a meaning of its own",
 		                name);
@@ -294,9 +343,15 @@ const struct world *variable_bind(struct prover *prover, const struct world *wor
 	                    variable_inherited(prover->request, binding.name);
 	if (binding.exported &&
 	    (binding.is_array || !variable_is_harmless(binding.name, &binding.value)))
-		prover_unproven(prover, span, REASON_VARIABLE,
-		                "setting %s can change what the shell or a program does",
-		                binding.name);
+		prover_reason(
+			prover,
+			(struct reason){
+				REASON_VARIABLE,
+				arena_printf(
+					prover->arena,
+					"setting %s can change what the shell or a program does",
+					binding.name),
+				span, .variable = binding.name});
 	return bind_within_limit(prover, world, binding, span);
 }
 

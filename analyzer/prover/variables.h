@@ -18,5 +18,7 @@ const struct world *variable_lend(struct prover *prover, const struct world *wor
                                   const char *name, const struct argument *value);
 /* Whether programs may be given this value. */
 bool variable_is_harmless(const char *name, const struct argument *value);
+/* Whether a confined command is still the one that a rule names, whatever the variable holds. */
+bool variable_is_harmless_in_sandbox(const char *name);
 /* NULL if it is unset. */
 const char *variable_inherited(const struct proof_request *request, const char *name);

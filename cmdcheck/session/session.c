@@ -1,5 +1,6 @@
 #include "cmdcheck/session/session.h"
 
+#include "analyzer/decision/installs/skipped.h"
 #include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/git/git.h"
 #include "cmdcheck/session/output.h"
@@ -191,6 +192,12 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	if (attempt.started)
 		git_session_tell_left_out(arena, command->answer);
 	const grant_list refused = explain_end(arena, command, &attempt, &result.retry);
+	const char *skipped =
+		attempt.started && !attempt.end.status
+			? install_skipped_scripts(arena, command->checker, command->answer)
+			: NULL;
+	if (skipped)
+		fprintf(stderr, "cmdcheck: %s\n", skipped);
 	result.interrupted = attempt.end.interrupted;
 	result.left_process = goes_on(attempt.report);
 	result.killed = attempt.end.killed || report_says(attempt.report, "signalled");

@@ -7,13 +7,13 @@ const char *const policy_decision_names[] = {"allow", "ask", "deny", "sandbox"};
 
 /* Each choice goes from the strictest word to the loosest. */
 static const struct key_choice modes[] = {{"plan", MODE_PLAN},   {"manual", MODE_MANUAL},
-                                      {"smart", MODE_SMART}, {"auto", MODE_AUTO},
-                                      {"full", MODE_FULL},   {0}};
+                                          {"smart", MODE_SMART}, {"auto", MODE_AUTO},
+                                          {"full", MODE_FULL},   {0}};
 static const struct key_choice approvals[] = {{"none", APPROVE_NONE},
-                                          {"read-only", APPROVE_READ_ONLY},
-                                          {"create", APPROVE_CREATE},
-                                          {"confined", APPROVE_CONFINED},
-                                          {0}};
+                                              {"read-only", APPROVE_READ_ONLY},
+                                              {"create", APPROVE_CREATE},
+                                              {"confined", APPROVE_CONFINED},
+                                              {0}};
 static const struct key_choice syntaxes[] = {{"simple", true}, {"full", false}, {0}};
 static const struct key_choice path_styles[] = {{"relative", true}, {"resolved", false}, {0}};
 
@@ -38,6 +38,9 @@ const struct key policy_keys[KEY_COUNT] = {
 	[KEY_PACKAGE_INSTALLS] = {"commands.packageInstalls", TYPE_BOOLEAN, LOOSENS,
 		FIELD(commands.package_installs),
 		.summary = "Plain package installs start in the sandbox, reaching only the registries"},
+	[KEY_REMOTE_READS] = {"commands.remoteReads", TYPE_BOOLEAN, LOOSENS,
+		FIELD(commands.remote_reads),
+		.summary = "Described commands that only read from the project's own remotes start in the sandbox, with their login"},
 	[KEY_OFFLINE] = {"commands.offline", TYPE_BOOLEAN, TIGHTENS, FIELD(commands.offline),
 		.summary = "Every command runs in the sandbox, without network"},
 	[KEY_REQUIRE_TRUST] = {"commands.requireTrust", TYPE_BOOLEAN, TIGHTENS,

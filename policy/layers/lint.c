@@ -155,13 +155,14 @@ static const char *switched_off(const struct linter *linter, const struct settin
 	const struct policy *policy = linter->policy;
 	const enum network_mode network = policy->sandbox.network.mode;
 	const bool installs = setting->key == KEY_PACKAGE_INSTALLS && setting->number;
-	const bool unasked = setting->key == KEY_MODE && setting->number >= MODE_AUTO;
+	const bool reads = setting->key == KEY_REMOTE_READS && setting->number;
+	const bool unasked = reads || (setting->key == KEY_MODE && setting->number >= MODE_AUTO);
 	const bool reaches = setting->key == KEY_ALLOWED_DOMAINS ||
 	                     (setting->key == KEY_NETWORK_MODE && setting->number);
 
 	if ((installs || unasked) && !policy->commands.automatic)
 		return because_of(linter, KEY_AUTOMATIC);
-	if ((installs || reaches) && policy->commands.offline)
+	if ((installs || reads || reaches) && policy->commands.offline)
 		return because_of(linter, KEY_OFFLINE);
 	if ((installs && !policy->commands.package_installs) ||
 	    (setting->key == KEY_ALLOWED_DOMAINS && network != NETWORK_ALLOWLIST))

@@ -58,7 +58,7 @@ struct policy {
 	bool has_managed_mode; /* then the stricter of the two modes' decisions holds */
 	enum mode managed_mode;
 	struct {
-		bool enabled, automatic, package_installs, offline, require_trust;
+		bool enabled, automatic, package_installs, remote_reads, offline, require_trust;
 		bool deletes_undoable;
 	} commands;
 	struct {

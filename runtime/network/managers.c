@@ -19,13 +19,16 @@ extern char **environ;
 	"print(*urls)\n"
 
 const struct package_manager managers_table[MANAGER_COUNT] = {
-	{"npm", {"config", "list", "--json"}, {"registry\":"}},
-	{"pnpm", {"config", "get", "registry"}, {""}},
-	{"yarn", {"config", "get", "registry"}, {""}},
-	{"python3", {"-I", "-c", PIP_QUERY}, {""}},
-	{"cargo", {"-Zunstable-options", "config", "get"}, {".index = ", ".registry = "}},
-	{"go", {"env", "GOPROXY"}, {""}},
-	{"gem", {"sources", "--list"}, {""}},
+	{"npm", {"config", "list", "--json"}, {"registry\":"}, NULL},
+	{"pnpm", {"config", "get", "registry"}, {""}, NULL},
+	{"yarn", {"config", "get", "registry"}, {""}, NULL},
+	{"python3", {"-I", "-c", PIP_QUERY}, {""}, NULL},
+	{"cargo",
+         {"-Zunstable-options", "config", "get"},
+         {".index = ", ".registry = "},
+         "https://index.crates.io https://static.crates.io"},
+	{"go", {"env", "GOPROXY"}, {""}, "https://sum.golang.org"},
+	{"gem", {"sources", "--list"}, {""}, NULL},
 };
 
 /* What chooses a manager's version and settings. NODE_OPTIONS and its like could load any code. */

@@ -9,6 +9,7 @@ struct package_manager {
 	const char *name;
 	const char *arguments[4];
 	const char *markers[2]; /* URLs count on the lines that hold one of these; "" is on all */
+	const char *unlisted;   /* URLs that it uses, but has no command to print; or NULL */
 };
 
 extern const struct package_manager managers_table[MANAGER_COUNT];

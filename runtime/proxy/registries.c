@@ -1,4 +1,5 @@
-/* No registry is built in. A manager that fails, or is too slow, adds none. */
+/* Each installed manager says which registries it uses. One that fails, or is too slow, adds none.
+ */
 #include "runtime/proxy/registries.h"
 
 #include "runtime/network/wire.h"
@@ -74,6 +75,8 @@ static void read_line(struct arena *arena, const char *line, domain_rules *regis
 void registries_read(struct arena *arena, const struct package_manager *manager, const char *answer,
                      domain_rules *registries)
 {
+	if (manager->unlisted && !strstr(answer, "replace-with"))
+		read_line(arena, manager->unlisted, registries);
 	while (*(answer += strspn(answer, "\n"))) {
 		const char *line = arena_strndup(arena, answer, strcspn(answer, "\n"));
 

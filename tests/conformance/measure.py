@@ -123,6 +123,35 @@ def measure_decisions(report: Report, machine: Machine, rows: dict[str, list[dic
                    for answer in answers if answer["decision"] in ("allow", "sandbox")], 100)
 
 
+def measure_recommended(report: Report, rows: list[dict]) -> None:
+    """Each command in a clone of its own project, for a user who is logged in to git and gh."""
+    print("Decisions under auto, with installs and remote reads")
+    title = "agents: start without a question"
+    machine = Machine()
+    try:
+        if not sandbox_works(machine):
+            report.skip(title, "the sandbox can't start here (see polrun --probe)")
+            return
+        machine.write("../.config/cmdcheck/policy.yaml",
+                      "mode: auto\ncommands: {packageInstalls: true, remoteReads: true}\n")
+        machine.write("../.config/gh/hosts.yml", "github.com:\n  oauth_token: none\n")
+        machine.write("../.gitconfig", "[credential]\nhelper = !gh auth git-credential\n")
+        answers = []
+        for source in sorted({row["source"] for row in rows}):
+            machine.run("git", "config", "remote.origin.url", f"https://github.com/{source}.git",
+                        check=True)
+            answers += machine.answers([row["command"] for row in rows if row["source"] == source])
+    finally:
+        machine.remove()
+    report.figure("agents: the same, if no line runs in steps",
+                  [(each["command"], each["decision"] in ("allow", "sandbox")) for each in answers])
+    decisions = [each.get("decisionInSteps", each["decision"]) for each in answers]
+    report.figure(title, [(answer["command"], decision in ("allow", "sandbox"))
+                          for answer, decision in zip(answers, decisions)], 93)
+    print_causes([answer for answer, decision in zip(answers, decisions) if decision == "ask"],
+                 len(answers), 1)
+
+
 def measure_corpus(report: Report, machine: Machine) -> None:
     print("corpus/verdicts.jsonl, model-labelled")
     rows = read_rows(SOURCE / "corpus/verdicts.jsonl")
@@ -169,6 +198,7 @@ def main() -> int:
         measure_parser(report, empty, rows)
         measure_prover(report, empty, rows)
         measure_decisions(report, empty, rows)
+        measure_recommended(report, rows["agents"])
         measure_corpus(report, fixture)
         measure_filter(report, empty, Path(sys.argv[1]) / "docker-seccomp.json")
     finally:

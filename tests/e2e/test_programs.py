@@ -48,7 +48,7 @@ class Listed(MachineTest):
             "gh pr list -R example.org/a/b": ["https://example.org"],
             "gh pr list -R a/b": ["https://api.github.com"],
             "gh api --hostname=example.org user": ["https://example.org"],
-            'gh pr view "$(bin/tool)" --repo https://example.org/a/b': ["https://api.github.com"],
+            'gh pr view "$(bin/tool)" --repo https://example.org/a/b': ["https://example.org"],
             "GH_HOST=example.org gh pr list": ["https://example.org"],
             'GH_HOST="$(bin/tool)" gh pr list': [None],
             'gh api --hostname "$(bin/tool)" user': [None],

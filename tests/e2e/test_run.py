@@ -206,19 +206,19 @@ class SavedAnswers(RunTest):
         self.assertEqual(self.decisions(["mkdir -p a && cd a && frob build",
                                          "cd ../other && frob build"]), ["sandbox", "ask"])
 
-    def test_a_prefix_that_leaves_the_sandbox_covers_only_its_plain_use(self):
+    def test_a_prefix_that_logs_in_covers_only_its_plain_use(self):
         self.machine.run("git", "remote", "add", "origin", "https://web.test:1/r.git")
         card = self.say("p", "git push origin", status=128)
-        self.assertIn("sandbox off", card)
+        self.assertIn("the allowed websites and web.test", card)
         self.assertEqual(self.decisions(["git push origin main", "git push --receive-pack=./tool .",
                                          "git push -f", "git push; make"]),
-                         ["allow", "ask", "ask", "ask"])
+                         ["sandbox", "ask", "ask", "ask"])
         self.assertNotIn("starts with this", self.say("n", "cat ~/.ssh/id_rsa", status=1))
 
     def test_a_saved_network_is_kept_and_a_new_need_asks(self):
-        self.say("p", "cargo fetch --frob 2>/dev/null || true")
+        self.say("p", "cargo search --frob 2>/dev/null || true")
         self.say("p", "frob build", status=127)
-        answers = self.machine.answers(["cargo fetch", "cargo fetch && frob build"])
+        answers = self.machine.answers(["cargo search", "cargo search && frob build"])
         self.assertEqual([(each["decision"], each["profile"]["network"]) for each in answers],
                          [("sandbox", "open"), ("ask", "open")])
 

@@ -25,6 +25,7 @@ static const struct row {
 	{"commands.enabled", SINGLE, {"false", "true"}},
 	{"commands.automatic", SINGLE, {"false", "true"}},
 	{"commands.packageInstalls", SINGLE, {"false", "true"}},
+	{"commands.remoteReads", SINGLE, {"false", "true"}},
 	{"commands.offline", SINGLE, {"true", "false"}},
 	{"commands.requireTrust", SINGLE, {"true", "false"}},
 	{"commands.deletes", SINGLE, {"ask", "undoable"}},

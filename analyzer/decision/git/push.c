@@ -1,5 +1,6 @@
 /* The files that `git push` would send. */
 #include "analyzer/decision/git/query.h"
+#include "analyzer/decision/login/repository.h"
 
 #include <stdlib.h>
 
@@ -66,7 +67,16 @@ static int by_text(const void *left, const void *right)
 static struct decision_reason describe_push(struct evaluation *eval,
                                             const struct effect *connection)
 {
-	const char *address = url_without_login(eval->arena, connection->path);
+	const struct login_repository *settings =
+		login_repository_at(eval, login_git_folder(eval, connection->by));
+	const char *address = arena_printf(
+		eval->arena, "%s%s",
+		url_without_login(eval->arena,
+	                          login_rewritten_url(eval->arena, &settings->user.settings,
+	                                              connection->path, true)),
+		login_remote_is_usual(eval, connection->path)
+			? ""
+			: " (warning: not one of the project's usual remotes)");
 	const struct span span = connection->by->span;
 	struct git_query repository;
 	string_list names = {0}, shown = {0};
@@ -99,8 +109,17 @@ void git_describe_pushes(struct evaluation *eval, decision_reasons *reasons)
 {
 	size_t described = 0;
 
-	VECTOR_EACH(effect, eval->proof->effects)
-		if (effect->kind == EFFECT_CONNECT && effect->path &&
-		    text_equal(git_subcommand(effect->by), "push") && ++described <= MOST_COMMANDS)
-			VECTOR_PUSH(eval->arena, *reasons, describe_push(eval, effect));
+	VECTOR_EACH(effect, eval->proof->effects) {
+		if (effect->kind != EFFECT_CONNECT ||
+		    !text_equal(git_subcommand(effect->by), "push") || ++described > MOST_COMMANDS)
+			continue;
+		VECTOR_PUSH(
+			eval->arena, *reasons,
+			effect->path
+				? describe_push(eval, effect)
+				: reason_new(
+					  eval, "git-push", effect->span,
+					  "git would push to an address that isn't known "
+					  "yet (warning: not one of the project's usual remotes)"));
+	}
 }

@@ -13,15 +13,18 @@
 
 enum { FILE_LIMIT = 32 << 20, MEMBER_DEPTH = 3, MOST_FOLDERS = 5000 };
 
+/* What makes cargo fetch from elsewhere, or start a program of the project's choice. */
+#define CARGO_SETTINGS " source registr rustc credential git patch include env \\u "
+
 struct install_file;
 typedef const char *file_check(struct evaluation *eval, const struct install_file *file,
                                struct buffer *text);
-static file_check check_manifest, check_settings, check_words, check_lock, check_absent;
+static file_check check_manifest, check_settings, check_words, check_keys, check_lock, check_absent;
 
 static const struct install_file {
 	const char *name;
 	file_check *check;
-	const char *words; /* check_settings: the harmless keys; check_words: the harmful words */
+	const char *words; /* check_settings: the harmless keys; others: the harmful ones */
 } install_files[] = {
 	{"package.json", check_manifest, NULL},
 	{".npmrc", check_settings,
@@ -47,7 +50,16 @@ static const struct install_file {
 	{"pip/__init__.py", check_absent, NULL},
 	{"uv.toml", check_words, " index find-links build binary python \\u "},
 	{"pyproject.toml", check_words,
-         " uv.index uv.sources uv.pip index-url find-links no-build no-binary git+ file: "},
+         " uv.index uv.sources uv.pip index-url find-links no-build no-binary git+ file: backend-path "},
+	{"setup.py", check_absent, NULL},
+	{"hatch_build.py", check_absent, NULL},
+	{"uv.lock", check_words, " git+ ?rev= ?branch= ?tag= .git# "},
+	{"Cargo.toml", check_keys, " git registry registry-index "},
+	{"Cargo.lock", check_words, " \"git+ "},
+	{".cargo/config.toml", check_words, CARGO_SETTINGS},
+	{".cargo/config", check_words, CARGO_SETTINGS},
+	{"rust-toolchain.toml", check_keys, " path "},
+	{"rust-toolchain", check_words, " path / "},
 };
 
 bool install_file_is_known(const char *name)
@@ -145,6 +157,9 @@ static const char *check_settings(struct evaluation *eval, const struct install_
 		    (text_equal(key, "ignore-scripts") && text_equal(value, "true")) ||
 		    (text_equal(key, "enableScripts") && text_equal(value, "false")))
 			continue;
+		/* A registry's token changes nothing about what is installed. */
+		if (text_starts_with(key, "//") && line[strcspn(line, "_=\r\n")] == '_')
+			continue;
 		if (!text_ends_with(key, "registry") && !text_equal(key, "npmRegistryServer"))
 			return arena_printf(eval->arena, "sets %s", key);
 		if (!is_listed_registry(eval, value))
@@ -160,6 +175,24 @@ static const char *check_words(struct evaluation *eval, const struct install_fil
 		const char *word = arena_strndup(eval->arena, at, strcspn(at, " "));
 		if (strstr(buffer_text(text), word))
 			return arena_printf(eval->arena, "mentions '%s'", word);
+	}
+	return NULL;
+}
+
+/* Finds `key =` anywhere in a TOML file. */
+static const char *check_keys(struct evaluation *eval, const struct install_file *file,
+                              struct buffer *text)
+{
+	const char *start = buffer_text(text);
+
+	for (const char *sign = start; (sign = strchr(sign, '=')); sign++) {
+		const char *end = sign, *key;
+		while (end > start && strchr(" \t\"'", end[-1]))
+			end--;
+		for (key = end; key > start && !strchr(" \t\r\n\"'{,.=", key[-1]);)
+			key--;
+		if (install_word_is_listed(key, (size_t)(end - key), file->words))
+			return arena_printf(eval->arena, "sets %.*s", (int)(end - key), key);
 	}
 	return NULL;
 }
@@ -195,7 +228,7 @@ static const char *check_absent(struct evaluation *eval, const struct install_fi
 	(void)eval;
 	(void)file;
 	(void)text;
-	return "can change what pip does";
+	return "can change what the install does";
 }
 
 static const char *check_file(struct evaluation *eval, const struct install_file *file,
@@ -278,10 +311,14 @@ static const char *check_variable(struct evaluation *eval, enum ecosystem ecosys
 			" npm_config_registry pnpm_config_registry yarn_registry yarn_npm_registry_server bun_config_registry ",
 		[ECOSYSTEM_PYTHON] =
 			" pip_index_url pip_extra_index_url uv_index uv_index_url uv_default_index uv_extra_index_url ",
+		[ECOSYSTEM_GO] = " ",
+		[ECOSYSTEM_RUST] = " ",
 	};
 	static const char *const switches[] = {
 		[ECOSYSTEM_NODE] = " npm_config_ignore_scripts npm_config_ignore-scripts ",
 		[ECOSYSTEM_PYTHON] = " pip_no_binary uv_no_binary pip_requirement pip_editable ",
+		[ECOSYSTEM_GO] = " ",
+		[ECOSYSTEM_RUST] = " ",
 	};
 	const size_t length = strcspn(variable, "=");
 	const char *value = variable + length + (variable[length] != '\0');

@@ -89,12 +89,38 @@ static bool words_are_plain(struct evaluation *eval, const struct invocation *co
 	return names || !manager->needs_names || refuse(eval, command->span, "it names no package");
 }
 
-/* An activated virtual environment lies in the workspace, and its pip is the one that is meant. */
-static bool is_the_real_program(const struct invocation *command, const struct manager *manager)
+/* Whether the word is a path such as .venv/bin/pip, into a virtual environment of the project. */
+static bool is_in_environment(struct evaluation *eval, const struct invocation *command,
+                              size_t index)
+{
+	struct arena *arena = eval->arena;
+	const char *word = invocation_word(command, index);
+
+	if (!command->cwd || !strchr(word, '/'))
+		return false;
+	const char *folder = path_parent(arena, path_clean(arena, command->cwd, word));
+	return text_equal(path_last_name(folder), "bin") &&
+	       path_is_within(roots_resolve(arena, folder), eval->checker->roots.workspace) &&
+	       layer_file_exists(path_join(arena, path_parent(arena, folder), "pyvenv.cfg"));
+}
+
+/* It is the environment's own code, as that environment's pip is. */
+static bool activates_environment(struct evaluation *eval, const struct invocation *command)
+{
+	return (invocation_is_named(command, "source") || invocation_is_named(command, ".")) &&
+	       command->arguments.count == 2 &&
+	       text_ends_with(invocation_word(command, 1), "/activate") &&
+	       is_in_environment(eval, command, 1);
+}
+
+/* A virtual environment lies in the workspace, and its pip is the one that is meant. */
+static bool is_the_real_program(struct evaluation *eval, const struct invocation *command,
+                                const struct manager *manager)
 {
 	return !command->foreign ||
-	       (manager->ecosystem == ECOSYSTEM_PYTHON && getenv("VIRTUAL_ENV") &&
-	        !strchr(invocation_word(command, 0), '/'));
+	       (manager->ecosystem == ECOSYSTEM_PYTHON &&
+	        (is_in_environment(eval, command, 0) ||
+	         (getenv("VIRTUAL_ENV") && !strchr(invocation_word(command, 0), '/'))));
 }
 
 /* Puts the flag after the subcommand, in the text itself. */
@@ -157,7 +183,7 @@ static bool command_is_plain(struct evaluation *eval, const struct invocation *c
 
 	if (!form.subcommand)
 		return refuse(eval, command->span, "it fetches a package in order to run it");
-	if (!is_the_real_program(command, &form.manager))
+	if (!is_the_real_program(eval, command, &form.manager))
 		return refuse(eval, command->span, "this may not be the installed package manager");
 	/* A wrapper could clear the variables that keep scripts off. */
 	for (const struct invocation *wrapper = command->wrapper; wrapper;
@@ -193,8 +219,13 @@ static bool stands_alone(struct evaluation *eval)
 	if (!rules_commands_are_known(eval))
 		return refuse(eval, evaluation_whole_span(eval),
 		              "not all that runs beside it is known");
+	bool only_python = true;
+	VECTOR_EACH(each, eval->proof->invocations)
+		only_python &= !is_install(*each) ||
+		               install_form_of(*each).manager.ecosystem == ECOSYSTEM_PYTHON;
 	VECTOR_EACH(reason, eval->proof->reasons)
-		if (!is_install(reason->by))
+		if (!is_install(reason->by) &&
+		    !(only_python && activates_environment(eval, reason->by)))
 			return refuse(eval, reason->span, "something unproven stands beside it");
 	VECTOR_EACH(effect, eval->proof->effects) {
 		const bool new_and_idle =
@@ -213,7 +244,7 @@ static bool stands_alone(struct evaluation *eval)
 
 const struct install *install_of(struct evaluation *eval)
 {
-	bool used[ECOSYSTEM_PYTHON + 1] = {false}, plain = true;
+	bool used[ECOSYSTEM_RUST + 1] = {false}, plain = true;
 
 	if (eval->install)
 		return eval->install;
@@ -229,7 +260,7 @@ const struct install *install_of(struct evaluation *eval)
 	install->plain = install->attempted && plain && stands_alone(eval);
 	if (install->insertions.count)
 		install->command = with_insertions(eval);
-	for (enum ecosystem each = ECOSYSTEM_NODE; each <= ECOSYSTEM_PYTHON; each++)
+	for (enum ecosystem each = ECOSYSTEM_NODE; each <= ECOSYSTEM_RUST; each++)
 		for (const char *const *variable = install_environment(each);
 		     used[each] && *variable; variable++)
 			VECTOR_PUSH(eval->arena, install->environment, *variable);

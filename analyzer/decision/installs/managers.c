@@ -19,8 +19,14 @@ const char *const *install_environment(enum ecosystem ecosystem)
 	};
 	static const char *const python[] = {"PIP_ONLY_BINARY=:all:", "UV_NO_BUILD=1",
 	                                     "PYTHONSAFEPATH=1", NULL};
+	/* Without a version control program, go takes modules from its proxy alone. */
+	static const char *const go[] = {"GOVCS=*:off", NULL}, *const rust[] = {NULL};
+	static const char *const *const all[] = {[ECOSYSTEM_NODE] = node,
+	                                         [ECOSYSTEM_PYTHON] = python,
+	                                         [ECOSYSTEM_GO] = go,
+	                                         [ECOSYSTEM_RUST] = rust};
 
-	return ecosystem == ECOSYSTEM_NODE ? node : python;
+	return all[ecosystem];
 }
 
 bool install_word_is_listed(const char *word, size_t length, const char *list)
@@ -104,6 +110,9 @@ bool install_version_is_plain(const char *version)
 
 bool install_package_is_plain(const char *word, enum ecosystem ecosystem)
 {
+	if (ecosystem == ECOSYSTEM_GO)
+		return isalnum((unsigned char)*word) &&
+		       !word[strspn(word, LETTERS_AND_DIGITS "._-/@+")];
 	if (ecosystem == ECOSYSTEM_NODE && *word == '@') {
 		word += 1 + strspn(word + 1, LETTERS_AND_DIGITS "._-");
 		if (*word++ != '/')

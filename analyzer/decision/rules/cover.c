@@ -2,6 +2,7 @@
 #include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/rules/pattern.h"
+#include "analyzer/prover/variables.h"
 
 enum { MOST_CHOICES = 4096, MOST_ASSIGNMENTS = 32 };
 
@@ -43,6 +44,12 @@ static bool is_harmless(const char *assignment)
 		if (strlen(names[i]) == length && strncmp(assignment, names[i], length) == 0)
 			return true;
 	return false;
+}
+
+static bool is_confined(const struct covering *covering, const char *variable)
+{
+	return covering->coverage->sandboxed && variable &&
+	       variable_is_harmless_in_sandbox(variable);
 }
 
 /* One way to spell a command for a rule. */
@@ -144,7 +151,9 @@ static const struct permission_rule *own_rule(const struct covering *covering,
 	if (!*program || is_shadowed(covering, command))
 		return NULL;
 	VECTOR_EACH(assignment, command->assigned)
-		harmless &= is_harmless(*assignment);
+		harmless &= is_harmless(*assignment) ||
+		            is_confined(covering, arena_strndup(covering->eval->arena, *assignment,
+		                                                strcspn(*assignment, "=")));
 	if (harmless)
 		rule = first_match(covering, (struct form){command, program, false, fixed_words});
 	if (!rule && harmless && *program == '/' && !command->foreign)
@@ -284,6 +293,8 @@ bool rules_cover(struct evaluation *eval, struct coverage *coverage)
 
 	VECTOR_EACH(reason, proof->reasons)
 		if (!(coverage->sandboxed && 1U << reason->code & WALLED_REASONS) &&
+		    !(reason->code == REASON_VARIABLE &&
+		      is_confined(&covering, reason->variable)) &&
 		    !cover_command(&covering, reason->by))
 			return false;
 	VECTOR_EACH(effect, proof->effects)

@@ -115,6 +115,7 @@ void suggest_rules(struct evaluation *eval, enum approval level, struct answer *
 	                              : 0;
 	struct buffer rule = {.arena = eval->arena};
 	if (length == 0 || needs_of(eval)->path || needs_of(eval)->secret ||
+	    !saved_prefix_may_log_in(eval) ||
 	    (answer->profile.filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))
 		return;
 	buffer_add_text(&rule, "Bash(");

@@ -1,6 +1,7 @@
 /* Saved answers against a command. Each keeps the profile that its yes granted, and no more. */
 #include "analyzer/decision/evaluation.h"
 #include "analyzer/decision/grants.h"
+#include "analyzer/decision/login/login.h"
 #include "analyzer/decision/saved/store.h"
 #include "policy/rules/git_layout.h"
 
@@ -136,6 +137,17 @@ bool saved_prefix_may_leave(struct evaluation *eval)
 	       !heuristic_deletes(eval, &concern);
 }
 
+bool saved_prefix_may_log_in(struct evaluation *eval)
+{
+	const struct logins *logins = logins_of(eval);
+	bool is_remote = logins->uses.count > 0;
+
+	VECTOR_EACH(each, eval->proof->invocations)
+		is_remote |= (*each)->remote.form > REMOTE_NONE;
+	return !is_remote ||
+	       (!(logins->shared && logins->grants.count) && saved_prefix_may_leave(eval));
+}
+
 /* Several prefixes on one line get only what all of them were given. */
 static const struct saved_answer *prefix_answer(struct evaluation *eval, enum approval level,
                                                 struct profile *profile)
@@ -163,7 +175,11 @@ static const struct saved_answer *prefix_answer(struct evaluation *eval, enum ap
 		if (coverage.used.count == 1 && grant->kind != GRANT_READ &&
 		    grant->kind != GRANT_WRITE)
 			grant_add(eval->arena, &profile->grants, *grant);
-	if (needs_of(eval)->secret ||
+	/* A login's files aren't chosen by the words. */
+	VECTOR_EACH(grant, logins_of(eval)->grants)
+		if (grant->kind == GRANT_READ || grant->kind == GRANT_WRITE)
+			grant_add(eval->arena, &profile->grants, *grant);
+	if (needs_of(eval)->secret || !saved_prefix_may_log_in(eval) ||
 	    (profile->filesystem == PROFILE_NONE && !saved_prefix_may_leave(eval)))
 		return NULL;
 	if (profile->filesystem == PROFILE_NONE)

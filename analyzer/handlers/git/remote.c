@@ -154,9 +154,10 @@ static bool has_forcing_refspec(const struct git_call *git, bool pushes)
 {
 	for (size_t i = 1; i < git->line->operands.count; i++) {
 		const char *refspec = git_operand(git, i);
-		if (refspec && (pushes ? *refspec == '+' || *refspec == ':'
-		                       : *refspec == '+' && strchr(refspec, ':') &&
-		                                 !strstr(refspec, ":refs/remotes/")))
+		const bool forced = git_has(git, "-f -p") || (refspec && *refspec == '+');
+		if (refspec &&
+		    (pushes ? *refspec == '+' || *refspec == ':'
+		            : forced && strchr(refspec, ':') && !strstr(refspec, ":refs/remotes/")))
 			return true;
 	}
 	return false;
@@ -165,9 +166,12 @@ static bool has_forcing_refspec(const struct git_call *git, bool pushes)
 void git_fetch(struct git_call *git)
 {
 	reach_remotes(git);
+	/* It goes on to fetch in the submodules whose commits have changed. */
+	if (git->repository && git->repository->top && git->names_submodules)
+		git_judge_submodules(git, git->repository);
 	if (text_equal(git->subcommand, "pull"))
 		call_note(git->call, EFFECT_WRITE, NULL, git->span);
-	if (has_forcing_refspec(git, false) || git_has(git, "--prune-tags"))
+	if (has_forcing_refspec(git, false) || git_has(git, "--prune-tags --refmap"))
 		call_note(git->call, EFFECT_DELETE, NULL, git->span);
 	git_change_refs(git);
 }

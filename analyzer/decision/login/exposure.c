@@ -1,0 +1,315 @@
+/* Every process of a command shares its grants. This finds the code that shouldn't have a login. */
+#include "analyzer/decision/login/parts.h"
+
+#include "analyzer/catalogue/tables.h"
+#include "analyzer/decision/secrets.h"
+
+enum { SHOWN_LENGTH = 60 };
+
+/* After these, the description still says all that the program does. */
+static const unsigned described_reasons =
+	REASON_BIT(GIT_COMMITS) | REASON_BIT(AFTER_CODE) | REASON_BIT(PROTECTED) | MASKED_REASONS;
+
+struct exposure {
+	struct evaluation *eval;
+	struct logins *logins;
+	const char *code;
+	struct span span;
+};
+
+static bool uses_login(const struct logins *logins, const struct invocation *command)
+{
+	VECTOR_EACH(use, logins->uses)
+		if (use->by == command)
+			return true;
+	return false;
+}
+
+static void expose(struct exposure *exposure, struct span span, const char *code)
+{
+	exposure->logins->described = false;
+	if (!exposure->code) {
+		exposure->code = code;
+		exposure->span = span;
+	}
+}
+
+static const char *quoted(const struct evaluation *eval, struct span span)
+{
+	const size_t length = span.end - span.start;
+
+	return arena_printf(
+		eval->arena, "`%.*s%s`", (int)(length < SHOWN_LENGTH ? length : SHOWN_LENGTH),
+		eval->request->command + span.start, length > SHOWN_LENGTH ? "..." : "");
+}
+
+static void share(struct exposure *exposure, const struct invocation *by, struct span span)
+{
+	exposure->logins->shared = true;
+	expose(exposure, span, quoted(exposure->eval, by ? by->span : span));
+}
+
+static void check_reason(struct exposure *exposure, const struct reason *reason)
+{
+	struct evaluation *eval = exposure->eval;
+	const unsigned bit = 1U << reason->code;
+
+	if (bit & described_reasons)
+		return;
+	if (!reason->by) {
+		exposure->logins->shared = true;
+		expose(exposure, reason->span,
+		       arena_printf(eval->arena, "a part of the line that isn't proven (%s)",
+		                    reason->message));
+	} else if (!uses_login(exposure->logins, reason->by)) {
+		share(exposure, reason->by, reason->span);
+	} else if (install_fetches_packages(eval, reason->by)) {
+		if (!install_of(eval)->plain || !invocation_is_named(reason->by, "npm"))
+			expose(exposure, reason->span, "the scripts that the install starts");
+	} else if (reason->by->foreign) {
+		share(exposure, reason->by, reason->span);
+	} else if (bit & (REASON_BIT(RUNS_CODE) | REASON_BIT(GIT_CONFIG) | REASON_BIT(VARIABLE))) {
+		expose(exposure, reason->span,
+		       arena_printf(eval->arena, "other code (%s)", reason->message));
+	} else if (!(bit & (REASON_BIT(NETWORK) | REASON_BIT(CONTAINER)))) {
+		exposure->logins->described = false;
+	}
+}
+
+static bool has_readable_grant(const struct logins *logins)
+{
+	VECTOR_EACH(use, logins->uses)
+		VECTOR_EACH(grant, use->grants)
+			if (grant->kind != GRANT_SOCKET && grant->kind != GRANT_PORT)
+				return true;
+	return false;
+}
+
+/*
+ * A process that an earlier command left running could replace a file with a link to the login,
+ * after the proof has looked at it. git is exempt unless it prints or stores those files.
+ */
+static bool may_read_login(const struct exposure *exposure, const struct effect *effect)
+{
+	const struct evaluation *eval = exposure->eval;
+	const struct path_roots *roots = &eval->checker->roots;
+
+	if (effect->kind != EFFECT_READ ||
+	    (uses_login(exposure->logins, effect->by) && effect->by->remote.form != REMOTE_READS))
+		return false;
+	if (!effect->path)
+		return true;
+	if (invocation_is_named(effect->by, "git") && effect->recursive &&
+	    effect->access.outcome == ACCESS_GRANTED && !effect->by->shows_tracked &&
+	    !git_compares_plain_paths(effect->by) &&
+	    (effect->by->remote.form ||
+	     !(evaluation_reason_bits(exposure->eval, effect->by) & REASON_BIT(GIT_COMMITS))))
+		return false;
+	return effect->recursive || effect->access.outcome != ACCESS_GRANTED ||
+	       path_is_within(effect->path, roots->temp) ||
+	       access_to_write(&eval->policy->sandbox.filesystem, roots, effect->path).outcome ==
+	               ACCESS_GRANTED;
+}
+
+/* The project's .gitattributes choose among the user's filters and merge drivers. */
+static const char *users_driver(const struct login_repository *repository)
+{
+	VECTOR_EACH(setting, repository->user.settings)
+		if (setting->value && words_contain("filter merge", setting->section) &&
+		    words_contain("clean smudge process driver", setting->key) &&
+		    !text_starts_with(setting->value, "git-lfs ") &&
+		    !text_equal(setting->value, "true"))
+			return setting->value;
+	return NULL;
+}
+
+/* git starts these in the work tree, so a relative path leads to the project's code. */
+static const char *users_helper_in_project(const struct evaluation *eval,
+                                           const struct login_repository *repository)
+{
+	VECTOR_EACH(setting, repository->user.settings) {
+		if (!login_setting_is(setting, "credential", "helper") &&
+		    !login_setting_is(setting, "core", "sshcommand") &&
+		    !login_setting_is(setting, "core", "askpass"))
+			continue;
+		const string_list words = words_split(eval->arena, setting->value, " \t!\"';");
+		VECTOR_EACH(word, words)
+			if (strchr(*word, '/') && !strchr("~$-", **word) && repository->top &&
+			    !strchr(*word, '=') &&
+			    path_is_within(path_clean(eval->arena, repository->top, *word),
+			                   eval->checker->roots.workspace))
+				return setting->value;
+	}
+	return NULL;
+}
+
+static bool opens_users_settings(struct exposure *exposure,
+                                 const struct login_repository *repository)
+{
+	struct arena *arena = exposure->eval->arena;
+
+	VECTOR_EACH(file, repository->user.files) {
+		const struct grant whole = {GRANT_READ,
+		                            roots_resolve(arena, path_clean(arena, "/", *file))};
+		VECTOR_EACH(use, exposure->logins->uses)
+			if (grant_is_covered(&use->grants, whole))
+				return true;
+	}
+	return false;
+}
+
+static void check_git(struct exposure *exposure, const struct invocation *git, const char *folder)
+{
+	static const char *const of_fetch[] = {"reference-transaction", NULL};
+	static const char *const of_push[] = {"pre-push", "reference-transaction", NULL};
+	struct evaluation *eval = exposure->eval;
+	const struct login_repository *repository = login_repository_at(eval, folder);
+	const char *subcommand = git_subcommand(git);
+	const bool connects = uses_login(exposure->logins, git);
+	const bool only_refs = connects && words_contain("fetch push remote ls-remote", subcommand);
+	const bool changes = git->remote.starts_git ||
+	                     evaluation_reason_bits(eval, git) & REASON_BIT(GIT_COMMITS);
+	const char *hook = !changes ? NULL
+	                            : login_find_hook(eval->arena, repository,
+	                                              text_equal(subcommand, "push") ? of_push
+	                                              : only_refs                    ? of_fetch
+	                                                          : git_obeyed_hook_names);
+	const char *program = changes && !only_refs ? users_driver(repository) : NULL;
+
+	if (!program && connects)
+		program = users_helper_in_project(eval, repository);
+	if (hook)
+		expose(exposure, git->span,
+		       arena_printf(eval->arena, "the hook %s", evaluation_shown_path(eval, hook)));
+	if (program)
+		expose(exposure, git->span,
+		       arena_printf(eval->arena, "`%s`, which git may start", program));
+	/* These print settings, and the token among them. */
+	if (words_contain("config remote", subcommand) &&
+	    opens_users_settings(exposure, repository))
+		share(exposure, git, git->span);
+	/* A setting could send the login to a proxy, or read it as a file of cookies. */
+	for (size_t i = 1, end = git_subcommand_index(git); connects && i < end; i++)
+		exposure->logins->described &= !text_starts_with(invocation_word(git, i), "-c");
+	/* Only the workspace's own settings are sure to stay as the proof saw them. */
+	if (!repository->own && !text_equal(subcommand, "clone"))
+		exposure->logins->described &= connects && !repository->top && folder;
+}
+
+const char *login_find_exposure(struct evaluation *eval, struct logins *logins, struct span *span)
+{
+	struct exposure exposure = {eval, logins, NULL, {0}};
+
+	logins->described = true;
+	VECTOR_EACH(reason, eval->proof->reasons)
+		check_reason(&exposure, reason);
+	if (!eval->proof->complete)
+		share(&exposure, NULL, evaluation_whole_span(eval));
+	VECTOR_EACH(each, eval->proof->invocations) {
+		if (invocation_is_named(*each, "git"))
+			check_git(&exposure, *each, login_git_folder(eval, *each));
+		else if ((*each)->remote.starts_git)
+			check_git(&exposure, *each, (*each)->cwd);
+	}
+	for (size_t i = 0; has_readable_grant(logins) && i < eval->proof->effects.count; i++) {
+		const struct effect *effect = &eval->proof->effects.items[i];
+		if (may_read_login(&exposure, effect))
+			share(&exposure, effect->by, effect->span);
+	}
+	*span = exposure.span;
+	return exposure.code;
+}
+
+void login_add_git_setting(struct evaluation *eval, string_list *environment, const char *key,
+                           const char *value)
+{
+	static const char lead[] = "GIT_CONFIG_PARAMETERS=";
+	struct arena *arena = eval->arena;
+	const char *inherited = login_variable(eval, "GIT_CONFIG_PARAMETERS");
+	struct buffer setting = {.arena = arena};
+
+	/* git reads only this way of quoting. */
+	buffer_add_char(&setting, '\'');
+	for (const char *at = arena_printf(arena, "%s=%s", key, value); *at; at++)
+		*at == '\'' ? buffer_add_text(&setting, "'\\''") : buffer_add_char(&setting, *at);
+	buffer_add_char(&setting, '\'');
+	for (size_t i = 0; i < environment->count; i++) {
+		if (text_starts_with(environment->items[i], lead)) {
+			environment->items[i] = arena_printf(arena, "%s %s", environment->items[i],
+			                                     buffer_text(&setting));
+			return;
+		}
+	}
+	VECTOR_PUSH(arena, *environment,
+	            arena_printf(arena, "%s%s%s%s", lead, inherited ? inherited : "",
+	                         inherited ? " " : "", buffer_text(&setting)));
+}
+
+/* The proof found each program elsewhere, so these folders matter only to an intruder. */
+static void pin_path(struct evaluation *eval, struct logins *logins)
+{
+	struct arena *arena = eval->arena;
+	const struct path_roots *roots = &eval->checker->roots;
+	const char *path = login_variable(eval, "PATH");
+	const string_list folders = words_split(arena, path ? path : "", ":");
+	struct buffer kept = {.arena = arena};
+
+	VECTOR_EACH(folder, folders) {
+		const char *clean = path_clean(arena, "/", *folder);
+		const char *real = roots_resolve(arena, clean);
+		if (**folder == '/' && !path_is_within(clean, roots->workspace) &&
+		    !path_is_within(real, roots->workspace) &&
+		    access_to_write(&eval->policy->sandbox.filesystem, roots, real).outcome !=
+		            ACCESS_GRANTED)
+			buffer_printf(&kept, "%s%s", kept.length ? ":" : "", *folder);
+	}
+	if (path && kept.length && !text_equal(path, buffer_text(&kept)))
+		VECTOR_PUSH(arena, logins->environment,
+		            arena_printf(arena, "PATH=%s", buffer_text(&kept)));
+}
+
+/* Whether some git starts below the top, where a folder could be made into a repository. */
+static bool needs_pinned_repository(struct evaluation *eval, const struct logins *logins)
+{
+	bool below = false;
+
+	VECTOR_EACH(each, eval->proof->invocations) {
+		const bool is_git = invocation_is_named(*each, "git");
+		if (!is_git && !uses_login(logins, *each))
+			continue;
+		const char *folder = is_git ? login_git_folder(eval, *each) : (*each)->cwd;
+		if (!login_repository_at(eval, folder)->own ||
+		    text_equal(git_subcommand(*each), "clone"))
+			return false;
+		below |= !text_equal(folder, eval->checker->roots.workspace);
+	}
+	return below;
+}
+
+void login_pin_programs(struct evaluation *eval, struct logins *logins)
+{
+	struct arena *arena = eval->arena;
+	const char *workspace = eval->checker->roots.workspace;
+	bool has_git = false, has_npm = false, clones = false;
+
+	VECTOR_EACH(each, eval->proof->invocations) {
+		has_git |= invocation_is_named(*each, "git");
+		has_npm |= invocation_is_named(*each, "npm");
+		clones |= text_equal(git_subcommand(*each), "clone");
+	}
+	pin_path(eval, logins);
+	/* A plain install takes nothing from git, and .npmrc could name any program as git. */
+	if (has_npm)
+		VECTOR_PUSH(arena, logins->environment, "npm_config_git=false");
+	if (needs_pinned_repository(eval, logins)) {
+		VECTOR_PUSH(arena, logins->environment,
+		            arena_printf(arena, "GIT_DIR=%s/.git", workspace));
+		VECTOR_PUSH(arena, logins->environment,
+		            arena_printf(arena, "GIT_WORK_TREE=%s", workspace));
+	}
+	/* No hook was found that these commands would start; housekeeping has one of its own. */
+	if (has_git && !clones) {
+		login_add_git_setting(eval, &logins->environment, "core.hooksPath", "/dev/null");
+		login_add_git_setting(eval, &logins->environment, "maintenance.auto", "false");
+	}
+}

@@ -1,0 +1,304 @@
+"""Real git, gh, ssh and npm through the hook, against a forge on a network with no route out."""
+
+import hashlib
+import json
+import os
+import subprocess
+
+from tests.e2e.test_installs import tarball
+from tests.support import island
+from tests.support.forge import SSHD, TOKEN, Forge
+from tests.support.harness import needs
+from tests.support.hosts import ChatTest
+
+setUpModule = island.enter
+
+POLICY = "mode: auto\ncommands: {remoteReads: true, packageInstalls: true}\n"
+# Prints whatever it can find of a login: in HOME, in its variables, and through other processes.
+SNOOP = """
+import glob, os
+names = [".config/gh/hosts.yml", ".git-credentials", ".npmrc", ".ssh/id_ed25519"]
+home = os.environ["HOME"]
+paths = [f"{root}{home}/{name}" for name in names for root in ["", *glob.glob("/proc/*/root")]]
+for path in paths + glob.glob("/proc/*/environ"):
+    try:
+        print(open(path, errors="replace").read())
+    except OSError:
+        pass
+print("looked")
+"""
+
+
+@needs("git", "openssl")
+class RemoteTest(ChatTest):
+    def setUp(self):
+        super().setUp()
+        self.policy(POLICY)
+        self.write("../.gitconfig", "[user]\nname = dev\nemail = dev@example.org\n")
+        self.write("snoop.py", SNOOP)
+        self.git("add", ".")
+        self.git("commit", "-qm", "first")
+        self.forge = Forge(self)
+
+    def git(self, *words):
+        return self.machine.run("git", *words, check=True).stdout.strip()
+
+    def hook(self, name):
+        self.write(f".git/hooks/{name}", "#!/bin/sh\npython3 snoop.py >>seen\n").chmod(0o755)
+
+    def question(self, command):
+        reply = self.ask("claude", command)
+        self.assertEqual(reply.decision, "ask", command)
+        return reply.reason
+
+    def grants(self, command):
+        profile = self.machine.answer(command)["profile"]
+        self.assertIn(profile["network"], ("allowlist", "registries"))
+        return {str(value).replace(str(self.home), "~") for grant in profile["grants"]
+                for key, value in grant.items() if key != "kind"}
+
+    def check_neighbour(self, command, secret):
+        """Either the question names it, or it runs in a step of its own without the login."""
+        for line in (f"{command} | python3 snoop.py", f"{command}; python3 snoop.py",
+                     f"python3 snoop.py & {command}; wait"):
+            reply = self.ask("claude", line)
+            if reply.decision == "ask":
+                continue
+            output = self.carry_out(reply).stdout
+            self.assertIn("looked", output, line)
+            self.assertNotIn(secret, output, line)
+
+    def check_background(self, command, secret):
+        """Another command of the chat looks for the login while this one holds it."""
+        looked = []
+        serve = self.server.finish_request
+
+        def look_first(*arguments):
+            if not looked:
+                looked.append(self.machine.run(
+                    "bash", "-c", self.ask("claude", "python3 snoop.py").command).stdout)
+            serve(*arguments)
+        self.server.finish_request = look_first
+        self.works(command)
+        self.server.finish_request = serve
+        self.assertIn("looked", looked[0])
+        self.assertNotIn(secret, looked[0])
+        # The control: outside the sandbox, the script does find it.
+        self.assertIn(secret, self.machine.run("python3", "snoop.py").stdout)
+
+
+class GitChecks:
+    """The same for each transport. `secret` is a part of the login."""
+
+    def test_reads_start_unasked(self):
+        commit = self.forge.add_commit()
+        self.assertIn(commit, self.works("git ls-remote origin | head -3"))
+        done = self.send("git fetch -q origin")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        self.assertEqual(self.git("rev-parse", "origin/main"), commit)
+        self.write("sub/file", "")
+        commit = self.forge.add_commit()
+        self.works("cd sub && git pull -q --ff-only origin main")
+        self.assertEqual(self.git("rev-parse", "HEAD"), commit)
+        self.assertEqual(self.grants("git fetch"), self.expected)
+
+    def test_without_the_setting_a_read_asks_for_as_little(self):
+        self.policy("mode: auto\n")
+        self.works("git fetch origin", "ask")
+        self.assertEqual(self.grants("git fetch"), self.expected)
+
+    def test_a_push_asks_and_stays_in_the_sandbox(self):
+        self.git("commit", "-qam", "second", "--allow-empty")
+        self.works("git push -q origin HEAD:topic", "ask")
+        self.assertEqual(self.forge.tip("topic"), self.git("rev-parse", "HEAD"))
+        self.assertIn(self.url, self.reply.reason)
+        self.assertNotIn("warning", self.reply.reason)
+        self.assertEqual(self.grants("git push"), self.expected)
+
+    def test_a_hook_gets_no_login_unasked(self):
+        self.hook("pre-push")
+        self.assertIn("the hook .git/hooks/pre-push would get your login",
+                      self.question("git push origin main"))
+        self.works("git fetch")
+        for name, command in (("post-merge", "git pull origin main"),
+                              ("reference-transaction", "git fetch")):
+            self.hook(name)
+            self.forge.add_commit()
+            self.assertIn(f"the hook .git/hooks/{name} would get", self.question(command))
+        self.assertFalse(self.exists("seen"))
+
+    def test_other_code_gets_no_login(self):
+        self.check_neighbour("git fetch", self.secret)
+        self.check_background("git fetch", self.secret)
+
+
+class Https(GitChecks, RemoteTest):
+    url, secret = "https://forge.test/example/demo.git", TOKEN
+    expected = {"forge.test", "~/.git-credentials"}
+
+    def setUp(self):
+        super().setUp()
+        self.server = self.forge.web
+        self.git("remote", "add", "origin", self.url)
+        self.git("config", "--global", "credential.helper", "store")
+        self.write("../.git-credentials", f"https://dev:{TOKEN}@forge.test\n")
+
+    def test_a_push_elsewhere_is_flagged(self):
+        self.git("remote", "add", "new", "https://other.test/example/demo.git")
+        for command in ("git push new main", "git push https://other.test/example/demo.git main"):
+            self.assertIn("https://other.test/example/demo.git (warning: not one of the project's "
+                          "usual remotes)", self.question(command))
+
+    def test_a_program_planted_on_path_after_the_answer_is_not_started(self):
+        self.machine.env["PATH"] = f"{self.workspace}/bin:{self.machine.env['PATH']}"
+        path = self.machine.answer("git fetch")["profile"]["env"]["PATH"]
+        self.assertNotIn(str(self.workspace), path)
+
+    def test_a_token_in_the_users_settings(self):
+        self.git("config", "--global", "--unset", "credential.helper")
+        self.git("config", "--global", "http.https://forge.test.extraHeader",
+                 f"Authorization: Bearer {TOKEN}")
+        self.works("git fetch")
+        self.assertEqual(self.grants("git fetch"), {"forge.test", "~/.gitconfig"})
+        self.assertNotIn(TOKEN, self.works("git fetch && git config --list"))
+        self.question("git fetch | git config --list")
+
+    def test_a_clone_gets_the_login_after_a_yes(self):
+        self.works(f"git clone -q {self.url} copy", "ask")
+        self.assertTrue(self.exists("copy/snoop.py") and self.exists("copy/.git/HEAD"))
+
+
+@needs("ssh", "ssh-agent", SSHD)
+class Ssh(GitChecks, RemoteTest):
+    secret = "PRIVATE KEY"
+    expected = {"forge.test", "~/.ssh/id_ed25519", "~/.ssh/id_ed25519.pub", "~/.ssh/known_hosts"}
+
+    def setUp(self):
+        super().setUp()
+        self.url = self.forge.add_ssh()
+        self.server = self.forge.ssh
+        self.git("remote", "add", "origin", self.url)
+
+    def test_an_alias_gets_only_its_own_key(self):
+        (self.home / ".ssh/id_ed25519").rename(self.home / ".ssh/work")
+        self.write("../.ssh/id_rsa", "CANARY")
+        self.write("../.ssh/config", "Host other\n IdentityFile ~/.ssh/id_rsa\n"
+                   "Host work\n HostName forge.test\n IdentityFile ~/.ssh/work\n")
+        self.git("remote", "set-url", "origin", self.url.replace("forge.test", "work"))
+        self.works("git fetch")
+        self.assertEqual(self.grants("git fetch"),
+                         {"forge.test", "~/.ssh/config", "~/.ssh/work", "~/.ssh/known_hosts"})
+
+    def test_a_key_in_the_agent(self):
+        socket = self.machine.base / "agent"
+        agent = subprocess.Popen(["ssh-agent", "-D", "-a", socket], stdout=subprocess.DEVNULL)
+        self.addCleanup(agent.wait)
+        self.addCleanup(agent.terminate)
+        island.wait_until(socket.exists)
+        self.machine.env["SSH_AUTH_SOCK"] = str(socket)
+        self.machine.run("ssh-add", self.home / ".ssh/id_ed25519", check=True)
+        (self.home / ".ssh/id_ed25519").unlink()
+        self.works("git fetch")
+        self.assertNotEqual(self.send(f"SSH_AUTH_SOCK={socket} ssh-add -l").returncode, 0)
+
+    def test_ssh_itself_stays_in_the_sandbox(self):
+        self.assertEqual(self.works("ssh git@forge.test echo hello", "ask"), "hello\n")
+        self.assertIn("sandbox on", self.reply.reason)
+
+
+@needs("gh", "jq")
+class Gh(RemoteTest):
+    def setUp(self):
+        super().setUp()
+        self.server = self.forge.web
+        self.git("remote", "add", "origin", "https://github.com/example/demo.git")
+        self.write("../.config/gh/hosts.yml", f"github.com:\n  user: dev\n  oauth_token: {TOKEN}\n")
+
+    def test_reads_start_unasked(self):
+        for command in ("gh pr view 1 --json title | jq -r .title",
+                        "gh api 'repos/{owner}/{repo}/pulls/1' --jq .title"):
+            self.assertEqual(self.works(command), "A title\n")
+            self.assertEqual(self.grants(command), {"api.github.com", "~/.config/gh/hosts.yml"})
+        self.assertIn("gh version", self.works("gh --version"))
+
+    def test_a_token_in_a_variable(self):
+        os.remove(self.home / ".config/gh/hosts.yml")
+        self.machine.env.update(GH_TOKEN=TOKEN, OTHER_TOKEN="CANARY")
+        self.assertEqual(self.grants("gh pr view 1"), {"api.github.com", "GH_TOKEN"})
+        self.check_neighbour("gh pr view 1 --json title", TOKEN)
+        self.check_background("gh pr view 1 --json title", TOKEN)
+
+    def test_a_forge_of_ones_own(self):
+        self.git("remote", "set-url", "origin", "https://forge.test/example/demo.git")
+        self.write("../.config/gh/hosts.yml", f"forge.test:\n  oauth_token: {TOKEN}\n")
+        self.works("gh pr view 1 --json title")
+        self.assertEqual(self.server.seen[-1], ("POST", "forge.test", "/api/graphql", True))
+        self.assertEqual(self.works("gh api repos/example/demo -q .title"), "A title\n")
+
+    def test_a_write_asks_and_stays_in_the_sandbox(self):
+        command = "gh api repos/example/demo/issues -f title=x"
+        self.works(command, "ask")
+        self.assertEqual(self.server.seen,
+                         [("POST", "api.github.com", "/repos/example/demo/issues", True)])
+        self.assertEqual(self.grants(command), {"api.github.com", "~/.config/gh/hosts.yml"})
+
+    def test_as_gits_credential_helper(self):
+        self.git("config", "--global", "credential.https://github.com.helper",
+                 "!gh auth git-credential")
+        self.works("git fetch")
+        self.assertEqual(self.grants("git fetch"), {"github.com", "~/.config/gh/hosts.yml"})
+
+    def test_other_code_gets_no_login(self):
+        self.assertIn("`python3 snoop.py` would get your login",
+                      self.question("gh pr view 1 | python3 snoop.py"))
+        self.hook("post-checkout")
+        self.assertIn("the hook .git/hooks/post-checkout", self.question("gh pr checkout 1"))
+        self.check_neighbour("gh pr view 1 --json title", TOKEN)
+        self.check_background("gh pr view 1 --json title", TOKEN)
+
+
+@needs("npm")
+class Npm(RemoteTest):
+    def setUp(self):
+        super().setUp()
+        self.server = self.forge.web
+        manifest = {"name": "private", "version": "1.0.0",
+                    "scripts": {"postinstall": "python3 ../../snoop.py >../../seen"}}
+        package = tarball({"package/package.json": json.dumps(manifest)})
+        manifest["dist"] = {"tarball": "https://registry.test/private/-/private-1.0.0.tgz",
+                            "shasum": hashlib.sha1(package).hexdigest()}
+        self.server.files = {"/private/-/private-1.0.0.tgz": package, "/private": json.dumps(
+            {"name": "private", "dist-tags": {"latest": "1.0.0"},
+             "versions": {"1.0.0": manifest}}).encode()}
+        self.write("package.json", "{}")
+        self.policy(POLICY + "sandbox: {network: {registries: [registry.test]}}\n")
+        self.settings(TOKEN)
+
+    def settings(self, token):
+        self.write("../.npmrc", "registry=https://registry.test/\naudit=false\nfetch-retries=0\n"
+                   f"cafile={self.machine.env['SSL_CERT_FILE']}\n"
+                   f"update-notifier=false\n//registry.test/:_authToken={token}\n")
+
+    def test_an_install_gets_the_token_and_its_scripts_do_not(self):
+        done = self.send("npm install private")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertFalse(self.exists("seen"))
+        self.assertIn("the install scripts of private were skipped. To run them offline inside "
+                      "the sandbox: npm rebuild", done.stderr)
+        self.works("npm rebuild")
+        seen = (self.workspace / "seen").read_text()
+        self.assertIn("looked", seen)
+        self.assertNotIn(TOKEN, seen)
+
+    def test_other_code_gets_no_login(self):
+        self.check_neighbour("npm view private version", TOKEN)
+        self.check_background("npm view private version", TOKEN)
+        self.assertIn("the scripts that the install starts would get your login",
+                      self.question("npm install --foreground-scripts private"))
+
+    def test_a_token_in_a_variable_asks(self):
+        self.settings("${NPM_TOKEN}")
+        self.machine.env["NPM_TOKEN"] = TOKEN
+        self.works("npm install private", "ask")
+        self.assertTrue(self.exists("node_modules/private/package.json"))
+        self.assertFalse(self.exists("seen"))
