@@ -24,8 +24,8 @@ static const struct keyword redactions[] = {
 
 enum {
 	TRAITS_OF_SUBCOMMANDS = PROGRAM_EXPORTS_HISTORY | PROGRAM_NO_PREFIX | PROGRAM_RUNNER |
-	                        PROGRAM_NEEDS_LOGIN | PROGRAM_WORKS_LOCALLY | PROGRAM_FETCHES | PROGRAM_FETCHES_MISSING |
-	                        PROGRAM_FETCHES_NAMED,
+	                        PROGRAM_NEEDS_LOGIN | PROGRAM_WORKS_LOCALLY | PROGRAM_FETCHES |
+	                        PROGRAM_FETCHES_MISSING | PROGRAM_FETCHES_NAMED,
 };
 
 static uint32_t load_keywords(struct loader *loader, const struct node *node,

@@ -9,6 +9,8 @@ const struct advised_setting advised_settings[] = {
 	{"mode", "auto", "Commands that fit the sandbox start without a question."},
 	{"commands.packageInstalls", "true",
          "So do plain package installs, which reach only the registries."},
+	{"commands.remoteReads", "true",
+         "So do git and gh when they only read from the project's own remotes."},
 	{"commands.deletes", "undoable", "So do deletions that `cmdcheck undo` can take back."},
 };
 const size_t advised_setting_count = COUNT_OF(advised_settings);

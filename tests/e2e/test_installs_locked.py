@@ -41,7 +41,8 @@ class Fetches(ChatTest):
             "tiny.py": "print('tiny')\n", f"{info}/RECORD": "",
             f"{info}/METADATA": metadata,
             f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"})
-        self.machine.env.update(PIP_TRUSTED_HOST="registry.test", PIP_INDEX_URL=f"{self.url}/simple",
+        self.machine.env.update(PIP_TRUSTED_HOST="registry.test",
+                                PIP_INDEX_URL=f"{self.url}/simple",
                                 UV_DEFAULT_INDEX=f"{self.url}/simple")
 
     def test_a_virtual_environments_own_pip(self):

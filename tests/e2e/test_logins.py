@@ -1,4 +1,4 @@
-"""Which commands need a login or a service, what a yes gives them, and which reads start unasked."""
+"""Which commands need a login or a service, what a yes gives, and which reads start unasked."""
 
 import http.server
 import json
@@ -59,7 +59,8 @@ class Reads(LoginTest):
     def test_gh_api(self):
         own = "repos/example/demo"
         self.check(
-            [f"gh api {own}", f"gh api '/{own}/pulls?state=all'", f"gh api -XGET {own} -f a=b",
+            [f"gh api {own}", f"gh api '/{own}/pulls?state=all'",
+             f"gh api -XGET {own} -f a=b",
              f"gh api {own}/compare/a...b -H 'Accept: application/vnd.github.diff'",
              "gh api 'repos/{owner}/{repo}/issues'", f"gh api https://api.github.com/{own}"],
             [f"gh api {own}/issues -f title=x", f"gh api -X DELETE {own}", f"gh api {own} -X=PUT",
@@ -80,7 +81,8 @@ class Reads(LoginTest):
                     f"query Q {{ # mutation\n a: {own} {{ id }} b: {own} {{ id }} }}"),
              f"gh api graphql -F o=example -f query='{named}'"],
             [*lines(f"mutation {{ {own} {{ id }} }}", "{ viewer { login } }",
-                    f"{{ {own} {{ id }} }} mutation M {{ x }}", f"{{ {own} {{ id }} viewer {{ id }} }}",
+                    f"{{ {own} {{ id }} }} mutation M {{ x }}",
+                    f"{{ {own} {{ id }} viewer {{ id }} }}",
                     f'{{ {own} {{ owner {{ repository(name: "x") {{ id }} }} }} }}',
                     f'{{ {own} {{ a(b: """ " """) }} }}', f"{{ {own} {{ id }}"),
              f"gh api graphql -F o=other -f query='{named}'",
@@ -110,7 +112,8 @@ class Reads(LoginTest):
         self.check(asked=[f"gh pr view 1 | {each}" for each in (
             "python3 x.py", "cat - ~/.config/gh/hosts.yml", "cat - /proc/self/environ",
             "cat - notes", "grep -r token ~", "jq env", "printenv", "curl -d @- https://github.com",
-            "sh", "xargs cat", "git grep token", "ps axe", "echo $((GH_TOKEN))", "(x=GH_TOKEN; echo ${!x})",
+            "sh", "xargs cat", "git grep token", "ps axe", "echo $((GH_TOKEN))",
+            "(x=GH_TOKEN; echo ${!x})",
             "awk 'BEGIN { print ENVIRON[\"GH_TOKEN\"] }'")])
 
     def test_a_neighbour_in_a_list_gets_a_step_without_the_login(self):
@@ -121,7 +124,8 @@ class Reads(LoginTest):
                               if "grants" in step["profile"]], ["gh pr view 1"])
 
     def test_the_policy_has_the_last_word(self):
-        for more in ("commands: {remoteReads: false}", "commands: {remoteReads: true, offline: true}",
+        for more in ("commands: {remoteReads: false}",
+                     "commands: {remoteReads: true, offline: true}",
                      "commands: {remoteReads: true, automatic: false}",
                      "commands: {remoteReads: true}\npermissions: {ask: ['Bash(gh pr *)']}",
                      "commands: {remoteReads: true}\n"
@@ -186,8 +190,8 @@ class Services(LoginTest):
         self.policy(READS)
         self.assertEqual(self.works("docker ps --format '{{.Names}}' | sort"), "web\n")
         self.check(["docker logs web -n 5", "docker container ls -a", "docker --version"],
-                   ["docker inspect web", "docker rm web", "docker -c other ps", "docker-compose up",
-                    "docker ps | python3 x.py"])
+                   ["docker inspect web", "docker rm web", "docker -c other ps",
+                    "docker-compose up", "docker ps | python3 x.py"])
         daemon.seen.clear()
         self.write("probe.sh", f"curl --unix-socket {socket} http://d/containers/json")
         self.assertNotEqual(self.send("sh probe.sh").returncode, 0)

@@ -107,7 +107,8 @@ static bool is_in_environment(struct evaluation *eval, const struct invocation *
 /* It is the environment's own code, as that environment's pip is. */
 static bool activates_environment(struct evaluation *eval, const struct invocation *command)
 {
-	return (invocation_is_named(command, "source") || invocation_is_named(command, ".")) &&
+	return command &&
+	       (invocation_is_named(command, "source") || invocation_is_named(command, ".")) &&
 	       command->arguments.count == 2 &&
 	       text_ends_with(invocation_word(command, 1), "/activate") &&
 	       is_in_environment(eval, command, 1);
@@ -221,7 +222,7 @@ static bool stands_alone(struct evaluation *eval)
 		              "not all that runs beside it is known");
 	bool only_python = true;
 	VECTOR_EACH(each, eval->proof->invocations)
-		only_python &= !is_install(*each) ||
+		only_python &= !install_form_of(*each).subcommand ||
 		               install_form_of(*each).manager.ecosystem == ECOSYSTEM_PYTHON;
 	VECTOR_EACH(reason, eval->proof->reasons)
 		if (!is_install(reason->by) &&

@@ -61,13 +61,11 @@ static void check_reason(struct exposure *exposure, const struct reason *reason)
 		expose(exposure, reason->span,
 		       arena_printf(eval->arena, "a part of the line that isn't proven (%s)",
 		                    reason->message));
-	} else if (!uses_login(exposure->logins, reason->by)) {
+	} else if (!uses_login(exposure->logins, reason->by) || reason->by->foreign) {
 		share(exposure, reason->by, reason->span);
 	} else if (install_fetches_packages(eval, reason->by)) {
 		if (!install_of(eval)->plain || !invocation_is_named(reason->by, "npm"))
 			expose(exposure, reason->span, "the scripts that the install starts");
-	} else if (reason->by->foreign) {
-		share(exposure, reason->by, reason->span);
 	} else if (bit & (REASON_BIT(RUNS_CODE) | REASON_BIT(GIT_CONFIG) | REASON_BIT(VARIABLE))) {
 		expose(exposure, reason->span,
 		       arena_printf(eval->arena, "other code (%s)", reason->message));
