@@ -226,6 +226,16 @@ class Services(LoginTest):
         self.write("../.kube/config", "server: https://k.example.org\nexec:\n  command: aws\n")
         self.assertLessEqual({"host k.example.org", "read ~/.aws"}, self.opened("helm list")[1])
 
+    @needs("kubectl")
+    def test_kubectl_reaches_its_cluster_after_a_yes(self):
+        for address, name in (("127.0.0.1", "127.0.0.1"), (island.PUBLIC, "web.test")):
+            server = island.Server(address, 0, island.Web)
+            self.addCleanup(server.close)
+            self.write("../.kube/config",
+                       "current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\n"
+                       f"clusters:\n- name: a\n  cluster:\n    server: http://{name}:{server.port}\n")
+            self.assertEqual(self.works("kubectl get --raw /healthz", "ask"), "hello")
+
     def test_only_sudo_leaves_the_sandbox(self):
         for answer in self.machine.answers(["sudo ls", "doas ls", "su -c ls"]):
             self.assertEqual((answer["decision"], answer["profile"]["filesystem"]), ("ask", "none"))

@@ -242,6 +242,13 @@ class Gh(RemoteTest):
                          [("POST", "api.github.com", "/repos/example/demo/issues", True)])
         self.assertEqual(self.grants(command), {"api.github.com", "~/.config/gh/hosts.yml"})
 
+    def test_a_checkout_gets_gits_login_too(self):
+        self.git("config", "--global", "credential.helper", "!gh auth git-credential")
+        self.git("-C", self.forge.repository, "branch", "topic", "main")
+        self.works("gh pr checkout 1", "ask")
+        self.assertIn("sandbox on", self.reply.reason)
+        self.assertEqual(self.git("rev-parse", "--abbrev-ref", "@{upstream}"), "origin/topic")
+
     def test_as_gits_credential_helper(self):
         self.git("config", "--global", "credential.https://github.com.helper",
                  "!gh auth git-credential")

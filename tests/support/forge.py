@@ -15,6 +15,8 @@ from tests.support import island
 
 TOKEN = "CANARY0token"
 NAMES = ("github.com", "api.github.com", "forge.test", "other.test", "registry.test")
+PULL = {"number": 1, "title": "A title", "headRefName": "topic",
+        "headRepository": {"name": "demo"}, "headRepositoryOwner": {"login": "example"}}
 SSHD = "/usr/sbin/sshd"
 
 
@@ -49,8 +51,7 @@ class Api(island.Web):
         elif ".git/" in self.path:
             self.serve_git(body)
         elif self.path.endswith("/graphql"):
-            self.reply(200, json.dumps({"data": {"repository": {
-                "pullRequest": {"number": 1, "title": "A title"}}}}).encode())
+            self.reply(200, json.dumps({"data": {"repository": {"pullRequest": PULL}}}).encode())
         else:
             self.reply(200, self.server.files.get(self.path, b'{"title": "A title"}'))
 
