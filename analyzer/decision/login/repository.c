@@ -1,36 +1,19 @@
 #include "analyzer/decision/login/repository.h"
 
 #include "analyzer/decision/login/parts.h"
+#include "policy/rules/git_layout.h"
 #include "policy/rules/layer_files.h"
 
 #include <unistd.h>
-
-/* Follows a file that holds a path after `lead`. Without one, `otherwise`. */
-static const char *pointed_to(struct arena *arena, const char *file, const char *lead,
-                              const char *otherwise)
-{
-	const char *text = login_file_text(arena, file);
-
-	if (!*text || !text_starts_with(text, lead))
-		return otherwise;
-	text += strlen(lead);
-	return path_to_start_in(arena, path_parent(arena, file),
-	                        arena_strndup(arena, text, strcspn(text, "\r\n")));
-}
-
-static const char *top_above(struct arena *arena, const char *folder)
-{
-	for (; folder && folder[1]; folder = path_parent(arena, folder))
-		if (layer_file_exists(path_join(arena, folder, ".git")))
-			return folder;
-	return NULL;
-}
 
 const struct login_repository *login_repository_at(struct evaluation *eval, const char *folder)
 {
 	struct arena *arena = eval->arena;
 	const struct path_roots *roots = &eval->checker->roots;
-	const char *top = top_above(arena, folder ? roots_resolve(arena, folder) : NULL);
+	const struct git_layout layout =
+		folder ? git_layout_around(arena, roots_resolve(arena, folder))
+		       : (struct git_layout){0};
+	const char *top = layout.top;
 	void **known =
 		table_slot(arena, &eval->repositories, top ? top : "/", top ? strlen(top) : 1);
 
@@ -42,13 +25,10 @@ const struct login_repository *login_repository_at(struct evaluation *eval, cons
 	git_obeyed_add_user(&repository->user, roots->config, eval->request->environment);
 	if (!top)
 		return repository;
-	const char *marker = path_join(arena, top, ".git");
-	const char *own_folder = pointed_to(arena, marker, "gitdir: ", marker);
 	repository->top = top;
-	repository->common =
-		pointed_to(arena, path_join(arena, own_folder, "commondir"), "", own_folder);
+	repository->common = layout.common;
 	git_obeyed_add_file(&repository->local, path_join(arena, repository->common, "config"));
-	git_obeyed_add_file(&repository->local, path_join(arena, own_folder, "config.worktree"));
+	git_obeyed_add_file(&repository->local, path_join(arena, layout.folder, "config.worktree"));
 	repository->own = roots->workspace && text_equal(top, roots->workspace) &&
 	                  !repository->user.incomplete && !repository->local.incomplete;
 	return repository;
