@@ -3,10 +3,8 @@
  * others only their words can be read, and for text that the prover gave up on, only the text.
  */
 #include "analyzer/catalogue/traits.h"
-#include "analyzer/decision/grants.h"
 #include "analyzer/decision/home.h"
 #include "analyzer/decision/secrets.h"
-#include "policy/rules/places.h"
 #include "policy/rules/secret_names.h"
 
 static bool found(struct decision_reason *reason, struct decision_reason sign)
@@ -152,9 +150,9 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
                            const void *data)
 {
 	const char *path = heuristic_path_of_word(eval, cwd, word);
+	const grant_list *granted = data;
 
-	(void)data;
-	if (!path)
+	if (!path || (granted && grant_is_covered(granted, (struct grant){GRANT_READ, path})))
 		return false;
 	const struct access access =
 		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path);
@@ -163,45 +161,7 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
 	return secret_test_of(access.builtin) == SECRET_BY_NAME || secrets_is_masked(eval, path);
 }
 
-/* Ends the search at a secret that no grant may open. */
-static bool grant_if_secret(struct evaluation *eval, const char *cwd, const char *word,
-                            const void *data)
-{
-	grant_list *grants = *(grant_list *const *)data;
-
-	if (!is_secret_path(eval, cwd, word, NULL))
-		return false;
-	const char *path = roots_resolve(eval->arena, heuristic_path_of_word(eval, cwd, word));
-	/* What the program does with it isn't known. In the workspace it may well edit it. */
-	struct grant grant = {GRANT_WRITE, path};
-	if (!path_is_within(path, eval->checker->roots.workspace) ||
-	    !grants_are_permitted(eval->checker, grant))
-		grant.kind = GRANT_READ;
-	if (grant_is_covered(grants, (struct grant){GRANT_READ, path}))
-		return false;
-	if (!grants_are_permitted(eval->checker, grant))
-		return true;
-	grant_add(eval->arena, grants, grant);
-	return false;
-}
-
-/* `name` is NULL for a command such as env, which prints them all. */
-static bool grant_variables(struct evaluation *eval, const char *name, grant_list *grants)
-{
-	for (const char *const *entry = eval->request->environment; *entry; entry++) {
-		const struct grant grant = {
-			GRANT_VARIABLE, arena_strndup(eval->arena, *entry, strcspn(*entry, "="))};
-		if (!variable_is_credential(grant.value) ||
-		    (name && !text_equal(name, grant.value)))
-			continue;
-		if (!grants_are_permitted(eval->checker, grant))
-			return false;
-		grant_add(eval->arena, grants, grant);
-	}
-	return true;
-}
-
-static bool is_about_path(const struct evaluation *eval, const struct reason *reason)
+static bool is_granted(struct evaluation *eval, const struct reason *reason)
 {
 	VECTOR_EACH(effect, eval->proof->effects)
 		if (effect->span.start == reason->span.start &&
@@ -210,16 +170,14 @@ static bool is_about_path(const struct evaluation *eval, const struct reason *re
 	return false;
 }
 
-bool heuristic_grant_named_secrets(struct evaluation *eval, grant_list *grants)
+bool heuristic_names_ungranted_secret(struct evaluation *eval)
 {
 	struct argument word;
-	bool permitted = true;
 
 	VECTOR_EACH(unproven, eval->proof->reasons)
-		if (unproven->code == REASON_SECRET && !is_about_path(eval, unproven) &&
-		    !(unproven->by && unproven->by->remote.form))
-			permitted &= grant_variables(eval, unproven->variable, grants);
-	return !heuristic_find_word(eval, grant_if_secret, &grants, &word) && permitted;
+		if (unproven->code == REASON_SECRET && !is_granted(eval, unproven))
+			return true;
+	return heuristic_find_word(eval, is_secret_path, &needs_of(eval)->grants, &word);
 }
 
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason)

@@ -5,6 +5,7 @@
 #include "analyzer/decision/grants.h"
 #include "analyzer/decision/home.h"
 #include "analyzer/decision/login/login.h"
+#include "analyzer/decision/named_secrets.h"
 #include "analyzer/decision/path_grants.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
@@ -404,7 +405,7 @@ struct profile profile_on_yes(struct evaluation *eval)
 	const grant_list *secrets = &secrets_used(eval)->grants;
 	const bool grantable = secrets_are_grantable(policy);
 	grant_list grants = needs->grants;
-	const bool opens_named = heuristic_grant_named_secrets(eval, &grants);
+	const bool opens_named = named_secrets_grant(eval, &grants);
 
 	if (!checker_sandbox_works(eval->checker))
 		return profile_without_walls();

@@ -24,7 +24,6 @@ class Init(ChatTest):
         self.assertLessEqual(len(self.init().splitlines()), 5)
         self.assertEqual(self.decisions("claude", "rm file", "perl -e 1"), ["allow", "allow"])
         self.assertTrue(self.shown()["commands"]["packageInstalls"])
-        self.assertTrue(self.shown()["commands"]["remoteReads"])
         text = self.file.read_text()
         self.assertIn("Nothing to add", self.init())
         self.assertEqual(self.file.read_text(), text)

@@ -122,7 +122,8 @@ class Show(PolcTest):
         shown = json.loads(self.polc("show", "--json", FIXTURE).stdout)
         # The fixture predates these keys. A managed layer that names them holds their defaults.
         del shown["policy"]["undo"], shown["policy"]["commands"]["deletes"]
-        plain = re.sub(r"(?m)^undo:\n( .*\n)*|^  deletes: .*\n", "",
+        del shown["policy"]["commands"]["remoteReads"]
+        plain = re.sub(r"(?m)^undo:\n( .*\n)*|^  (deletes|remoteReads): .*\n", "",
                        self.polc("show", FIXTURE).stdout)
         for text in (json.dumps(shown["policy"]), plain):
             self.assertIn(FIXTURE_HASH, self.polc("check", self.machine.write("p", text)).stdout)
