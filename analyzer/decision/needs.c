@@ -10,6 +10,7 @@
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
 #include "policy/rules/address.h"
+#include "policy/rules/caches.h"
 #include "policy/rules/domain.h"
 
 enum { MOST_REASONS = 16 };
@@ -152,6 +153,10 @@ static void weigh_change(struct evaluation *eval, const struct effect *effect)
 		weigh_git_write(eval, effect->span);
 		return;
 	}
+	if (access.outcome == ACCESS_OUTSIDE &&
+	    cache_takes_change(eval->arena, &rules, roots, effect->path,
+	                       effect->kind == EFFECT_DELETE))
+		return;
 	/* Without sharedTemp the command still has a /tmp: its own. */
 	if (access.outcome == ACCESS_OUTSIDE && path_is_within(effect->path, roots->temp) &&
 	    !path_is_within(effect->path, roots->workspace) &&

@@ -193,6 +193,18 @@ class Caches(ChatTest):
         self.assertEqual(sorted((store / "workspace").resolve().name for store in self.stores()),
                          ["proj", "stays"])
 
+    def test_a_visible_change_asks_only_where_it_means_the_real_one(self):
+        self.write("../.cache/real/file", "")
+        self.works("mkdir -p ~/.cache/own && echo x > ~/.cache/own/file")
+        self.assertEqual(self.works("cat ~/.cache/own/file"), "x\n")
+        self.works("rm -r ~/.cache/own", "ask")
+        self.assertNotIn("may change", self.reply.reason)
+        self.works("rm -r ~/.cache/real/file", "ask")
+        self.works("mkdir -p ~/.gradle && echo x > ~/.gradle/init.gradle", "ask")
+        self.assertEqual(os.listdir(self.home / ".cache/real"), [])
+        self.assertEqual(os.listdir(self.home / ".cache"), ["real"])
+        self.assertTrue((self.home / ".gradle/init.gradle").exists())
+
     def test_a_proof_is_not_fooled_by_a_private_change(self):
         self.write("../.cache/notes/changed", "real\n")
         self.write("../.cache/notes/same", "real\n")

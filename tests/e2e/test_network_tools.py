@@ -99,7 +99,8 @@ class Tools(IslandTest):
             .transferTo(System.out); System.out.flush(); } }""")
         self.assertEqual(self.output("java Get.java 2>&1"), "hello")
         # Behind a version manager's shim, only the variable can tell it.
-        self.machine.write("../shims/java", '#!/bin/sh\nPATH=${PATH#*:} exec java "$@"').chmod(0o755)
+        shim = self.machine.write("../shims/java", '#!/bin/sh\nPATH=${PATH#*:} exec java "$@"')
+        shim.chmod(0o755)
         path = f"{self.home}/shims:{self.machine.env['PATH']}"
         self.assertEqual(self.output("java Get.java", env={"PATH": path}), "hello")
 
