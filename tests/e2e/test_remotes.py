@@ -115,6 +115,22 @@ class GitChecks:
         self.assertNotIn("warning", self.reply.reason)
         self.assertEqual(self.grants("git push"), self.expected)
 
+    def test_a_process_left_running_gets_no_login(self):
+        self.write("spy.sh", "until test -e go; do sleep 0.05; done\n"
+                   "python3 snoop.py >seen; touch done\n")
+        self.works("nohup sh spy.sh >/dev/null 2>&1 &")
+        serve = self.server.finish_request
+
+        def let_it_look(*arguments):
+            self.write("go", "")
+            island.wait_until(lambda: self.exists("done"))
+            serve(*arguments)
+        self.server.finish_request = let_it_look
+        self.works("git fetch")
+        seen = (self.workspace / "seen").read_text()
+        self.assertIn("looked", seen)
+        self.assertNotIn(self.secret, seen)
+
     def test_a_hook_gets_no_login_unasked(self):
         self.hook("pre-push")
         self.assertIn("the hook .git/hooks/pre-push would get your login",

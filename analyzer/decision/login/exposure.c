@@ -296,9 +296,11 @@ void login_pin_programs(struct evaluation *eval, struct logins *logins)
 		clones |= text_equal(git_subcommand(*each), "clone");
 	}
 	pin_path(eval, logins);
-	/* A plain install takes nothing from git, and .npmrc could name any program as git. */
-	if (has_npm)
-		VECTOR_PUSH(arena, logins->environment, "npm_config_git=false");
+	/* A plain install starts neither git nor a script, whatever its files say by then. */
+	if (has_npm) {
+		VECTOR_PUSH(arena, logins->environment, "npm_config_git=/usr/bin/false");
+		VECTOR_PUSH(arena, logins->environment, "npm_config_script_shell=/usr/bin/false");
+	}
 	if (needs_pinned_repository(eval, logins)) {
 		VECTOR_PUSH(arena, logins->environment,
 		            arena_printf(arena, "GIT_DIR=%s/.git", workspace));

@@ -36,7 +36,7 @@ static string_list values_in_files(struct login_search *search, const struct pro
 	for (size_t i = 0; *key && i < files.count; i++) {
 		const string_list words =
 			words_split(search->arena, login_file_text(search->arena, files.items[i]),
-		                    " \t\r\n\"',");
+		                    " \t\r\n\"',{}");
 		for (size_t k = 0; k + 1 < words.count; k++)
 			if (text_equal(words.items[k], key))
 				VECTOR_PUSH(search->arena, values, words.items[k + 1]);
