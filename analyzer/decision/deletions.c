@@ -111,7 +111,8 @@ static bool may_start(struct evaluation *eval, const struct effect *effect)
 	if (effect->access.outcome != ACCESS_GRANTED)
 		return false;
 	if (!path_is_within(effect->path, workspace))
-		return !by_git && is_temp_file(eval, effect->path);
+		return !by_git && !(evaluation_reason_bits(eval, effect->by) & REASON_BIT(LIMIT)) &&
+		       is_temp_file(eval, effect->path);
 	return !text_equal(effect->path, workspace) &&
 	       (eval->policy->commands.deletes_undoable || exists(effect->path) ||
 	        may_be_made_by_line(eval, effect));

@@ -45,7 +45,10 @@ static bool has_deleting_word(struct evaluation *eval, const struct invocation *
                               struct argument *word)
 {
 	const struct invocation *command = *at;
-	const unsigned reasons = evaluation_reason_bits(eval, command) & ~WALLED_REASONS;
+	/* A folder that was too large to walk is still listed as deleted. */
+	const unsigned listed =
+		WALLED_REASONS | (invocation_is_named(command, "rm") ? REASON_BIT(LIMIT) : 0);
+	const unsigned reasons = evaluation_reason_bits(eval, command) & ~listed;
 	const bool launches = hidden_command_in(eval, at) == HIDES_A_COMMAND;
 	const bool may_wrap = launches || reasons & REASON_BIT(PROGRAM);
 

@@ -83,6 +83,7 @@ void changes_add_title(struct buffer *out, const struct undo_record *record)
 		buffer_printf(out, " %" PRIu64, *id);
 	if (record->chat)
 		buffer_printf(out, "  [chat %s]", text_visible(out->arena, record->chat));
+	buffer_add_text(out, record->long_running ? "  [long-running]" : "");
 	buffer_printf(out, "%s%s\n", record->interrupted ? "  [interrupted]" : "",
 	              record->undone ? "  [undone]" : "");
 }
@@ -151,6 +152,7 @@ static void add_json(struct listing *listing, const struct undo_record *record)
 	buffer_add_json(out, record->command);
 	buffer_add_text(out, ", \"chat\": ");
 	buffer_add_json(out, record->chat);
+	buffer_printf(out, ", \"longRunning\": %s", record->long_running ? "true" : "false");
 	buffer_printf(out, ", \"interrupted\": %s, \"undone\": %s, \"undoes\": [",
 	              record->interrupted ? "true" : "false", record->undone ? "true" : "false");
 	VECTOR_EACH(id, record->undoes)

@@ -29,7 +29,8 @@ static const char limits[] =
 static const char *const why_left[] = {
 	[UNDO_PROTECTED] = "protected, so it needs a yes of its own at a terminal",
 	[UNDO_EDITED] = "edited since",
-	[UNDO_UNSURE] = "may have been edited since the command was interrupted; see --force",
+	[UNDO_UNSURE] =
+		"may be your own edit, as the command ran for long or was interrupted; see --force",
 	[UNDO_NOT_KEPT] = "its earlier content wasn't kept",
 	[UNDO_TOO_LARGE] = "what it holds now is too large to keep, or can't be read",
 };

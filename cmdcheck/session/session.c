@@ -220,7 +220,7 @@ static struct session_result run_recorded(struct arena *arena, struct session_co
 	/* No spare room, so that a push copies the caller's list. */
 	command.options.polrun_flags.capacity = command.options.polrun_flags.count;
 	if (!command.line && !undo_before(arena, command.checker, command.answer,
-	                                  &command.options.polrun_flags, &watch))
+	                                  &command.options, &watch))
 		return (struct session_result){
 			.audit = {.outcome = OUTCOME_NOT_STARTED, .status = EXIT_NOT_STARTED}};
 	const struct session_result result =

@@ -32,7 +32,8 @@ def repository(machine, files):
 def added(machine, files, rounds):
     """Seconds that the record adds to an unproven command, and the other times."""
     top = repository(machine, files)
-    policies = {state: machine.write(f"../{state}.yaml", f"mode: auto\nundo: {{enabled: {value}}}\n")
+    policies = {state: machine.write(f"../{state}.yaml",
+                                     f"mode: auto\nundo: {{enabled: {value}}}\n")
                 for state, value in (("on", "true"), ("off", "false"))}
     commands = {f"{kind}, record {state}":
                 Command(["cmdcheck", "run", "--policy", policy, "-c", text], cwd=top)

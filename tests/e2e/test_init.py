@@ -36,8 +36,8 @@ class Init(ChatTest):
             self.file.unlink(missing_ok=True)
             self.file.symlink_to(real)
             self.assertIn("Left as you set it", self.init())
-            self.assertEqual([line for line in real.read_bytes().decode().split(end) if line in lines],
-                             lines)
+            written = real.read_bytes().decode().split(end)
+            self.assertEqual([line for line in written if line in lines], lines)
             self.assertEqual((self.shown()["mode"], self.shown()["commands"]["deletes"]),
                              ("smart", "undoable"))
             self.assertTrue(self.file.is_symlink())

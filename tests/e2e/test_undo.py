@@ -20,7 +20,8 @@ class Recording(UndoTest):
     def test_nothing_is_said_of_edits_moves_and_what_git_has(self):
         self.write("note", "only copy\n")
         self.assertEqual(self.round_trip(python(
-            'os.rename("note", "moved"); os.remove("src/main.c"); open("file", "a").write("x")')), "")
+            'os.rename("note", "moved"); os.remove("src/main.c"); '
+            'open("file", "a").write("x")')), "")
 
     def test_a_read_only_proof_leaves_no_store(self):
         self.works("cat file; git status")
@@ -52,7 +53,8 @@ class Recording(UndoTest):
 
     def test_a_folder_that_the_command_makes_ignored_is_still_compared(self):
         self.write("build/mine.sh", "by hand\n")
-        self.round_trip(python('open(".gitignore", "w").write("build"); os.remove("build/mine.sh")'))
+        self.round_trip(python('open(".gitignore", "w").write("build"); '
+                               'os.remove("build/mine.sh")'))
 
     def test_tracked_files_in_a_folder_with_a_build_name(self):
         self.write("dist/kept.js", "committed\n")

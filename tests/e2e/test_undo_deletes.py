@@ -46,8 +46,8 @@ class ByDefault(Deletions):
         self.works("mkdir made && touch made/a edited && mv src/main.c moved")
         self.write("made/mine", "typed")
         self.write("edited", "typed")
-        self.asks("rm file", "rm -rf dist", "git restore file", "rm -r made", "rm edited", "rm moved",
-                  "mv file new && rm new", "mv file /tmp/parked && rm /tmp/parked",
+        self.asks("rm file", "rm -rf dist", "git restore file", "rm -r made", "rm edited",
+                  "rm moved", "mv file new && rm new", "mv file /tmp/parked && rm /tmp/parked",
                   "echo x > file; rm file", "ln -s file link && cp .gitignore link", "rm absent")
 
 
@@ -85,6 +85,18 @@ class Undoable(Deletions):
                         "find . -name __pycache__ -not -path './.git/*' -prune -exec rm -rf {} +"):
             self.assertEqual(self.send(command).stderr, "")
         self.assertFalse(self.exists("dist") or self.exists("src/__pycache__"))
+
+    def test_a_folder_that_is_too_large_for_a_proof(self):
+        for number in range(8000):
+            os.makedirs(self.workspace / f"node_modules/p{number}/lib")
+        self.assertIn("limit", [reason["code"] for reason in
+                                self.machine.answer("rm -rf node_modules")["reasons"]])
+        self.assertEqual(self.ask("claude", "rm -rf node_modules").decision, "allow")
+        (self.workspace / "node_modules").rename(self.workspace / "mine")
+        for number in (0, 3999, 7999):
+            secret = self.write(f"mine/p{number}/lib/.env", "A=1\n")
+            self.asks("rm -rf mine")
+            secret.unlink()
 
     def test_what_always_asks(self):
         self.write("notes/.env", "A=1\n")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import random
 import resource
 import shutil
 import signal
@@ -79,8 +78,8 @@ class Limits(UndoTest):
 
 
 class Rivals(UndoTest):
-    def start(self, command, chat="chat"):
-        reply = self.ask("claude", command, session_id=chat)
+    def start(self, command, chat="chat", **more):
+        reply = self.ask("claude", command, session_id=chat, **more)
         process = subprocess.Popen(["bash", "-c", reply.command], cwd=self.workspace, text=True,
                                    env=self.machine.env, start_new_session=True,
                                    stdin=subprocess.PIPE, stdout=subprocess.PIPE,
@@ -135,10 +134,22 @@ class Rivals(UndoTest):
         process.communicate("\n")
         self.assertEqual(self.files(), {"file": "deleted"})
 
+    def test_what_the_person_saves_while_a_server_runs_stays(self):
+        self.write("note", "only copy\n")
+        command = python('print(flush=True); input(); os.remove("note")')
+        process = self.start(command, tool_input={"command": command, "run_in_background": True})
+        process.stdout.readline()
+        self.write("file", "typed\n")
+        self.write("new", "typed\n")
+        process.communicate("\n")
+        self.undo(status=1)
+        self.assertEqual([self.read(path) for path in ("file", "new", "note")],
+                         ["typed\n", "typed\n", "only copy\n"])
+
     def test_two_chats_at_once(self):
         for chat in "ab":
             for number in range(5):
-                self.write(f"{chat}{number}", random.Random(number).randbytes(50_000) + chat.encode())
+                self.write(f"{chat}{number}", f"{chat}{number}" * 25_000)
         before = picture(self.workspace)
         processes = [self.start(f": > {chat}{number}" if number % 2 else
                                 f"perl -e 'unlink q({chat}{number})'", chat)

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "cmdcheck/session/undo/project.h"
 #include "cmdcheck/session/undo/record.h"
+#include "policy/rules/secret_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,8 @@ struct visitor {
 	struct undo_project project;
 	bool by_git;
 	struct table made, gone;
+	const struct checker *checker;
+	struct secret_files secrets;
 };
 
 /* The first path at or below the node that the visitor objects to; or NULL. */
@@ -106,7 +109,7 @@ static bool made_by_chat(struct arena *arena, const struct checker *checker, con
 	const undo_records all = undo_records_read(store, 0);
 	VECTOR_EACH(record, all)
 		if (record->chat && text_equal(record->chat, checker->options.chat) &&
-		    !record->interrupted)
+		    !undo_record_is_unsure(record))
 			VECTOR_PUSH(arena, own, *record);
 	undo_changes changes = undo_records_merge(arena, &own);
 	VECTOR_EACH(change, changes) {
@@ -122,6 +125,29 @@ static bool made_by_chat(struct arena *arena, const struct checker *checker, con
 		               strlen(relative(checker, *path))))
 			return false;
 	return !first_objection(&visitor, checker, tree, paths);
+}
+
+/* The prover finds these too, but gives up on a very large folder. */
+static bool is_guarded(struct visitor *visitor, const char *path, const struct undo_node *node)
+{
+	const struct checker *checker = visitor->checker;
+
+	return !visitor->by_git && !S_ISDIR(node->state.mode) &&
+	       secret_file_access(&visitor->secrets, access_to_write,
+	                          &checker->policy->sandbox.filesystem,
+	                          path_join(visitor->arena, checker->roots.workspace, path))
+	                       .outcome != ACCESS_GRANTED;
+}
+
+static const char *guarded_problem(struct arena *arena, const struct checker *checker,
+                                   const undo_tree *tree, const string_list *paths)
+{
+	struct visitor visitor = {arena, is_guarded, .project = {arena, &checker->roots, {0}},
+	                          .checker = checker,
+	                          .secrets = {.arena = arena, .roots = &checker->roots}};
+	const char *path = first_objection(&visitor, checker, tree, paths);
+
+	return path ? arena_printf(arena, "%s is protected or a secret", path) : NULL;
 }
 
 static const char *marker_path(struct arena *arena, const struct checker *checker)
@@ -185,5 +211,7 @@ const char *undo_cover_foresee(struct arena *arena, const struct checker *checke
 	if (only_own && !made_by_chat(arena, checker, &tree, paths))
 		return not_own;
 	const char *problem = undo_cover_check(arena, checker, &tree, paths);
+	if (!problem)
+		problem = guarded_problem(arena, checker, &tree, paths);
 	return problem ? problem : store_problem(arena, checker, &tree);
 }

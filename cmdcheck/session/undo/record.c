@@ -100,6 +100,7 @@ const char *undo_record_text(struct arena *arena, const struct undo_record *reco
 	buffer_add_json(&out, record->command);
 	buffer_add_text(&out, ", \"chat\": ");
 	buffer_add_json(&out, record->chat);
+	buffer_add_text(&out, record->long_running ? ", \"longRunning\": true" : "");
 	if (record->is_undo) {
 		buffer_add_text(&out, ", \"undoes\": [");
 		VECTOR_EACH(id, record->undoes)
@@ -184,6 +185,7 @@ bool undo_record_read(const struct undo_store *store, const char *name, struct u
 		.command = text_in(arena, object, "command"),
 		.chat = text_in(arena, object, "chat"),
 		.is_undo = json_object_get(object, "undoes") != NULL,
+		.long_running = json_is_true(json_object_get(object, "longRunning")),
 		.interrupted = json_is_true(json_object_get(object, "interrupted"))};
 	const bool whole = json_integer_value(json_object_get(object, "version")) == UNDO_VERSION &&
 	                   read_lists(arena, object, record);

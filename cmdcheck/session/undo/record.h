@@ -13,12 +13,19 @@ struct undo_record {
 	undo_places places;  /* what was looked at */
 	bool is_undo;
 	undo_ids undoes;
-	bool interrupted; /* its end wasn't seen, so the changes may include later ones */
+	bool interrupted;  /* its end wasn't seen, so the changes may include later ones */
+	bool long_running; /* so they may include what the person did meanwhile */
 	undo_changes changes;
 	bool undone; /* not stored: a later undo, itself not undone, names it */
 };
 
 typedef VECTOR(struct undo_record) undo_records;
+
+/* Whether its changes may not all be the command's. */
+static inline bool undo_record_is_unsure(const struct undo_record *record)
+{
+	return record->interrupted || record->long_running;
+}
 
 const char *undo_record_text(struct arena *arena, const struct undo_record *record);
 /* `name` is a file of the store. False if it is missing or damaged. */

@@ -11,6 +11,8 @@
 /* Past these, as after a change of branch, the blobs stay in git until an undo needs them. */
 enum { MOST_FETCHED_FILES = 1000, MOST_FETCHED_BYTES = 32 << 20 };
 
+enum { LONG_SECONDS = 300 };
+
 static const char *tree_name(const struct undo_recording *recording)
 {
 	return arena_printf(recording->store->arena, "%s.tree", recording->name);
@@ -125,6 +127,9 @@ int undo_recording_end(struct undo_recording *recording)
 	int error = 0;
 
 	record->ended = undo_now();
+	record->long_running = undo_places_are_whole(&record->places) && !record->interrupted &&
+	                       (record->long_running ||
+	                        record->ended - record->began > LONG_SECONDS * UNDO_NANOSECONDS);
 	if (after.differs || after.tree.count != recording->before.tree.count)
 		record->changes =
 			undo_tree_compare(store->arena, &recording->before.tree, &after.tree);

@@ -55,7 +55,7 @@ static bool is_half_undone(const struct undo_step *step)
 }
 
 static enum undo_verdict judge(const struct undo_plan *plan, const struct undo_step *step,
-                               bool interrupted)
+                               bool unsure)
 {
 	const struct undo_state *before = &step->change.before, *current = &step->current;
 	const bool keeps_content = undo_same_content(current, before);
@@ -70,7 +70,7 @@ static enum undo_verdict judge(const struct undo_plan *plan, const struct undo_s
 	if (current->mode && !plan->force && !undo_same_state(current, &step->change.after) &&
 	    !is_half_undone(step))
 		return UNDO_EDITED;
-	if (loses_content && current->size && interrupted && !plan->force)
+	if (loses_content && current->size && unsure && !plan->force)
 		return UNDO_UNSURE;
 	if (loses_content && !current->keeping)
 		return UNDO_TOO_LARGE;
@@ -86,7 +86,7 @@ static void judge_all(struct undo_plan *plan, const undo_tree *tree)
 
 	VECTOR_EACH(record, plan->records)
 		VECTOR_EACH(change, record->changes)
-			if (record->interrupted)
+			if (undo_record_is_unsure(record))
 				*table_slot(arena, &unsure, change->path, strlen(change->path)) =
 					change;
 	VECTOR_EACH(step, plan->steps) {

@@ -8,7 +8,7 @@ enum undo_verdict {
 	UNDO_NEEDLESS,  /* it is as it was */
 	UNDO_PROTECTED, /* it would be restored, after a yes of its own */
 	UNDO_EDITED,
-	UNDO_UNSURE, /* the command was interrupted, so an edit since can't be told from its own */
+	UNDO_UNSURE, /* it may be the person's edit: see undo_record_is_unsure() */
 	UNDO_NOT_KEPT,
 	UNDO_TOO_LARGE, /* what is there now couldn't be kept */
 	UNDO_FAILED,

@@ -74,7 +74,10 @@ const char *undo_store_path(struct arena *arena, const struct path_roots *roots)
 
 static void close_store(void *data)
 {
-	close(((struct undo_store *)data)->folder);
+	struct undo_store *store = data;
+
+	undo_store_unlock(store);
+	close(store->folder);
 }
 
 int undo_store_open(struct arena *arena, const struct checker *checker, bool create,
@@ -92,7 +95,7 @@ int undo_store_open(struct arena *arena, const struct checker *checker, bool cre
 	if (folder < 0)
 		return errno;
 	*store = ARENA_NEW(arena, struct undo_store);
-	**store = (struct undo_store){arena, checker, path, folder, 0};
+	**store = (struct undo_store){arena, checker, path, folder, -1, 0};
 	arena_defer(arena, close_store, *store);
 	return 0;
 }
@@ -102,7 +105,9 @@ int undo_store_lock(struct undo_store *store)
 {
 	const int64_t deadline = undo_now() + LOCK_SECONDS * UNDO_NANOSECONDS;
 
-	while (flock(store->folder, LOCK_EX | LOCK_NB) != 0) {
+	/* A descriptor of its own, so that no process forked in between shares the lock. */
+	store->lock = openat(store->folder, ".", O_RDONLY | O_CLOEXEC);
+	while (flock(store->lock, LOCK_EX | LOCK_NB) != 0) {
 		if (errno != EWOULDBLOCK)
 			return errno;
 		if (undo_now() > deadline)
@@ -114,7 +119,9 @@ int undo_store_lock(struct undo_store *store)
 
 void undo_store_unlock(struct undo_store *store)
 {
-	flock(store->folder, LOCK_UN);
+	if (store->lock >= 0)
+		close(store->lock);
+	store->lock = -1;
 }
 
 static int open_draft(const struct undo_store *store)

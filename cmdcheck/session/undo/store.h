@@ -13,7 +13,8 @@ struct undo_store {
 	struct arena *arena;
 	const struct checker *checker;
 	const char *path;
-	int folder;     /* closed with the arena, which also unlocks it */
+	int folder;     /* closed with the arena */
+	int lock;       /* -1 unless it is held */
 	uint64_t added; /* bytes that the last count of its size lacks */
 };
 

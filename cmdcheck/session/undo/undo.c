@@ -116,9 +116,8 @@ static const char *deletion_problem(struct arena *arena, const struct undo_watch
 }
 
 bool undo_before(struct arena *arena, const struct checker *checker, const struct answer *answer,
-                 string_list *polrun_flags, struct undo_watch **result)
+                 struct launch_options *options, struct undo_watch **result)
 {
-	(void)polrun_flags;
 	*result = NULL;
 	if (answer->proof->verdict == VERDICT_READ_ONLY || !checker->policy->undo.enabled ||
 	    answer->profile.filesystem == PROFILE_READ_ONLY || !checker->roots.workspace)
@@ -128,7 +127,9 @@ bool undo_before(struct arena *arena, const struct checker *checker, const struc
 		return true;
 	struct undo_watch *watch = ARENA_NEW(arena, struct undo_watch);
 	*watch = (struct undo_watch){
-		.checker = checker, .answer = answer, .recording.record.places = places};
+		.checker = checker,
+		.answer = answer,
+		.recording.record = {.places = places, .long_running = options->is_server}};
 	attempt(watch, begin);
 	const char *problem = deletion_problem(arena, watch);
 	const int error = watch->error ? watch->error : watch->recording.before.error;

@@ -1,7 +1,7 @@
 /* The record around one command: one call before it starts, and one after it has ended. */
 #pragma once
 
-#include "analyzer/decision/checker.h"
+#include "cmdcheck/session/launch.h"
 
 struct undo_watch;
 
@@ -10,6 +10,6 @@ struct undo_watch;
  * nothing to do afterwards. False, after a message, if the command must not start.
  */
 bool undo_before(struct arena *arena, const struct checker *checker, const struct answer *answer,
-                 string_list *polrun_flags, struct undo_watch **watch);
+                 struct launch_options *options, struct undo_watch **watch);
 /* Writes the record, and tells of lost work on standard error. Takes NULL too. */
 void undo_after(struct undo_watch *watch);
