@@ -78,6 +78,14 @@ static void mark_link(struct plan *plan, const char *path)
 		plan_mark(plan, (struct step){path, PLACE_LINK, .grant = true});
 }
 
+static bool holds_grant(const struct plan *plan, const char *folder)
+{
+	VECTOR_EACH(grant, plan->rules.grants)
+		if (path_is_within(grant->value, folder))
+			return true;
+	return false;
+}
+
 static void mark_view(struct plan *plan, const struct home_view *view)
 {
 	VECTOR_EACH(path, view->opened) {
@@ -95,7 +103,8 @@ static void mark_view(struct plan *plan, const struct home_view *view)
 	}
 	/* A command names the link, and a yes or the workspace opens its target. */
 	VECTOR_EACH(link, view->closed_links)
-		if (reading(plan, link->target) == ACCESS_GRANTED)
+		if (reading(plan, link->target) == ACCESS_GRANTED ||
+		    holds_grant(plan, link->target))
 			mark_link(plan, link->name);
 }
 

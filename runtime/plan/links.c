@@ -208,7 +208,10 @@ void plan_hide(struct plan *plan, const char *folder, const char *name)
 		if (secret_file_access(&plan->secret_files, access_to_read, &plan->rules,
 		                       trail.path)
 		            .outcome != ACCESS_SECRET)
-			plan_add_rule(plan, &plan->rules.deny_read, trail.path);
+			VECTOR_PUSH(plan->arena, plan->rules.deny_read,
+			            (struct path_rule){
+					    .pattern = path_pattern_of(plan->arena, trail.path),
+					    .written = trail.links.items[0]});
 	}
 	plan_guard(plan, &trail);
 }

@@ -60,7 +60,11 @@ bool plan_mask_is_closed(const struct plan *plan, const struct step *step)
 		return true;
 	if (step->kind == PLACE_FOLDER)
 		return in_writable_place && !is_secret && access.outcome != ACCESS_OUTSIDE;
-	return in_writable_place ||
+	/* plan_hide() names a target's rule after the link, such as a .env that worktrees share. */
+	const bool linked_from_workspace =
+		access.outcome == ACCESS_DENIED && !access.rule->origin.file &&
+		path_is_within(access.rule->written, plan->roots->workspace);
+	return in_writable_place || linked_from_workspace ||
 	       (is_secret && access.builtin->anchor == ANCHOR_ANYWHERE &&
 	        !text_equal(path_parent(plan->arena, step->path), plan->roots->home));
 }
