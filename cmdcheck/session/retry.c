@@ -20,6 +20,26 @@ static bool holds_all_settings(const struct checker *checker, const char *folder
 	       path_is_within(roots->state, folder) || text_ends_with(folder, "/.local/share");
 }
 
+/* The first name on the way to a path that doesn't exist. */
+static const char *first_missing(struct arena *arena, const char *path)
+{
+	while (access(path_parent(arena, path), F_OK) != 0)
+		path = path_parent(arena, path);
+	return path;
+}
+
+/* A program that picks a new name each time, as `sed -i` does, never makes the granted one. */
+static bool name_alone_has_failed(struct arena *arena, const grant_list *held, const char *path)
+{
+	VECTOR_EACH(grant, *held)
+		if (grant->kind == GRANT_WRITE &&
+		    (text_equal(grant->value, path) ||
+		     (text_equal(path_parent(arena, grant->value), path_parent(arena, path)) &&
+		      access(grant->value, F_OK) != 0 && access(path, F_OK) != 0)))
+			return true;
+	return false;
+}
+
 /* An error message names the path, but doesn't say whether the program meant to replace it. */
 static struct grant grant_for(struct arena *arena, const struct checker *checker,
                               const struct answer *answer, struct grant refused)
@@ -29,10 +49,12 @@ static struct grant grant_for(struct arena *arena, const struct checker *checker
 	if (refused.kind != GRANT_WRITE)
 		return refused;
 	/* HOME is too much to offer for one new name, unless the name alone has been tried. */
-	const bool alone = access(refused.value, F_OK) == 0 ||
-	                   holds_all_settings(checker, path_parent(arena, refused.value));
-	return grants_for_change(arena, checker, held, refused.value,
-	                         alone && !grant_is_covered(held, refused));
+	const char *first = first_missing(arena, refused.value);
+	const bool among_settings = holds_all_settings(checker, path_parent(arena, first));
+	const char *path = among_settings ? first : refused.value;
+	const bool alone = among_settings || access(path, F_OK) == 0;
+	return grants_for_change(arena, checker, held, path,
+	                         alone && !name_alone_has_failed(arena, held, path));
 }
 
 static bool is_git_data(const char *path)
@@ -60,6 +82,20 @@ static struct widening widening_for(struct arena *arena, const struct checker *c
 	return more;
 }
 
+/* A new folder that is granted alone has to exist before the command starts. */
+static const char *folder_to_make(struct arena *arena, const struct checker *checker,
+                                  const struct obstacle *obstacle, const grant_list *grants)
+{
+	if (!obstacle->grant.value || obstacle->grant.kind != GRANT_WRITE)
+		return NULL;
+	const char *first = first_missing(arena, obstacle->grant.value);
+	return (obstacle->is_folder || !text_equal(first, obstacle->grant.value)) &&
+	                       grant_is_covered(grants, (struct grant){GRANT_WRITE, first}) &&
+	                       holds_all_settings(checker, path_parent(arena, first))
+	               ? first
+	               : NULL;
+}
+
 /*
  * A yes opens one thing, so the question is about one kind of wall: the narrowest kind, and of
  * those the one that the command met last, since that is the likeliest to have stopped it.
@@ -81,10 +117,7 @@ struct retry retry_choose(struct arena *arena, const struct checker *checker,
 	}
 	if (!chosen)
 		return retry;
-	if (chosen->is_folder && chosen->grant.value && chosen->grant.kind == GRANT_WRITE &&
-	    grant_is_covered(&retry.more.grants, chosen->grant) &&
-	    holds_all_settings(checker, path_parent(arena, chosen->grant.value)))
-		retry.folder = chosen->grant.value;
+	retry.folder = folder_to_make(arena, checker, chosen, &retry.more.grants);
 	VECTOR_PUSH(arena, covered, *chosen);
 	VECTOR_EACH(obstacle, *obstacles) {
 		if (obstacle == chosen || !retry.more.grants.count ||
@@ -93,8 +126,11 @@ struct retry retry_choose(struct arena *arena, const struct checker *checker,
 		    retry.more.grants.count >= MOST_GRANTS ||
 		    widening_for(arena, checker, answer, obstacle).git_commits)
 			continue;
-		const struct grant grant = grant_for(arena, checker, answer, obstacle->grant);
-		if (grants_are_permitted(checker, grant)) {
+		struct grant grant = grant_for(arena, checker, answer, obstacle->grant);
+		/* Only one folder is made, and any other would be granted as a file. */
+		if (grants_are_permitted(checker, grant) &&
+		    (access(grant.value, F_OK) == 0 ||
+		     !folder_to_make(arena, checker, obstacle, &(grant_list){&grant, 1, 1}))) {
 			grant_add(arena, &retry.more.grants, grant);
 			VECTOR_PUSH(arena, covered, *obstacle);
 		}

@@ -46,6 +46,34 @@ class Links(GrantTest):
         (self.workspace / ".env").symlink_to(self.write("../data/settings", "KEY=CANARY"))
         self.assertEqual(self.works("cat .env", "ask"), "KEY=CANARY")
 
+    def test_a_script_fails_on_a_linked_secret_and_gets_it_after_a_yes(self):
+        (self.workspace / ".env").symlink_to(self.write("../data/settings", "KEY=CANARY"))
+        self.assertEqual(self.retried("cat .env").stdout, "KEY=CANARY")
+
+    def test_a_file_is_reached_through_a_linked_folder_of_settings(self):
+        self.write("../dotfiles/tool/rc", "one")
+        self.write("../dotfiles/tool/other", "CANARY")
+        (self.home / ".tool").symlink_to("dotfiles/tool")
+        self.write("look", "cat ~/.tool/other; true")
+        self.assertEqual(self.works("cat ~/.tool/rc $(sh look >&2)", "ask"), "one")
+        self.assertNotIn("CANARY", self.send("cat ~/.tool/rc $(sh look >&2)", "ask").stderr)
+
+
+class Home(GrantTest):
+    def test_a_new_folder_of_settings_is_granted_without_its_neighbours(self):
+        self.write("../.config/other/rc", "CANARY")
+        done = self.retried("cat ~/.config/other/rc 2>/dev/null\n"
+                            "mkdir -p ~/.config/tool/deep 2>/dev/null && exit\n"
+                            "echo \"EROFS: read-only file system, '$HOME/.config/tool/deep'\"; exit 1")
+        self.assertEqual((done.returncode, done.stdout), (0, ""))
+        self.assertIn(f"may change {self.home}/.config/tool;", self.reply.reason)
+
+    def test_a_program_that_picks_a_new_name_each_time_gets_there(self):
+        self.write("../notes", "old")
+        self.assertNotEqual(self.retried("sed -i s/old/new/ ~/notes").returncode, 0)
+        self.works("sh script", "ask")
+        self.assertEqual((self.home / "notes").read_text(), "new")
+
 
 class Git(GrantTest):
     def test_a_refused_commit_doesnt_join_another_path_as_all_of_git(self):
