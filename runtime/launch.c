@@ -104,6 +104,8 @@ static const char *make_plan(struct launch *launch)
 	                      .rules = launch->bundle.rules.filesystem,
 	                      .secret_files = {.arena = launch->arena, .roots = &launch->roots},
 	                      .read_only = launch->options.read_only,
+	                      .git_config_copy = launch->options.git_config_copy,
+	                      .git_rebase = launch->options.git_rebase,
 	                      .offline = launch->bundle.rules.network.mode == NETWORK_OFF};
 	const char *problem = plan_mark_grants(plan, &launch->options.grants);
 	if (problem)

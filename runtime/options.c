@@ -17,6 +17,8 @@ const char options_help[] =
 	"  -w, --workspace DIR     default: the enclosing repository, else the current folder\n"
 	"      --read-only         nothing is writable but the command's own TMPDIR\n"
 	"      --git-commits       git may write its index, objects and refs\n"
+	"      --git-config-copy NAME  with that: .git/config looks like a link to .git/NAME\n"
+	"      --git-rebase        with that: a rebase that has stopped can go on\n"
 	"      --network MODE      off, registries, allowlist or open\n"
 	"      --allow-domain NAME one more allowed domain\n"
 	"      --allow-read PATH   this may be read, even if it is a secret\n"
@@ -75,6 +77,8 @@ static const struct option known[] = {
 	{"workspace", required_argument, NULL, 'w'},
 	{"read-only", no_argument, NULL, 'r'},
 	{"git-commits", no_argument, NULL, 'g'},
+	{"git-config-copy", required_argument, NULL, 'y'},
+	{"git-rebase", no_argument, NULL, 'b'},
 	{"network", required_argument, NULL, 'n'},
 	{"mask", required_argument, NULL, 'm'},
 	{"search", required_argument, NULL, 'f'},
@@ -130,6 +134,11 @@ static const char *take_value(struct arena *arena, int option, const char *value
 	const char *comma = strchr(value, ',');
 
 	switch (option) {
+	case 'y':
+		options->git_config_copy = value;
+		return text_starts_with(value, "config.") && !strchr(value, '/')
+		               ? NULL
+		               : "a file name that starts with \"config.\"";
 	case 'n':
 		for (size_t i = 0; i < COUNT_OF(mode_names); i++) {
 			if (text_equal(value, mode_names[i])) {
@@ -218,7 +227,7 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['S'] = &options->no_sockets,     ['N'] = &options->no_wait,
 		['F'] = &options->search.partial, ['R'] = &options->server,
 		['K'] = &options->keeps_running,  ['E'] = &options->no_caches,
-		['O'] = &options->socket_owners,
+		['O'] = &options->socket_owners,  ['b'] = &options->git_rebase,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['p'] = &options->bundle, ['w'] = &options->workspace,

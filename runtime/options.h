@@ -24,6 +24,8 @@ struct options {
 	                        after */
 	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server, keeps_running;
 	bool no_caches, socket_owners;
+	const char *git_config_copy;
+	bool git_rebase;
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;

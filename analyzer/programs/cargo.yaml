@@ -7,6 +7,13 @@ caches: ~/.rustup
 unproven: runs-code runs build scripts and macros
 unless: -V
 subcommands:
+  init|new:
+    style: anywhere
+    handler: new_project
+    flags: --bin --lib -q|--quiet -v|--verbose --offline
+    values: --vcs --edition --name --registry
+    operands: text...
+    unproven: runs-code makes a project
   fetch|add|update|install|publish|search:
     {style: raw, connects: unknown, unproven: runs-code may run build scripts}
 spellings:

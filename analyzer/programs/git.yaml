@@ -383,6 +383,12 @@ subcommands:
   cherry-pick: {use: merging, flags: -x -n -e|--edit -s --keep-redundant-commits, values: -m|--mainline}
   revert: {use: merging, flags: -n -e|--edit -s, values: -m|--mainline}
   am: {use: merging, flags: -3|--3way -s -k|--keep --keep-cr, operands: read...}
+  bisect:
+    subcommands:
+      start|good|bad|new|old|skip|next|reset: {flags: --no-checkout --first-parent}
+      log|terms: {}
+      run: {style: raw, unproven: runs-code starts the command that it is given}
+      "*": {style: raw, unproven: runs-code may start a viewer}
   update-index:
     flags: >
       --add --remove --force-remove --refresh --really-refresh -q --assume-unchanged

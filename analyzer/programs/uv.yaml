@@ -8,6 +8,13 @@ subcommands:
     values: --with --extra --group -p|--python --project --package
     operands: command
     unproven: runs-code builds the project and runs a command in it
+  init:
+    style: anywhere
+    handler: new_project
+    flags: --app --lib --package --no-package --bare --no-readme --no-workspace -q|--quiet
+    values: --vcs --name --description -p|--python --build-backend
+    operands: text...
+    unproven: runs-code makes a project
   sync|add|lock: &fetches
     {style: raw, connects: unknown, unproven: runs-code runs packages' build scripts}
   pip:

@@ -314,6 +314,10 @@ static int tree_for(const struct mounts *mounts, const struct step *step)
 		return mounts->chat_shm;
 	if (step->view == VIEW_PRIVATE)
 		return private_tree(mounts, step->path);
+	if (step->link_to)
+		return store_add(mounts, step->path, PLACE_LINK, step->link_to)
+		               ? read_only(copy_at(mounts->store, step->path + 1))
+		               : -1;
 	if (step->view == VIEW_READ_ONLY)
 		return read_only(mounts_copy_place(step->path));
 	if (step->stand_in && step->kind == PLACE_FILE)

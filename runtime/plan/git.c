@@ -19,9 +19,6 @@ static const char *const obeyed[] = {
 	"modules", "remotes",         "branches",  "info/attributes", "objects/info/alternates",
 };
 
-/* The same, but a git outside may make these at any time, so they are not moved aside. */
-static const char *const obeyed_if_present[] = {"worktrees", "rebase-merge"};
-
 static const struct trail nowhere = {.kind = PLACE_ABSENT};
 
 /* Follows a file that holds a path after `prefix`. */
@@ -110,18 +107,44 @@ static void protect_entry(struct plan *plan, const char *folder, const char *nam
 	plan_protect(plan, folder, name);
 }
 
+/* A granted .git also holds the folders of its worktrees and submodules. */
+static bool is_in_granted_git(const struct plan *plan, const char *path)
+{
+	VECTOR_EACH(grant, plan->rules.grants)
+		if (grant->kind == GRANT_WRITE && text_ends_with(grant->value, "/.git") &&
+		    path_is_within(path, grant->value))
+			return true;
+	return false;
+}
+
+/* git follows the link, and replaces the copy. What to make of that is the caller's business. */
+static void show_config_copy(struct plan *plan, const char *git)
+{
+	const struct trail config = plan_follow(plan, git, "config");
+
+	if (plan->git_config_copy && config.kind == PLACE_FILE && !config.links.count &&
+	    holds(plan, git, plan->git_config_copy))
+		plan_mark(plan, (struct step){config.path, PLACE_FILE, VIEW_READ_ONLY,
+		                              .link_to = plan->git_config_copy});
+}
+
 static void open_for_commits(struct plan *plan, const struct trail *git)
 {
 	const struct access access = access_to_write(&plan->rules, plan->roots, git->path);
 
-	if (access.outcome == ACCESS_DENIED || access.outcome == ACCESS_SECRET)
+	/* A rule without an origin is the plan's own, for a repository that holds this one. */
+	if ((access.outcome == ACCESS_DENIED && access.rule->origin.file) ||
+	    access.outcome == ACCESS_SECRET || is_in_granted_git(plan, git->path))
 		return;
 	plan_grant(plan, git, VIEW_WRITABLE);
 	for (size_t i = 0; i < COUNT_OF(obeyed); i++)
 		plan_protect(plan, git->path, obeyed[i]);
-	for (size_t i = 0; i < COUNT_OF(obeyed_if_present); i++)
-		if (holds(plan, git->path, obeyed_if_present[i]))
-			plan_protect(plan, git->path, obeyed_if_present[i]);
+	/* git obeys these two as well, but one outside may make them at any time. */
+	if (holds(plan, git->path, "worktrees"))
+		plan_protect(plan, git->path, "worktrees");
+	if (!plan->git_rebase && holds(plan, git->path, "rebase-merge"))
+		plan_protect(plan, git->path, "rebase-merge");
+	show_config_copy(plan, git->path);
 }
 
 /* Makes a place read-only though its name is an ordinary one, unless that would be the project. */
@@ -204,7 +227,8 @@ static void mark_git_folder(struct plan *plan, const struct trail *git, const ch
 			plan_add_rule(plan, &plan->rules.allow_read, git->path);
 		plan_grant(plan, git, VIEW_JUDGED);
 	}
-	if (plan->read_only || !git->path || path_is_within(work_tree, git->path))
+	if (plan->read_only || !git->path || path_is_within(work_tree, git->path) ||
+	    is_in_granted_git(plan, git->path))
 		return;
 	freeze(plan, git, work_tree);
 	if (git->kind != PLACE_FOLDER)
@@ -236,6 +260,13 @@ static void mark_submodules(struct plan *plan, const char *folder)
 	}
 }
 
+/* A worktree, submodule or clone inside the workspace, whose folder is no stranger's either. */
+static bool is_inner(const struct plan *plan, const char *git, const char *work_tree)
+{
+	return path_is_within(work_tree, plan->roots->workspace) &&
+	       (path_is_within(git, plan->roots->workspace) || path_is_within(git, plan->own_git));
+}
+
 void plan_mark_repository(struct plan *plan, const char *folder)
 {
 	if (text_is_one_of(folder, plan->repositories.items, plan->repositories.count))
@@ -253,8 +284,8 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	}
 	const bool is_workspace =
 		plan->roots->workspace && text_equal(folder, plan->roots->workspace);
-	const bool own =
-		is_workspace && git.kind == PLACE_FOLDER && belongs_to(plan, git.path, folder);
+	const bool belongs = git.kind == PLACE_FOLDER && belongs_to(plan, git.path, folder);
+	const bool own = is_workspace && belongs;
 	const struct trail common = git.kind == PLACE_FOLDER
 	                                    ? follow_pointer(plan, git.path, "commondir", "")
 	                                    : nowhere;
@@ -263,11 +294,15 @@ void plan_mark_repository(struct plan *plan, const char *folder)
 	                        path_is_within(git.path, common.path) &&
 	                        holds(plan, common.path, "objects");
 
-	if (own && plan->rules.git_commits && !plan->read_only &&
-	    !plan->rules.workspace_read_only) {
+	if (belongs && plan->rules.git_commits && !plan->read_only &&
+	    !plan->rules.workspace_read_only && (own || is_inner(plan, git.path, folder))) {
 		open_for_commits(plan, &git);
-		if (own_common)
+		if (own_common ||
+		    (!own && common.kind == PLACE_FOLDER && path_is_within(git.path, common.path) &&
+		     is_inner(plan, common.path, folder) && holds(plan, common.path, "HEAD")))
 			open_for_commits(plan, &common);
+		if (own)
+			plan->own_git = own_common ? common.path : git.path;
 	}
 	mark_git_folder(plan, &git, folder, own);
 	mark_git_folder(plan, &common, folder, own_common);

@@ -138,6 +138,7 @@ static void mark_grant(struct plan *plan, struct grant grant)
 
 void plan_open_grants(struct plan *plan)
 {
+	plan_open_replaced_files(plan);
 	VECTOR_EACH(grant, plan->rules.grants)
 		mark_grant(plan, *grant);
 }

@@ -28,6 +28,7 @@ struct step {
 	bool grant;           /* may be looser than what surrounds it */
 	const char *setting;  /* of a mask: the key that reopens it */
 	const char *stand_in; /* of a mask: it shows this text, even inside an emptied folder */
+	const char *link_to;  /* of a read-only file: it looks like a link with this text */
 	const struct cache_layer *layer; /* of a cache: it takes the changes; see caches.h */
 	enum view outer;                 /* of what surrounds it; set by plan_finish() */
 	size_t around; /* the number of the step that surrounds it; set by plan_finish() */
@@ -81,6 +82,10 @@ struct plan {
 	struct secret_files secret_files;
 	string_list repositories; /* the work trees that are marked */
 	size_t submodules;
+	const char *own_git; /* the workspace's common folder, once it is open for commits */
+	const char *git_config_copy;                            /* --git-config-copy */
+	bool git_rebase;                                        /* --git-rebase */
+	string_list replaced, opened_folders, new_repositories; /* see replaced.c */
 
 	enum view root;   /* of all that no step covers */
 	step_list steps;  /* each before those inside it */
@@ -143,3 +148,7 @@ void plan_list_root(struct plan *plan, const char *folder);
 bool plan_knows_absent(const struct plan *plan, const char *folder, const char *path);
 /* git.c */
 void plan_mark_repository(struct plan *plan, const char *folder);
+/* replaced.c */
+void plan_open_replaced_files(struct plan *plan);
+/* Whether a new name must be refused in a folder that is open only for the sake of other files. */
+bool plan_keeps_beside_replaced(const struct plan *plan, const char *path, bool is_link);

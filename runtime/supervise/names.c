@@ -47,7 +47,8 @@ struct names *names_new(const struct plan *plan)
 
 bool names_may_matter(const struct names *names, const char *name)
 {
-	return names->in_plan[hash_of(name)] || name_filter_passes(&names->anywhere, name);
+	return names->plan->opened_folders.count || names->in_plan[hash_of(name)] ||
+	       name_filter_passes(&names->anywhere, name);
 }
 
 bool names_count_in(const struct names *names, struct arena *arena, const char *folder)
@@ -57,6 +58,9 @@ bool names_count_in(const struct names *names, struct arena *arena, const char *
 	if (plan->rules.disabled || !path_is_within(folder, plan->roots->workspace) ||
 	    plan_view(plan, folder) != VIEW_WRITABLE)
 		return false;
+	VECTOR_EACH(repository, plan->new_repositories)
+		if (path_is_within(folder, *repository))
+			return false;
 	for (const char *at = folder + strlen(plan->roots->workspace); *at++ == '/';
 	     at += strcspn(at, "/")) {
 		const char *name = arena_strndup(arena, at, strcspn(at, "/"));
@@ -75,6 +79,8 @@ bool names_is_guarded(const struct names *names, struct arena *arena, const char
 
 	if (!names_may_matter(names, path_last_name(path)))
 		return false;
+	if (plan_keeps_beside_replaced(plan, path, is_link))
+		return true;
 	VECTOR_EACH(absent, plan->absent_names)
 		if (text_equal(absent->path, path) ||
 		    (is_link && path_is_within(absent->path, path)))

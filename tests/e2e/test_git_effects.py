@@ -104,7 +104,7 @@ class Changes(EffectsTest):
 
     def test_writes_to_the_configuration(self):
         for command in ("git config a.b c", "git config set a.b c", "git remote add x y",
-                        "git config --unset a.b", "git branch -m new"):
+                        "git config --unset a.b", "git branch --edit-description"):
             self.assertEqual(self.targets(command, "write"), self.inside(".git/config"), command)
             self.assertNotIn("git-commits", self.codes(command) or {"git-commits"})
         self.assertEqual(self.targets("git config --global a.b c", "write"),

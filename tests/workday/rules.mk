@@ -1,6 +1,7 @@
 # make workday [ONLY='word …'] plays the chats of tests/workday/chats natively and through the hook.
 # It fetches the tools that Debian lacks once, about 150 MB. See docs/workday.md.
 WORKDAY_WEB := vite@8.4.6 playwright-core@1.66.1
+WORKDAY_HOOKS := husky@9.1.7 lint-staged@15.5.2
 WORKDAY_PNPM := pnpm10@npm:pnpm@10.34.10 pnpm12@npm:@pnpm/exe.linux-$(if \
 	$(filter aarch64,$(shell uname -m)),arm64,x64)@12.31.0
 WORKDAY_TOOLS = $(HOSTS_CACHE)/workday
@@ -14,6 +15,7 @@ fetch-workday = test "$$(cat '$(WORKDAY_TOOLS)/$(1).fetched' 2>/dev/null)" = '$(
 .PHONY: workday fetch-workday
 fetch-workday: hosts-cache
 	@$(call fetch-workday,web,$(WORKDAY_WEB))
+	@$(call fetch-workday,hooks,$(WORKDAY_HOOKS))
 	@$(call fetch-workday,pnpm,$(WORKDAY_PNPM))
 
 workday: all fetch-workday

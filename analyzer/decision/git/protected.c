@@ -154,7 +154,14 @@ static void ask_about(struct evaluation *eval, const struct invocation *command,
 	                                       : "protected files");
 
 	VECTOR_EACH(path, *files) {
-		const struct grant grant = {GRANT_WRITE, outermost_closed_folder(eval, *path)};
+		/* Only under `git: commits` can a file be replaced while its folder stays closed.
+		 */
+		const bool alone = files->count <= MOST_FILE_GRANTS &&
+		                   needs_git_commits_grantable(eval->policy) &&
+		                   path_is_within(*path, eval->checker->roots.workspace);
+		const struct grant grant = {GRANT_WRITE,
+		                            alone ? *path : outermost_closed_folder(eval, *path)};
+		needs->git_commits |= alone;
 		VECTOR_PUSH(eval->arena, reason.details, evaluation_shown_path(eval, *path));
 		/* A grant opens what a link leads to, but never lets the link be replaced. */
 		if (grants_are_permitted(eval->checker, grant) &&

@@ -37,13 +37,11 @@ static const struct change changes[] = {
 	{"restore", "-S", 0},
 	{"restore", NULL, DISCARDS | NAMES_PATHS},
 	{"checkout", "-f -B -p --ours --theirs --pathspec-from-file", DISCARDS},
-	{"checkout", "-t", EDITS_FILES | SETS_CONFIG},
 	{"checkout", NULL, EDITS_FILES},
 	{"switch", "-f -C --discard-changes", DISCARDS},
-	{"switch", "-t", EDITS_FILES | SETS_CONFIG},
 	{"switch", NULL, EDITS_FILES},
 	{"branch", "-d -D -M -C -f", DESTROYS},
-	{"branch", "-m -c -t -u --unset-upstream --edit-description", SETS_CONFIG},
+	{"branch", "--edit-description", SETS_CONFIG},
 	{"branch", NULL, 0},
 	{"tag", "-d -f", DESTROYS},
 	{"tag", NULL, 0},
@@ -73,7 +71,11 @@ static const struct change changes[] = {
 	{"reflog expire", NULL, DESTROYS},
 	{"gc", NULL, DESTROYS},
 	{"filter-branch", NULL, DISCARDS},
-	{"worktree remove", NULL, DESTROYS | NAMES_PATHS},
+	{"bisect log", NULL, 0},
+	{"bisect start", NULL, EDITS_FILES},
+	{"bisect run", NULL, EDITS_FILES},
+	{"worktree add", NULL, EDITS_FILES | SETS_CONFIG},
+	{"worktree remove", NULL, DISCARDS | NAMES_PATHS},
 	{"worktree prune", NULL, DESTROYS},
 	{"remote remove", NULL, DESTROYS | SETS_CONFIG},
 	{"submodule deinit", NULL, DISCARDS | SETS_CONFIG},
@@ -180,6 +182,13 @@ static void note_deletions(const struct git_call *git, unsigned flags)
 		call_note(git->call, EFFECT_DELETE, NULL, git->span);
 	for (size_t i = first; (flags & NAMES_PATHS) && i < line->operands.count; i++) {
 		const struct argument *operand = &line->operands.items[i];
+		if (text_equal(git->subcommand, "worktree remove") && operand->text &&
+		    git_kinds_at(git, operand->text) == KIND_FOLDER) {
+			call_note(git->call, EFFECT_DELETE, operand->text, operand->span);
+			call_note(git->call, EFFECT_DELETE,
+			          path_join(git->arena, operand->text, ".git"), operand->span);
+			continue;
+		}
 		/* In a folder, only some files go. */
 		const bool is_file = operand->text && git_kinds_at(git, operand->text) == KIND_FILE;
 		call_note(git->call, EFFECT_DELETE, is_file ? operand->text : NULL, operand->span);

@@ -109,12 +109,26 @@ static void pass_settings(const struct git_session *session, string_list *flags)
 	VECTOR_PUSH(session->arena, *flags, buffer_text(&flag));
 }
 
-static void prepare_commits(struct git_session *session)
+static void prepare_commits(struct git_session *session, string_list *flags)
 {
-	VECTOR_EACH(repository, session->repositories)
-		VECTOR_PUSH(session->arena, session->backstops,
-		            backstop_begin(session->arena, session->checker, session->answer,
-		                           *repository));
+	struct arena *arena = session->arena;
+	const char *name = config_copy_name(arena);
+
+	VECTOR_EACH(repository, session->repositories) {
+		struct config_copy *copy =
+			session->answer->profile.git_commits
+				? config_copy_make(arena, session->checker, session->answer,
+		                                   repository->common, name)
+				: NULL;
+		if (copy)
+			VECTOR_PUSH(arena, session->copies, copy);
+		VECTOR_PUSH(arena, session->backstops,
+		            backstop_begin(arena, session->checker, session->answer, *repository));
+	}
+	if (session->copies.count)
+		VECTOR_PUSH(arena, *flags, arena_printf(arena, "--git-config-copy=%s", name));
+	if (runs_git(session->answer, "rebase"))
+		VECTOR_PUSH(arena, *flags, "--git-rebase");
 }
 
 struct git_session *git_session_begin(struct arena *arena, const struct checker *checker,
@@ -131,7 +145,7 @@ struct git_session *git_session_begin(struct arena *arena, const struct checker 
 		add_repository(session, checker->roots.workspace);
 	if (unproven && answer->profile.filesystem == PROFILE_WORKSPACE &&
 	    (answer->profile.git_commits || checker->policy->sandbox.filesystem.git_commits))
-		prepare_commits(session);
+		prepare_commits(session, flags);
 	/* It would list the settings that are added here. */
 	if (runs_git(answer, "config") && !answer->profile.git_commits)
 		return session;
