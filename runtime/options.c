@@ -14,6 +14,7 @@ const char options_help[] =
 	"Runs a command inside the walls that a compiled policy describes.\n"
 	"\n"
 	"  -p, --bundle FILE       the policy, from polc build (default: the current bundle)\n"
+	"      --policy-hash HASH  refuse a bundle that was made from another policy\n"
 	"  -w, --workspace DIR     default: the enclosing repository, else the current folder\n"
 	"      --read-only         nothing is writable but the command's own TMPDIR\n"
 	"      --git-commits       git may write its index, objects and refs\n"
@@ -75,6 +76,7 @@ static const struct option known[] = {
 		{"command", required_argument, NULL, 'c'},
 	{"bundle", required_argument, NULL, 'p'},
 	{"workspace", required_argument, NULL, 'w'},
+	{"policy-hash", required_argument, NULL, '#'},
 	{"read-only", no_argument, NULL, 'r'},
 	{"git-commits", no_argument, NULL, 'g'},
 	{"git-config-copy", required_argument, NULL, 'y'},
@@ -230,9 +232,10 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['O'] = &options->socket_owners,  ['b'] = &options->git_rebase,
 	};
 	const char **const texts[CHAR_MAX] = {
-		['p'] = &options->bundle, ['w'] = &options->workspace,
-		['s'] = &shell,           ['o'] = &options->report,
-		['c'] = &script,          ['L'] = &options->label,
+		['#'] = &options->policy_hash, ['p'] = &options->bundle,
+		['w'] = &options->workspace,   ['s'] = &shell,
+		['o'] = &options->report,      ['c'] = &script,
+		['L'] = &options->label,
 	};
 	int index = 0;
 
@@ -316,6 +319,8 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 {
 	struct filesystem_rules *files = &bundle->rules.filesystem;
 
+	if (options->policy_hash && !text_equal(options->policy_hash, bundle->policy_hash))
+		return "the bundle was made from another policy than the one that decided; run polc build with the same layers";
 	if (options->git_commits && bundle->held & HELD_GIT)
 		return "--git-commits: the managed policy keeps git read-only";
 	if (options->publish.count && bundle->held & HELD_PORTS)

@@ -18,7 +18,7 @@ enum action {
 
 struct options {
 	enum action action;
-	const char *bundle, *workspace, *report;
+	const char *bundle, *policy_hash, *workspace, *report;
 	const char *chat, *label; /* the chat's folder, and what its list calls this command */
 	string_list command; /* the program and its arguments, with a free place before and NULL
 	                        after */

@@ -97,6 +97,7 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	                    messages);
 	if (!checker->policy)
 		return NULL;
+	checker->policy_hash = policy_hash(arena, checker->policy);
 	const char *problem = saved_read(arena, checker, saved);
 	if (problem)
 		return failure(messages, problem);
@@ -136,6 +137,7 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 	struct answer *answer = ARENA_NEW(arena, struct answer);
 
 	answer->command = arena_strndup(arena, question->command, question->length);
+	answer->checker = checker;
 	answer->length = question->length;
 	answer->cwd =
 		question->cwd ? path_to_start_in(arena, checker->cwd, question->cwd) : checker->cwd;

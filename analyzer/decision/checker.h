@@ -36,6 +36,7 @@ struct checker {
 	const char *cwd; /* absolute */
 	struct path_roots roots;
 	const struct policy *policy;
+	const char *policy_hash; /* of the layers alone, as a bundle has it */
 	const struct catalogue *catalogue;
 	const struct saved_answers *saved; /* trust, saved answers and the chat's grants */
 	_Atomic(enum walls) *probe;
@@ -107,6 +108,7 @@ struct decision_reason {
 typedef VECTOR(struct decision_reason) decision_reasons;
 
 struct answer {
+	const struct checker *checker;
 	const char *command;
 	size_t length;
 	const char *cwd;

@@ -1,5 +1,6 @@
 /* An answer as JSON and as text for a person. */
 #include "analyzer/decision/checker.h"
+#include "analyzer/decision/polrun_flags.h"
 #include "analyzer/decision/steps.h"
 #include "base/json_text.h"
 
@@ -90,7 +91,8 @@ static void add_grants(struct buffer *out, const grant_list *grants)
 	add_list(out, ", \"domains\": ", &hosts);
 }
 
-void profile_add_json(struct buffer *out, const struct profile *profile)
+/* Leaves the object open. */
+static void add_profile(struct buffer *out, const struct profile *profile)
 {
 	add_field(out, "{\"filesystem\": ", profile_filesystem_names[profile->filesystem]);
 	add_field(out, ", \"network\": ", profile_network_names[profile->network]);
@@ -109,6 +111,11 @@ void profile_add_json(struct buffer *out, const struct profile *profile)
 		buffer_add_text(out, ", \"partialSearch\": true");
 	if (profile->command)
 		add_field(out, ", \"command\": ", profile->command);
+}
+
+void profile_add_json(struct buffer *out, const struct profile *profile)
+{
+	add_profile(out, profile);
 	buffer_add_char(out, '}');
 }
 
@@ -141,7 +148,10 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 		add_reason(out, reason);
 	}
 	buffer_add_text(out, "], \"profile\": ");
-	profile_add_json(out, &answer->profile);
+	add_profile(out, &answer->profile);
+	const string_list polrun = polrun_flags_for_host(out->arena, answer);
+	add_list(out, ", \"polrun\": ", &polrun);
+	buffer_add_char(out, '}');
 	if (answer->steps)
 		steps_add_json(out, answer->steps);
 	add_field(out, ", \"suggest\": {\"exact\": ", answer->exact_rule);

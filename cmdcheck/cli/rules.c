@@ -150,10 +150,10 @@ static struct saved_answer prefix_answer(struct arena *arena, const struct check
 
 	if (problem)
 		cli_fail(EXIT_BAD_INPUT, "%s: %s", text, problem);
-	return (struct saved_answer){
-		.kind = SAVED_PREFIX,
-		.text = written,
-		.profile = {PROFILE_WORKSPACE, checker->policy->sandbox.network.mode}};
+	return (struct saved_answer){.kind = SAVED_PREFIX,
+	                             .text = written,
+	                             .profile = {.filesystem = PROFILE_WORKSPACE,
+	                                         .network = checker->policy->sandbox.network.mode}};
 }
 
 static struct saved_answer grant_answer(struct arena *arena, const struct checker *checker,

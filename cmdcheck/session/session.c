@@ -175,7 +175,7 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	struct session_result result = {0};
 
 	/* The sandbox is nearly always there, so it is probed only after it has failed to start. */
-	if (!attempt.started && attempt.sandboxed && !checker_probe_sandbox(command->checker)) {
+	if (report_says(attempt.report, "failed") && !checker_probe_sandbox(command->checker)) {
 		result.sandbox_is_gone = command->answer->decision != DECISION_ALLOW;
 		if (!result.sandbox_is_gone) {
 			fputs("cmdcheck: the command is proven, so it runs without the sandbox\n",
@@ -219,8 +219,8 @@ static struct session_result run_recorded(struct arena *arena, struct session_co
 
 	/* No spare room, so that a push copies the caller's list. */
 	command.options.polrun_flags.capacity = command.options.polrun_flags.count;
-	if (!command.line && !undo_before(arena, command.checker, command.answer,
-	                                  &command.options, &watch))
+	if (!command.line &&
+	    !undo_before(arena, command.checker, command.answer, &command.options, &watch))
 		return (struct session_result){
 			.audit = {.outcome = OUTCOME_NOT_STARTED, .status = EXIT_NOT_STARTED}};
 	const struct session_result result =

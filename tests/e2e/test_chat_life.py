@@ -147,7 +147,9 @@ class Processes(SandboxTest):
 class Temp(SandboxTest):
     def test_tmpdir_and_shared_memory_last_for_one_chat(self):
         self.write("draft.md", "only copy")
-        folder = self.works('d=$(mktemp -d) && mv draft.md "$d" && echo "$d"').strip()
+        done = self.send('d=$(mktemp -d) && mv draft.md "$d" && echo "$d"')
+        folder = done.stdout.strip()
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
         self.assertIn("proven", self.reply.reason)
         self.assertEqual(self.works(f"cat {folder}/draft.md"), "only copy")
         self.assertIn("proven", self.reply.reason)

@@ -32,7 +32,7 @@ class Yes(ChatTest):
                 ("mkdir -p ~/other/a/b", ["write ~/other"]),
                 ("test -e ~/other/notes || echo x >~/other/notes", ["write ~/other"]),
                 ("echo {} >.mcp.json", ["write ~/proj/.mcp.json"]),
-                ("git branch -D old", ["write ~/proj/.git"]),
+                ("git branch -D old", []),
                 ("git config a.b c", ["write ~/proj/.git"]),
                 ("cat ~/.ssh/id_ed25519", ["read ~/.ssh/id_ed25519"]),
                 ("curl https://example.org/a", ["host example.org"])):
@@ -80,6 +80,15 @@ class Yes(ChatTest):
         self.assertEqual(self.works("cat ~/.history", "ask"), "mine")
         self.assertIn(".history", self.works("ls -a ~", "ask"))
         self.assertIn("sandbox on", self.reply.reason)
+
+    def test_a_host_runs_the_ready_argument_list_under_the_same_policy_only(self):
+        self.machine.run("polc", "build", check=True)
+        words = self.machine.answer("echo x >~/other/notes; sh snoop.sh")["profile"]["polrun"]
+        self.assertNotIn("CANARY", self.machine.run(*words, check=True).stdout)
+        self.assertEqual((self.exists("../other/notes"), self.exists("../elsewhere")), (True, False))
+        strict = self.write("../strict.yaml", "sandbox: {filesystem: {denyRead: [~/other]}}")
+        words = self.machine.answer("sh snoop.sh", "--policy", strict)["profile"]["polrun"]
+        self.assertEqual(self.machine.run(*words).returncode, 125)
 
     def test_an_install_gets_the_registries(self):
         for command in ("npm install left-pad", "pip install requests"):

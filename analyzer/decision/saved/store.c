@@ -293,7 +293,7 @@ const char *saved_read(struct arena *arena, const struct checker *checker,
 	saved->counts =
 		policy->commands.automatic && policy_takes_saved(policy, "permissions.allow", &who);
 	if (chat.path)
-		saved->chat_policy = chat.policy = policy_hash(arena, policy);
+		saved->chat_policy = chat.policy = checker->policy_hash;
 	const char *problem = read_store(arena, &project);
 	if (!problem)
 		problem = read_store(arena, &chat);

@@ -1,5 +1,6 @@
 #include "cmdcheck/session/undo/undo.h"
 
+#include "analyzer/catalogue/traits.h"
 #include "analyzer/decision/steps.h"
 #include "analyzer/prover/value.h"
 #include "base/table.h"
@@ -164,6 +165,22 @@ static const char *some_of(struct arena *arena, const string_list *paths)
 	return buffer_text(&text);
 }
 
+/* A file that went to the chat's TMPDIR, or elsewhere outside the workspace, still exists. */
+static bool was_moved_away(struct undo_watch *watch, const struct undo_change *change)
+{
+	const char *path = path_join(&watch->arena, watch->checker->roots.workspace, change->path);
+	bool moved = false;
+
+	VECTOR_EACH(effect, watch->answer->proof->effects) {
+		if (effect->kind == EFFECT_DELETE)
+			return false;
+		moved |= effect->by && effect->by->name &&
+		         traits_has(watch->checker->catalogue, effect->by->name, PROGRAM_MOVES) &&
+		         effect->kind == EFFECT_WRITE && path_is_within(path, effect->path);
+	}
+	return moved && !change->after.mode;
+}
+
 static void tell(struct undo_watch *watch, const undo_changes *changes)
 {
 	struct arena *arena = &watch->arena;
@@ -186,6 +203,7 @@ static void tell(struct undo_watch *watch, const undo_changes *changes)
 		else if (S_ISREG(before->mode) && before->size &&
 		         before->keeping == KEPT_IN_STORE &&
 		         !(S_ISREG(change->after.mode) && change->after.size) &&
+		         !was_moved_away(watch, change) &&
 		         !table_get(&moved, (const char *)before->content, SHA1_SIZE) &&
 		         !undo_project_has_blob(&project, change->path, before->content))
 			VECTOR_PUSH(arena, kept, change->path);
