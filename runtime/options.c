@@ -27,6 +27,7 @@ const char options_help[] =
 	"      --allow-port PORT   this port of the host's loopback can be reached\n"
 	"      --allow-socket PATH this unix socket of the host's can be reached\n"
 	"      --allow-variable NAME  this variable is passed on, even if it is a credential\n"
+	"      --deny-write PATH   make this file or folder read-only too\n"
 	"      --mask PATH         hide this file or folder too\n"
 	"      --search DIR        search this folder for secrets too, node_modules and all\n"
 	"      --partial-search    start even if the search for secrets can't finish\n"
@@ -82,6 +83,7 @@ static const struct option known[] = {
 	{"git-config-copy", required_argument, NULL, 'y'},
 	{"git-rebase", no_argument, NULL, 'b'},
 	{"network", required_argument, NULL, 'n'},
+	{"deny-write", required_argument, NULL, 'W'},
 	{"mask", required_argument, NULL, 'm'},
 	{"search", required_argument, NULL, 'f'},
 	{"partial-search", no_argument, NULL, 'F'},
@@ -150,6 +152,9 @@ static const char *take_value(struct arena *arena, int option, const char *value
 			}
 		}
 		return "off, registries, allowlist or open";
+	case 'W':
+		VECTOR_PUSH(arena, options->unwritable, path_clean(arena, "/", value));
+		return *value == '/' ? NULL : "an absolute path";
 	case 'm':
 		VECTOR_PUSH(arena, options->masks, path_clean(arena, "/", value));
 		return *value == '/' ? NULL : "an absolute path";
@@ -333,6 +338,9 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 			                    grant_spellings[grant->kind].flag);
 		apply_grant(arena, *grant, &bundle->rules);
 	}
+	VECTOR_EACH(path, options->unwritable)
+		VECTOR_PUSH(arena, files->deny_write,
+		            (struct path_rule){.pattern = path_pattern_of(arena, *path), .written = *path});
 	files->git_commits |= options->git_commits;
 	if (options->no_caches)
 		files->caches = CACHES_NONE;

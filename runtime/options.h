@@ -29,7 +29,7 @@ struct options {
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;
-	string_list variables, masks;
+	string_list variables, masks, unwritable;
 	struct search_options search;
 	VECTOR(uint16_t) publish;
 	VECTOR(int) kept_descriptors;

@@ -151,6 +151,15 @@ static void try_path(struct search *search, unsigned kinds, const char *named, b
 	    write.outcome != ACCESS_GRANTED && access(existing, W_OK) == 0 &&
 	    (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
 		add_path(search, (struct grant){GRANT_WRITE, path}, write, "refused a write to");
+	else if (kinds & (COMPLAINT_READ_ONLY | COMPLAINT_BUSY) && exists &&
+	         S_ISREG(status.st_mode) && status.st_nlink > 1 &&
+	         path_is_within(path, search->roots->workspace))
+		add(search, OBSTACLE_GRANT, (struct grant){GRANT_WRITE, path},
+		    arena_printf(
+			    search->arena,
+			    "the sandbox refused a write to %s (it has a second hard link, which "
+			    "may be outside the workspace)",
+			    shown(search, path)));
 }
 
 static void try_word(struct search *search, unsigned kinds, const char *word)

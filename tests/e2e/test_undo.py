@@ -114,6 +114,32 @@ class Recording(UndoTest):
         self.assertEqual(self.files(), {"file": "changed"})
 
 
+class HardLinks(UndoTest):
+    def test_a_file_with_a_name_outside_is_read_only_until_a_yes(self):
+        outside = self.write("../Documents/letter", "private\n")
+        os.link(outside, self.workspace / "src/a [b]*")
+        command = python('open("src/a [b]*", "w").write("changed")')
+        self.assertNotEqual(self.send(command).returncode, 0)
+        os.link(outside, self.workspace / "linked")
+        command = python('open("linked", "w").write("changed")')
+        self.assertIn("second hard link", self.send(command).stderr)
+        self.assertEqual(outside.read_text(), "private\n")
+        self.works(command, "ask")
+        self.assertEqual(outside.read_text(), "changed")
+
+    def test_names_that_are_all_inside_stay_writable(self):
+        os.link(self.workspace / "file", self.workspace / "src/twin")
+        self.works(python('open("file", "w").write("changed")'))
+
+    def test_very_many(self):
+        (self.workspace / "copy").mkdir()
+        for number in range(600):
+            os.link(self.write(f"../original/{number}", "kept"), self.workspace / f"copy/{number}")
+        self.assertNotEqual(self.send(python('open("copy/599", "w")')).returncode, 0)
+        self.assertEqual(self.read("copy/599"), "kept")
+        self.works(python('open("file", "w")'))
+
+
 class Listing(UndoTest):
     def test_the_list_and_the_diff(self):
         self.works(python('os.remove("src/main.c"); open("new", "w").write("\\x1b[2J\\n"); '

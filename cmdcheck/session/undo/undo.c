@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "cmdcheck/session/audit/redact.h"
 #include "cmdcheck/session/undo/cover.h"
+#include "cmdcheck/session/undo/hard_links.h"
 #include "cmdcheck/session/undo/project.h"
 #include "cmdcheck/session/undo/recording.h"
 
@@ -147,6 +148,8 @@ bool undo_before(struct arena *arena, const struct checker *checker, const struc
 		        text_visible(arena, undo_store_path(arena, &checker->roots)),
 		        strerror(error));
 	}
+	hard_links_close(arena, checker, answer, &watch->recording.before.linked_out,
+	                 &options->polrun_flags);
 	if (problem || watch->error)
 		arena_free(&watch->arena);
 	else
