@@ -9,6 +9,7 @@
 #include "cmdcheck/session/complaints.h"
 #include "policy/rules/address.h"
 #include "policy/rules/domain.h"
+#include "policy/rules/home.h"
 #include "policy/rules/places.h"
 
 #include <errno.h>
@@ -137,7 +138,9 @@ static void try_path(struct search *search, unsigned kinds, const char *named, b
 		return;
 	}
 	const struct access read = access_to_read(&search->rules, search->roots, path);
-	const bool by_name = read.builtin && read.builtin->anchor == ANCHOR_ANYWHERE;
+	/* A secret's name proves no mask, unless its folder is closed too. */
+	const bool by_name = read.builtin && read.builtin->anchor == ANCHOR_ANYWHERE &&
+	                     access_to_read(&search->rules, search->roots, path_parent(search->arena, path)).outcome == ACCESS_GRANTED;
 	if (exists && kinds & (COMPLAINT_DENIED | COMPLAINT_ABSENT) && access(path, R_OK) == 0 &&
 	    (is_masked(search, path) || (read.outcome != ACCESS_GRANTED && !by_name))) {
 		add_path(search, (struct grant){GRANT_READ, path}, read, "masked");
@@ -188,18 +191,27 @@ static void try_word(struct search *search, unsigned kinds, const char *word)
 }
 
 /* Something listens there if the port can't be bound. Connecting would show up in its log. */
-static bool host_listens_on(uint16_t port)
+static bool is_taken(const struct sockaddr *address, socklen_t length)
 {
-	const struct sockaddr_in address = {.sin_family = AF_INET,
-	                                    .sin_port = htons(port),
-	                                    .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-	const int probe = socket(AF_INET, SOCK_STREAM, 0);
+	const int probe = socket(address->sa_family, SOCK_STREAM, 0);
 
 	setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
-	const bool taken = bind(probe, (const struct sockaddr *)&address, sizeof address) != 0 &&
-	                   errno == EADDRINUSE;
+	const bool taken = bind(probe, address, length) != 0 && errno == EADDRINUSE;
 	close(probe);
 	return taken;
+}
+
+/* A server on "localhost" may have taken only ::1. */
+static bool host_listens_on(uint16_t port)
+{
+	const struct sockaddr_in v4 = {.sin_family = AF_INET,
+	                               .sin_port = htons(port),
+	                               .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+	const struct sockaddr_in6 v6 = {
+		.sin6_family = AF_INET6, .sin6_port = htons(port), .sin6_addr = in6addr_loopback};
+
+	return is_taken((const struct sockaddr *)&v4, sizeof v4) ||
+	       is_taken((const struct sockaddr *)&v6, sizeof v6);
 }
 
 static void try_port(struct search *search, uint16_t port)
@@ -348,6 +360,7 @@ obstacle_list obstacles_find(struct arena *arena, const struct evidence *evidenc
 		is_mentioned(&search, "makedirs") || is_mentioned(&search, "create directory") ||
 		is_mentioned(&search, "create dir");
 	search.rules.grants = answer->profile.grants;
+	search.rules.home_guard = &(struct home_guard){.arena = arena};
 	VECTOR_PUSH(arena, search.folders, answer->cwd);
 	VECTOR_EACH(each, answer->proof->invocations)
 		if ((*each)->cwd && search.folders.count < MOST_SHOWN &&
