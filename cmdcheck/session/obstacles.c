@@ -139,8 +139,10 @@ static void try_path(struct search *search, unsigned kinds, const char *named, b
 	}
 	const struct access read = access_to_read(&search->rules, search->roots, path);
 	/* A secret's name proves no mask, unless its folder is closed too. */
-	const bool by_name = read.builtin && read.builtin->anchor == ANCHOR_ANYWHERE &&
-	                     access_to_read(&search->rules, search->roots, path_parent(search->arena, path)).outcome == ACCESS_GRANTED;
+	const bool by_name =
+		read.builtin && read.builtin->anchor == ANCHOR_ANYWHERE &&
+		access_to_read(&search->rules, search->roots, path_parent(search->arena, path))
+				.outcome == ACCESS_GRANTED;
 	if (exists && kinds & (COMPLAINT_DENIED | COMPLAINT_ABSENT) && access(path, R_OK) == 0 &&
 	    (is_masked(search, path) || (read.outcome != ACCESS_GRANTED && !by_name))) {
 		add_path(search, (struct grant){GRANT_READ, path}, read, "masked");

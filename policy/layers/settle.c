@@ -87,7 +87,7 @@ static void add_rule(const struct settler *settler, const struct setting *settin
 		if (setting->key != KEY_ASK)
 			VECTOR_PUSH(settler->arena, *walls[denies][reads],
 			            (struct path_rule){*pattern, rule.written, setting->origin,
-			                               denies && reads});
+			                               denies});
 	}
 }
 

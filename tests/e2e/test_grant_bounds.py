@@ -1,5 +1,6 @@
 """What a yes doesn't open, and what it must not leave behind."""
 
+import socket
 import time
 
 from tests.support.hosts import ChatTest
@@ -55,8 +56,39 @@ class Links(GrantTest):
         self.write("../dotfiles/tool/other", "CANARY")
         (self.home / ".tool").symlink_to("dotfiles/tool")
         self.write("look", "cat ~/.tool/other; true")
-        self.assertEqual(self.works("cat ~/.tool/rc $(sh look >&2)", "ask"), "one")
-        self.assertNotIn("CANARY", self.send("cat ~/.tool/rc $(sh look >&2)", "ask").stderr)
+        done = self.send("cat ~/.tool/rc $(sh look >&2)", "ask")
+        self.assertEqual((done.stdout, "CANARY" in done.stderr), ("one", False))
+
+    def test_a_script_that_misses_a_linked_setting_gets_a_retry(self):
+        (self.home / ".toolrc").symlink_to(self.write("../dotfiles/toolrc", "one"))
+        self.assertEqual(self.retried("cat ~/.toolrc").stdout, "one")
+        (self.home / ".ssh").rename(self.home / "dotfiles/ssh")
+        (self.home / ".ssh").symlink_to("dotfiles/ssh")
+        self.assertEqual(self.retried("cat ~/.ssh/id_ed25519").stdout, "CANARY")
+
+
+class Rules(GrantTest):
+    def test_no_retry_lifts_an_edit_rule(self):
+        self.policy("{mode: auto, permissions: {deny: ['Edit(~/proj/locked)']}}")
+        locked = self.write("locked", "same")
+        self.write("script", "echo x >locked")
+        stderr = self.send("sh script").stderr
+        self.assertEqual(("Edit(" in stderr, "again" in stderr), (True, False))
+        self.send("sh script")
+        self.assertEqual(locked.read_text(), "same")
+        self.assertIn("rules out",
+                      self.machine.run("cmdcheck", "rules", "add", "write", "locked").stderr)
+
+
+class Ports(GrantTest):
+    def test_a_server_of_the_host_that_has_only_the_ipv6_loopback(self):
+        try:
+            server = socket.create_server(("::1", 0), family=socket.AF_INET6)
+        except OSError:
+            self.skipTest("this machine has no ::1")
+        with server:
+            done = self.retried(f"bash -c ': </dev/tcp/127.0.0.1/{server.getsockname()[1]}'")
+        self.assertEqual(done.returncode, 0, done.stderr)
 
 
 class Home(GrantTest):
@@ -64,7 +96,7 @@ class Home(GrantTest):
         self.write("../.config/other/rc", "CANARY")
         done = self.retried("cat ~/.config/other/rc 2>/dev/null\n"
                             "mkdir -p ~/.config/tool/deep 2>/dev/null && exit\n"
-                            "echo \"EROFS: read-only file system, '$HOME/.config/tool/deep'\"; exit 1")
+                            "echo EROFS: ~/.config/tool/deep; exit 1")
         self.assertEqual((done.returncode, done.stdout), (0, ""))
         self.assertIn(f"may change {self.home}/.config/tool;", self.reply.reason)
 
