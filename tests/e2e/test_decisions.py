@@ -215,7 +215,8 @@ class Git(MachineTest):
         self.git("remote", "add", "origin", "https://example.org/r.git")
         self.machine.write("new.txt", f"{TOKEN}\n")
         reasons = self.machine.answer("git add . && git commit -m x && git push")["reasons"]
-        self.assertEqual([each["code"] for each in reasons[1:3]], ["git-secret", "git-push"])
+        self.assertEqual([each["code"] for each in reasons[1:4]],
+                         ["git-leaves-out", "git-secret", "git-push"])
 
     def test_a_push_lists_the_branches_that_it_names(self):
         self.git("remote", "add", "origin", "https://example.org/r.git")

@@ -102,6 +102,17 @@ class GitChecks:
         self.assertEqual(self.git("rev-parse", "HEAD"), commit)
         self.assertEqual(self.grants("git fetch"), self.expected)
 
+    def test_a_pull_that_brings_settings_stops_and_then_asks(self):
+        other = self.machine.base / "colleague"
+        self.forge.run("git", "clone", "-q", self.forge.repository, other)
+        (other / ".mcp.json").write_text("{}")
+        for words in (("add", "."), ("commit", "-qm", "settings"), ("push", "-q")):
+            self.forge.run("git", "-C", other, *words)
+        done = self.send("git pull --ff-only origin main")
+        self.assertEqual((done.returncode, self.exists(".mcp.json")), (125, False), done.stderr)
+        self.works("git pull --ff-only origin main", "ask")
+        self.assertTrue(self.exists(".mcp.json"))
+
     def test_without_the_setting_a_read_asks_for_as_little(self):
         self.policy("mode: auto\n")
         self.works("git fetch origin", "ask")
