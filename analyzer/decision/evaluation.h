@@ -186,6 +186,8 @@ permission_rules saved_allow_rules(struct evaluation *eval);
 const struct install *install_of(struct evaluation *eval);
 /* Whether the command fetches packages, plainly or not. */
 bool install_fetches_packages(struct evaluation *eval, const struct invocation *invocation);
+/* In `auto`, an install with --offline is sandboxed like any build, and so may run its scripts. */
+bool install_is_offline(const struct evaluation *eval, const struct invocation *command);
 
 /* git/review.c and git/push.c */
 

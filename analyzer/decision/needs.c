@@ -329,6 +329,8 @@ static void weigh_effect(struct evaluation *eval, const struct effect *effect)
 {
 	if (effect->kind == EFFECT_CONNECT && logins_route(eval, effect->by))
 		return;
+	if (effect->kind == EFFECT_CONNECT && effect->by && install_is_offline(eval, effect->by))
+		return;
 	if (effect->kind == EFFECT_CONNECT)
 		weigh_connection(eval, effect, NULL);
 	else if (effect->kind == EFFECT_MOUNT)

@@ -100,6 +100,16 @@ class Installs(MachineTest):
         self.assertEqual((done.returncode, self.mark.exists()), (125, False))
         self.assertRegex(done.stderr, "stopped before step 2 .*npmrc")
 
+    @needs("npm")
+    def test_an_offline_install_in_auto_is_an_ordinary_command_and_runs_its_scripts(self):
+        self.assertEqual(self.run_command("npm add scripted").returncode, 0)
+        offline, usual = self.machine.answers(["npm ci --offline", "npm test"], "--mode", "auto")
+        self.assertEqual((offline["row"], offline["profile"]), (usual["row"], usual["profile"]))
+        self.assertFalse(self.mark.exists())
+        self.machine.run("cmdcheck", "run", "--mode", "auto", "-c", "npm ci --offline", check=True)
+        self.assertTrue(self.mark.exists())
+        self.assertEqual(self.machine.answer("npm ci --offline")["row"], "install")
+
     @needs("pnpm")
     def test_pnpm(self):
         self.check_node("pnpm")

@@ -43,9 +43,22 @@ static bool runs_fetched_package(struct evaluation *eval, const struct invocatio
 	return true;
 }
 
+bool install_is_offline(const struct evaluation *eval, const struct invocation *command)
+{
+	const struct checker_options *options = &eval->checker->options;
+	const enum mode asked = options->has_mode ? options->mode : eval->policy->mode;
+
+	if (asked != MODE_AUTO || !install_form_of(command).subcommand)
+		return false;
+	for (size_t i = 1; i < command->arguments.count; i++)
+		if (text_equal(invocation_word(command, i), "--offline"))
+			return true;
+	return false;
+}
+
 bool install_fetches_packages(struct evaluation *eval, const struct invocation *command)
 {
-	return evaluation_reason_bits(eval, command) &&
+	return evaluation_reason_bits(eval, command) && !install_is_offline(eval, command) &&
 	       (install_form_of(command).subcommand || runs_fetched_package(eval, command));
 }
 
