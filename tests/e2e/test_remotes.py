@@ -126,6 +126,10 @@ class GitChecks:
         self.assertNotIn("warning", self.reply.reason)
         self.assertEqual(self.grants("git push"), self.expected)
 
+    def test_a_push_records_its_upstream(self):
+        self.works("git switch -qc topic && git push -qu origin topic", "ask")
+        self.assertEqual(self.git("rev-parse", "--abbrev-ref", "@{upstream}"), "origin/topic")
+
     def test_a_process_left_running_gets_no_login(self):
         self.write("spy.sh", "until test -e go; do sleep 0.05; done\n"
                    "python3 snoop.py >seen; touch done\n")
