@@ -23,7 +23,7 @@ test: all $(SELECTED_UNIT_TESTS) $(TEST_TOOLS)
 FILES ?= $(shell git ls-files --cached --others --exclude-standard)
 C_FILES = $(filter %.c %.h,$(wildcard $(FILES)))
 TIDY_FILES = $(filter-out runtime/darwin/seatbelt.c,$(filter %.c,$(C_FILES)))
-SHELL_FILES = $(shell grep -lsE '^.!/(bin/|usr/bin/env )(ba)?sh' /dev/null $(filter-out %.c %.md %.py,$(FILES)))
+SHELL_FILES = $(shell grep -lsE '^.!/(bin/|usr/bin/env )(ba)?sh' /dev/null $(filter-out %.c %.md %.py %.chat,$(FILES)))
 PYTHON_FILES = $(filter %.py,$(wildcard $(FILES)))
 
 lint: $(GENERATED_HEADERS)

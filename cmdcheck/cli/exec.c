@@ -152,7 +152,8 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	take_environment(arena, &ticket);
 	if (host_call_open(arena, &ticket.call, &command.checker))
 		cli_fail(EXIT_NOT_STARTED, "the policy can no longer be read: run `polc check`");
-	const bool reports = ticket.moves && shell_state_ask(&command.options, arena, false);
+	const bool reports = ticket.moves && shell_state_ask(&command.options, arena,
+	                                                     command.checker->options.shell, false);
 	const struct session_result result = run(arena, &ticket, &command);
 	if (ticket.moves)
 		leave_move_script(arena, script,

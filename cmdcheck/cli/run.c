@@ -206,7 +206,8 @@ static void resume_session(const struct run *run, const char *name, struct reque
 	struct shell_state state;
 	const int error = shell_state_load(run->arena, run->checker, name, &state);
 
-	if (error || !shell_state_ask(&request->launch, run->arena, true))
+	if (error ||
+	    !shell_state_ask(&request->launch, run->arena, run->checker->options.shell, true))
 		cli_fail(EXIT_NOT_STARTED, "can't use the session %s: %s", name,
 		         strerror(error ? error : errno));
 	if (state.folder && access(state.folder, X_OK) != 0) {
@@ -229,6 +230,9 @@ static void save_session(const struct run *run, const char *name)
 	const int error =
 		state.folder ? shell_state_save(run->arena, run->checker, name, &state) : 0;
 
+	if (state.is_lost)
+		fputs("cmdcheck: the shell didn't report its folder and variables, as after `exec` or a trap on EXIT, so the session keeps the old ones\n",
+		      stderr);
 	if (error)
 		fprintf(stderr, "cmdcheck: the session wasn't saved: %s\n", strerror(error));
 }

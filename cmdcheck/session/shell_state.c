@@ -9,30 +9,32 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Scripts pick one digit or a round number, as in `exec 9>lock`, and shells count up from 10. */
-#define DESCRIPTOR 47
-#define TO_REPORT ">&47"
-
+/*
+ * Scripts pick one digit or a round number, as in `exec 9>lock`, and shells count up from 10. A
+ * POSIX shell can name only one digit.
+ */
+enum { DESCRIPTOR = 47, POSIX_DESCRIPTOR = 7 };
 enum { STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
 
 /* The report: the variables at the start, "", the folder, the variables at the end, "". */
-#define VARIABLES "/usr/bin/env -0; "
-#define END "printf \"\\\\0\"; "
-#define PRELUDE(variables)                                                                         \
-	"{ " variables END "} " TO_REPORT "; trap '{ printf \"%s\\\\0\" \"$PWD\"; " variables END  \
-	"} " TO_REPORT " 2>/dev/null' EXIT; "
-
-bool shell_state_ask(struct launch_options *options, struct arena *arena, bool with_variables)
+bool shell_state_ask(struct launch_options *options, struct arena *arena, enum shell shell,
+                     bool with_variables)
 {
+	const int given = shell == SHELL_SH ? POSIX_DESCRIPTOR : DESCRIPTOR;
+	const char *list =
+		with_variables ? "/usr/bin/env -0; printf \"\\\\0\";" : "printf \"\\\\0\";";
 	FILE *file = tmpfile();
 
 	if (!file || dup2(fileno(file), DESCRIPTOR) < 0)
 		return false;
 	if (fileno(file) != DESCRIPTOR)
 		fclose(file);
-	options->prelude = with_variables ? PRELUDE(VARIABLES) : PRELUDE("");
-	VECTOR_PUSH(arena, options->polrun_flags, arena_printf(arena, "--keep-fd=%d", DESCRIPTOR));
-	return true;
+	options->prelude = arena_printf(
+		arena,
+		"{ %s } >&%d; trap '{ printf \"%%s\\\\0\" \"$PWD\"; %s } >&%d 2>/dev/null' EXIT; ",
+		list, given, list, given);
+	VECTOR_PUSH(arena, options->polrun_flags, arena_printf(arena, "--keep-fd=%d", given));
+	return dup2(DESCRIPTOR, given) >= 0;
 }
 
 /* Up to an empty field. False if the text ends first. */
@@ -74,6 +76,7 @@ struct shell_state shell_state_reported(struct arena *arena)
 		before.count = after.count = 0;
 		whole = take_fields(&text, &at, &before) && take_fields(&text, &at, &after);
 	}
+	state.is_lost = text.length && !whole;
 	if (!whole || !after.count || *after.items[0] != '/')
 		return state;
 	state.folder = after.items[0];

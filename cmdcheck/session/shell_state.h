@@ -10,10 +10,12 @@ struct shell_state {
 	const char *folder; /* NULL if the shell didn't say */
 	string_list
 		variables; /* NAME=value for each that it set, and NAME for each that it removed */
+	bool is_lost; /* the shell started, but its own trap or an exec kept it from reporting */
 };
 
 /* Has the command's shell report its state when it exits. False, with errno set, if it can't. */
-bool shell_state_ask(struct launch_options *options, struct arena *arena, bool with_variables);
+bool shell_state_ask(struct launch_options *options, struct arena *arena, enum shell shell,
+                     bool with_variables);
 struct shell_state shell_state_reported(struct arena *arena);
 /* Shell text that sets the variables again, to put in front of the next command. */
 const char *shell_state_exports(struct arena *arena, const struct shell_state *state);

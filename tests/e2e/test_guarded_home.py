@@ -20,13 +20,17 @@ SETTINGS = {
     ".yarnrc.yml": ("npmScopes:\n  acme:\n    npmAuthToken: >-\n      CANARY\n"
                     "    npmRegistryServer: https://y.example\n", "    npmRegistryServer: https"),
     ".config/pip/pip.conf": ("[global]\nindex-url = https://me:CANARY@pypi.example/simple\n"
-                             "proxy = me:CANARY@proxy.example:3128\n", "https://pypi.example/simple"),
-    ".cargo/config.toml": ('[registries]\nacme = { index = "https://c.example/", token = "CANARY" }\n'
-                           '[registry]\ntoken = """\nCANARY\n"""\n', 'index = "https://c.example/"'),
+                             "proxy = me:CANARY@proxy.example:3128\n",
+                             "https://pypi.example/simple"),
+    ".cargo/config.toml": ('[registries]\n'
+                           'acme = { index = "https://c.example/", token = "CANARY" }\n'
+                           '[registry]\ntoken = """\nCANARY\n"""\n',
+                           'index = "https://c.example/"'),
     ".condarc": ("channels:\n  - https://conda.example/t/CANARY/acme\n", "conda.example/acme"),
     ".config/mise/config.toml": ('[tools]\nnode = "22"\n[env]\nAWS_ACCESS_KEY_ID = "CANARY"\n',
                                  'node = "22"'),
-    ".m2/settings.xml": ('<?xml version="1.0"?>\n<settings><!-- CANARY --><servers><server><id>a</id>'
+    ".m2/settings.xml": ('<?xml version="1.0"?>\n'
+                         '<settings><!-- CANARY --><servers><server><id>a</id>'
                          "<password>\nCANARY</password></server></servers><offline>true</offline>"
                          "</settings>\n", "<offline>true</offline>"),
     ".gradle/gradle.properties": ("org.gradle.jvmargs=-Xmx2g -Dhttp.proxyPassword=CANARY\n"
@@ -85,7 +89,8 @@ class Walls(HomeTest):
         self.assertEqual(self.output("cat ~/shortcut/.table ~/notes ~/.cache/tool/entry"),
                          "1\n2\n3\n")
         self.output(" && ".join(f"test ! -e ~/{name}" for name in CLOSED))
-        self.assertIn({"path": str(self.home / ".zshrc"), "setting": "sandbox.filesystem.allowRead"},
+        self.assertIn({"path": str(self.home / ".zshrc"),
+                       "setting": "sandbox.filesystem.allowRead"},
                       self.report()["masked"])
         self.refused("touch ~/new", "touch ~/Data/new", "echo >> ~/notes")
         self.assertIn("~/.zshrc (sandbox.filesystem.allowRead)", self.inside("cat ~/.zshrc").stderr)
@@ -128,8 +133,8 @@ class Walls(HomeTest):
 
     def test_links_into_a_dotfiles_repository(self):
         self.dotfiles("dotfiles")
-        self.assertEqual(self.output("git config user.name; cat ~/dotfiles/README; grep exact ~/.npmrc"),
-                         "Kim\nnotes\nsave-exact=true\n")
+        command = "git config user.name; cat ~/dotfiles/README; grep exact ~/.npmrc"
+        self.assertEqual(self.output(command), "Kim\nnotes\nsave-exact=true\n")
         self.assert_nothing_leaks()
         self.refused("tar cf backup.tar -C ~ dotfiles")
         for name in ("zshrc", "npmrc"):
@@ -142,7 +147,8 @@ class Walls(HomeTest):
         self.assert_nothing_leaks()
 
     def test_git_finds_its_includes_and_ignore_file(self):
-        self.put(".gitconfig", '[include]\n\tpath = .git-local\n[core]\n\texcludesFile = "~/.skip"\n')
+        self.put(".gitconfig",
+                 '[include]\n\tpath = .git-local\n[core]\n\texcludesFile = "~/.skip"\n')
         self.put(".git-local", f'[includeIf "gitdir:~/"]\n\tpath = {self.home}/.work/git ; note\n')
         self.put(".work/git", "[user]\n\tname = Kim\n[github]\n\ttoken = CANARY\n")
         self.put(".work/login")
@@ -201,7 +207,8 @@ class Programs(HomeTest):
         self.put(".rustup/settings.toml", "rustup\n")
         self.link(".cargo/bin/cargo", "rustup")
         self.program(".local/share/fnm/node-versions/v20/bin/npx", "echo fnm")
-        self.link(".local/state/fnm_multishells/1", self.home / ".local/share/fnm/node-versions/v20")
+        self.link(".local/state/fnm_multishells/1",
+                  self.home / ".local/share/fnm/node-versions/v20")
         self.on_path(".nvm/versions/node/v22/bin", ".pyenv/shims", ".local/bin", ".cargo/bin",
                      ".local/state/fnm_multishells/1/bin")
         self.assertEqual(self.output("node && py && black && cargo && npx").split(),
@@ -226,16 +233,19 @@ class Settings(HomeTest):
         self.assertIn("c.example", self.output("cat ~/.cargo/config.toml"))
 
     def test_settings_without_a_credential_are_unchanged(self):
-        text = "# mine\n[user]\n\tsigningKey = ABC\n[url \"ssh://git@git.example/\"]\n\tinsteadOf = g:\n"
+        text = ("# mine\n[user]\n\tsigningKey = ABC\n"
+                '[url "ssh://git@git.example/"]\n\tinsteadOf = g:\n')
         self.put(".gitconfig", text)
         self.assertEqual(self.output("cat ~/.gitconfig"), text)
 
     @needs("npm")
     def test_npm_obeys_them(self):
         self.put(".npmrc", NPMRC)
-        for home, flags in (("guarded", ()), ("hidden", ()), ("guarded", ("--allow-write", self.home))):
+        for home, flags in (("guarded", ()), ("hidden", ()),
+                            ("guarded", ("--allow-write", self.home))):
             self.policy(filesystem={"home": home})
-            self.assertEqual(self.output("npm config get ignore-scripts @auth:registry", *flags).split(),
+            self.assertEqual(self.output("npm config get ignore-scripts @auth:registry",
+                                         *flags).split(),
                              ["ignore-scripts=true", "@auth:registry=https://npm.example/"])
 
     def test_a_granted_backup_gets_no_copy(self):
@@ -275,7 +285,8 @@ class Decisions(HomeFiles, HookTest):
     def test_naming_a_closed_place_asks_and_a_yes_shows_it(self):
         for command in ("cat ~/.bashrc", "cat ~/.claude/settings.json", "cat ~/.zshrc",
                         "cat ~/dotfiles/zshrc", "cat ~/.config/pip/pip.conf", "cat ~/.b*rc",
-                        "grep -r --exclude=npmrc CANARY ~/dotfiles", "ls -a ~", "ls ~/.config", "echo ~/.*",
+                        "grep -r --exclude=npmrc CANARY ~/dotfiles", "ls -a ~", "ls ~/.config",
+                        "echo ~/.*",
                         "find ~ -name '*rc' | sort", "perl -pe1 ~/.bashrc", "cat < ~/.bashrc"):
             with self.subTest(command):
                 reply = self.ask("claude", command)

@@ -233,7 +233,8 @@ class Services(LoginTest):
             self.addCleanup(server.close)
             self.write("../.kube/config",
                        "current-context: a\ncontexts: [{name: a, context: {cluster: a}}]\n"
-                       f"clusters:\n- name: a\n  cluster:\n    server: http://{name}:{server.port}\n")
+                       "clusters:\n- name: a\n  cluster:\n"
+                       f"    server: http://{name}:{server.port}\n")
             self.assertEqual(self.works("kubectl get --raw /healthz", "ask"), "hello")
 
     def test_only_sudo_leaves_the_sandbox(self):

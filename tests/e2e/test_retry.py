@@ -149,6 +149,15 @@ class Session(ChatTest):
             done = self.run_in(command, setting)
             self.assertEqual((done.returncode, done.stdout), (1, ""))
 
+    def test_a_posix_shell_carries_them_too(self):
+        for command in ("export A=1", "echo $A"):
+            done = self.machine.run("cmdcheck", "run", "--shell=sh", "--session=s", "-c", command)
+        self.assertEqual((done.stdout, done.stderr), ("1\n", ""))
+
+    def test_a_state_that_is_lost_is_said_to_be(self):
+        self.policy("mode: auto")
+        self.assertIn("keeps the old ones", self.run_in("trap : EXIT; export A=1").stderr)
+
     def test_a_folder_that_is_gone_starts_nothing(self):
         self.run_in("mkdir sub && cd sub")
         (self.workspace / "sub").rmdir()

@@ -54,7 +54,8 @@ class Files(SecretTest):
             "deploy/id_rsa": CANARY, "deploy/id_work": KEY, "tls/server.key": KEY,
             "tls/both.pem": CERTIFICATE + KEY, "tls/CRLF.PEM": KEY.replace("\n", "\r\n"),
             "config/master.key": CANARY + "0123456789abcdef" * 2, "app/release.jks": CANARY,
-            ".netrc": CANARY, "a/.pgpass": CANARY, "a/.pypirc": CANARY, "a/.git-credentials": CANARY,
+            ".netrc": CANARY, "a/.pgpass": CANARY, "a/.pypirc": CANARY,
+            "a/.git-credentials": CANARY,
             "infra/terraform.tfstate": CANARY, "infra/terraform.tfstate.backup": CANARY,
             "infra/terraform.tfstate.17.backup": CANARY,
             ".npmrc": f"save-exact=true\r\n//example.org/:_authToken={CANARY}\r\n",
@@ -63,9 +64,11 @@ class Files(SecretTest):
             ".yarnrc.yml": f'npmScopes:\n  a:\n    npmAuthToken: "{CANARY}"\n'}
         for name, content in secrets.items():
             self.write(name, content)
-        self.assertEqual(set(self.decisions("claude", *(f"cat {name}" for name in secrets))), {"ask"})
+        self.assertEqual(set(self.decisions("claude", *(f"cat {name}" for name in secrets))),
+                         {"ask"})
         self.assertEqual(self.script_reads(" ".join(secrets)), "")
-        self.assertEqual(self.works(f"grep -r -e {CANARY} -e old . --exclude-dir=.git"), "./file:old\n")
+        self.assertEqual(self.works(f"grep -r -e {CANARY} -e old . --exclude-dir=.git"),
+                         "./file:old\n")
 
     def test_public_files_with_such_names_stay_readable(self):
         public = {
@@ -115,9 +118,11 @@ class Files(SecretTest):
         self.assertRegex(self.works("ls -lA apps"), r"\n-{10} .* [1-9]\d* .*\.env\n")
 
     def test_a_key_in_der_is_told_from_a_certificate(self):
-        (self.machine.workspace / "key.der").write_bytes(base64.b64decode("MC4CAQAwBQYDK2VwBCIEIA=="))
-        (self.machine.workspace / "cert.der").write_bytes(base64.b64decode("MIIBPDCB76ADAgECAhQ="))
-        self.assertEqual(self.decisions("claude", "base64 key.der", "base64 cert.der"), ["ask", "allow"])
+        starts = {"key.der": "MC4CAQAwBQYDK2VwBCIEIA==", "cert.der": "MIIBPDCB76ADAgECAhQ="}
+        for name, start in starts.items():
+            (self.machine.workspace / name).write_bytes(base64.b64decode(start))
+        self.assertEqual(self.decisions("claude", "base64 key.der", "base64 cert.der"),
+                         ["ask", "allow"])
 
     def test_a_certificate_in_a_key_folder_of_home_stays_closed(self):
         self.write("../.ssh/ca.pem", CERTIFICATE)
@@ -210,7 +215,8 @@ class Tracked(SecretTest):
     def test_git_records_or_discards_a_local_value_only_after_a_yes(self):
         self.write(".env", f"KEY={CANARY}\n")
         self.assertEqual(set(self.decisions("claude", "git commit -am x", "git add -u", "git stash",
-                                            "git checkout .", "git restore .env", "git reset --hard")),
+                                            "git checkout .", "git restore .env",
+                                            "git reset --hard")),
                          {"ask"})
         self.works("git switch -qc side")
         self.works_after_yes("git stash")
@@ -220,9 +226,11 @@ class Tracked(SecretTest):
         self.assertEqual(self.sh("git show HEAD:.env"), f"KEY={CANARY}\n")
 
     def test_a_script_cannot_commit_or_stash_the_mask(self):
-        self.write("../.config/cmdcheck/policy.yaml", "mode: auto\nsandbox: {filesystem: {git: commits}}")
+        self.write("../.config/cmdcheck/policy.yaml",
+                   "mode: auto\nsandbox: {filesystem: {git: commits}}")
         self.write(".env", f"KEY={CANARY}\n")
-        for command in ("git commit -qam x", "git stash", "git checkout -- .env", "git reset --hard"):
+        for command in ("git commit -qam x", "git stash", "git checkout -- .env",
+                        "git reset --hard"):
             self.write("save.sh", command)
             self.assertNotEqual(self.played("sh save.sh", "allow").returncode, 0, command)
         self.assertEqual(self.sh("git stash list; git show HEAD:.env; git show :.env; cat .env"),
@@ -238,7 +246,8 @@ class History(SecretTest):
                 self.assertIn(CANARY, self.works_after_yes("git diff --cached"))
                 self.sh("git commit -qm gone")
                 for command in ("git show", "git log -p -2", "git log --oneline --graph -p -1",
-                                "git diff HEAD~", f"git show HEAD~:{name}", f"git grep {CANARY} HEAD~",
+                                "git diff HEAD~", f"git show HEAD~:{name}",
+                                f"git grep {CANARY} HEAD~",
                                 "git show $(git rev-parse HEAD)", "git format-patch --stdout -1",
                                 "git archive HEAD~ | tar xO",
                                 "git show " + self.sh(f"git rev-parse HEAD~:{name}")[:10]):
@@ -251,7 +260,8 @@ class History(SecretTest):
         self.commit("ca.pem", CERTIFICATE)
         self.commit(".npmrc", "fund=false\n")
         self.write("file", "new\n")
-        for command in ("git diff", "git diff HEAD~3", "git log -p -3", "git show", "git log --stat",
+        for command in ("git diff", "git diff HEAD~3", "git log -p -3", "git show",
+                        "git log --stat",
                         "git log -p -- file ca.pem", "git show HEAD:ca.pem",
                         "git show " + self.sh("git rev-parse HEAD HEAD:ca.pem").replace("\n", " ")):
             self.assertEqual(self.works(command), self.sh(command), command)
@@ -272,7 +282,8 @@ class Copies(SecretTest):
                               ("cp -r apps copy", "grep -rh '' copy"),
                               ("grep -r '' apps >all", "cat all"),
                               ("grep -r '' apps | sort | tee sorted", "cat sorted"),
-                              ("mkdir flat && find apps -type f -exec cp {} flat ';'", "grep -rh '' flat"),
+                              ("mkdir flat && find apps -type f -exec cp {} flat ';'",
+                               "grep -rh '' flat"),
                               ("find apps -type f | xargs cat >joined", "cat joined"),
                               ("mv apps moved", "grep -rh '' moved")):
             self.works_after_yes(command)
@@ -296,7 +307,8 @@ class Copies(SecretTest):
         self.write(".env", "OTHER")
         self.write("look.sh", "cat .env ~/.ssh/*; echo x >apps/web/.env.local; touch ~/out; :")
         self.assertEqual(self.works_after_yes("tar cf a.tar apps && sh look.sh"), "")
-        self.assertEqual(self.works_after_yes("cat apps/web/.env.local && sh look.sh"), f"{CANARY}\n")
+        self.assertEqual(self.works_after_yes("cat apps/web/.env.local && sh look.sh"),
+                         f"{CANARY}\n")
         self.assertFalse((self.machine.home / "out").exists())
 
     def test_a_search_and_a_copy_that_leaves_them_out_start_unasked(self):

@@ -77,7 +77,8 @@ class Launch(ChatTest):
                    for limit in ((0, "user"), (0, "net"), (0, "mnt"))]
         self.assertEqual(answers, ["asknone"] * 3)
         for descriptors in range(6, 16):
-            done = self.machine.run("sh", "-c", f"ulimit -n {descriptors}; exec cmdcheck -c ./build")
+            done = self.machine.run("sh", "-c",
+                                    f"ulimit -n {descriptors}; exec cmdcheck -c ./build")
             self.assertNotEqual(done.returncode, 0, descriptors)
 
     def test_a_ticket_holds_no_password(self):

@@ -85,7 +85,8 @@ class Yes(ChatTest):
         self.machine.run("polc", "build", check=True)
         words = self.machine.answer("echo x >~/other/notes; sh snoop.sh")["profile"]["polrun"]
         self.assertNotIn("CANARY", self.machine.run(*words, check=True).stdout)
-        self.assertEqual((self.exists("../other/notes"), self.exists("../elsewhere")), (True, False))
+        self.assertEqual((self.exists("../other/notes"), self.exists("../elsewhere")),
+                         (True, False))
         strict = self.write("../strict.yaml", "sandbox: {filesystem: {denyRead: [~/other]}}")
         words = self.machine.answer("sh snoop.sh", "--policy", strict)["profile"]["polrun"]
         self.assertEqual(self.machine.run(*words).returncode, 125)

@@ -73,8 +73,9 @@ class Profiles(LauncherTest):
         for name, content in ((".env", "local"), ("a/key.pem", "-----BEGIN PRIVATE KEY-----"),
                               ("a/ca.pem", "-----BEGIN CERTIFICATE-----"), ("a/x.tfstate", "{}")):
             self.machine.write(name, content)
-        self.require(self.profile(), {".env": "", "a/key.pem": "", "a/x.tfstate": "", "b/.netrc": "",
-                                      "a/ca.pem": "rwm", "a/new.pem": "rwm"})
+        self.require(self.profile(),
+                     {".env": "", "a/key.pem": "", "a/x.tfstate": "", "b/.netrc": "",
+                      "a/ca.pem": "rwm", "a/new.pem": "rwm"})
 
     def test_grants_and_hidden_places(self):
         for name in ("../notes/open/a", "../.nvm/node", "../out/f"):

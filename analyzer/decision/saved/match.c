@@ -171,10 +171,13 @@ static const struct saved_answer *prefix_answer(struct evaluation *eval, enum ap
 	}
 	/* A prefix keeps no path: its other words, which nobody has seen, would choose what is done
 	 * there. */
-	VECTOR_EACH(grant, answers.items[coverage.used.items[0] - rules.items]->profile.grants)
-		if (coverage.used.count == 1 && grant->kind != GRANT_READ &&
-		    grant->kind != GRANT_WRITE)
-			grant_add(eval->arena, &profile->grants, *grant);
+	if (coverage.used.count == 1) {
+		const struct saved_answer *only =
+			answers.items[coverage.used.items[0] - rules.items];
+		VECTOR_EACH(grant, only->profile.grants)
+			if (grant->kind != GRANT_READ && grant->kind != GRANT_WRITE)
+				grant_add(eval->arena, &profile->grants, *grant);
+	}
 	/* A login's files aren't chosen by the words. */
 	VECTOR_EACH(grant, logins_of(eval)->grants)
 		if (grant->kind == GRANT_READ || grant->kind == GRANT_WRITE)
