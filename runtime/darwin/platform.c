@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "runtime/darwin/keeper.h"
 #include "runtime/darwin/seatbelt.h"
+#include "runtime/plan/caches.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +28,7 @@ static const char *const limits[] = {
 void platform_mark_places(struct launch *launch)
 {
 	/* Devices are in the profile, and no host's socket is allowed to begin with. */
-	(void)launch;
+	launch->unlayered_caches = ALL_CACHES; /* there are no mounts */
 }
 
 static void describe(const struct launch *launch, struct sandbox *sandbox)

@@ -19,7 +19,7 @@ $ ! ./confined
 $ ./confined || touch made.txt
 $ ./confined && echo a > text.txt || echo b > text.txt
 $ touch mode.txt; ./confined || chmod +x mode.txt
-$ ./confined && rm same.txt; true
+$ ./confined && rm tracked.txt; true
 $ ./confined || echo x > /tmp/note.txt
 $ ./confined || git add mode.txt
 % ls made.txt
@@ -31,6 +31,7 @@ $ ./confined && ./export-too && echo inside; true
 $ no-such-tool
 $ echo nothing
   says something
+-- tracked.txt --
 -- confined --
 #!/bin/sh
 ! test -w ~/.gitconfig
