@@ -75,7 +75,7 @@ def judge(step, native, hooked, disks):
     if last["status"] == "refused":
         return Outcome.MISLED, [*notes, last["reason"]]
     if found:
-        return Outcome.MISLED if NOTE.search(last["output"]) else Outcome.SILENT, notes + found
+        return Outcome.MISLED if notes else Outcome.SILENT, notes + found
     if first is not last:
         if step.status == 0 and not run_differences(step, native["tries"][0], first):
             return Outcome.MISLED, [*notes, "it had worked without that"]
