@@ -97,8 +97,6 @@ bool heuristic_deletes(struct evaluation *eval, struct decision_reason *reason);
 /* Whether it may delete more than the proof's effects say. */
 bool heuristic_deletes_unlisted(struct evaluation *eval, struct decision_reason *reason);
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason);
-/* Whether it names a secret that none of the grants of its needs opens. */
-bool heuristic_names_ungranted_secret(struct evaluation *eval);
 bool heuristic_edits(struct evaluation *eval, struct decision_reason *reason);
 
 typedef bool word_test(struct evaluation *eval, const char *cwd, const char *word,

@@ -153,34 +153,15 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
                            const void *data)
 {
 	const char *path = heuristic_path_of_word(eval, cwd, word);
-	const grant_list *granted = data;
 
-	if (!path || (granted && grant_is_covered(granted, (struct grant){GRANT_READ, path})))
+	(void)data;
+	if (!path)
 		return false;
 	const struct access access =
 		access_to_read(&eval->policy->sandbox.filesystem, &eval->checker->roots, path);
 	if (access.outcome != ACCESS_SECRET)
 		return access.outcome == ACCESS_DENIED || evaluation_is_closed_in_home(eval, path);
 	return secret_test_of(access.builtin) == SECRET_BY_NAME || secrets_is_masked(eval, path);
-}
-
-static bool is_granted(struct evaluation *eval, const struct reason *reason)
-{
-	VECTOR_EACH(effect, eval->proof->effects)
-		if (effect->span.start == reason->span.start &&
-		    effect->access.outcome == ACCESS_SECRET)
-			return true;
-	return false;
-}
-
-bool heuristic_names_ungranted_secret(struct evaluation *eval)
-{
-	struct argument word;
-
-	VECTOR_EACH(unproven, eval->proof->reasons)
-		if (unproven->code == REASON_SECRET && !is_granted(eval, unproven))
-			return true;
-	return heuristic_find_word(eval, is_secret_path, &needs_of(eval)->grants, &word);
 }
 
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason)

@@ -98,10 +98,11 @@ static const char *without_values(struct arena *arena, const char *line)
 	for (const char *at = line; *at;) {
 		const size_t length = name_length(at);
 		const char *sign = at + length + strspn(at + length, "\"' \t");
-		/* Neither the scope in @auth:registry nor the host in //auth:8080 is a key. */
-		const bool is_key =
-			length &&
-			(*sign == '=' || (*sign == ':' && (at == line || !strchr("@/", at[-1]))));
+		/* No key is the scope in @auth:registry, the host in //auth:8080, or git's key::.
+		 */
+		const bool is_other =
+			at != line && (strchr("@/", at[-1]) || text_starts_with(at, "key::"));
+		const bool is_key = length && (*sign == '=' || (*sign == ':' && !is_other));
 		const char *value = is_key ? sign + 1 + strspn(sign + 1, " \t") : NULL;
 		if (!is_key || is_switch(value) || !names_credential(arena, at, length)) {
 			buffer_add(&out, at, length ? length : 1);

@@ -133,13 +133,8 @@ static const char *choose_key(const struct signing *signing, const struct answer
 {
 	const char *asked = signing->request->key;
 
-	/*
-	 * Without a setting, git asks for the default key or names the committer. It may have seen
-	 * none, or half of one: the sandbox's copy lacks whatever looks like a credential.
-	 */
-	if (text_equal(asked, "key::" SIGN_DEFAULT_KEY) ||
-	    (signing->key && text_starts_with(signing->key, "key::") &&
-	     text_starts_with(asked, "key:") && !text_starts_with(asked, "key::")))
+	/* Without a setting, git asks for the default key or names the committer. */
+	if (text_equal(asked, "key::" SIGN_DEFAULT_KEY))
 		return signing->key ? expand_home(signing, signing->key) : default_key(signing);
 	if (!signing->request->is_ssh && (!signing->key || text_ends_with(asked, ">")))
 		return signing->key && !strstr(answer->command, asked) ? signing->key : asked;
