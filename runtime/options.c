@@ -340,7 +340,8 @@ const char *options_apply(struct arena *arena, const struct options *options, st
 	}
 	VECTOR_EACH(path, options->unwritable)
 		VECTOR_PUSH(arena, files->deny_write,
-		            (struct path_rule){.pattern = path_pattern_of(arena, *path), .written = *path});
+		            (struct path_rule){.pattern = path_pattern_of(arena, *path),
+		                               .written = *path});
 	files->git_commits |= options->git_commits;
 	if (options->no_caches)
 		files->caches = CACHES_NONE;

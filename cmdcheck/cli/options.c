@@ -140,7 +140,7 @@ static void take_own(struct arena *arena, const struct cli_flag *flag)
 
 static int next_option(int argc, char **argv, const char *letters, const struct option *table)
 {
-	/* musl takes a lone dash for the end of the options. */
+	/* Alpine's C library takes a lone dash for the end of the options. */
 	if (optind < argc && text_equal(argv[optind], "-")) {
 		optarg = argv[optind++];
 		return OPERAND;

@@ -106,7 +106,8 @@ static void print_table(struct job *job)
 		const struct key *key = &policy_keys[id];
 		buffer_printf(out, "| `%s` | %s", key->name,
 		              key->choices ? "" : types[key->type].name);
-		for (const struct key_choice *choice = key->choices; choice && choice->word; choice++)
+		for (const struct key_choice *choice = key->choices; choice && choice->word;
+		     choice++)
 			buffer_printf(out, "%s`%s`", choice == key->choices ? "" : ", ",
 			              choice->word);
 		if (key_shape(id) != SHAPE_SINGLE)

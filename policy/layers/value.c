@@ -36,8 +36,9 @@ static const char *read_boolean(const struct layer_reader *reader, struct settin
 	                    suggest_hint(reader->arena, &guess));
 }
 
-static const char *read_word(struct arena *arena, const char *what, const struct key_choice *choices,
-                             const struct node *node, uint64_t *place)
+static const char *read_word(struct arena *arena, const char *what,
+                             const struct key_choice *choices, const struct node *node,
+                             uint64_t *place)
 {
 	struct suggestion guess = {.written = node->text};
 	struct buffer words = {.arena = arena};
@@ -266,10 +267,10 @@ static const char *read_description(const struct layer_reader *reader, struct se
 static const char *read_test(const struct layer_reader *reader, struct setting *setting)
 {
 	static const struct key_choice decisions[] = {{"allow", DECISION_ALLOW},
-	                                          {"ask", DECISION_ASK},
-	                                          {"deny", DECISION_DENY},
-	                                          {"sandbox", DECISION_SANDBOX},
-	                                          {0}};
+	                                              {"ask", DECISION_ASK},
+	                                              {"deny", DECISION_DENY},
+	                                              {"sandbox", DECISION_SANDBOX},
+	                                              {0}};
 	const struct node *command = node_find(setting->node, "command");
 	const struct node *decision = node_find(setting->node, "decision");
 

@@ -65,4 +65,11 @@ struct key {
 };
 
 /* In a row: its words, from the strictest to the loosest, each as {"word", stored}. */
-#define KEY_CHOICES(...) .choices = (const struct key_choice[]){__VA_ARGS__, {0}}
+#define KEY_CHOICES(...)                                                                           \
+	.choices = (const struct key_choice[])                                                     \
+	{                                                                                          \
+		__VA_ARGS__,                                                                       \
+		{                                                                                  \
+			0                                                                          \
+		}                                                                                  \
+	}

@@ -87,7 +87,8 @@ class Installs(MachineTest):
 
     @needs("npm", "curl")
     def test_the_build_after_an_install_has_no_network(self):
-        self.machine.write("build.sh", f"ls node_modules; curl -fs {self.url}/scripted || echo offline")
+        self.machine.write("build.sh",
+                           f"ls node_modules; curl -fs {self.url}/scripted || echo offline")
         done = self.machine.run("cmdcheck", "run", "--mode", "auto", "-c",
                                 "npm add --silent scripted && sh build.sh")
         self.assertEqual((done.stdout, self.mark.exists()), ("scripted\noffline\n", False), done)
