@@ -1,5 +1,7 @@
 #include "analyzer/decision/deletions.h"
 
+#include "analyzer/decision/git/forecast.h"
+
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -118,6 +120,47 @@ static bool may_start(struct evaluation *eval, const struct effect *effect)
 	        may_be_made_by_line(eval, effect));
 }
 
+/* git clean leaves a folder that it lists whole, since that is another repository. */
+static void add_picks(struct evaluation *eval, const struct invocation *command,
+                      const string_list *paths, string_list *picked)
+{
+	const bool cleans = text_equal(git_subcommand(command), "clean");
+
+	VECTOR_EACH(path, *paths)
+		if (path_is_within(*path, eval->checker->roots.workspace) && exists(*path) &&
+		    !(cleans && exists(path_join(eval->arena, *path, ".git"))))
+			VECTOR_PUSH(eval->arena, *picked, *path);
+}
+
+/* Only git knows which files it takes: its ignore rules and old commits reach ignored files too. */
+static string_list picked_by_git(struct evaluation *eval, string_list *unstaged)
+{
+	struct git_course course = {.unstaged = unstaged};
+	string_list picked = {0};
+	size_t asked = 0;
+
+	VECTOR_EACH(command, eval->proof->invocations) {
+		bool deletes = false, picks = false;
+		string_list paths = {0};
+		if (!invocation_is_named(*command, "git"))
+			continue;
+		VECTOR_EACH(effect, eval->proof->effects) {
+			const bool own = effect->by == *command && effect->kind == EFFECT_DELETE;
+			deletes |= own;
+			picks |= own && !effect->path;
+		}
+		if (!deletes)
+			continue;
+		const bool certain =
+			++asked <= MOST_COMMANDS && git_forecast(eval, *command, &course, &paths);
+		if (picks && certain)
+			add_picks(eval, *command, &paths, &picked);
+		else if (picks)
+			VECTOR_PUSH(eval->arena, picked, eval->checker->roots.workspace);
+	}
+	return picked;
+}
+
 static bool ask(struct evaluation *eval, const struct effect *effect, const char *why,
                 struct decision_reason *reason)
 {
@@ -146,8 +189,15 @@ bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
 	const string_list paths = deletions_in_workspace(eval->arena, roots, eval->proof);
 	if (!shown || !paths.count)
 		return false;
-	const char *problem =
-		registered_judge ? registered_judge(eval->arena, eval->checker, &paths, !undoable)
-				 : "nothing here records it for undo";
+	string_list unstaged = {0};
+	const string_list picked = picked_by_git(eval, &unstaged);
+	if (unstaged.count)
+		return ask(eval, shown,
+		           arena_printf(eval->arena, "undo can't keep the staged version of %s",
+		                        evaluation_shown_path(eval, unstaged.items[0])),
+		           reason);
+	const char *problem = registered_judge ? registered_judge(eval->arena, eval->checker,
+	                                                          &paths, &picked, !undoable)
+	                                       : "nothing here records it for undo";
 	return problem && ask(eval, shown, undoable ? problem : NULL, reason);
 }

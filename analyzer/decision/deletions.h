@@ -5,11 +5,12 @@
 
 /*
  * Returns NULL if the record for undo will cover these paths of the workspace, or why not. The
- * workspace itself stands for whichever files git picks. With `only_own`, this chat must also have
- * made all of them.
+ * workspace itself stands for whichever files git picks. `picked` are those files as git foretells
+ * them, or the workspace if it may be any. With `only_own`, this chat must also have made them all.
  */
 typedef const char *deletion_judge(struct arena *arena, const struct checker *checker,
-                                   const string_list *paths, bool only_own);
+                                   const string_list *paths, const string_list *picked,
+                                   bool only_own);
 
 /* For the program that makes those records, once, at its start. Elsewhere such deletions ask. */
 void deletions_set_judge(deletion_judge *judge);

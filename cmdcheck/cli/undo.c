@@ -31,6 +31,8 @@ static const char *const why_left[] = {
 	[UNDO_EDITED] = "edited since",
 	[UNDO_UNSURE] =
 		"may be your own edit, as the command ran for long or was interrupted; see --force",
+	[UNDO_MOVED_IN] =
+		"moved here from a place that undo doesn't cover, so it may be the only copy",
 	[UNDO_NOT_KEPT] = "its earlier content wasn't kept",
 	[UNDO_TOO_LARGE] = "what it holds now is too large to keep, or can't be read",
 };

@@ -216,6 +216,23 @@ class Undoing(UndoTest):
         self.undo(status=1)
         self.assertEqual(os.listdir(self.workspace / "new"), ["mine"])
 
+    def test_what_was_moved_in_from_elsewhere_stays(self):
+        letter = self.write("../Documents/letter", "only copy\n")
+        self.write("../Documents/other", "copied\n")
+        self.write("node_modules/p/patched.js", "by hand\n")
+        if self.machine.run("stat", "-c", "%W", str(letter)).stdout.strip() == "0":
+            self.skipTest("this file system doesn't record when a file was made")
+        time.sleep(0.05)
+        self.works("mv ~/Documents/letter . && cp -p ~/Documents/other .", "ask")
+        self.assertIn("letter: moved here", self.undo(status=1))
+        self.assertEqual((self.read("letter"), self.exists("other")), ("only copy\n", False))
+        self.works("mv node_modules parked")
+        self.undo(status=1)
+        self.assertEqual(self.read("parked/p/patched.js"), "by hand\n")
+        self.round_trip("mv letter src/ && echo more >> src/letter")
+        self.undo("--force", "1")
+        self.assertFalse(self.exists("letter"))
+
     def test_no_link_is_followed(self):
         outside = self.write("../outside/main.c", "private\n")
         self.round_trip(python('shutil.rmtree("src"); os.symlink("../outside", "src"); '

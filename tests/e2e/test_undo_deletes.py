@@ -127,6 +127,43 @@ class Undoable(Deletions):
         self.round_trip("git clean -fd")
         self.asks("(: > .gitignore; git clean -fd)")
 
+    def test_git_clean_asks_before_it_removes_another_repository(self):
+        self.git("init", "-q", "other")
+        self.asks("git clean -ffd", "git clean -f -d --force other")
+        self.round_trip("git clean -fd")
+
+    def test_git_asks_before_it_takes_an_ignored_file_that_isnt_kept(self):
+        self.policy(UNDOABLE + "undo: {maxSize: 1M}\n")
+        self.git("add", "-f", "dev.db")
+        self.git("commit", "-qm", "track it")
+        self.git("rm", "-q", "dev.db")
+        self.git("commit", "-qm", "ignore it")
+        self.write("dev.db", b"x" * (1 << 20))
+        self.asks("git restore -s HEAD~ .", "git checkout HEAD~ -- .", "git checkout HEAD~ '*.db'")
+        self.round_trip("git restore .")
+        self.write("../.config/git/ignore", "*.raw\n")
+        self.write("photo.raw", b"x" * (1 << 20))
+        self.round_trip("git clean -fd")
+        self.asks("git -c core.excludesFile=/dev/null clean -f")
+        self.git("config", "--global", "core.excludesFile", str(self.write("../ignored", "")))
+        self.asks("git clean -f")
+
+    def test_a_version_that_is_only_staged_asks(self):
+        self.git("add", "file")
+        self.round_trip("git checkout HEAD file")
+        self.git("add", "file")
+        self.write("file", "edited again\n")
+        self.asks("git checkout HEAD file", "git restore -SW .", "git rm -f file")
+        self.assertIn("staged version of file", self.ask("claude", "git rm -f file").reason)
+        for command in ("git restore file", "git checkout -- .", "git checkout HEAD src"):
+            self.round_trip(command)
+
+    def test_a_named_file_in_a_large_ignored_folder(self):
+        for number in range(2002):
+            self.write(f"data/{number}", "row")
+        self.round_trip("perl -e 1 && rm data/5")
+        self.asks("perl -e 1 && rm data/5 && rm -r data", "rm -r data")
+
     def test_without_a_record_they_ask(self):
         self.policy(UNDOABLE + "undo: {enabled: false}\n")
         self.asks("rm file")

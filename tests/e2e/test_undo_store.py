@@ -73,7 +73,7 @@ class Limits(UndoTest):
         record = self.store() / "records/0000000001.json"
         record.write_text(record.read_text().replace('"file"', '"../file"'))
         self.undo("1", status=65)
-        (self.store() / "tree").write_bytes(b"cctree1\0" + b"\xff" * 200)
+        (self.store() / "tree").write_bytes(b"cctree2\0" + b"\xff" * 200)
         self.round_trip(python('os.remove("src/main.c")'))
 
 

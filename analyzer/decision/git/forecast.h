@@ -13,6 +13,7 @@ struct git_course {
 	bool stashed;
 	const char *lazy_remote; /* the address from which a partial clone must fetch; or NULL */
 	const struct invocation *lazy_command;
+	string_list *unstaged; /* if set, it gets the files whose staged version would be lost */
 };
 
 /* Adds clean paths. False if git can't be asked, or the command's words aren't known. */

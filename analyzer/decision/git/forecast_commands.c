@@ -1,6 +1,7 @@
 /* What each subcommand does to the work tree. */
 #include "analyzer/decision/git/forecast_parts.h"
 #include "base/file.h"
+#include "base/table.h"
 
 #include <unistd.h>
 
@@ -24,12 +25,35 @@ static void foresee_switch(struct forecast *forecast)
 		switch_to(forecast, name, forecast_resolve_branch(forecast, name));
 }
 
+/* The command replaces these entries of the index, which may hold a version that nothing else has.
+ */
+static void note_unstaged(struct forecast *forecast, const string_list *paths)
+{
+	struct table staged = {0};
+
+	if (!forecast->course->unstaged)
+		return;
+	const string_list differing = forecast_list(
+		forecast, forecast_diff_words(forecast, "--cached --diff-filter=AMT"), paths);
+	if (!differing.count)
+		return;
+	VECTOR_EACH(path, differing)
+		*table_slot(forecast->arena, &staged, *path, strlen(*path)) = &staged;
+	const string_list modified =
+		forecast_list(forecast, "ls-files -z --full-name --modified --", paths);
+	VECTOR_EACH(path, modified)
+		if (table_get(&staged, *path, strlen(*path)))
+			VECTOR_PUSH(forecast->arena, *forecast->course->unstaged, *path);
+}
+
 static void foresee_checkout(struct forecast *forecast)
 {
 	const char *name = forecast->before_separator ? forecast_operand(forecast, 0, NULL) : NULL;
 	const char *hash = forecast_resolve_branch(forecast, name);
 	const string_list paths = forecast_operands_from(forecast, hash ? 1 : 0);
 
+	if (hash && paths.count)
+		note_unstaged(forecast, &paths);
 	if (paths.count || forecast_has(forecast, "-p --patch"))
 		forecast_add_overwrite(forecast, hash ? hash : "", &paths);
 	else
@@ -40,6 +64,8 @@ static void foresee_restore(struct forecast *forecast)
 {
 	const char *source = forecast_value_of(forecast, "-s --source");
 
+	if (forecast_has(forecast, "-S --staged"))
+		note_unstaged(forecast, &forecast->operands);
 	forecast_add_overwrite(forecast,
 	                       source ? forecast_resolve_branch(forecast, source)
 	                       : forecast_has(forecast, "-S --staged") ? "HEAD"
@@ -222,8 +248,10 @@ static void foresee_clean(struct forecast *forecast)
 
 static void foresee_remove(struct forecast *forecast)
 {
-	if (forecast->operands.count && !forecast_has(forecast, "-n --dry-run"))
-		forecast_add(forecast, "ls-files -z --full-name --", &forecast->operands);
+	if (!forecast->operands.count || forecast_has(forecast, "-n --dry-run"))
+		return;
+	forecast_add(forecast, "ls-files -z --full-name --", &forecast->operands);
+	note_unstaged(forecast, &forecast->operands);
 }
 
 static void foresee_move(struct forecast *forecast)

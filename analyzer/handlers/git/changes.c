@@ -238,6 +238,16 @@ static void note_new_repository(const struct git_call *git)
 	          git->span);
 }
 
+/* With a second -f, git clean also removes other repositories, and their history with them. */
+static bool cleans_repositories(const struct git_call *git)
+{
+	size_t forces = 0;
+
+	VECTOR_EACH(option, git->line->options)
+		forces += text_equal(option->name, "-f");
+	return forces > 1 && text_equal(git->subcommand, "clean");
+}
+
 /* Such a command needs no more of .git than a commit does, and undo can take it back. */
 static bool destroys_only_files(const struct git_call *git, unsigned flags)
 {
@@ -246,8 +256,8 @@ static bool destroys_only_files(const struct git_call *git, unsigned flags)
 	const char *workspace = git->call->request->roots->workspace;
 
 	return (flags & NAMES_PATHS) && TEXT_IN(git->subcommand, subcommands) &&
-	       !git_has(git, "-x -X -e -i -p -b -B --orphan") && top && workspace &&
-	       text_equal(top, workspace);
+	       !git_has(git, "-x -X -e -i -p -b -B --orphan") && !cleans_repositories(git) && top &&
+	       workspace && text_equal(top, workspace);
 }
 
 void git_change(struct git_call *git)

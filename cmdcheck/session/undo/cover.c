@@ -23,6 +23,7 @@ struct visitor {
 	bool (*objects)(struct visitor *visitor, const char *path, const struct undo_node *node);
 	struct undo_project project;
 	bool by_git;
+	bool ignored_too; /* git may take what looks ignored */
 	struct table made, gone;
 	const struct checker *checker;
 	struct secret_files secrets;
@@ -64,23 +65,32 @@ static const char *first_objection(struct visitor *visitor, const struct checker
 
 static bool is_not_kept(struct visitor *visitor, const char *path, const struct undo_node *node)
 {
-	if (node->state.keeping || node->state.is_output)
+	if ((node->state.keeping && !node->passed_over) || node->state.is_output)
 		return false;
 	/* git leaves other repositories alone, and what it ignores. */
 	return !visitor->by_git || !*path ||
 	       !(text_equal(node->name, ".git") ||
-	         undo_project_ignores(&visitor->project, path, S_ISDIR(node->state.mode)));
+	         (!visitor->ignored_too &&
+	          undo_project_ignores(&visitor->project, path, S_ISDIR(node->state.mode))));
 }
 
-const char *undo_cover_check(struct arena *arena, const struct checker *checker,
-                             const undo_tree *tree, const string_list *paths)
+static const char *keeping_problem(struct arena *arena, const struct checker *checker,
+                                   const undo_tree *tree, const string_list *paths,
+                                   bool ignored_too)
 {
-	struct visitor visitor = {arena, is_not_kept, .project = {arena, &checker->roots, {0}}};
+	struct visitor visitor = {arena, is_not_kept, .ignored_too = ignored_too,
+	                          .project = {arena, &checker->roots, {0}}};
 	const char *path = first_objection(&visitor, checker, tree, paths);
 
 	return path ? arena_printf(arena, "undo can't keep %s, which is too large or can't be read",
 	                           *path ? path : "the workspace")
 	            : NULL;
+}
+
+const char *undo_cover_check(struct arena *arena, const struct checker *checker,
+                             const undo_tree *tree, const string_list *paths)
+{
+	return keeping_problem(arena, checker, tree, paths, false);
 }
 
 /* A file that was moved is still the person's, and so is one that they have edited. */
@@ -193,7 +203,7 @@ static const char *store_problem(struct arena *arena, const struct checker *chec
 }
 
 const char *undo_cover_foresee(struct arena *arena, const struct checker *checker,
-                               const string_list *paths, bool only_own)
+                               const string_list *paths, const string_list *picked, bool only_own)
 {
 	static const char not_own[] = "this chat didn't make it";
 	struct undo_scan_request request = {.checker = checker};
@@ -211,6 +221,8 @@ const char *undo_cover_foresee(struct arena *arena, const struct checker *checke
 	if (only_own && !made_by_chat(arena, checker, &tree, paths))
 		return not_own;
 	const char *problem = undo_cover_check(arena, checker, &tree, paths);
+	if (!problem)
+		problem = keeping_problem(arena, checker, &tree, picked, true);
 	if (!problem)
 		problem = guarded_problem(arena, checker, &tree, paths);
 	return problem ? problem : store_problem(arena, checker, &tree);

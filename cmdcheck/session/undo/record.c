@@ -122,7 +122,7 @@ const char *undo_record_text(struct arena *arena, const struct undo_record *reco
 		add_path(&out, change->path);
 		add_state(&out, "before", &change->before);
 		add_state(&out, "after", &change->after);
-		buffer_add_char(&out, '}');
+		buffer_add_text(&out, change->moved_in ? ", \"movedIn\": true}" : "}");
 	}
 	buffer_add_text(&out, "]}\n");
 	return buffer_text(&out);
@@ -152,7 +152,9 @@ static bool read_lists(struct arena *arena, const json_t *object, struct undo_re
 	}
 	json_array_foreach(json_object_get(object, "changes"), index, each)
 	{
-		struct undo_change change = {.path = path_in(arena, each)};
+		struct undo_change change = {
+			.path = path_in(arena, each),
+			.moved_in = json_is_true(json_object_get(each, "movedIn"))};
 		if (!change.path || !*change.path ||
 		    !read_state(json_object_get(each, "before"), &change.before) ||
 		    !read_state(json_object_get(each, "after"), &change.after))

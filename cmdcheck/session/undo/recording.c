@@ -103,6 +103,55 @@ static void leave_out_other_commands(struct undo_store *store, struct undo_recor
 	record->changes = own;
 }
 
+/* Whether a file with one name was born before that time. False where the system doesn't say. */
+static bool is_older(const char *path, int64_t time, uint64_t *inode)
+{
+#ifdef STATX_BTIME
+	struct statx status;
+
+	if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status) ||
+	    !(status.stx_mask & STATX_BTIME) || (!S_ISDIR(status.stx_mode) && status.stx_nlink > 1))
+		return false;
+	const struct timespec born = {status.stx_btime.tv_sec, status.stx_btime.tv_nsec};
+	*inode = status.stx_ino;
+	return born.tv_sec && undo_nanoseconds(born) < time - undo_tick(born);
+#else
+	(void)path, (void)time, (void)inode;
+	return false;
+#endif
+}
+
+/* A new name for an old file that the first look didn't meet. Undo couldn't put that one back. */
+static void mark_moved_in(struct undo_recording *recording)
+{
+	struct arena *arena = recording->store->arena;
+	const char *workspace = recording->store->checker->roots.workspace;
+	struct table by_inode = {0};
+	bool any = false;
+	uint64_t inode;
+
+	VECTOR_EACH(change, recording->record.changes) {
+		change->moved_in =
+			!change->before.mode && is_older(path_join(arena, workspace, change->path),
+		                                         recording->record.began, &inode);
+		if (change->moved_in)
+			*table_slot(arena, &by_inode, (const char *)&inode, sizeof inode) = change;
+		any |= change->moved_in;
+	}
+	for (size_t i = 0; any && i < recording->before.tree.count; i++) {
+		const struct undo_node *node = &recording->before.tree.items[i];
+		struct undo_change *change =
+			table_get(&by_inode, (const char *)&node->inode, sizeof node->inode);
+		if (change && node->state.keeping)
+			change->moved_in = false;
+	}
+	/* Between two of the sandbox's mounts a move is a copy, which is born anew. */
+	VECTOR_EACH(place, recording->arrivals)
+		VECTOR_EACH(change, recording->record.changes)
+			change->moved_in |=
+				!change->before.mode && path_is_within(change->path, *place);
+}
+
 /* A blob that was only staged may be the next thing that git collects. */
 static void secure_blobs(struct undo_store *store, undo_changes *changes)
 {
@@ -135,6 +184,7 @@ int undo_recording_end(struct undo_recording *recording)
 			undo_tree_compare(store->arena, &recording->before.tree, &after.tree);
 	if (record->changes.count)
 		leave_out_other_commands(store, record);
+	mark_moved_in(recording);
 	secure_blobs(store, &record->changes);
 	if (record->changes.count || record->undoes.count)
 		error = undo_record_add(store, record);

@@ -10,6 +10,7 @@ struct undo_recording {
 	struct undo_store *store;
 	struct undo_record record; /* the caller fills in the command, the chat and the places */
 	struct undo_scan before;
+	string_list arrivals; /* where the command moves files from outside the workspace */
 	const char *name; /* of its file in the store, which is locked while this process lives */
 	int file;
 };

@@ -74,6 +74,8 @@ static enum undo_verdict judge(const struct undo_plan *plan, const struct undo_s
 		return UNDO_UNSURE;
 	if (loses_content && !current->keeping)
 		return UNDO_TOO_LARGE;
+	if (step->change.moved_in && !plan->force)
+		return UNDO_MOVED_IN;
 	return !plan->protected_too && is_protected(plan->store, step->change.path) ? UNDO_PROTECTED
 	                                                                            : UNDO_RESTORES;
 }

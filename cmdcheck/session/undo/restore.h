@@ -9,6 +9,7 @@ enum undo_verdict {
 	UNDO_PROTECTED, /* it would be restored, after a yes of its own */
 	UNDO_EDITED,
 	UNDO_UNSURE, /* it may be the person's edit: see undo_record_is_unsure() */
+	UNDO_MOVED_IN,
 	UNDO_NOT_KEPT,
 	UNDO_TOO_LARGE, /* what is there now couldn't be kept */
 	UNDO_FAILED,

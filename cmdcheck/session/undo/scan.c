@@ -16,7 +16,6 @@ enum {
 	IGNORED_FILE_LIMIT = 16 << 20,
 	COMPARED_BYTES = 256 << 20,
 	SHARE_OF_ROOM = 4, /* no file takes more, so that large files can't crowd out small ones */
-	TICK_NANOSECONDS = 20000000,
 };
 
 /* The places that lead through one name. */
@@ -59,8 +58,6 @@ struct entry {
 static struct undo_node node_of(const struct walk *walk, const char *name,
                                 const struct stat *status)
 {
-	/* Some file systems keep times in whole seconds, or in twos. */
-	const int64_t tick = status->st_ctim.tv_nsec ? TICK_NANOSECONDS : 2 * UNDO_NANOSECONDS;
 	struct undo_node node = {
 		.name = name,
 		.state = {.mode = status->st_mode, .mtime = undo_nanoseconds(status->st_mtim)},
@@ -68,7 +65,7 @@ static struct undo_node node_of(const struct walk *walk, const char *name,
 		.ctime = undo_nanoseconds(status->st_ctim)};
 
 	node.state.size = undo_has_content(&node.state) ? (uint64_t)status->st_size : 0;
-	node.recent = node.ctime >= walk->began - tick;
+	node.recent = node.ctime >= walk->began - undo_tick(status->st_ctim);
 	return node;
 }
 
@@ -216,6 +213,14 @@ static bool has_more_names(struct arena *arena, int parent, const char *name, si
 	return more;
 }
 
+static bool may_enter(struct walk *walk, const struct entry *entry)
+{
+	return entry->level <= MOST_LEVELS && walk->result.tree.count <= MOST_NODES &&
+	       walk->path.length + NAME_MAX + NAME_MAX <= PATH_MAX &&
+	       !text_equal(entry->name, ".git") &&
+	       !(walk->own_state && text_equal(path_of(walk, entry->name), walk->own_state));
+}
+
 static bool is_worth_reading(struct walk *walk, const struct entry *entry,
                              const struct undo_node *node)
 {
@@ -224,9 +229,7 @@ static bool is_worth_reading(struct walk *walk, const struct entry *entry,
 		old && S_ISDIR(old->state.mode) && old->state.keeping && !old->partial;
 	size_t left = MOST_IGNORED_NAMES;
 
-	if (entry->level > MOST_LEVELS || walk->result.tree.count > MOST_NODES ||
-	    walk->path.length + NAME_MAX + NAME_MAX > PATH_MAX || text_equal(entry->name, ".git") ||
-	    (walk->own_state && text_equal(path_of(walk, entry->name), walk->own_state)))
+	if (!may_enter(walk, entry))
 		return false;
 	if (!entry->level || (was_read && walk->request->after_command) || node->partial)
 		return true;
@@ -324,8 +327,8 @@ static void visit_folder(struct walk *walk, struct entry entry, struct undo_node
 	                         (walk->request->after_command && entry.old && entry.old->partial));
 	bool reads = is_worth_reading(walk, &entry, &node);
 	/* Named files are kept also in a folder that is otherwise passed over. */
-	if (!reads && node.state.is_output && entry.branch && entry.branch->names.count)
-		reads = node.partial = true;
+	if (!reads && entry.branch && entry.branch->names.count && may_enter(walk, &entry))
+		reads = node.partial = node.passed_over = true;
 	if (reads) {
 		const bool may_search = node.state.mode & S_IXUSR || geteuid() == 0;
 		folder = may_search ? openat(entry.folder, entry.name,

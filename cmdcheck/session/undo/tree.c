@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* Raise the digit whenever struct undo_node changes. */
-static const char magic[8] = "cctree1";
+static const char magic[8] = "cctree2";
 
 struct header {
 	char magic[sizeof magic];
@@ -102,7 +102,7 @@ static void compare(struct comparison *job, const struct undo_node *before,
 		VECTOR_PUSH(
 			job->path.arena, job->changes,
 			(struct undo_change){arena_strdup(job->path.arena, buffer_text(&job->path)),
-		                             before->state, after->state});
+		                             before->state, after->state, false});
 	/* What was in a folder that the command closed may be gone, so it counts as deleted. */
 	if (!is_unread_folder(before) && (!is_unread_folder(after) || after->closed))
 		compare_entries(job, before, after);

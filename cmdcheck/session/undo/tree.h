@@ -34,9 +34,10 @@ struct undo_node {
 	int64_t ctime;
 	uint64_t index_stamp; /* of a folder: see undo_project_index_stamp() */
 	uint32_t below;       /* how many of the following nodes lie inside it */
-	bool recent;  /* a change in the same clock tick would leave its times as they are */
-	bool closed;  /* a folder that we may not read */
-	bool partial; /* a folder of which only some names were looked at */
+	bool recent;      /* a change in the same clock tick would leave its times as they are */
+	bool closed;      /* a folder that we may not read */
+	bool partial;     /* a folder of which only some names were looked at */
+	bool passed_over; /* and the others aren't kept, even in a recursive place */
 };
 
 /* The workspace comes first. Each folder is followed by its entries, sorted by name. */
@@ -45,6 +46,7 @@ typedef VECTOR(struct undo_node) undo_tree;
 struct undo_change {
 	const char *path; /* relative to the workspace */
 	struct undo_state before, after;
+	bool moved_in; /* from a place that wasn't recorded, so it may be the only copy */
 };
 
 typedef VECTOR(struct undo_change) undo_changes;
@@ -61,6 +63,12 @@ static inline int64_t undo_nanoseconds(struct timespec time)
 	return time.tv_sec > most || time.tv_sec < -most
 	               ? time.tv_sec
 	               : time.tv_sec * UNDO_NANOSECONDS + time.tv_nsec;
+}
+
+/* How far a file's time may lag the clock. Some file systems keep whole seconds, or twos. */
+static inline int64_t undo_tick(struct timespec time)
+{
+	return time.tv_nsec ? UNDO_NANOSECONDS / 50 : 2 * UNDO_NANOSECONDS;
 }
 
 static inline bool undo_has_content(const struct undo_state *state)

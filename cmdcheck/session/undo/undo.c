@@ -51,6 +51,34 @@ static undo_places places_of(struct arena *arena, const struct checker *checker,
 	return places;
 }
 
+static bool is_move(const struct checker *checker, const struct effect *effect)
+{
+	return effect_changes(effect) && effect->path && effect->by && effect->by->name &&
+	       traits_has(checker->catalogue, effect->by->name, PROGRAM_MOVES);
+}
+
+/* The workspace's side of each move that reaches outside it. Temp files are only drafts. */
+static string_list arrivals_of(struct arena *arena, const struct checker *checker,
+                               const struct proof *proof)
+{
+	const struct path_roots *roots = &checker->roots;
+	string_list places = {0};
+
+	VECTOR_EACH(outer, proof->effects) {
+		if (!is_move(checker, outer) || path_is_within(outer->path, roots->workspace) ||
+		    path_is_within(outer->path, roots->chat_temp) ||
+		    (path_is_within(outer->path, roots->temp) &&
+		     !path_is_within(outer->path, roots->home)))
+			continue;
+		VECTOR_EACH(inner, proof->effects)
+			if (inner->by == outer->by && is_move(checker, inner) &&
+			    path_is_within(path_parent(arena, inner->path), roots->workspace))
+				VECTOR_PUSH(arena, places,
+				            inner->path + strlen(roots->workspace) + 1);
+	}
+	return places;
+}
+
 static const char *command_to_keep(struct arena *arena, const struct undo_watch *watch)
 {
 	if (!watch->checker->policy->audit.keep_commands)
@@ -69,6 +97,7 @@ static void begin(void *data)
 	if (watch->error || (watch->error = undo_store_lock(recording->store)))
 		return;
 	recording->record.command = command_to_keep(&watch->arena, watch);
+	recording->arrivals = arrivals_of(&watch->arena, watch->checker, watch->answer->proof);
 	recording->record.chat = watch->checker->options.chat;
 	undo_recover(recording->store);
 	watch->error = undo_recording_begin(recording);
@@ -177,9 +206,8 @@ static bool was_moved_away(struct undo_watch *watch, const struct undo_change *c
 	VECTOR_EACH(effect, watch->answer->proof->effects) {
 		if (effect->kind == EFFECT_DELETE)
 			return false;
-		moved |= effect->by && effect->by->name &&
-		         traits_has(watch->checker->catalogue, effect->by->name, PROGRAM_MOVES) &&
-		         effect->kind == EFFECT_WRITE && path_is_within(path, effect->path);
+		moved |= is_move(watch->checker, effect) && effect->kind == EFFECT_WRITE &&
+		         path_is_within(path, effect->path);
 	}
 	return moved && !change->after.mode;
 }
