@@ -288,28 +288,38 @@ static void add_new_reason(struct arena *arena, decision_reasons *reasons,
 	VECTOR_PUSH(arena, *reasons, reason);
 }
 
-/* The whole line's reasons come in the order of their weight, so those that remain go first. */
+/* Those with this code, or with NULL all of them. */
+static void add_reasons_of_step(struct arena *arena, decision_reasons *reasons,
+                                const struct step *step, const char *code)
+{
+	VECTOR_EACH(each, step->answer->reasons) {
+		struct decision_reason reason = *each;
+		reason.span = step_span(step);
+		if (step->answer->decision == DECISION_ASK &&
+		    (!code || text_equal(reason.code, code)) &&
+		    !text_equal(reason.code, decision_row_name(ROW_OTHERWISE)))
+			add_new_reason(arena, reasons, reason);
+	}
+}
+
+/* The whole line's reasons come in the order of their weight, and a host shows only the first. */
 static decision_reasons reasons_to_ask(struct arena *arena, const struct steps *steps)
 {
 	decision_reasons reasons = {0};
 
 	VECTOR_PUSH(arena, reasons, steps->whole->reasons.items[0]);
-	VECTOR_EACH(reason, steps->whole->reasons)
-		VECTOR_EACH(step, steps->list)
+	VECTOR_EACH(reason, steps->whole->reasons) {
+		VECTOR_EACH(step, steps->list) {
 			if (reason->span.start >= step_span(step).start &&
 			    reason->span.start < step_span(step).end &&
 			    asks_about(step, reason->code))
 				add_new_reason(arena, &reasons, *reason);
-	VECTOR_EACH(step, steps->list) {
-		for (size_t i = 0;
-		     step->answer->decision == DECISION_ASK && i < step->answer->reasons.count;
-		     i++) {
-			struct decision_reason reason = step->answer->reasons.items[i];
-			reason.span = step_span(step);
-			if (!text_equal(reason.code, decision_row_name(ROW_OTHERWISE)))
-				add_new_reason(arena, &reasons, reason);
+			else if (text_equal(reason->code, "shares-login"))
+				add_reasons_of_step(arena, &reasons, step, reason->code);
 		}
 	}
+	VECTOR_EACH(step, steps->list)
+		add_reasons_of_step(arena, &reasons, step, NULL);
 	return reasons;
 }
 

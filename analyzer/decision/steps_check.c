@@ -79,6 +79,18 @@ bool step_reason_is_of_proof(const struct proof *proof, const char *code)
 	return false;
 }
 
+/* A warning may repeat what a push sends, which a commit in an earlier step changes. */
+static const char *without_push(struct arena *arena, const struct answer *answer,
+                                const char *message)
+{
+	VECTOR_EACH(reason, answer->reasons) {
+		const char *tail = arena_printf(arena, "; %s", reason->message);
+		if (text_equal(reason->code, "git-push") && text_ends_with(message, tail))
+			return arena_strndup(arena, message, strlen(message) - strlen(tail));
+	}
+	return message;
+}
+
 /* With the usual profile it doesn't matter which code runs. Without a sandbox, every path does. */
 static concern_list concerns_of(struct arena *arena, const struct answer *answer, bool wide,
                                 bool outside)
@@ -91,7 +103,8 @@ static concern_list concerns_of(struct arena *arena, const struct answer *answer
 			add_reason(arena, &concerns, reason_name(reason->code), reason->message);
 	VECTOR_EACH(reason, answer->reasons)
 		if (!step_reason_is_of_proof(proof, reason->code))
-			add_reason(arena, &concerns, reason->code, reason->message);
+			add_reason(arena, &concerns, reason->code,
+			           without_push(arena, answer, reason->message));
 	VECTOR_EACH(effect, proof->effects) {
 		const char *kind = effect_name(effect->kind);
 		if (effect->kind == EFFECT_CONNECT && !effect->path)

@@ -105,6 +105,8 @@ class Installs(MachineTest):
     def test_an_offline_install_in_auto_is_an_ordinary_command_and_runs_its_scripts(self):
         self.assertEqual(self.run_command("npm add scripted").returncode, 0)
         offline, usual = self.machine.answers(["npm ci --offline", "npm test"], "--mode", "auto")
+        for answer in (offline, usual):
+            answer["profile"]["polrun"].remove(answer["command"])
         self.assertEqual((offline["row"], offline["profile"]), (usual["row"], usual["profile"]))
         self.assertFalse(self.mark.exists())
         self.machine.run("cmdcheck", "run", "--mode", "auto", "-c", "npm ci --offline", check=True)

@@ -102,6 +102,22 @@ class GitChecks:
         self.assertEqual(self.git("rev-parse", "HEAD"), commit)
         self.assertEqual(self.grants("git fetch"), self.expected)
 
+    def test_a_yes_to_a_commit_and_a_push_covers_the_hook_that_it_named(self):
+        self.hook("pre-push")
+        self.write("new", "")
+        self.works("git switch -qc new && git add new && git commit -qm new && git push origin new",
+                   "ask")
+        self.assertIn("pre-push would get your login", self.reply.reason)
+        self.assertEqual(self.forge.tip("new"), self.git("rev-parse", "HEAD"))
+
+    def test_a_pull_asks_only_for_hooks_that_it_can_start(self):
+        self.hook("pre-push")
+        self.hook("pre-commit")
+        self.forge.add_commit()
+        self.works("git pull -q origin main")
+        self.hook("post-merge")
+        self.assertIn("post-merge would get your login", self.question("git pull origin main"))
+
     def test_a_pull_that_brings_settings_stops_and_then_asks(self):
         other = self.machine.base / "colleague"
         self.forge.run("git", "clone", "-q", self.forge.repository, other)

@@ -15,6 +15,8 @@ from tests.support import island
 
 TOKEN = "CANARY0token"
 NAMES = ("github.com", "api.github.com", "forge.test", "other.test", "registry.test")
+HOSTS = f"127.0.0.1 localhost\n{island.PUBLIC} {' '.join(NAMES)}\n"
+CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "GIT_SSL_CAINFO")
 PULL = {"number": 1, "title": "A title", "headRefName": "topic",
         "headRepository": {"name": "demo"}, "headRepositoryOwner": {"login": "example"}}
 SSHD = "/usr/sbin/sshd"
@@ -33,7 +35,8 @@ class Api(island.Web):
 
     def serve_git(self, body):
         path, _, query = self.path.partition("?")
-        done = subprocess.run(["git", "http-backend"], input=body, capture_output=True, env={
+        command = ["git", "-C", self.server.root, "http-backend"]
+        done = subprocess.run(command, input=body, capture_output=True, env={
             "PATH": os.environ["PATH"], "GIT_PROJECT_ROOT": str(self.server.root),
             "GIT_HTTP_EXPORT_ALL": "1", "REMOTE_USER": "dev", "REQUEST_METHOD": self.command,
             "PATH_INFO": path, "QUERY_STRING": query, "CONTENT_LENGTH": str(len(body)),
@@ -58,6 +61,27 @@ class Api(island.Web):
     do_POST = do_PUT = do_DELETE = do_GET
 
 
+def serve_https(root, certificate):
+    """Serves the repositories in `root`, and writes the certificate that clients must trust."""
+    key = root / "tls.key"
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt",
+                    "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=forge", "-keyout", key,
+                    "-out", certificate, "-addext",
+                    "subjectAltName=" + ",".join(f"DNS:{name}" for name in NAMES)],
+                   check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server = island.Server(island.PUBLIC, 443, Api)
+    server.root, server.files = root, {}
+    accept = server.get_request
+
+    def accept_with_tls():
+        connection, address = accept()
+        return context.wrap_socket(connection, server_side=True), address
+    server.get_request = accept_with_tls
+    return server
+
+
 class Ssh(socketserver.BaseRequestHandler):
     def handle(self):
         subprocess.run([SSHD, "-i", "-f", self.server.settings], stdin=self.request,
@@ -72,23 +96,11 @@ class Forge:
         self.root = self.machine.base / "forge"
         self.repository = self.root / "example/demo.git"
         self.run("git", "clone", "-q", "--bare", ".", self.repository)
-        self.replace("/etc/hosts", f"127.0.0.1 localhost\n{island.PUBLIC} {' '.join(NAMES)}\n")
-        key, certificate = self.root / "tls.key", self.machine.base / "tls.crt"
-        self.run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                 "-nodes", "-subj", "/CN=forge", "-keyout", key, "-out", certificate, "-addext",
-                 "subjectAltName=" + ",".join(f"DNS:{name}" for name in NAMES))
-        self.machine.env.update(dict.fromkeys(
-            ("SSL_CERT_FILE", "GIT_SSL_CAINFO"), str(certificate)))
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(certificate, key)
-        self.web = self.serve(443, Api)
-        self.web.root, self.web.files = self.root, {}
-        accept = self.web.get_request
-
-        def accept_with_tls():
-            connection, address = accept()
-            return context.wrap_socket(connection, server_side=True), address
-        self.web.get_request = accept_with_tls
+        self.replace("/etc/hosts", HOSTS)
+        certificate = self.machine.base / "tls.crt"
+        self.machine.env.update(dict.fromkeys(CERTIFICATE_VARIABLES, str(certificate)))
+        self.web = serve_https(self.root, certificate)
+        self.test.addCleanup(self.web.close)
 
     def run(self, *command):
         return self.machine.run(*command, check=True).stdout

@@ -29,7 +29,8 @@ VARIABLES = {
 FILES = {
     "~/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n",
     "~/.ssh/id_ed25519": "not a real key\n",
-    "~/.config/cmdcheck/policy.yaml": "mode: auto\ncommands: {packageInstalls: true}\n"}
+    "~/.config/cmdcheck/policy.yaml":
+        "mode: auto\ncommands: {packageInstalls: true, remoteReads: true}\n"}
 # Left out of the comparison: cmdcheck's own state, and the caches, whose real copies are meant to
 # stay as they were.
 UNCOMPARED = (".local/state/cmdcheck", ".cache", ".npm", ".m2/repository", ".local/share/pnpm",

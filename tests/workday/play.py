@@ -13,13 +13,13 @@ import time
 import unittest
 from pathlib import Path
 
-from tests.support import hosts
+from tests.support import forge, hosts, island
 from tests.workday import machine, registry, script
 
 INVITATION = "send exactly the same command again"
 MOST_TRIES = 4
 COMMAND_TIMEOUT, PATIENCE = 180, 30
-HOST_FILES = Path("/run/agent")
+HOST_FILES, FORGE = Path("/run/agent"), Path("/opt/forge")
 
 
 class Player:
@@ -89,6 +89,14 @@ def emit(record):
     print(json.dumps(record), flush=True)
 
 
+def serve_forge():
+    """A stand-in for GitHub, with whatever repositories the person puts in FORGE."""
+    FORGE.mkdir()
+    (FORGE / "hosts").write_text(forge.HOSTS)
+    island.bind_over("/etc/hosts", FORGE / "hosts")
+    forge.serve_https(FORGE, FORGE / "tls.crt")
+
+
 def play_chat(chat, hooked):
     HOST_FILES.mkdir()
     machine.write_files(chat.files)
@@ -97,6 +105,7 @@ def play_chat(chat, hooked):
     if missing := [name for name, check in needs if player.run(check)["status"] != 0]:
         return emit({"skipped": f"this machine lacks {', '.join(missing)}"})
     registry.serve()
+    serve_forge()
     first = player.run("git init -q && git add -A && git commit -qm 'First version' --allow-empty")
     assert first["status"] == 0, first["output"]
     emit({"changes": disk.changes()})

@@ -156,10 +156,36 @@ static bool opens_users_settings(struct exposure *exposure,
 	return false;
 }
 
-static void check_git(struct exposure *exposure, const struct invocation *git, const char *folder)
+/* The hooks that a subcommand which connects can start, from githooks(5). */
+static const char *const *hooks_of(const char *subcommand)
 {
 	static const char *const of_fetch[] = {"reference-transaction", NULL};
 	static const char *const of_push[] = {"pre-push", "reference-transaction", NULL};
+	static const char *const of_pull[] = {"reference-transaction",
+	                                      "post-merge",
+	                                      "pre-merge-commit",
+	                                      "prepare-commit-msg",
+	                                      "commit-msg",
+	                                      "post-commit",
+	                                      "pre-rebase",
+	                                      "post-rewrite",
+	                                      "post-checkout",
+	                                      "applypatch-msg",
+	                                      "pre-applypatch",
+	                                      "post-applypatch",
+	                                      "post-index-change",
+	                                      "pre-auto-gc",
+	                                      NULL};
+
+	if (words_contain("fetch remote ls-remote", subcommand))
+		return of_fetch;
+	if (text_equal(subcommand, "push"))
+		return of_push;
+	return text_equal(subcommand, "pull") ? of_pull : git_obeyed_hook_names;
+}
+
+static void check_git(struct exposure *exposure, const struct invocation *git, const char *folder)
+{
 	struct evaluation *eval = exposure->eval;
 	const struct login_repository *repository = login_repository_at(eval, folder);
 	const char *subcommand = git_subcommand(git);
@@ -167,11 +193,10 @@ static void check_git(struct exposure *exposure, const struct invocation *git, c
 	const bool only_refs = connects && words_contain("fetch push remote ls-remote", subcommand);
 	const bool changes = git->remote.starts_git ||
 	                     evaluation_reason_bits(eval, git) & REASON_BIT(GIT_COMMITS);
-	const char *hook = !changes ? NULL
-	                            : login_find_hook(eval->arena, repository,
-	                                              text_equal(subcommand, "push") ? of_push
-	                                              : only_refs                    ? of_fetch
-	                                                          : git_obeyed_hook_names);
+	const char *hook =
+		!changes ? NULL
+			 : login_find_hook(eval->arena, repository,
+	                                   connects ? hooks_of(subcommand) : git_obeyed_hook_names);
 	const char *program = changes && !only_refs ? users_driver(repository) : NULL;
 
 	if (!program && connects)
