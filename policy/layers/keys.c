@@ -90,7 +90,7 @@ const struct key policy_keys[KEY_COUNT] = {
 	[KEY_UNDO_ENABLED] = {"undo.enabled", TYPE_BOOLEAN, TIGHTENS, FIELD(undo.enabled),
 		"Record what commands change in the workspace, for cmdcheck undo", true, .flags = FORCED},
 	[KEY_UNDO_KEEP] = {"undo.keep", TYPE_SECONDS, NEITHER, FIELD(undo.keep_seconds),
-		"How long a record is kept", 7 * 24 * 3600, .flags = FORCED},
+		"How long a record is kept", 7ULL * 24 * 3600, .flags = FORCED},
 	[KEY_UNDO_MAX_SIZE] = {"undo.maxSize", TYPE_BYTES, NEITHER, FIELD(undo.max_size),
 		"The most that one workspace's records may take on the disk", 1 << 30, .flags = FORCED},
 

@@ -40,7 +40,7 @@ struct git_layout git_layout_around(struct arena *arena, const char *folder)
 {
 	for (folder = roots_resolve(arena, folder);; folder = path_parent(arena, folder)) {
 		const struct git_layout layout = git_layout_at(arena, folder);
-		if (layout.top || !folder[1])
+		if (!folder[1] || layout.top)
 			return layout;
 	}
 }
