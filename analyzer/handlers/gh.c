@@ -83,17 +83,24 @@ static void check_search(const struct gh_call *gh, const struct argument *word)
 		add_project(gh, gh->host, "");
 }
 
-/* A pull request or an issue may be given by its address, or as OWNER/NAME#1. */
+/*
+ * A pull request or an issue may be given by its address, or as OWNER/NAME#1. A tag, a run or a
+ * job goes into the request's path as it is, where ".." leads out of the repository.
+ */
 static void check_selector(const struct gh_call *gh, const struct argument *word)
 {
 	const string_list texts = value_texts(gh->arena, word);
+	const bool takes_address = text_starts_with(gh->subcommand, "pr ") ||
+	                           text_starts_with(gh->subcommand, "issue ");
 
 	if (!texts.count && !(value_traits(word) & (TRAIT_INTEGER | TRAIT_NO_PATH)))
 		add_project(gh, gh->host, "");
 	VECTOR_EACH(text, texts)
 		if (strstr(*text, "://") || strstr(*text, "..") ||
 		    (**text != '#' && strpbrk(*text, "#%")))
-			add_repository(gh, text_starts_with(*text, "https://") ? *text : NULL);
+			add_repository(gh, takes_address && text_starts_with(*text, "https://")
+			                           ? *text
+			                           : NULL);
 }
 
 static void note_git(const struct gh_call *gh, const char *folder)
@@ -126,6 +133,8 @@ static void judge_words(const struct gh_call *gh)
 		if (text_equal(option->name, "-S") ||
 		    (searches && option->has_value && !words_contain("-q -t -R", option->name)))
 			check_search(gh, &option->value);
+		else if (text_equal(option->name, "-j"))
+			check_selector(gh, &option->value);
 	VECTOR_EACH(operand, *operands) {
 		if (searches)
 			check_search(gh, operand);
@@ -170,9 +179,11 @@ static void add_endpoint(const struct gh_call *gh, const char *path)
 	}
 	const char *plain = arena_strndup(gh->arena, path, strcspn(path, "?"));
 	const string_list parts = words_split(gh->arena, plain, "/");
+	/* gh fills in the branch's name, which may spell ".." with escapes. */
 	const bool in_repository = parts.count >= 3 && text_equal(parts.items[0], "repos") &&
 	                           !strstr(plain, "/..") && !strcasestr(plain, "%2e") &&
-	                           !strchr(plain, '\\');
+	                           !strchr(plain, '\\') && !strstr(plain, "{branch}") &&
+	                           !strstr(plain, ":branch");
 	const char *project =
 		in_repository ? arena_printf(gh->arena, "%s/%s", parts.items[1], parts.items[2])
 			      : "";

@@ -70,6 +70,30 @@ class Reads(LoginTest):
              f"gh api https://other.test/{own}", f"gh api --hostname other.test {own}",
              f'gh api "{own}/$(cat notes)"'])
 
+    def test_no_word_leads_out_of_the_repositorys_path(self):
+        self.check(["gh run view --job 12", "gh release view v1.2"],
+                   ["gh run view --job ../../../../other/demo", 'gh run view -j "$(cat notes)"',
+                    "gh release view https://github.com/example/demo/../../../../x",
+                    "gh api 'repos/example/demo/{branch}'", "gh api repos/example/demo/:branch"])
+
+    def test_a_repository_in_the_work_tree_that_a_fetch_would_enter(self):
+        for words in ("init -q inner",
+                      "-C inner -c user.name=a -c user.email=a@b commit -qm first --allow-empty",
+                      "add inner"):
+            self.machine.run("git", *words.split(), check=True)
+        self.check(["git fetch --no-recurse-submodules", "git pull --recurse-submodules=no"],
+                   ["git fetch", "git pull", "git remote update", "git fetch --recurse-submodules",
+                    "git fetch --no-recurse-submodules --recurse-submodules=yes"])
+        self.write(".gitmodules", '[submodule "inner"]\npath = inner\nurl = ../inner\n')
+        self.machine.run("git", "submodule", "absorbgitdirs", check=True)
+        self.check(["git fetch", "git pull --recurse-submodules"])
+
+    def test_a_pull_that_would_clone_what_gitmodules_names(self):
+        self.machine.run("git", "config", "submodule.active", ".")
+        self.check(["git pull"], ["git pull --recurse-submodules"])
+        self.machine.run("git", "config", "--global", "submodule.recurse", "true")
+        self.check(["git fetch", "git pull --no-recurse-submodules"], ["git pull"])
+
     def test_graphql(self):
         own = 'repository(owner: "example", name: "demo")'
         named = "query($o: String!) { repository(name: \"demo\", owner: $o) { id } }"
@@ -290,6 +314,14 @@ class NeedsNothing(LoginTest):
             file = self.write(name, text)
             self.check(asked=[command])
             file.unlink()
+
+    def test_a_query_of_the_registry_reads_no_manifest_through_a_link(self):
+        self.policy("commands: {packageInstalls: true}\n")
+        manifest = self.write("package.json", '{"dependencies": {"a": "github:a/b"}}')
+        self.check(["npm view"])
+        manifest.unlink()
+        manifest.symlink_to(self.write("../.npmrc", "//registry.npmjs.org/:_authToken=CANARY"))
+        self.check(asked=["npm view", "npm outdated"])
 
     @needs("gofmt")
     def test_gofmt_rewrites_the_project(self):

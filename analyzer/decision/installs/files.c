@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { FILE_LIMIT = 32 << 20, MEMBER_DEPTH = 3, MOST_FOLDERS = 5000 };
 
@@ -302,6 +303,17 @@ static const char *check_members(struct evaluation *eval, const char *root)
 	return NULL;
 }
 
+/* Even `npm view` parses it, and quotes what isn't JSON, such as the file with its token. */
+static const char *check_linked_manifest(struct evaluation *eval, const char *folder)
+{
+	struct stat status;
+
+	return lstat(path_join(eval->arena, folder, "package.json"), &status) == 0 &&
+	                       S_ISLNK(status.st_mode)
+	               ? check_file(eval, &install_files[0], folder)
+	               : NULL;
+}
+
 /* The caller's own variables are trusted, but for those that outrank the install's. */
 static const char *check_variable(struct evaluation *eval, enum ecosystem ecosystem,
                                   const char *variable)
@@ -350,6 +362,8 @@ const char *install_surroundings_problem(struct evaluation *eval, const struct m
 	     folder = path_parent(eval->arena, folder)) {
 		if (manager->ecosystem == ECOSYSTEM_NODE)
 			problem = check_members(eval, folder);
+		if (manager->ecosystem == ECOSYSTEM_NODE && !problem)
+			problem = check_linked_manifest(eval, folder);
 		for (size_t i = 0; i < COUNT_OF(install_files) && !problem; i++)
 			if (words_contain(manager->files, install_files[i].name))
 				problem = check_file(eval, &install_files[i], folder);

@@ -1,5 +1,6 @@
 /* Subcommands that reach another repository: where they go. */
 #include "analyzer/handlers/git/git.h"
+#include "analyzer/prover/guarded_git.h"
 
 static bool is_setting(const struct git_setting *setting, const char *section,
                        const char *subsection, const char *key)
@@ -163,12 +164,45 @@ static bool has_forcing_refspec(const struct git_call *git, bool pushes)
 	return false;
 }
 
+/* The last option counts. It outranks the settings, and .gitmodules. */
+static bool may_recurse(const struct git_call *git, bool by_default)
+{
+	bool recurses = by_default;
+
+	VECTOR_EACH(option, git->line->options)
+		if (words_contain("--recurse-submodules --no-recurse-submodules", option->name))
+			recurses = text_equal(option->name, "--recurse-submodules") &&
+			           !(option->has_value && option->value.text &&
+			             text_equal(option->value.text, "no"));
+	return git->repository && git->repository->top && (recurses || git->line->doubtful);
+}
+
+/* Whether the user or the repository gives submodule.KEY a value other than false. */
+static bool sets_for_submodules(struct git_call *git, const char *key)
+{
+	const git_settings own = all_settings(git);
+	const git_settings *const layers[] = {&guarded_git_user(git->call->prover)->settings, &own};
+
+	for (size_t i = 0; i < COUNT_OF(layers); i++)
+		VECTOR_EACH(setting, *layers[i])
+			if (text_equal(setting->section, "submodule") && !setting->subsection &&
+			    text_equal(setting->key, key) &&
+			    !(setting->value && text_equal(setting->value, "false")))
+				return true;
+	return false;
+}
+
 void git_fetch(struct git_call *git)
 {
 	reach_remotes(git);
-	/* It goes on to fetch in the submodules whose commits have changed. */
-	if (git->repository && git->repository->top && git->names_submodules)
+	/* It goes on to fetch in submodules, even in those that no setting names. */
+	if (may_recurse(git, true))
 		git_judge_submodules(git, git->repository);
+	/* With submodule.active, a pull clones whatever address .gitmodules gives. */
+	if (text_equal(git->subcommand, "pull") &&
+	    may_recurse(git, sets_for_submodules(git, "recurse")) &&
+	    sets_for_submodules(git, "active"))
+		call_connect(git->call, NULL, git->span);
 	if (text_equal(git->subcommand, "pull"))
 		call_note(git->call, EFFECT_WRITE, NULL, git->span);
 	if (has_forcing_refspec(git, false) || git_has(git, "--prune-tags --refmap"))
@@ -179,6 +213,8 @@ void git_fetch(struct git_call *git)
 void git_push(struct git_call *git)
 {
 	reach_remotes(git);
+	if (may_recurse(git, false))
+		git_judge_submodules(git, git->repository);
 	if (has_forcing_refspec(git, true) ||
 	    git_has(git, "-f -d --force-with-lease --mirror --prune"))
 		call_note(git->call, EFFECT_DELETE, NULL, git->span);

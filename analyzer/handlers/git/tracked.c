@@ -122,6 +122,11 @@ static void judge_submodules(struct git_call *git, const struct git_repository *
 	for (size_t i = 0; facts && i < facts->submodules.count; i++) {
 		const struct git_repository *submodule =
 			open_submodule(git, repository, facts->submodules.items[i], depth);
+		/* A command may have made it, with any remote and any program to connect with. */
+		if (submodule && !submodule->own && (git->habits & GIT_CONNECTS))
+			git_doubt(
+				git, submodule->folder,
+				"is a repository in the work tree; --no-recurse-submodules leaves it out");
 		if (submodule)
 			judge_submodules(git, submodule, depth + 1);
 		else if (may_patch)
