@@ -123,9 +123,9 @@ def measure_decisions(report: Report, machine: Machine, rows: dict[str, list[dic
                    for answer in answers if answer["decision"] in ("allow", "sandbox")], 100)
 
 
-def measure_recommended(report: Report, rows: list[dict]) -> None:
+def measure_with_remotes(report: Report, rows: list[dict], deletes: str, least: float) -> None:
     """Each command in a clone of its own project, for a user who is logged in to git and gh."""
-    print("Decisions under auto, with installs and remote reads")
+    print(f"Decisions under auto, with installs, remote reads and `deletes: {deletes}`")
     title = "agents: start without a question"
     machine = Machine()
     try:
@@ -133,7 +133,8 @@ def measure_recommended(report: Report, rows: list[dict]) -> None:
             report.skip(title, "the sandbox can't start here (see polrun --probe)")
             return
         machine.write("../.config/cmdcheck/policy.yaml",
-                      "mode: auto\ncommands: {packageInstalls: true, remoteReads: true}\n")
+                      "mode: auto\ncommands: {packageInstalls: true, remoteReads: true, "
+                      f"deletes: {deletes}}}\n")
         machine.write("../.config/gh/hosts.yml", "github.com:\n  oauth_token: none\n")
         machine.write("../.gitconfig", "[credential]\nhelper = !gh auth git-credential\n")
         answers = []
@@ -147,7 +148,12 @@ def measure_recommended(report: Report, rows: list[dict]) -> None:
                   [(each["command"], each["decision"] in ("allow", "sandbox")) for each in answers])
     decisions = [each.get("decisionInSteps", each["decision"]) for each in answers]
     report.figure(title, [(answer["command"], decision in ("allow", "sandbox"))
-                          for answer, decision in zip(answers, decisions)], 93)
+                          for answer, decision in zip(answers, decisions)], least)
+    report.figure("agents: of those that start, sandboxed",
+                  [(answer["command"], all(part["profile"]["filesystem"] != "none"
+                                           for part in answer.get("steps", [answer])))
+                   for answer, decision in zip(answers, decisions)
+                   if decision in ("allow", "sandbox")], 100)
     print_causes([answer for answer, decision in zip(answers, decisions) if decision == "ask"],
                  len(answers), 1)
 
@@ -198,7 +204,8 @@ def main() -> int:
         measure_parser(report, empty, rows)
         measure_prover(report, empty, rows)
         measure_decisions(report, empty, rows)
-        measure_recommended(report, rows["agents"])
+        for deletes, least in (("ask", 93), ("undoable", 94.5)):
+            measure_with_remotes(report, rows["agents"], deletes, least)
         measure_corpus(report, fixture)
         measure_filter(report, empty, Path(sys.argv[1]) / "docker-seccomp.json")
     finally:
