@@ -170,6 +170,41 @@ static bool ask(struct evaluation *eval, const struct effect *effect, const char
 	return true;
 }
 
+static bool reaches_temp(const struct evaluation *eval, const struct invocation *command)
+{
+	const struct path_roots *roots = &eval->checker->roots;
+
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (effect->by == command && effect_changes(effect) && effect->path &&
+		    !path_is_within(effect->path, roots->workspace) &&
+		    (path_is_within(effect->path, roots->chat_temp) ||
+		     path_is_within(effect->path, roots->temp)))
+			return true;
+	return false;
+}
+
+bool deletions_move_to_temp(struct evaluation *eval, struct decision_reason *reason)
+{
+	if (!registered_judge || !eval->policy->undo.enabled)
+		return false;
+	VECTOR_EACH(effect, eval->proof->effects) {
+		const char *path = effect->path;
+		if (!moves_away(effect) || !path_is_within(path, eval->checker->roots.workspace) ||
+		    !reaches_temp(eval, effect->by) || !exists(path))
+			continue;
+		const char *problem =
+			registered_judge(eval->arena, eval->checker, &(string_list){&path, 1, 1},
+		                         &(string_list){0}, false);
+		if (!problem)
+			continue;
+		*reason = reason_new(eval, "deletes", effect->span,
+		                     "it moves %s to a temp folder, and %s",
+		                     evaluation_shown_path(eval, path), problem);
+		return true;
+	}
+	return false;
+}
+
 bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
 {
 	const struct path_roots *roots = &eval->checker->roots;
@@ -184,7 +219,7 @@ bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
 		if (!shown || (shown->path && !path_is_within(shown->path, roots->workspace)))
 			shown = effect;
 	}
-	if (heuristic_deletes_unlisted(eval, reason))
+	if (heuristic_deletes_unlisted(eval, reason) || deletions_move_to_temp(eval, reason))
 		return true;
 	const string_list paths = deletions_in_workspace(eval->arena, roots, eval->proof);
 	if (!shown || !paths.count)

@@ -16,6 +16,8 @@ typedef const char *deletion_judge(struct arena *arena, const struct checker *ch
 void deletions_set_judge(deletion_judge *judge);
 /* Whether the command deletes something that needs a question; fills `reason` if so. */
 bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason);
+/* Whether it moves what undo can't keep to a temp folder, where deleting needs no question. */
+bool deletions_move_to_temp(struct evaluation *eval, struct decision_reason *reason);
 /* What the judge is asked about: the paths that exist in the workspace and would go. */
 string_list deletions_in_workspace(struct arena *arena, const struct path_roots *roots,
                                    const struct proof *proof);

@@ -224,9 +224,16 @@ static bool uses_secret(struct table_pass *pass)
 	return reasons->count > 0;
 }
 
+static bool moves_to_temp(struct table_pass *pass)
+{
+	struct decision_reason concern;
+
+	return pass->mode == MODE_AUTO && deletions_move_to_temp(pass->eval, &concern);
+}
+
 static bool proven(struct table_pass *pass)
 {
-	if (!is_proven(pass, pass->level, 0))
+	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass))
 		return false;
 	pass->profile.grants = secrets_used(pass->eval)->compared;
 	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
@@ -239,7 +246,7 @@ static bool proven(struct table_pass *pass)
 
 static bool proven_behind_masks(struct table_pass *pass)
 {
-	return is_proven(pass, pass->level, MASKED_REASONS) &&
+	return is_proven(pass, pass->level, MASKED_REASONS) && !moves_to_temp(pass) &&
 	       !pass->policy->sandbox.filesystem.disabled &&
 	       checker_walls(pass->eval->checker) == WALLS_FULL &&
 	       because_of_level(pass, "it is proven, once the sandbox masks the secrets");

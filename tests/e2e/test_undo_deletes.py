@@ -164,6 +164,14 @@ class Undoable(Deletions):
         self.round_trip("perl -e 1 && rm data/5")
         self.asks("perl -e 1 && rm data/5 && rm -r data", "rm -r data")
 
+    def test_moving_what_isnt_kept_to_a_temp_folder_asks(self):
+        self.policy(UNDOABLE + "undo: {maxSize: 1M}\n")
+        self.write("notes/huge", b"x" * (1 << 20))
+        self.asks('mv notes/huge "$TMPDIR"', "mv notes /tmp/parked", "perl -e 1; mv notes /tmp/")
+        self.assertIn("too large", self.ask("claude", "mv notes /tmp/parked").reason)
+        self.round_trip('mv file "$TMPDIR"')
+        self.works("mv notes/huge src/")
+
     def test_without_a_record_they_ask(self):
         self.policy(UNDOABLE + "undo: {enabled: false}\n")
         self.asks("rm file")
