@@ -1,4 +1,5 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
+#include "analyzer/decision/concerns.h"
 #include "analyzer/decision/deletions.h"
 #include "analyzer/decision/git/leave_out.h"
 #include "analyzer/decision/login/login.h"
@@ -7,8 +8,6 @@
 #include "analyzer/decision/secrets.h"
 #include "analyzer/decision/steps.h"
 #include "policy/layers/merge.h"
-
-enum { MOST_REASONS = 64 };
 
 static const char *const approval_names[] = {"none", "read-only", "create", "confined"};
 
@@ -514,69 +513,6 @@ static void tighten(struct table_pass *pass, enum mode mode, struct origin origi
 		*pass = other;
 }
 
-static void add_reason(struct evaluation *eval, decision_reasons *reasons,
-                       struct decision_reason reason)
-{
-	if (reasons->count >= MOST_REASONS)
-		return;
-	VECTOR_EACH(each, *reasons)
-		if (each->message == reason.message && each->span.start == reason.span.start)
-			return;
-	VECTOR_PUSH(eval->arena, *reasons, reason);
-}
-
-/* A host's dialog shows only the first concern, so this one names a push's address too. */
-static struct decision_reason login_warning(struct evaluation *eval, const decision_reasons *pushes)
-{
-	struct decision_reason warning = logins_of(eval)->warning;
-
-	if (pushes->count) {
-		warning.message = arena_printf(eval->arena, "%s; %s", warning.message,
-		                               pushes->items[0].message);
-		warning.details = pushes->items[0].details;
-	}
-	return warning;
-}
-
-/* What a person should know before saying yes, the weightiest first. */
-static void add_concerns(struct table_pass *pass, decision_reasons *reasons)
-{
-	struct evaluation *eval = pass->eval;
-	decision_reasons pushes = {0};
-	struct decision_reason concern;
-
-	git_describe_pushes(eval, &pushes);
-	VECTOR_EACH(use, secrets_used(eval)->reasons)
-		add_reason(eval, reasons, *use);
-	if (eval->git_secrets || eval->question->for_card || eval->question->host || pushes.count)
-		VECTOR_EACH(secret, *git_secrets_taken_in(eval))
-			add_reason(eval, reasons, *secret);
-	VECTOR_EACH(need, needs_of(eval)->reasons)
-		if (text_equal(need->code, "git-protected"))
-			add_reason(eval, reasons, *need);
-	if (logins_of(eval)->warning.message)
-		add_reason(eval, reasons, login_warning(eval, &pushes));
-	if ((pass->mode >= MODE_AUTO && deletions_must_ask(eval, &concern)) ||
-	    heuristic_deletes(eval, &concern))
-		add_reason(eval, reasons, concern);
-	if (heuristic_names_secret(eval, &concern))
-		add_reason(eval, reasons, concern);
-	if (is_doubtful_install(pass) && !eval->install->plain)
-		add_reason(eval, reasons, eval->install->reason);
-	VECTOR_EACH(push, pushes)
-		add_reason(eval, reasons, *push);
-	VECTOR_EACH(need, needs_of(eval)->reasons)
-		add_reason(eval, reasons, *need);
-	if (reasons->count > 1 || eval->proof->verdict != VERDICT_CONFINED)
-		return;
-	VECTOR_EACH(effect, eval->proof->effects)
-		if (effect_changes(effect) && !effect_is_approved(effect, pass->level))
-			add_reason(eval, reasons,
-			           reason_new(eval, "edits", effect->span, "it %s %s",
-			                      effect->kind == EFFECT_CREATE ? "creates" : "changes",
-			                      evaluation_shown_path(eval, effect->path)));
-}
-
 /* An ask that needs to leave the sandbox is a denial where nothing may. */
 static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 {
@@ -585,7 +521,7 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 	const struct policy *policy = pass->policy;
 
 	/* The concerns come first: reviewing a commit finds files that a yes must open. */
-	add_concerns(pass, reasons);
+	concerns_list(pass->eval, pass->mode, pass->level, is_doubtful_install(pass), reasons);
 	pass->profile = profile_on_yes(pass->eval);
 	git_offer_to_leave_out(pass->eval, reasons, &pass->profile);
 	if (pass->profile.filesystem != PROFILE_NONE ||
@@ -654,7 +590,7 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 		struct decision_reason reason = reason_from_proof(unproven);
 		if (unproven->code == REASON_NETWORK)
 			reason.message = url_without_login(eval->arena, reason.message);
-		add_reason(eval, &answer->reasons, reason);
+		concerns_add(eval, &answer->reasons, reason);
 	}
 
 	answer->decision = pass.decision;
