@@ -38,6 +38,10 @@ class Reads(LoginTest):
         self.write("../.config/gh/hosts.yml", "github.com:\n  oauth_token: CANARY\n")
         self.write("notes", "")
 
+    def log_in_through_gh(self):
+        self.machine.run("git", "config", "--global", "credential.https://github.com.helper",
+                         "!gh auth git-credential")
+
     def test_gh_subcommands(self):
         self.check(
             ["gh pr view 1 --json title -q .title", "gh pr -R Example/Demo diff 2 | head",
@@ -94,6 +98,23 @@ class Reads(LoginTest):
         self.machine.run("git", "config", "--global", "submodule.recurse", "true")
         self.check(["git fetch", "git pull --no-recurse-submodules"], ["git pull"])
 
+    def test_a_link_among_gits_files(self):
+        self.log_in_through_gh()
+        reads = ["git fetch", "gh pr view"]
+        (self.workspace / ".git/hooks").mkdir(exist_ok=True)
+        (self.workspace / ".git/hooks/pre-commit").symlink_to("../../notes")
+        (self.workspace / ".git/elsewhere").symlink_to("/usr/share")
+        (self.workspace / "hop").symlink_to("/usr/share")
+        self.check(reads)
+        for name, target in (("shallow", self.home / ".config/gh/hosts.yml"),
+                             ("objects/info/packs", "/proc/self/environ"),
+                             ("packed-refs", "../notes"), ("shallow", "../hop")):
+            link = self.workspace / ".git" / name
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
+            self.check(asked=reads)
+            link.unlink()
+
     def test_graphql(self):
         own = 'repository(owner: "example", name: "demo")'
         named = "query($o: String!) { repository(name: \"demo\", owner: $o) { id } }"
@@ -131,6 +152,22 @@ class Reads(LoginTest):
     def test_a_helper_of_the_users_that_starts_the_projects_code(self):
         self.machine.run("git", "config", "--global", "credential.helper", "!./tools/login")
         self.check(asked=["git fetch"])
+
+    def test_any_program_of_the_users_that_lies_in_the_project(self):
+        self.write("login.py", "")
+        self.log_in_through_gh()
+        inside = self.workspace.relative_to(self.home)
+        for key, value in (("core.fsmonitor", "./tools/watch"), ("sequence.editor", "tools/edit"),
+                           ("credential.helper", f"!~/{inside}/login"),
+                           ("credential.helper", f"!$HOME/{inside}/login"),
+                           ("credential.helper", "!python3 login.py")):
+            self.machine.run("git", "config", "--global", key, value, check=True)
+            self.assertIn(f"`{value}`, which git may start", self.ask("claude", "git pull").reason)
+            self.machine.run("git", "config", "--global", key, "~/bin/tool", check=True)
+            self.check(["git pull"])
+        for name in ("GIT_ASKPASS", "GIT_SSH_COMMAND"):
+            self.check(asked=["git fetch"], env={name: f"{self.workspace}/tools/login"})
+            self.check(["git fetch"], env={name: "/usr/bin/true"})
 
     def test_a_neighbour_that_could_read_the_login(self):
         self.check(asked=[f"gh pr view 1 | {each}" for each in (

@@ -201,6 +201,14 @@ class Https(GitChecks, RemoteTest):
         path = self.machine.answer("git fetch")["profile"]["env"]["PATH"]
         self.assertNotIn(str(self.workspace), path)
 
+    def test_a_commits_hook_cannot_make_a_later_fetch_print_the_login(self):
+        self.write(".git/hooks/post-commit",
+                   "#!/bin/sh\nln -s ~/.git-credentials .git/shallow\n").chmod(0o755)
+        self.works("git commit -qm second --allow-empty")
+        self.assertIn("whoever made .git/shallow", self.question("git fetch"))
+        # The control: git does print it.
+        self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
+
     def test_a_token_in_the_users_settings(self):
         self.git("config", "--global", "--unset", "credential.helper")
         self.git("config", "--global", "http.https://forge.test.extraHeader",

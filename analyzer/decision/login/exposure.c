@@ -3,6 +3,7 @@
 
 #include "analyzer/catalogue/tables.h"
 #include "analyzer/decision/secrets.h"
+#include "policy/rules/layer_files.h"
 
 enum { SHOWN_LENGTH = 60 };
 
@@ -121,22 +122,57 @@ static const char *users_driver(const struct login_repository *repository)
 	return NULL;
 }
 
-/* git starts these in the work tree, so a relative path leads to the project's code. */
-static const char *users_helper_in_project(const struct evaluation *eval,
-                                           const struct login_repository *repository)
+/* git starts a command in the work tree, so a relative path leads to the project's code. */
+static bool names_project_file(const struct evaluation *eval, const char *top, const char *command)
 {
-	VECTOR_EACH(setting, repository->user.settings) {
-		if (!login_setting_is(setting, "credential", "helper") &&
-		    !login_setting_is(setting, "core", "sshcommand") &&
-		    !login_setting_is(setting, "core", "askpass"))
+	const string_list words = words_split(eval->arena, command, " \t!\"';");
+
+	VECTOR_EACH(word, words) {
+		const char *path = strchr("~$", **word) ? login_path(eval, *word)
+		                                        : path_clean(eval->arena, top, *word);
+		if (!path || **word == '-' || strchr(*word, '=') ||
+		    !path_is_within(path, eval->checker->roots.workspace))
 			continue;
-		const string_list words = words_split(eval->arena, setting->value, " \t!\"';");
-		VECTOR_EACH(word, words)
-			if (strchr(*word, '/') && !strchr("~$-", **word) && repository->top &&
-			    !strchr(*word, '=') &&
-			    path_is_within(path_clean(eval->arena, repository->top, *word),
-			                   eval->checker->roots.workspace))
+		/* Without a slash it may be a script, as in `python3 login.py`. */
+		if (strchr(*word, '/') || (strchr(*word, '.') && layer_file_exists(path)))
+			return true;
+	}
+	return false;
+}
+
+/* A command in the user's own settings or variables that starts the project's code. */
+static const char *users_program_in_project(const struct evaluation *eval,
+                                            const struct login_repository *repository)
+{
+	static const char *const keys[][2] = {
+		{"credential", "helper"},
+		{"core", "sshcommand askpass gitproxy alternaterefscommand fsmonitor editor pager"},
+		{"sequence", "editor"},
+	};
+	static const char *const variables[] = {"GIT_SSH_COMMAND",
+	                                        "GIT_SSH",
+	                                        "GIT_ASKPASS",
+	                                        "SSH_ASKPASS",
+	                                        "GIT_PROXY_COMMAND",
+	                                        "GIT_EDITOR",
+	                                        "GIT_SEQUENCE_EDITOR",
+	                                        "VISUAL",
+	                                        "EDITOR",
+	                                        "GIT_PAGER",
+	                                        "PAGER"};
+
+	if (!repository->top)
+		return NULL;
+	VECTOR_EACH(setting, repository->user.settings)
+		for (size_t i = 0; setting->value && i < COUNT_OF(keys); i++)
+			if (text_equal(setting->section, keys[i][0]) &&
+			    words_contain(keys[i][1], setting->key) &&
+			    names_project_file(eval, repository->top, setting->value))
 				return setting->value;
+	for (size_t i = 0; i < COUNT_OF(variables); i++) {
+		const char *command = login_variable(eval, variables[i]);
+		if (command && names_project_file(eval, repository->top, command))
+			return command;
 	}
 	return NULL;
 }
@@ -199,8 +235,8 @@ static void check_git(struct exposure *exposure, const struct invocation *git, c
 	                                   connects ? hooks_of(subcommand) : git_obeyed_hook_names);
 	const char *program = changes && !only_refs ? users_driver(repository) : NULL;
 
-	if (!program && connects)
-		program = users_helper_in_project(eval, repository);
+	if (!program)
+		program = users_program_in_project(eval, repository);
 	if (hook)
 		expose(exposure, git->span,
 		       arena_printf(eval->arena, "the hook %s", evaluation_shown_path(eval, hook)));
@@ -217,6 +253,39 @@ static void check_git(struct exposure *exposure, const struct invocation *git, c
 	/* Only the workspace's own settings are sure to stay as the proof saw them. */
 	if (!repository->own && !text_equal(subcommand, "clone"))
 		exposure->logins->described &= connects && !repository->top && folder;
+}
+
+/* A forge's program starts git to learn the branch, and passes on its complaints. */
+static bool reads_git_files(const struct exposure *exposure, const struct invocation *command)
+{
+	struct program_login login;
+
+	return invocation_is_named(command, "git") ||
+	       (uses_login(exposure->logins, command) &&
+	        traits_login(exposure->eval->request->catalogue, command->name, &login) &&
+	        words_contain(login.hosts, "remotes"));
+}
+
+static void check_links(struct exposure *exposure)
+{
+	struct evaluation *eval = exposure->eval;
+	const struct login_repository *checked = NULL;
+
+	VECTOR_EACH(each, eval->proof->invocations) {
+		if (!reads_git_files(exposure, *each))
+			continue;
+		const struct login_repository *repository = login_repository_at(
+			eval, invocation_is_named(*each, "git") ? login_git_folder(eval, *each)
+								: (*each)->cwd);
+		const char *link = repository == checked
+		                           ? NULL
+		                           : login_find_link(eval, exposure->logins, repository);
+		checked = repository;
+		if (link)
+			expose(exposure, (*each)->span,
+			       arena_printf(eval->arena, "whoever made %s, which git may print,",
+			                    evaluation_shown_path(eval, link)));
+	}
 }
 
 const char *login_find_exposure(struct evaluation *eval, struct logins *logins, struct span *span)
@@ -239,6 +308,8 @@ const char *login_find_exposure(struct evaluation *eval, struct logins *logins, 
 		if (may_read_login(&exposure, effect))
 			share(&exposure, effect->by, effect->span);
 	}
+	if (has_readable_grant(logins))
+		check_links(&exposure);
 	*span = exposure.span;
 	return exposure.code;
 }

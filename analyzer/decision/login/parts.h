@@ -49,6 +49,12 @@ const char *login_add_ssh_keys(struct login_search *search, const char *alias);
 const char *login_ssh_host(struct login_search *search, const char *alias);
 void login_for_npm(struct login_search *search);
 
+/* links.c */
+
+/* A path among git's own files that may lead to a login, or NULL. */
+const char *login_find_link(struct evaluation *eval, const struct logins *logins,
+                            const struct login_repository *repository);
+
 /* exposure.c */
 
 /* Fills in `described` and `shared`. Returns which code would get a login, or NULL. */
