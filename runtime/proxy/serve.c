@@ -9,8 +9,10 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 enum {
 	DESCRIPTORS_WANTED = 10240, /* the most that macOS grants */

@@ -17,6 +17,16 @@ class Recording(UndoTest):
                                       'open("file", "w"); os.remove("dev.db")'))
         self.assertRegex(said, r"\A.*\(dev.db, file, notes/plan.md\).*`cmdcheck undo`\n\Z")
 
+    def test_nothing_is_said_of_a_file_that_was_committed_after_it_was_stored(self):
+        self.git("branch", "old")
+        self.write("new", "not yet committed\n")
+        # A file that has just changed is read again in any case.
+        time.sleep(0.1)
+        self.works(python("pass"))
+        self.commit()
+        done = self.send("git switch -q old")
+        self.assertEqual((done.returncode, done.stderr, self.exists("new")), (0, "", False))
+
     def test_nothing_is_said_of_edits_moves_and_what_git_has(self):
         self.write("note", "only copy\n")
         self.assertEqual(self.round_trip(python(

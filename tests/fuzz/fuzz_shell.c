@@ -39,8 +39,11 @@ static struct proof_request request_in_tree(void)
 	FUZZ_REQUIRE(getenv("FUZZ_TREE"));
 	const char *home = path_join(&arena, getenv("FUZZ_TREE"), "home");
 	request.cwd = path_join(&arena, home, "proj");
-	roots = (struct path_roots){request.cwd, home, "/tmp", path_join(&arena, home, ".config"),
-	                            path_join(&arena, home, ".local/state")};
+	roots = (struct path_roots){.workspace = request.cwd,
+	                            .home = home,
+	                            .temp = "/tmp",
+	                            .config = path_join(&arena, home, ".config"),
+	                            .state = path_join(&arena, home, ".local/state")};
 	request.policy = policy_defaults(&arena);
 	request.catalogue =
 		catalogue_open(&arena, request.policy, &(struct buffer){.arena = &arena});

@@ -10,6 +10,7 @@
 #ifdef __linux__
 
 #include <errno.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <stddef.h>
@@ -51,13 +52,18 @@ static void answer_version(long abi)
 {
 	const int listener = intercept(SYS_landlock_create_ruleset, 2, 1, SECCOMP_RET_USER_NOTIF);
 
+	/* PR_SET_PDEATHSIG leaves this process behind if the parent has confined itself. */
+	struct pollfd watched[] = {{listener, POLLIN, 0},
+	                           {(int)syscall(SYS_pidfd_open, getpid(), 0), POLLIN, 0}};
+
 	if (fork() != 0)
 		return;
-	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	for (int descriptor = 0; descriptor < listener; descriptor++)
 		close(descriptor);
 	for (;;) {
 		struct seccomp_notif question = {0};
+		if (poll(watched, 2, -1) < 0 || watched[1].revents)
+			_exit(0);
 		if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &question) != 0 && errno != EINTR &&
 		    errno != ENOENT)
 			_exit(0);

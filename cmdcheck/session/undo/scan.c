@@ -352,14 +352,15 @@ static void visit_folder(struct walk *walk, struct entry entry, struct undo_node
 	tree->items[index].below = (uint32_t)(tree->count - index - 1);
 }
 
-/* git may collect a blob as soon as the index no longer names it. */
+/* git may collect a blob once the index no longer names it, and may have got a stored file. */
 static bool is_still_kept(struct walk *walk, const struct entry *entry)
 {
 	const struct undo_state *old = &entry->old->state;
 
-	if (old->keeping != KEPT_IN_GIT || !entry->index_changed)
+	if (!old->keeping || !entry->index_changed)
 		return old->keeping;
-	return undo_project_has_blob(&walk->project, path_of(walk, entry->name), old->content);
+	return (old->keeping == KEPT_IN_GIT) ==
+	       undo_project_has_blob(&walk->project, path_of(walk, entry->name), old->content);
 }
 
 static void visit(struct walk *walk, const struct entry *entry)
