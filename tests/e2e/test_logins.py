@@ -165,6 +165,10 @@ class Reads(LoginTest):
             self.assertIn(f"`{value}`, which git may start", self.ask("claude", "git pull").reason)
             self.machine.run("git", "config", "--global", key, "~/bin/tool", check=True)
             self.check(["git pull"])
+        self.check(["git fetch | git status -s"])
+        self.machine.run("git", "config", "--global", "filter.x.clean", "./tools/clean")
+        self.check(asked=["git fetch | git status -s"])
+        self.machine.run("git", "config", "--global", "--unset", "filter.x.clean")
         for name in ("GIT_ASKPASS", "GIT_SSH_COMMAND"):
             self.check(asked=["git fetch"], env={name: f"{self.workspace}/tools/login"})
             self.check(["git fetch"], env={name: "/usr/bin/true"})

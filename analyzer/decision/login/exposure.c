@@ -148,6 +148,8 @@ static const char *users_program_in_project(const struct evaluation *eval,
 		{"credential", "helper"},
 		{"core", "sshcommand askpass gitproxy alternaterefscommand fsmonitor editor pager"},
 		{"sequence", "editor"},
+		{"filter", "clean smudge process"},
+		{"diff", "external command textconv"},
 	};
 	static const char *const variables[] = {"GIT_SSH_COMMAND",
 	                                        "GIT_SSH",
