@@ -17,6 +17,7 @@ struct needs {
 	enum network_mode network_mode; /* the least that serves it */
 	grant_list grants;              /* what a yes would open */
 	grant_list lasting;             /* what earlier answers have opened */
+	string_list cache_folders;      /* resolved once, since a command may have many effects */
 };
 
 /* A flag that turns scripts off, and where in the text it goes. */

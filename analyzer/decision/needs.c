@@ -154,8 +154,8 @@ static void weigh_change(struct evaluation *eval, const struct effect *effect)
 		return;
 	}
 	if (access.outcome == ACCESS_OUTSIDE &&
-	    cache_takes_change(eval->arena, &rules, roots, effect->path,
-	                       effect->kind == EFFECT_DELETE))
+	    cache_takes_change(eval->arena, &rules, roots, &eval->needs->cache_folders,
+	                       effect->path, effect->kind == EFFECT_DELETE))
 		return;
 	/* Without sharedTemp the command still has a /tmp: its own. */
 	if (access.outcome == ACCESS_OUTSIDE && path_is_within(effect->path, roots->temp) &&

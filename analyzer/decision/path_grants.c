@@ -3,7 +3,7 @@
 #include "analyzer/decision/grants.h"
 #include "policy/rules/layer_files.h"
 
-enum { MOST_GRANTS = 200, MOST_PROOFS = 8 };
+enum { MOST_GRANTS = 200, MOST_PROOFS = 8, MOST_EFFECTS = 1000 };
 
 /*
  * A file that isn't there yet is granted as an empty one. Nothing else on the line may look at it,
@@ -71,13 +71,14 @@ bool path_grants_add(struct evaluation *eval, const struct effect *effect)
 
 /*
  * The proof didn't look inside a folder that it refused. So the command is proven again under its
- * grants, until nothing more is refused.
+ * grants, until nothing more is refused. A proof's cost grows with its effects.
  */
 bool path_grants_add_below(struct evaluation *eval)
 {
 	struct proof_request request = *eval->request;
 	struct policy policy = *eval->policy;
 	grant_list *tried = &policy.sandbox.filesystem.grants;
+	size_t effects = eval->proof->effects.count;
 	bool recursive = false;
 
 	VECTOR_EACH(effect, eval->proof->effects)
@@ -86,10 +87,12 @@ bool path_grants_add_below(struct evaluation *eval)
 	request.disk_cache = NULL;
 	for (int proofs = 0; recursive && !grant_all_covered(tried, &eval->needs->grants);
 	     proofs++) {
-		if (proofs == MOST_PROOFS)
+		if (proofs == MOST_PROOFS || (proofs && effects > MOST_EFFECTS))
 			return false;
 		*tried = eval->needs->grants;
-		VECTOR_EACH(effect, prover_prove(eval->arena, &request)->effects)
+		const struct proof *proof = prover_prove(eval->arena, &request);
+		effects += proof->effects.count;
+		VECTOR_EACH(effect, proof->effects)
 			if (effect->path && effect_changes(effect) &&
 			    effect->access.outcome > ACCESS_OUTSIDE &&
 			    !invocation_is_named(effect->by, "git") &&

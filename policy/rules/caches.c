@@ -248,12 +248,16 @@ static bool builds_on_layer(struct arena *arena, const struct cache_copies *copi
  * one, unless the command goes on with what the sandbox has put there.
  */
 bool cache_takes_change(struct arena *arena, const struct filesystem_rules *rules,
-                        const struct path_roots *roots, const char *path, bool deletes)
+                        const struct path_roots *roots, string_list *folders, const char *path,
+                        bool deletes)
 {
 	bool inside = false, only_cache = false;
 
 	for (size_t i = 0; i < cache_count && rules->caches == CACHES_PRIVATE; i++) {
-		const char *folder = roots_resolve(arena, cache_path(arena, roots, &caches[i]));
+		if (folders->count == i)
+			VECTOR_PUSH(arena, *folders,
+			            roots_resolve(arena, cache_path(arena, roots, &caches[i])));
+		const char *folder = folders->items[i];
 		if (!path_is_within(path, folder) || (deletes && text_equal(path, folder)) ||
 		    !cache_can_be_layered(rules, roots, folder))
 			continue;

@@ -76,6 +76,10 @@ const struct cache_copies *cache_find_copies(struct arena *arena,
 /* These two take a resolved path. */
 /* Whether an earlier command has changed it, or something below it, in a private layer. */
 bool cache_differs(struct arena *arena, const struct cache_copies *copies, const char *path);
-/* Whether a change of it belongs in a private layer, so that it needs no grant. */
+/*
+ * Whether a change of it belongs in a private layer, so that it needs no grant. `folders` starts
+ * empty, and keeps the resolved caches from call to call.
+ */
 bool cache_takes_change(struct arena *arena, const struct filesystem_rules *rules,
-                        const struct path_roots *roots, const char *path, bool deletes);
+                        const struct path_roots *roots, string_list *folders, const char *path,
+                        bool deletes);
