@@ -23,6 +23,9 @@ enum finding { FOUND_NOTHING, FOUND_INSTALLED, FOUND_IN_REACH };
 
 static enum finding look_for(struct prover *prover, const char *cwd, const char *path)
 {
+	/* Once the command has changed the tree, each search is made afresh. */
+	if (prover->tree.revision)
+		prover->tree.work += COST_STAT;
 	if (*path == '/' &&
 	    path_access_is_changed_privately(prover, path_clean(prover->arena, "/", path), false))
 		return FOUND_IN_REACH;
