@@ -5,7 +5,6 @@ values: -H|--host -c|--context -l|--log-level --config
 refused: {-H -c --config: unknown-option chooses another service}
 startup: ~/.docker
 unproven: container works through a service that no sandbox holds
-unless-only: -v
 login:
   files: $DOCKER_CONFIG|~/.docker $DOCKER_CONFIG/config.json|~/.docker/config.json
   state: ~/.docker/buildx
@@ -100,5 +99,5 @@ aliases:
       sets-socket-variable: CONTAINER_HOST
       sockets: $XDG_RUNTIME_DIR/podman/podman.sock /run/podman/podman.sock
 examples:
-  read-only: [docker --version]
-  unproven: [docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']
+  # Docker 20.10 pings its service even for --version.
+  unproven: [docker --version, docker ps, 'docker run --rm -v ~/.ssh:/keys alpine ls /keys']

@@ -25,9 +25,13 @@ def workspace(machine, name, folders, files_each):
 
 
 def growing_workspaces(machine):
+    """Each has a HOME of its own, since a launch also looks for secrets in other projects."""
+    homes = {folders: Machine() for folders in (0, 2000, 20000)}
     times = side_by_side(machine, {
-        f"{folders:,} folders": Command(TRUE, cwd=workspace(machine, str(folders), folders, 2))
-        for folders in (0, 2000, 20000)}, rounds=100)
+        f"{folders:,} folders": Command(TRUE, own.env, workspace(own, "grown", folders, 2))
+        for folders, own in homes.items()}, rounds=100)
+    for own in homes.values():
+        own.remove()
     empty, small, large = times.values()
     figure("repeated launch, 2,000 folders / empty", small / empty, at_most=3)
     figure("repeated launch, 20,000 folders / 2,000", large / small, at_most=10)
