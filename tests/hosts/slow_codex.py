@@ -13,7 +13,7 @@ class CodexTest(cases.RealHostCases, unittest.TestCase):
     agent_class = Codex
     settings_file = ".codex/hooks.json"
     unattended = ("-s", "danger-full-access")
-    trust = None  # What Codex adds to its settings once the hook is reviewed.
+    trust = None  # What Codex adds to its settings once the hooks are reviewed.
 
     def setUp(self):
         super().setUp()
@@ -24,8 +24,8 @@ class CodexTest(cases.RealHostCases, unittest.TestCase):
         with self.agent.open_terminal([]) as terminal:
             terminal.wait_for("Trust all and continue")
             terminal.wait_for("Ask Codex", pressing=["2", "Enter"])
-        entry = re.search(r'\[hooks\.state\.".*\ntrusted_hash.*\n', config.read_text())
-        CodexTest.trust = entry[0].replace(home, "@HOME@")
+        entries = re.findall(r'\[hooks\.state\.".*\ntrusted_hash.*\n', config.read_text())
+        CodexTest.trust = "".join(entries).replace(home, "@HOME@")
 
     def test_doctor_sees_the_trust(self):
         self.assertEqual(self.machine.run("cmdcheck", "doctor").returncode, 0)
