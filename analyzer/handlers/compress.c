@@ -57,6 +57,9 @@ static void report_file(const struct job *job, const char *name, struct span spa
 #endif
 	if (!job->in_place)
 		return;
+	/* bzip2 learns whether the result exists by opening it. */
+	if (text_equal(job->compressor->packer, "bzip2"))
+		call_touch(call, &result, EFFECT_READ, 0);
 	if (job->forces)
 		call_touch(call, &result, EFFECT_DELETE, TOUCH_NO_FOLLOW);
 	call_touch(call, &result, EFFECT_CREATE, TOUCH_NO_FOLLOW);
