@@ -1,6 +1,8 @@
 #include "base/sha1.h"
 
-enum { BLOCK_SIZE = 64, ROUNDS = 80, STATE_WORDS = 5, LENGTH_SIZE = 8 };
+#include "base/sha_blocks.h"
+
+enum { ROUNDS = 80, STATE_WORDS = 5 };
 
 static uint32_t rotated(uint32_t word, unsigned bits)
 {
@@ -34,19 +36,6 @@ static void absorb(uint32_t *state, const uint8_t *block)
 void sha1(const void *bytes, size_t length, uint8_t digest[static SHA1_SIZE])
 {
 	uint32_t state[STATE_WORDS] = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
-	const size_t rest = length % BLOCK_SIZE, whole = length - rest;
-	const size_t tail_size = rest < BLOCK_SIZE - LENGTH_SIZE ? BLOCK_SIZE : 2 * BLOCK_SIZE;
-	uint8_t tail[2 * BLOCK_SIZE] = {0};
 
-	for (size_t at = 0; at < whole; at += BLOCK_SIZE)
-		absorb(state, (const uint8_t *)bytes + at);
-	if (rest)
-		memcpy(tail, (const uint8_t *)bytes + whole, rest);
-	tail[rest] = 0x80;
-	for (size_t i = 0; i < LENGTH_SIZE; i++)
-		tail[tail_size - 1 - i] = (uint8_t)((uint64_t)length * 8 >> 8 * i);
-	for (size_t at = 0; at < tail_size; at += BLOCK_SIZE)
-		absorb(state, tail + at);
-	for (size_t i = 0; i < SHA1_SIZE; i++)
-		digest[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
+	sha_hash_blocks(absorb, state, bytes, length, digest, SHA1_SIZE);
 }

@@ -1,6 +1,8 @@
 #include "base/sha256.h"
 
-enum { BLOCK_SIZE = 64, ROUNDS = 64, STATE_WORDS = 8, LENGTH_SIZE = 8 };
+#include "base/sha_blocks.h"
+
+enum { ROUNDS = 64, STATE_WORDS = 8 };
 
 static const uint32_t round_constants[ROUNDS] = {
 	0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
@@ -57,22 +59,9 @@ struct digest sha256(const void *bytes, size_t length)
 {
 	uint32_t state[STATE_WORDS] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
 	                               0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
-	const size_t rest = length % BLOCK_SIZE, whole = length - rest;
-	const size_t tail_size = rest < BLOCK_SIZE - LENGTH_SIZE ? BLOCK_SIZE : 2 * BLOCK_SIZE;
-	uint8_t tail[2 * BLOCK_SIZE] = {0};
 	struct digest digest;
 
-	for (size_t at = 0; at < whole; at += BLOCK_SIZE)
-		absorb(state, (const uint8_t *)bytes + at);
-	if (rest)
-		memcpy(tail, (const uint8_t *)bytes + whole, rest);
-	tail[rest] = 0x80;
-	for (size_t i = 0; i < LENGTH_SIZE; i++)
-		tail[tail_size - 1 - i] = (uint8_t)((uint64_t)length * 8 >> 8 * i);
-	for (size_t at = 0; at < tail_size; at += BLOCK_SIZE)
-		absorb(state, tail + at);
-	for (size_t i = 0; i < SHA256_SIZE; i++)
-		digest.bytes[i] = (uint8_t)(state[i / 4] >> (24 - 8 * (i % 4)));
+	sha_hash_blocks(absorb, state, bytes, length, digest.bytes, SHA256_SIZE);
 	return digest;
 }
 
