@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/path.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -110,4 +112,18 @@ int file_make_folders(const char *path, mode_t mode)
 			return errno;
 	}
 	return 0;
+}
+
+const char *file_follow_links(struct arena *arena, const char *path)
+{
+	enum { MOST_LINKS = 40 };
+	char target[PATH_MAX];
+	ssize_t length;
+
+	for (int links = 0;
+	     links < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; links++) {
+		const char *next = arena_strndup(arena, target, (size_t)length);
+		path = *next == '/' ? next : path_join(arena, path_parent(arena, path), next);
+	}
+	return path;
 }

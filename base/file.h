@@ -1,4 +1,4 @@
-/* Whole files in and out. Each function returns 0 or an errno value. */
+/* Whole files in and out. A function that returns an int gives 0 or an errno value. */
 #pragma once
 
 #include "base/text.h"
@@ -14,3 +14,5 @@ int file_write_all(int descriptor, const void *bytes, size_t length);
 int file_replace(const char *path, const void *bytes, size_t length, mode_t mode);
 /* Like mkdir -p. */
 int file_make_folders(const char *path, mode_t mode);
+/* Follows the last name while it is a link, also to a file that doesn't exist yet. */
+const char *file_follow_links(struct arena *arena, const char *path);

@@ -11,7 +11,7 @@
 /* Hosts go on after a hook that is missing or killed, but not after one that exits with 2. */
 #define ON_FAILURE " || { echo 'cmdcheck did not approve this command' >&2; exit 2; }"
 
-enum { MOST_LINKS = 40, MOST_INDENT = 8 };
+enum { MOST_INDENT = 8 };
 
 struct settings_file {
 	const char *text; /* NULL if there is no file */
@@ -193,23 +193,10 @@ static const char *text_of(struct arena *arena, const json_t *settings, const ch
 	return buffer_text(&out);
 }
 
-/* Dotfiles are often links into a repository, perhaps to a file that isn't there yet. */
-static const char *behind_links(struct arena *arena, const char *path)
-{
-	char target[PATH_MAX];
-	ssize_t length;
-
-	for (int links = 0;
-	     links < MOST_LINKS && (length = readlink(path, target, sizeof target)) > 0; links++) {
-		const char *next = arena_strndup(arena, target, (size_t)length);
-		path = *next == '/' ? next : path_join(arena, path_parent(arena, path), next);
-	}
-	return path;
-}
-
 static const char *write_file(struct arena *arena, const char *path, const char *text)
 {
-	const char *real = behind_links(arena, path);
+	/* Dotfiles are often links into a repository, perhaps to a file that isn't there yet. */
+	const char *real = file_follow_links(arena, path);
 	struct stat old;
 	const bool existed = stat(real, &old) == 0;
 	int error = existed && access(real, W_OK) != 0

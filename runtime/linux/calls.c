@@ -29,7 +29,6 @@ enum { FILTER_WAIT_KILLABLE = 1 << 5, LISTENER_SYNC_WAKE_UP = 1 << 0 };
 
 enum {
 	NONE = -1,
-	LINK_LIMIT = 40,
 	PROC_FILE_LIMIT = 4096,
 	RETURNED_AFTER_TICKS = 10, /* of user time, in hundredths of a second */
 	USER_TIME_FIELD = 12,      /* of /proc/PID/stat, counted from the program's name */
@@ -274,20 +273,6 @@ static const char *resolve(struct arena *arena, const char *path)
 	               : NULL;
 }
 
-/* open() makes the file that a dangling link names. */
-static const char *follow_links(struct arena *arena, const char *path)
-{
-	char target[PATH_MAX];
-	ssize_t size;
-
-	for (int links = 0;
-	     links < LINK_LIMIT && (size = readlink(path, target, sizeof target)) > 0; links++) {
-		const char *text = arena_strndup(arena, target, (size_t)size);
-		path = *text == '/' ? text : path_join(arena, path_parent(arena, path), text);
-	}
-	return path;
-}
-
 static const char *guarded_if_new(const struct guard *guard, struct arena *arena, const char *path,
                                   bool is_link)
 {
@@ -343,7 +328,8 @@ const char *calls_guarded_name(const struct guard *guard, struct arena *arena,
 		return NULL;
 	const char *to = reach(arena, call, signature->to.folder, path);
 	if (signature->from.path == NONE)
-		return guarded_if_new(guard, arena, follows ? follow_links(arena, to) : to,
+		/* open() makes the file that a dangling link names. */
+		return guarded_if_new(guard, arena, follows ? file_follow_links(arena, to) : to,
 		                      form == FORM_SYMLINK);
 	if (!read_path(call, signature->from.path, path))
 		return NULL;
