@@ -1,5 +1,5 @@
 /*
- * libcmdcheck: decides whether a shell command may start. See docs/embedding.md.
+ * libcmdcheck: decides whether a shell command may start. See docs/guides/embedding.md.
  *
  * Any number of threads may use one checker at once. The library reads the process's environment,
  * so don't change that while a call runs. It never prints and never exits.
