@@ -1,57 +1,37 @@
 #include "cmdcheck/hosts/codex_rules.h"
 
-#include "cmdcheck/hosts/rule_file.h"
 #include "cmdcheck/hosts/settings.h"
+#include "policy/foreign/codex_rule.h"
 
 #include <unistd.h>
 
 #define CODEX_SYSTEM "/etc/codex"
 
-enum { MOST_PATTERNS = 4096 };
-
-/* ["git", ["push", "pull"]] stands for two prefixes, as do tables of `token` and `any_of`. */
-static string_list prefixes_of(struct arena *arena, const struct literal *pattern)
-{
-	string_list prefixes = {0};
-
-	VECTOR_PUSH(arena, prefixes, "");
-	VECTOR_EACH(position, pattern->items) {
-		const string_list words = rule_literal_choices(arena, position);
-		string_list longer = {0};
-		/* A shorter prefix covers more, which is the safe side for deny and ask. */
-		if (prefixes.count * words.count > MOST_PATTERNS)
-			break;
-		VECTOR_EACH(prefix, prefixes)
-			VECTOR_EACH(word, words)
-				VECTOR_PUSH(arena, longer,
-				            arena_printf(arena, "%s%s ", *prefix, *word));
-		prefixes = longer;
-	}
-	return prefixes;
-}
-
 static const char *add_rule(struct arena *arena, const struct rule_record *record,
                             struct host_limits *limits)
 {
-	static const char *const kinds[] = {"prefix_rule", "rules.prefix_rules"};
-	const char *decision = rule_field_text(record, "decision");
-	const struct literal *pattern = rule_field(record, "pattern");
+	struct codex_rule rule;
 
-	if (!TEXT_IN(record->kind, kinds) || !decision || text_equal(decision, "allow"))
+	if (!codex_record_is_rule(record))
 		return NULL;
-	if (!pattern)
-		return arena_printf(arena, "%s: the rule has no pattern",
-		                    origin_text(arena, record->origin));
-	permission_rules *rules = text_equal(decision, "prompt") ? &limits->ask : &limits->deny;
-	const string_list prefixes = prefixes_of(arena, pattern);
-	VECTOR_EACH(prefix, prefixes)
-		VECTOR_PUSH(arena, *rules,
-		            (struct permission_rule){
-				    .tool = TOOL_BASH,
-				    .written = arena_printf(arena, "prefix_rule(%s*)", *prefix),
-				    .command = arena_printf(arena, "%s*", *prefix),
-				    .origin = record->origin});
-	return NULL;
+	const char *problem = codex_rule_read(arena, record, &rule);
+	if (rule.decision == DECISION_ALLOW)
+		return NULL;
+	permission_rules *rules = rule.decision == DECISION_ASK ? &limits->ask : &limits->deny;
+	VECTOR_EACH(prefix, rule.prefixes) {
+		struct buffer pattern = {.arena = arena};
+		VECTOR_EACH(word, *prefix)
+			buffer_printf(&pattern, "%s ", *word);
+		buffer_add_char(&pattern, '*');
+		VECTOR_PUSH(
+			arena, *rules,
+			(struct permission_rule){.tool = TOOL_BASH,
+		                                 .written = arena_printf(arena, "prefix_rule(%s)",
+		                                                         buffer_text(&pattern)),
+		                                 .command = buffer_text(&pattern),
+		                                 .origin = record->origin});
+	}
+	return problem;
 }
 
 /* A chat that starts below a repository's top obeys each .codex on the way down. */

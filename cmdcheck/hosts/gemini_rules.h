@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cmdcheck/hosts/host.h"
-
-#define GEMINI_SHELL_TOOL "run_shell_command"
+#include "policy/foreign/gemini_rule.h"
 
 /* Adds the rule that Gemini CLI would deny or ask by, had it seen the command unwrapped. */
 const char *gemini_add_rules(struct arena *arena, const struct host_call *call,

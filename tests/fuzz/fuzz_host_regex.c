@@ -1,6 +1,6 @@
 /* Any expression is refused or compiled promptly, and an escaped text matches itself. */
 #include "base/text.h"
-#include "cmdcheck/hosts/script_regex.h"
+#include "policy/foreign/script_regex.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { LITERAL_LENGTH = 100 };

@@ -1,5 +1,5 @@
 /* Any text, read as Starlark and as TOML, gives records that can be walked or a located error. */
-#include "cmdcheck/hosts/rule_file.h"
+#include "policy/foreign/rule_file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A host's regular expression is refused if it would take unbounded time, and a usual one is not.
  */
-#include "cmdcheck/hosts/script_regex.h"
+#include "policy/foreign/script_regex.h"
 #include "tests/support/unit.h"
 
 static void usual_expressions_compile(void **state)

@@ -29,6 +29,9 @@ typedef VECTOR(struct rule_record) rule_records;
 /* Adds the file's records. Returns NULL, or what is wrong and where. */
 const char *rule_file_read(struct arena *arena, const char *path, enum rule_syntax syntax,
                            rule_records *records);
+/* The same for a file's text, without its byte order mark. */
+const char *rule_file_parse(struct arena *arena, const char *path, const char *text,
+                            enum rule_syntax syntax, rule_records *records);
 /* NULL if there is no such field. */
 const struct literal *rule_field(const struct rule_record *record, const char *key);
 const char *rule_field_text(const struct rule_record *record, const char *key);

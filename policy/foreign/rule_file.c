@@ -1,6 +1,6 @@
-#include "cmdcheck/hosts/rule_file.h"
+#include "policy/foreign/rule_file.h"
 
-#include "cmdcheck/hosts/settings.h"
+#include "policy/foreign/settings_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -225,21 +225,25 @@ static bool take_table(struct reader *reader, rule_records *records)
 	return true;
 }
 
-const char *rule_file_read(struct arena *arena, const char *path, enum rule_syntax syntax,
-                           rule_records *records)
+const char *rule_file_parse(struct arena *arena, const char *path, const char *text,
+                            enum rule_syntax syntax, rule_records *records)
 {
-	struct reader reader = {.arena = arena, .syntax = syntax, .path = path, .line = 1};
-	const char *problem = settings_read_text(arena, path, &reader.at);
+	struct reader reader = {arena, syntax, path, .at = text, .counted = text, .line = 1};
 
-	if (problem || !reader.at)
-		return problem;
-	reader.counted = reader.at;
 	while (peek(&reader))
 		if (!(syntax == SYNTAX_TOML ? take_table : take_statement)(&reader, records))
 			return arena_printf(arena,
 			                    "%s: only rules made of key = literal are understood",
 			                    origin_text(arena, here(&reader)));
 	return NULL;
+}
+
+const char *rule_file_read(struct arena *arena, const char *path, enum rule_syntax syntax,
+                           rule_records *records)
+{
+	const char *text, *problem = settings_read_text(arena, path, &text);
+
+	return problem || !text ? problem : rule_file_parse(arena, path, text, syntax, records);
 }
 
 const struct literal *rule_field(const struct rule_record *record, const char *key)

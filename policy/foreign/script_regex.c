@@ -1,4 +1,4 @@
-#include "cmdcheck/hosts/script_regex.h"
+#include "policy/foreign/script_regex.h"
 
 #include "base/text.h"
 
