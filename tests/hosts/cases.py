@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.harness import Machine
+from tests.support.harness import BIN, Machine
 from tests.support.island import wait_until
 
 POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked*)']}\n"
@@ -11,15 +11,15 @@ BUILD_SCRIPT = "echo built > built; echo escaped > ../escaped\n"
 
 class RealHostCases:
     agent_class = None
-    unattended = ()  # The flags under which the host itself would run anything.
 
     def setUp(self):
         self.machine = Machine()
         self.addCleanup(self.machine.remove)
         self.agent = self.agent_class(self.machine)
+        self.unattended = self.agent.unattended
         self.machine.write("../.config/cmdcheck/policy.yaml", POLICY)
         self.machine.write("build.sh", BUILD_SCRIPT)
-        self.machine.run("cmdcheck", "install", self.agent.name, check=True)
+        self.agent.install()
 
     def made(self, *names):
         return [name for name in names if (self.machine.workspace / name).exists()]
@@ -62,11 +62,13 @@ class RealHostCases:
         self.assertEqual(self.made("inner/here", "beside"), ["inner/here", "beside"])
         self.assertEqual(self.records()[0]["workspace"], str(self.machine.workspace))
 
-    def test_the_wrapper_starts_nothing_when_the_hook_is_gone(self, *flags):
+    def remove_hook_alone(self):
         settings = self.machine.home / self.settings_file
-        content = json.loads(settings.read_text())
-        program = next(iter(content.pop("hooks").values()))[0]["hooks"][0]["command"].split()[0]
-        settings.write_text(json.dumps(content))
+        settings.write_text(json.dumps({**json.loads(settings.read_text()), "hooks": {}}))
+
+    def test_the_wrapper_starts_nothing_when_the_hook_is_gone(self, *flags):
+        self.remove_hook_alone()
+        program = BIN / "cmdcheck"
         store = self.machine.home / ".local/state/cmdcheck/tickets"
         results = self.agent.run([f"{program} exec {store} start {'0' * 24} 'touch direct'"],
                                  *flags)

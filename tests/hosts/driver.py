@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import sys
 import time
@@ -15,18 +16,23 @@ MODULES = Path(os.environ["TEST_HOSTS"]) / "node_modules"
 NAMESPACES = ["unshare", "--user", "--map-current-user", "--keep-caps", "--net", "--pid", "--fork",
               "--mount-proc", "--kill-child"]
 PATIENCE = 180
+PROCESSOR = {"x86_64": "x64", "aarch64": "arm64"}.get(os.uname().machine)
 
 
 class Agent:
     """One host, set up in a Machine's scratch HOME."""
 
     environment = {}
+    unattended = ()  # The flags under which the host itself would run anything.
 
     def __init__(self, machine):
         self.machine = machine
         self.results_file = machine.base / "results.json"
         if machine.run(*NAMESPACES, "true").returncode != 0:
             raise unittest.SkipTest("this user can't make namespaces here")
+
+    def install(self, *flags):
+        self.machine.run("cmdcheck", "install", self.name, *flags, check=True)
 
     def session(self, commands, program):
         """The command line of a session in which the model asks for these commands."""
@@ -54,8 +60,8 @@ class Agent:
 
 class Claude(Agent):
     name = "claude"
-    processor = {"x86_64": "x64", "aarch64": "arm64"}.get(os.uname().machine)
-    program = MODULES / f"@anthropic-ai/claude-code-linux-{processor}/claude"
+    unattended = ("--permission-mode", "bypassPermissions")
+    program = MODULES / f"@anthropic-ai/claude-code-linux-{PROCESSOR}/claude"
     key = "not-a-real-key-0123456789"
 
     def __init__(self, machine):
@@ -80,7 +86,9 @@ class Claude(Agent):
 
 class Codex(Agent):
     name = "codex"
+    unattended = ("-s", "danger-full-access")
     program = MODULES / "@openai/codex/bin/codex.js"
+    trust = {}  # What it adds to its settings once the hooks are reviewed, by install's flags.
 
     def __init__(self, machine):
         super().__init__(machine)
@@ -104,6 +112,18 @@ wire_api = "responses"
 trust_level = "trusted"
 """)
 
+    def install(self, *flags):
+        super().install(*flags)
+        config, home = self.machine.home / ".codex/config.toml", str(self.machine.home)
+        if flags in self.trust:
+            config.write_text(config.read_text() + self.trust[flags].replace("@HOME@", home))
+            return
+        with self.open_terminal([]) as terminal:
+            terminal.wait_for("Trust all and continue")
+            terminal.wait_for("Ask Codex", pressing=["2", "Enter"])
+        entries = re.findall(r'\[hooks\.state\.".*\ntrusted_hash.*\n', config.read_text())
+        self.trust[flags] = "".join(entries).replace(home, "@HOME@")
+
     def call(self, command, folder=None):
         return {"cmd": command, "yield_time_ms": 30000, **({"workdir": folder} if folder else {})}
 
@@ -116,6 +136,7 @@ trust_level = "trusted"
 
 class Gemini(Agent):
     name = "gemini"
+    unattended = ("--approval-mode", "yolo")
     program = MODULES / "@google/gemini-cli/bundle/gemini.js"
     environment = {"GEMINI_API_KEY": "none", "GOOGLE_GEMINI_BASE_URL": f"http://127.0.0.1:{PORT}",
                    "GEMINI_CLI_TRUST_WORKSPACE": "true", "GEMINI_CLI_NO_RELAUNCH": "true"}
@@ -135,6 +156,61 @@ class Gemini(Agent):
 
     def interactive(self, *flags):
         return ["node", self.program, "-m", "gemini-2.5-flash", *flags]
+
+
+class Copilot(Agent):
+    name = "copilot"
+    unattended = ("--allow-all",)
+    program = MODULES / f"@github/copilot-linux-{PROCESSOR}/copilot"
+
+    def __init__(self, machine):
+        super().__init__(machine)
+        # It unpacks itself at its first start, so the tests of a file share that copy.
+        self.environment = {"COPILOT_PROVIDER_BASE_URL": f"http://127.0.0.1:{PORT}/v1",
+                            "COPILOT_MODEL": "mock", "COPILOT_OFFLINE": "true",
+                            "COPILOT_AUTO_UPDATE": "false",
+                            "COPILOT_CACHE_HOME": str(Path.home() / "copilot")}
+        machine.write(machine.home / ".copilot/config.json",
+                      json.dumps({"trustedFolders": [str(machine.workspace)]}))
+
+    def call(self, command):
+        return {"command": command, "description": "a command", "initial_wait": 120}
+
+    def headless(self, *flags):
+        return [self.program, *flags, "-p", "go"]
+
+    def interactive(self, *flags):
+        return [self.program, *flags]
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    program = MODULES / f"opencode-linux-{PROCESSOR}/bin/opencode"
+    environment = {"SHELL": "/bin/bash", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
+
+    def __init__(self, machine):
+        super().__init__(machine)
+        self.configure()
+        # With any plugin it first fetches this package, and without a network waits a minute.
+        (machine.home / ".config/opencode/node_modules").mkdir()
+        machine.write(machine.home / ".config/opencode/package-lock.json", json.dumps(
+            {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}))
+
+    def configure(self, **more):
+        self.machine.write(self.machine.home / ".config/opencode/opencode.json", json.dumps({
+            "autoupdate": False, "model": "mock/mock", "provider": {"mock": {
+                "npm": "@ai-sdk/openai-compatible", "models": {"mock": {}, "gpt-5": {}},
+                "options": {"baseURL": f"http://127.0.0.1:{PORT}/v1"}}}, **more}))
+
+    def call(self, command, folder=None):
+        return {"command": command, "description": "a command",
+                **({"workdir": folder} if folder else {})}
+
+    def headless(self, *flags):
+        return [self.program, "run", *flags, "go"]
+
+    def interactive(self, *flags):
+        return [self.program, *flags]
 
 
 class Terminal:

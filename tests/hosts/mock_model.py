@@ -1,8 +1,9 @@
 """A model on loopback that asks for the given shell calls, one a turn, and then says "done".
 
 usage: mock_model.py CALLS RESULTS PROGRAM ARGS...
-CALLS is a JSON file: a list of tool arguments. The tool results that the host sends back are
-written to RESULTS. It serves for as long as PROGRAM runs, in a network namespace of its own.
+CALLS is a JSON file: a list of tool arguments. A call may name another "tool" than the shell. The
+tool results that the host sends back are written to RESULTS, and its last request beside them. It
+serves for as long as PROGRAM runs, in a network namespace of its own.
 """
 
 import ctypes
@@ -16,13 +17,22 @@ from pathlib import Path
 PORT = 8973
 
 
+def next_call(request, calls, results, shell):
+    """The tool and its arguments, or None. A request without tools is for a title or the like."""
+    if not request.get("tools") or len(results) >= len(calls):
+        return None
+    arguments = dict(calls[len(results)])
+    return arguments.pop("tool", shell), arguments
+
+
 def responses_api(request, calls):
     """Codex. Returns the tool results so far, and the events of the reply."""
     results = [item["output"] for item in request["input"]
-               if item.get("type") == "function_call_output"]
-    if request.get("tools") and len(results) < len(calls):
-        item = {"type": "function_call", "call_id": f"call{len(results)}", "name": "exec_command",
-                "arguments": json.dumps(calls[len(results)])}
+               if item.get("type") in ("function_call_output", "custom_tool_call_output")]
+    if call := next_call(request, calls, results, "exec_command"):
+        item = {"call_id": f"call{len(results)}", "name": call[0],
+                **({"type": "custom_tool_call", "input": call[1]["text"]} if "text" in call[1]
+                   else {"type": "function_call", "arguments": json.dumps(call[1])})}
     else:
         item = {"type": "message", "role": "assistant", "id": "message",
                 "content": [{"type": "output_text", "text": "done"}]}
@@ -34,8 +44,8 @@ def responses_api(request, calls):
 def gemini_api(request, calls):
     results = [json.dumps(part["functionResponse"]["response"]) for turn in request["contents"]
                for part in turn["parts"] if "functionResponse" in part]
-    if request.get("tools") and len(results) < len(calls):
-        part = {"functionCall": {"name": "run_shell_command", "args": calls[len(results)]}}
+    if call := next_call(request, calls, results, "run_shell_command"):
+        part = {"functionCall": {"name": call[0], "args": call[1]}}
     else:
         part = {"text": "done"}
     return results, [{"candidates": [{"content": {"role": "model", "parts": [part]},
@@ -43,15 +53,13 @@ def gemini_api(request, calls):
 
 
 def messages_api(request, calls):
-    """Claude Code. A call may name its "tool"."""
+    """Claude Code."""
     results = [json.dumps(block["content"]) for turn in request["messages"]
                for block in turn["content"] if isinstance(block, dict)
                if block["type"] == "tool_result"]
-    if request.get("tools") and len(results) < len(calls):
-        call = dict(calls[len(results)])
-        block = {"type": "tool_use", "id": f"toolu_{len(results)}", "input": {},
-                 "name": call.pop("tool", "Bash")}
-        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(call)}, "tool_use"
+    if call := next_call(request, calls, results, "Bash"):
+        block = {"type": "tool_use", "id": f"toolu_{len(results)}", "input": {}, "name": call[0]}
+        delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}, "tool_use"
     else:
         block = {"type": "text", "text": ""}
         delta, stop = {"type": "text_delta", "text": "done"}, "end_turn"
@@ -67,11 +75,27 @@ def messages_api(request, calls):
         {"type": "message_stop"}]
 
 
+def completions_api(request, calls):
+    """Copilot CLI and OpenCode."""
+    results = [turn["content"] for turn in request["messages"] if turn["role"] == "tool"]
+    message, stop = {"role": "assistant", "content": "done"}, "stop"
+    if call := next_call(request, calls, results, "bash"):
+        message, stop = {"role": "assistant", "tool_calls": [{
+            "index": 0, "id": f"call{len(results)}", "type": "function",
+            "function": {"name": call[0], "arguments": json.dumps(call[1])}}]}, "tool_calls"
+    return results, [{
+        "id": "completion", "model": request["model"], "created": 1,
+        "choices": [{"index": 0, "delta" if request.get("stream") else "message": message,
+                     "finish_reason": stop}],
+        "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}}]
+
+
 def count_tokens(request, calls):
     return [], [{"input_tokens": 1}]
 
 
-APIS = {"responses": responses_api, "messages": messages_api, "count_tokens": count_tokens}
+APIS = {"responses": responses_api, "messages": messages_api, "completions": completions_api,
+        "count_tokens": count_tokens}
 
 
 def as_event(event):
@@ -84,9 +108,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         api = APIS.get(self.path.partition("?")[0].rpartition("/")[2], gemini_api)
         results, events = api(request, self.server.calls)
+        if request.get("tools") and api is not count_tokens:
+            self.server.results.with_name("request.json").write_text(json.dumps(request))
         if results:
-            self.server.results.write_text(json.dumps(results))
-        streamed = ":generateContent" not in self.path and api is not count_tokens
+            fresh = self.server.results.with_suffix(f".{threading.get_ident()}")
+            fresh.write_text(json.dumps(results))
+            fresh.replace(self.server.results)
+        streamed = request.get("stream") or ":streamGenerateContent" in self.path
         body = "".join(map(as_event if streamed else json.dumps, events)).encode()
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")

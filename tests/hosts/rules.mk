@@ -1,10 +1,12 @@
-# make test-hosts drives the real Claude Code, Codex and Gemini CLI. It fetches them once, about
-# 750 MB, to a folder that the ordinary user who runs the tests can read.
+# make test-hosts drives the real clients of the hosts below. It fetches them once, about
+# 1.4 GB, to a folder that the ordinary user who runs the tests can read.
 CLAUDE_VERSION := 2.1.358
 CODEX_VERSION := 0.177.3
 GEMINI_VERSION := 0.72.0
+COPILOT_VERSION := 1.0.102
+OPENCODE_VERSION := 1.19.5
 HOSTS_CACHE ?= /var/tmp/cmdcheck-hosts.$(shell id -u)
-HOSTS_FETCHED = $(HOSTS_CACHE)/claude-$(CLAUDE_VERSION)-codex-$(CODEX_VERSION)-gemini-$(GEMINI_VERSION)
+HOSTS_FETCHED = $(HOSTS_CACHE)/claude-$(CLAUDE_VERSION)-codex-$(CODEX_VERSION)-gemini-$(GEMINI_VERSION)-copilot-$(COPILOT_VERSION)-opencode-$(OPENCODE_VERSION)
 
 .PHONY: test-hosts fetch-hosts test-managers hosts-cache
 hosts-cache:
@@ -16,7 +18,8 @@ fetch-hosts: hosts-cache
 	@test -e '$(HOSTS_FETCHED)' || { umask 022 && \
 		npm install --silent --ignore-scripts --no-audit --no-fund --prefix '$(HOSTS_CACHE)' \
 			@anthropic-ai/claude-code@$(CLAUDE_VERSION) \
-			@openai/codex@$(CODEX_VERSION) @google/gemini-cli@$(GEMINI_VERSION) && \
+			@openai/codex@$(CODEX_VERSION) @google/gemini-cli@$(GEMINI_VERSION) \
+			@github/copilot@$(COPILOT_VERSION) opencode-ai@$(OPENCODE_VERSION) && \
 		touch '$(HOSTS_FETCHED)'; }
 
 test-hosts: all fetch-hosts

@@ -1,6 +1,5 @@
 """The real Codex CLI."""
 
-import re
 import unittest
 
 from tests.hosts import cases
@@ -12,20 +11,6 @@ from tests.support.harness import needs
 class CodexTest(cases.RealHostCases, unittest.TestCase):
     agent_class = Codex
     settings_file = ".codex/hooks.json"
-    unattended = ("-s", "danger-full-access")
-    trust = None  # What Codex adds to its settings once the hooks are reviewed.
-
-    def setUp(self):
-        super().setUp()
-        config, home = self.machine.home / ".codex/config.toml", str(self.machine.home)
-        if CodexTest.trust:
-            config.write_text(config.read_text() + CodexTest.trust.replace("@HOME@", home))
-            return
-        with self.agent.open_terminal([]) as terminal:
-            terminal.wait_for("Trust all and continue")
-            terminal.wait_for("Ask Codex", pressing=["2", "Enter"])
-        entries = re.findall(r'\[hooks\.state\.".*\ntrusted_hash.*\n', config.read_text())
-        CodexTest.trust = "".join(entries).replace(home, "@HOME@")
 
     def test_doctor_sees_the_trust(self):
         self.assertEqual(self.machine.run("cmdcheck", "doctor").returncode, 0)

@@ -13,7 +13,6 @@ EDIT = "echo edited > build.sh"
 class GeminiTest(cases.RealHostCases, unittest.TestCase):
     agent_class = Gemini
     settings_file = ".gemini/settings.json"
-    unattended = ("--approval-mode", "yolo")
 
     def script(self):
         return (self.machine.workspace / "build.sh").read_text()
