@@ -254,6 +254,7 @@ static unsigned managed_holds(const struct policy *policy)
 		enum hold hold;
 	} holds[] = {{KEY_SANDBOX_ENABLED, true, HELD_SANDBOX},
 	             {KEY_GIT, 0, HELD_GIT},
+	             {KEY_WORKSPACE, 0, HELD_GIT},
 	             {KEY_LOCAL_BINDING, false, HELD_PORTS},
 	             {KEY_STRICT_ALLOWLIST, true, HELD_DOMAINS}};
 	unsigned held = 0;

@@ -24,7 +24,7 @@ static void need(struct evaluation *eval, bool *what, struct decision_reason rea
 
 bool needs_sandbox_is_required(const struct policy *policy)
 {
-	return policy->commands.offline || policy->trust.read_only;
+	return policy->commands.offline || policy->trust.read_only || policy->held_read_only;
 }
 
 bool needs_git_commits_grantable(const struct policy *policy)

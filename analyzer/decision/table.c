@@ -235,7 +235,8 @@ static bool proven(struct table_pass *pass)
 	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass))
 		return false;
 	pass->profile.grants = secrets_used(pass->eval)->compared;
-	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
+	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline ||
+	    (pass->policy->held_read_only && has_sandbox(pass)))
 		pass->decision = DECISION_SANDBOX;
 	return because_of_level(
 		pass, pass->eval->proof->verdict == VERDICT_READ_ONLY
@@ -573,10 +574,17 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 	const struct origin origin = policy_origin(policy, "mode");
 	const bool by_flag = options->has_mode &&
 	                     (options->mode < policy->mode || !policy_is_locked(policy, "mode"));
+	const struct origin ceiling = policy_origin(policy, "maxMode");
+	const enum mode wanted = policy_mode_within(policy, options->mode);
 	struct table_pass pass =
-		by_flag ? apply_table(eval, options->mode, (struct origin){.file = "--mode"})
+		by_flag ? apply_table(eval, wanted,
+	                              wanted == options->mode ? (struct origin){.file = "--mode"}
+	                                                      : ceiling)
 			: apply_table(eval, policy->mode, origin);
 
+	/* Each of these two stops something that the other lets start. */
+	if (policy->max_mode <= MODE_MANUAL)
+		tighten(&pass, policy->max_mode, ceiling);
 	if (policy->has_managed_mode)
 		tighten(&pass, policy->managed_mode,
 		        merged_managed_value(policy->merged, KEY_MODE)->origin);

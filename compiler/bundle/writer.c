@@ -34,14 +34,14 @@ static void write_texts(const struct writer *writer, const string_list *list)
 		write_text(writer, *text);
 }
 
-static void write_origin(const struct writer *writer, struct origin origin)
+static void write_origin(const struct writer *writer, struct origin origin, bool from_user)
 {
 	const char *file = origin.file ? origin.file : "";
 	const char *slash = strrchr(file, '/');
 
 	write_text(writer, slash && !writer->keep_paths ? slash + 1 : file);
 	write_number(writer, origin.line, 4);
-	write_choice(writer, origin.managed);
+	write_choice(writer, origin.managed ? 1 : from_user ? 2 : 0);
 }
 
 static void write_paths(const struct writer *writer, const path_rules *list)
@@ -51,7 +51,7 @@ static void write_paths(const struct writer *writer, const path_rules *list)
 		write_choice(writer, rule->pattern.anchor);
 		write_text(writer, rule->pattern.text);
 		write_text(writer, rule->written);
-		write_origin(writer, rule->origin);
+		write_origin(writer, rule->origin, false);
 		write_choice(writer, rule->final);
 	}
 }
@@ -61,7 +61,7 @@ static void write_domains(const struct writer *writer, const domain_rules *list)
 	write_count(writer, list->count);
 	VECTOR_EACH(rule, *list) {
 		write_text(writer, rule->pattern);
-		write_origin(writer, rule->origin);
+		write_origin(writer, rule->origin, rule->from_user);
 	}
 }
 

@@ -69,6 +69,13 @@ bool job_document_is_managed(struct arena *arena, const struct document *documen
 	const struct node *locked = node_find(root, "locked");
 	const struct node *only = node_find(node_find(node_find(root, "sandbox"), "network"),
 	                                    "allowManagedDomainsOnly");
+	const struct node *enforce = node_find(root, "enforce"),
+			  *ceiling = node_find(root, "maxMode");
+	bool enforced = true;
+
+	if ((enforce && node_boolean(enforce, &enforced) && !enforced) ||
+	    (ceiling && ceiling->kind == NODE_SCALAR && !text_equal(ceiling->text, "full")))
+		return true;
 	return path_is_within(document->file, MANAGED_FOLDER) || (locked && locked->items.count) ||
 	       (only && node_boolean(only, &managed_domains) && managed_domains);
 }

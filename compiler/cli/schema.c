@@ -5,6 +5,10 @@
 	"{\"type\": [\"integer\", \"string\"], \"minimum\": 1,"                                    \
 	" \"pattern\": \"^(none|0*[1-9][0-9]*" units ")$\"}"
 #define TEXT "{\"type\": \"string\", \"minLength\": 1}"
+#define RULE "{\"type\": \"string\", \"pattern\": \"^(Bash$|(Bash|Read|Edit)[(])\"}"
+#define RULE_WITH_MESSAGE                                                                          \
+	"{\"type\": \"object\", \"required\": [\"rule\"], \"additionalProperties\": false,"        \
+	" \"properties\": {\"rule\": " RULE ", \"message\": {\"type\": \"string\"}}}"
 
 /* For a list or a mapping, the schema is that of one entry. */
 static const struct {
@@ -19,8 +23,7 @@ static const struct {
 	[TYPE_FILE] = {"path", TEXT},
 	[TYPE_KEYS] = {"keys", "{\"enum\": []}"},
 	[TYPE_PROGRAMS] = {"program names", TEXT},
-	[TYPE_RULES] = {"rules",
-                        "{\"type\": \"string\", \"pattern\": \"^(Bash$|(Bash|Read|Edit)[(])\"}"},
+	[TYPE_RULES] = {"rules", RULE},
 	[TYPE_COMMANDS] = {"commands", TEXT},
 	[TYPE_PATHS] = {"paths", TEXT},
 	[TYPE_DOMAINS] = {"domains", TEXT},
@@ -51,6 +54,9 @@ static json_t *key_schema(struct arena *arena, enum key_id id, json_t *lockable)
 		if (text_equal(choice->word, "off"))
 			json_array_append_new(json_object_get(schema, "enum"), json_false());
 	}
+	if (key->type == TYPE_RULES && key->direction == TIGHTENS)
+		schema = json_pack("{s[oo]}", "anyOf", schema,
+		                   json_loads(RULE_WITH_MESSAGE, 0, NULL));
 	if (key->type == TYPE_KEYS)
 		json_object_set(schema, "enum", lockable);
 	if (key_shape(id) == SHAPE_LIST)

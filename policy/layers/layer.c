@@ -56,6 +56,13 @@ static void read_entries(const struct layer_reader *reader, enum key_id key,
 	}
 }
 
+/* polc show prints every key, and what it prints must load as any layer. */
+static bool says_default(struct arena *arena, enum key_id key, const struct node *node)
+{
+	return key_shape(key) == SHAPE_SINGLE && node->kind == NODE_SCALAR &&
+	       text_equal(node->text, key_value_text(arena, key, policy_keys[key].initial));
+}
+
 static void read_key(const struct layer_reader *reader, enum key_id key, const struct node *node)
 {
 	const enum value_shape shape = key_shape(key);
@@ -63,16 +70,18 @@ static void read_key(const struct layer_reader *reader, enum key_id key, const s
 	/* A written null leaves such a key unset; a forgotten value is still an error. */
 	if (policy_keys[key].flags & OPTIONAL && node->kind == NODE_NULL && *node->text)
 		return;
-	if (shape == SHAPE_SINGLE) {
-		layer_add(reader, key, node);
+	if (shape != SHAPE_SINGLE && node->kind != NODE_SCALAR && !node->items.count)
 		return;
-	}
-	if (node->kind != NODE_SCALAR && !node->items.count)
+	const bool misplaced =
+		policy_keys[key].flags & MANAGED_ONLY && reader->layer->tier >= TIER_USER;
+	if (misplaced && says_default(reader->arena, key, node))
 		return;
-	if (key == KEY_LOCKED && reader->layer->tier >= TIER_USER)
+	if (misplaced)
 		report_error(reader->report, node->key,
-		             "only a managed layer can lock keys; try this file with --managed");
-	else if (shape == SHAPE_OPAQUE)
+		             "only a managed layer can %s%s; try this file with --managed",
+		             key == KEY_LOCKED ? "lock keys" : "set ",
+		             key == KEY_LOCKED ? "" : policy_keys[key].name);
+	else if (shape == SHAPE_SINGLE || shape == SHAPE_OPAQUE)
 		layer_add(reader, key, node);
 	else
 		read_entries(reader, key, node);
@@ -114,4 +123,7 @@ void layer_read(const struct layer_reader *reader, const struct document *docume
 
 	if (root)
 		read_section(reader, "", root);
+	VECTOR_EACH(setting, reader->layer->settings)
+		reader->layer->reports_only |=
+			(*setting)->key == KEY_ENFORCE && !(*setting)->number;
 }

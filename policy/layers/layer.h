@@ -28,6 +28,7 @@ struct layer {
 	const char *file;
 	struct path_pattern place; /* where its relative paths start */
 	setting_list settings;
+	bool reports_only; /* enforce: false */
 };
 
 typedef VECTOR(const struct layer *) layer_list;
@@ -46,6 +47,9 @@ const char *layer_add(const struct layer_reader *reader, enum key_id key, const 
 
 /* These return NULL, or what is wrong. */
 const char *rule_path_parse(const struct layer_reader *reader, const char *written,
+                            struct path_pattern *pattern);
+/* The same for a protected place, where a bare name counts in every folder. */
+const char *rule_name_parse(const struct layer_reader *reader, const char *written,
                             struct path_pattern *pattern);
 const char *rule_parse(const struct layer_reader *reader, const char *written,
                        struct permission_rule *rule);

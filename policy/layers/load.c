@@ -25,7 +25,7 @@ static void add_layer(struct loader *loader, enum tier tier, struct path_pattern
 	const struct layer_reader reader = {loader->arena, loader->merged->roots, layer,
 	                                    &loader->report};
 
-	*layer = (struct layer){tier, text.file, place, {0}};
+	*layer = (struct layer){tier, text.file, .place = place};
 	*document = text;
 	layer_read(&reader, document);
 	VECTOR_PUSH(loader->arena, loader->merged->layers, layer);

@@ -49,6 +49,13 @@ static const struct setting *forced_sandbox(const struct merged *merged)
 	return enabled && enabled->number ? enabled : NULL;
 }
 
+const struct setting *merged_read_only(const struct merged *merged)
+{
+	const struct setting *workspace = latest(merged, KEY_WORKSPACE, TIER_MANAGED_FLAG);
+
+	return workspace && !workspace->number ? workspace : NULL;
+}
+
 /* Lifting all file walls would remove the managed ones too. */
 static const struct setting *file_wall(const struct merged *merged)
 {
@@ -65,6 +72,9 @@ const struct setting *merged_lock(const struct merged *merged, enum key_id key, 
 	if (lock && lock->tier < tier)
 		return lock;
 	lock = flags & LEAVES_SANDBOX ? forced_sandbox(merged) : NULL;
+	if (lock && lock->tier < tier)
+		return lock;
+	lock = flags & LEAVES_SANDBOX ? merged_read_only(merged) : NULL;
 	if (lock && lock->tier < tier)
 		return lock;
 	lock = key == KEY_FILESYSTEM_DISABLED ? file_wall(merged) : NULL;
@@ -109,11 +119,12 @@ static bool same_value(const struct setting *left, const struct setting *right)
 	       (!left->text || text_equal(left->text, right->text));
 }
 
-static bool opens_writes(const struct merged *merged, const struct setting *setting)
+/* Whether it loosens a key that has one of these flags. */
+static bool opens(const struct merged *merged, const struct setting *setting, unsigned flags)
 {
 	const enum key_id key = setting_target_list(setting);
 
-	if (!(policy_keys[key].flags & OPENS_WRITES))
+	if (!(policy_keys[key].flags & flags))
 		return false;
 	return setting->text ||
 	       key_loosens(key, merged_value(merged, key)->number, setting->number);
@@ -134,9 +145,17 @@ static bool is_admitted(const struct merger *merger, const struct setting *setti
 		return false;
 	}
 	const struct setting *forced = forced_sandbox(merged);
-	if (forced && setting->tier == TIER_PROJECT && opens_writes(merged, setting)) {
+	if (forced && setting->tier == TIER_PROJECT && opens(merged, setting, OPENS_WRITES)) {
 		refuse(merger, setting, forced,
 		       "a project adds no place to write while a managed layer turns the sandbox on");
+		return false;
+	}
+	const struct setting *read_only = merged_read_only(merged);
+	/* Where the user's own log goes is no concern of commands. */
+	if (read_only && read_only->tier < setting->tier &&
+	    !(setting->key == KEY_AUDIT_PATH && setting->tier <= TIER_USER) &&
+	    opens(merged, setting, OPENS_WRITES | ROUND_READ_ONLY)) {
+		refuse(merger, setting, read_only, "a managed layer makes commands read-only");
 		return false;
 	}
 	return true;
@@ -226,6 +245,15 @@ static bool is_file_wall(const struct setting *setting)
 	                                      : policy_keys[key].direction == TIGHTENS;
 }
 
+/* A layer that only reports still says where its reports go. */
+static bool applies(const struct merged *merged, const struct layer *layer,
+                    const struct setting *setting)
+{
+	return setting->key != KEY_ENFORCE &&
+	       (!layer->reports_only || merged->enforces_all ||
+	        key_is_within(policy_keys[setting->key].name, "audit"));
+}
+
 static void merge_layer(const struct merger *merger, const struct layer *layer)
 {
 	struct merged *merged = merger->merged;
@@ -233,7 +261,7 @@ static void merge_layer(const struct merger *merger, const struct layer *layer)
 
 	VECTOR_EACH(entry, layer->settings) {
 		const struct setting *setting = *entry;
-		if (!is_admitted(merger, setting))
+		if (!applies(merged, layer, setting) || !is_admitted(merger, setting))
 			continue;
 		if (setting->key == KEY_LOCKED)
 			add_lock(merged, setting);
@@ -348,18 +376,37 @@ static void derive_approval(const struct merger *merger)
 		[MODE_FULL] = APPROVE_CONFINED,
 	};
 	const struct merged *merged = merger->merged;
-	const struct setting *managed_mode = merged_managed_value(merged, KEY_MODE);
+	const struct setting *ceiling = merged_value(merged, KEY_MAX_MODE);
+	const struct setting *managed_mode =
+		ceiling->number == MODE_MANUAL ? ceiling : merged_managed_value(merged, KEY_MODE);
 	const struct setting *approve = latest(merged, KEY_APPROVE, TIER_SAVED);
 
 	/* In manual nothing else starts unasked, so raising it would undo the managed mode. */
 	if (managed_mode && managed_mode->number == MODE_MANUAL && approve && approve->number &&
 	    !latest(merged, KEY_APPROVE, managed_mode->tier)) {
-		refuse(merger, approve, managed_mode, "a managed layer sets mode to manual");
+		refuse(merger, approve, managed_mode,
+		       arena_printf(merger->arena, "a managed layer sets %s to manual",
+		                    policy_keys[managed_mode->key].name));
 		imply(merger, KEY_APPROVE, APPROVE_NONE, managed_mode);
 	}
 	const struct setting *cause = followed(merged, KEY_APPROVE, KEY_MODE);
 	if (cause && by_mode[cause->number] != APPROVE_CREATE)
 		imply(merger, KEY_APPROVE, by_mode[cause->number], cause);
+}
+
+/* `manual` stays under a ceiling of `plan`, as it asks for what that allows. Both then hold. */
+static void lower_to_ceiling(const struct merger *merger)
+{
+	const struct setting *mode = merged_value(merger->merged, KEY_MODE);
+	const struct setting *ceiling = merged_value(merger->merged, KEY_MAX_MODE);
+
+	if (mode->number <= ceiling->number || mode->number == MODE_MANUAL)
+		return;
+	if (mode->node)
+		refuse(merger, mode, ceiling,
+		       arena_printf(merger->arena, "a managed layer sets maxMode to %s",
+		                    setting_text(merger->arena, ceiling)));
+	imply(merger, KEY_MODE, ceiling->number, ceiling);
 }
 
 static void derive_defaults(const struct merger *merger)
@@ -369,6 +416,7 @@ static void derive_defaults(const struct merger *merger)
 
 	if (cause && cause->number)
 		imply(merger, KEY_MODE, MODE_AUTO, cause);
+	lower_to_ceiling(merger);
 	if (merged_value(merged, KEY_MODE)->number != MODE_PLAN)
 		merged->manual_beside_plan = NULL;
 	derive_approval(merger);

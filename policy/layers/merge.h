@@ -6,6 +6,7 @@
 struct merged {
 	const struct path_roots *roots;
 	bool portable;
+	bool enforces_all; /* also the layers that say `enforce: false` */
 	layer_list layers;
 	/* A list's entries; for a single value each one that was taken, the last being in force. */
 	setting_list settings[KEY_COUNT];
@@ -24,6 +25,8 @@ const struct setting *merged_value(const struct merged *merged, enum key_id key)
 const struct setting *merged_managed_value(const struct merged *merged, enum key_id key);
 /* The same, if a lower layer would otherwise be able to loosen it. */
 const struct setting *merged_hold(const struct merged *merged, enum key_id key);
+/* The managed setting that makes workspaces read-only, or NULL. */
+const struct setting *merged_read_only(const struct merged *merged);
 /* What keeps a layer of this tier from a key, or NULL. */
 const struct setting *merged_lock(const struct merged *merged, enum key_id key, enum tier tier);
 

@@ -41,39 +41,60 @@ bool policy_takes_saved(const struct policy *policy, const char *key, struct ori
 	return !cause;
 }
 
+enum mode policy_mode_within(const struct policy *policy, enum mode mode)
+{
+	return mode > policy->max_mode && mode != MODE_MANUAL ? policy->max_mode : mode;
+}
+
+/* The same layers merged afresh, perhaps with one more. Their warnings have been given. */
+static const struct policy *merge_again(struct arena *arena, const struct policy *policy,
+                                        const struct layer *last, bool enforces_all)
+{
+	struct merged *merged = ARENA_NEW(arena, struct merged);
+	struct buffer repeated = {.arena = arena};
+
+	merged->roots = policy->merged->roots;
+	merged->portable = policy->merged->portable;
+	merged->enforces_all = enforces_all;
+	VECTOR_EACH(earlier, policy->merged->layers)
+		VECTOR_PUSH(arena, merged->layers, *earlier);
+	if (last)
+		VECTOR_PUSH(arena, merged->layers, last);
+	merge_layers(arena, merged, &(struct report){.messages = &repeated});
+	return policy_settle(arena, merged, policy->trust);
+}
+
+const struct policy *policy_if_enforced(struct arena *arena, const struct policy *policy)
+{
+	VECTOR_EACH(layer, policy->merged->layers)
+		if ((*layer)->reports_only && !policy->merged->enforces_all)
+			return merge_again(arena, policy, NULL, true);
+	return NULL;
+}
+
 const struct policy *policy_with_saved(struct arena *arena, const struct policy *policy,
                                        const struct saved_setting *saved, size_t count,
                                        struct buffer *messages)
 {
 	if (!count || !policy->commands.automatic)
 		return policy;
-	struct merged *merged = ARENA_NEW(arena, struct merged);
 	struct layer *layer = ARENA_NEW(arena, struct layer);
 	struct report report = {.messages = messages};
 	const struct layer_reader reader = {arena, policy->merged->roots, layer, &report};
 
-	*layer = (struct layer){TIER_SAVED, saved->origin.file, {ANCHOR_WORKSPACE, ""}, {0}};
+	*layer = (struct layer){TIER_SAVED, saved->origin.file, .place = {ANCHOR_WORKSPACE, ""}};
 	for (size_t i = 0; i < count; i++) {
 		const enum key_id key = key_find(saved[i].key);
-		if (key == KEY_COUNT || key == KEY_LOCKED || key_shape(key) > SHAPE_LIST)
+		if (key == KEY_COUNT || policy_keys[key].flags & MANAGED_ONLY ||
+		    key_shape(key) > SHAPE_LIST)
 			report_file_error(&report, saved[i].origin.file,
 			                  arena_printf(arena, "%s can't be saved", saved[i].key));
 		else
 			layer_add(&reader, key,
 			          node_from_text(arena, saved[i].text, saved[i].origin));
 	}
-	if (report.errors)
-		return NULL;
-
-	merged->roots = policy->merged->roots;
-	merged->portable = policy->merged->portable;
-	VECTOR_EACH(earlier, policy->merged->layers)
-		VECTOR_PUSH(arena, merged->layers, *earlier);
-	VECTOR_PUSH(arena, merged->layers, layer);
-	/* The earlier layers' warnings have been given. */
-	struct buffer repeated = {.arena = arena};
-	merge_layers(arena, merged, &(struct report){.messages = &repeated});
-	return policy_settle(arena, merged, policy->trust);
+	return report.errors ? NULL
+	                     : merge_again(arena, policy, layer, policy->merged->enforces_all);
 }
 
 static int compare_entries(const void *left, const void *right)

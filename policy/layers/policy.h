@@ -24,6 +24,7 @@ struct permission_rule {
 	struct path_pattern path; /* TOOL_READ and TOOL_EDIT */
 	string_list excepted; /* of a host's rule: commands that another of its rules lets pass */
 	struct origin origin;
+	const char *message; /* an ask or deny rule's advice, in one line; or NULL */
 };
 
 typedef VECTOR(struct permission_rule) permission_rules;
@@ -57,6 +58,9 @@ struct policy {
 	enum mode mode;
 	bool has_managed_mode; /* then the stricter of the two modes' decisions holds */
 	enum mode managed_mode;
+	enum mode max_mode;  /* `mode` is within it already; a flag's or a host's is not */
+	bool held_read_only; /* a managed layer makes workspaces read-only, whatever anyone answers
+	                      */
 	struct {
 		bool enabled, automatic, package_installs, remote_reads, offline, require_trust;
 		bool deletes_undoable;
@@ -79,7 +83,8 @@ struct policy {
 	struct sandbox_rules sandbox;
 	struct {
 		const char *path; /* NULL: the default place */
-		bool keep_commands;
+		bool keep_commands, syslog;
+		uint64_t max_size, keep_files; /* 0: no limit */
 	} audit;
 	struct {
 		bool enabled;
@@ -111,6 +116,10 @@ const struct policy *policy_load(struct arena *arena, const struct policy_reques
 /* The same, but never NULL, so that more errors can be found. Enforce it only if there is none. */
 const struct policy *policy_load_on(struct arena *arena, const struct policy_request *request,
                                     struct buffer *messages, size_t *errors);
+/* What the policy would be if no layer said `enforce: false`. NULL if none does. */
+const struct policy *policy_if_enforced(struct arena *arena, const struct policy *policy);
+/* A mode that a flag or a host asks for, lowered to maxMode. */
+enum mode policy_mode_within(const struct policy *policy, enum mode mode);
 /* Warns of rules that can never match. Too slow to do before each command. */
 void policy_lint(struct arena *arena, const struct policy *policy, struct buffer *messages);
 /* The defaults alone; reads no file. */

@@ -80,6 +80,28 @@ const char *rule_path_parse(const struct layer_reader *reader, const char *writt
 	return NULL;
 }
 
+const char *rule_name_parse(const struct layer_reader *reader, const char *written,
+                            struct path_pattern *pattern)
+{
+	struct layer anywhere = {.place = {ANCHOR_ANYWHERE, ""}};
+	struct layer_reader bare = *reader;
+
+	/* As in .gitignore, "./" ties a name to one folder. */
+	if (!text_starts_with(written, "./") && !climbs_out(written))
+		bare.layer = &anywhere;
+	while (text_starts_with(written, "**/"))
+		written += strlen("**/") + strspn(written + strlen("**/"), "/");
+	const char *problem = rule_path_parse(&bare, written, pattern);
+	if (problem)
+		return problem;
+	while (text_ends_with(pattern->text, "/**"))
+		pattern->text = arena_strndup(reader->arena, pattern->text,
+		                              strlen(pattern->text) - strlen("/**"));
+	if (!pattern->text[strspn(pattern->text, "*/")])
+		return "this names no file or folder; to close a whole place, use denyWrite";
+	return NULL;
+}
+
 const char *rule_path_text(struct arena *arena, struct path_pattern pattern)
 {
 	if (!*pattern.text && pattern.anchor != ANCHOR_ROOT)

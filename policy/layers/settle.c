@@ -106,7 +106,8 @@ static void store_entry(const struct settler *settler, const struct setting *set
 		break;
 	case TYPE_DOMAINS:
 		VECTOR_PUSH(arena, *(domain_rules *)field,
-		            (struct domain_rule){setting->text, setting->origin});
+		            (struct domain_rule){setting->text, setting->origin,
+		                                 setting->tier == TIER_USER});
 		break;
 	case TYPE_PORTS:
 		VECTOR_PUSH(arena, *(port_numbers *)field, (uint16_t)setting->number);
@@ -149,6 +150,7 @@ static void settle_modes(const struct merged *merged, struct policy *policy)
 
 	policy->has_managed_mode = managed;
 	policy->managed_mode = managed ? (enum mode)managed->number : policy->mode;
+	policy->managed_mode = policy_mode_within(policy, policy->managed_mode);
 	if (merged->manual_beside_plan && policy->managed_mode == MODE_PLAN)
 		policy->mode = MODE_MANUAL;
 	if (enabled)
@@ -198,6 +200,9 @@ struct policy *policy_settle(struct arena *arena, const struct merged *merged,
 	}
 	settle_modes(merged, policy);
 	settle_network(merged, policy);
+	policy->held_read_only = merged_read_only(merged);
+	if (policy->held_read_only)
+		policy->sandbox.filesystem.disabled = false;
 	policy->sandbox.filesystem.workspace_read_only |= trust.read_only;
 	return policy;
 }

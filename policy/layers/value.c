@@ -8,6 +8,8 @@
 
 typedef const char *value_reader(const struct layer_reader *reader, struct setting *setting);
 
+enum { MESSAGE_LIMIT = 1000 };
+
 /* Returned for an entry that has had its own message and is left out. */
 static const char skipped[] = "";
 
@@ -120,7 +122,9 @@ static const char *read_quantity(const struct layer_reader *reader, struct setti
 
 static const char *read_path(const struct layer_reader *reader, struct setting *setting)
 {
-	const char *problem = rule_path_parse(reader, setting->node->text, &setting->rule.path);
+	const char *problem =
+		(policy_keys[setting->key].flags & BARE_NAMES ? rule_name_parse : rule_path_parse)(
+			reader, setting->node->text, &setting->rule.path);
 
 	if (problem)
 		return problem;
@@ -174,17 +178,72 @@ static const char *read_program(const struct layer_reader *reader, struct settin
 	                    setting->text);
 }
 
+/* Reports the keys of a mapping that has room for just these two. */
+static void check_pair(const struct layer_reader *reader, const struct node *mapping,
+                       const char *what, const char *first, const char *second)
+{
+	VECTOR_EACH(entry, mapping->items) {
+		struct suggestion guess = {.written = (*entry)->key->text};
+		if (text_equal(guess.written, first) || text_equal(guess.written, second))
+			continue;
+		suggest_closest(&guess, first);
+		suggest_closest(&guess, second);
+		report_error(reader->report, (*entry)->key, "unknown key '%s' in %s%s%s",
+		             guess.written, what, suggest_hint(reader->arena, &guess),
+		             (*entry)->kind == NODE_NULL ? "; put text that holds ',' in quotes"
+		                                         : "");
+	}
+}
+
+/* A message is shown inside other lines, however the file wraps it. */
+static const char *one_line(struct arena *arena, const char *text)
+{
+	static const char blanks[] = " \t\r\n";
+	struct buffer line = {.arena = arena};
+
+	while (*(text += strspn(text, blanks))) {
+		const size_t length = strcspn(text, blanks);
+		buffer_add_text(&line, line.length ? " " : "");
+		buffer_add(&line, text, length);
+		text += length;
+	}
+	return line.length ? buffer_text(&line) : NULL;
+}
+
+/* {rule: RULE, message: TEXT}. From here on, the setting's node is that of the rule. */
+static const char *read_message(const struct layer_reader *reader, struct setting *setting)
+{
+	const struct node *rule = node_find(setting->node, "rule");
+	const struct node *message = node_find(setting->node, "message");
+
+	check_pair(reader, setting->node, "a rule", "rule", "message");
+	if (!rule || rule->kind != NODE_SCALAR || (message && message->kind != NODE_SCALAR))
+		return "a rule with advice is {rule: RULE, message: TEXT}";
+	if (message && setting->key == KEY_ALLOW)
+		return "only an ask or deny rule can carry a message";
+	if (message && strlen(message->text) > MESSAGE_LIMIT)
+		return arena_printf(reader->arena, "a message is past the limit of %d bytes",
+		                    MESSAGE_LIMIT);
+	setting->node = rule;
+	setting->rule.message = message ? one_line(reader->arena, message->text) : NULL;
+	return NULL;
+}
+
 static const char *read_rule(const struct layer_reader *reader, struct setting *setting)
 {
+	const char *problem =
+		setting->node->kind == NODE_MAPPING ? read_message(reader, setting) : NULL;
 	const char *written = setting->node->text;
 
+	if (problem)
+		return problem;
 	if (rule_is_for_other_tool(written)) {
 		report_warning(reader->report, setting->node,
 		               "this rule can never match: only Bash(), Read() and Edit() count%s",
 		               text_starts_with(written, "Write") ? "; Edit() covers writing" : "");
 		return skipped;
 	}
-	const char *problem = rule_parse(reader, written, &setting->rule);
+	problem = rule_parse(reader, written, &setting->rule);
 	if (problem)
 		return problem;
 	setting->text = rule_text(reader->arena, &setting->rule);
@@ -274,15 +333,7 @@ static const char *read_test(const struct layer_reader *reader, struct setting *
 	const struct node *command = node_find(setting->node, "command");
 	const struct node *decision = node_find(setting->node, "decision");
 
-	VECTOR_EACH(entry, setting->node->items) {
-		struct suggestion guess = {.written = (*entry)->key->text};
-		if (*entry == command || *entry == decision)
-			continue;
-		suggest_closest(&guess, "command");
-		suggest_closest(&guess, "decision");
-		report_error(reader->report, (*entry)->key, "unknown key '%s' in a test%s",
-		             guess.written, suggest_hint(reader->arena, &guess));
-	}
+	check_pair(reader, setting->node, "a test", "command", "decision");
 	if (!command || command->kind != NODE_SCALAR || !decision)
 		return "a test is {command: COMMAND, decision: DECISION}";
 	setting->text = command->text;
@@ -326,6 +377,9 @@ static const char *wrong_kind(struct arena *arena, enum key_id key, const struct
 	/* YAML reads a bare ~ as nothing; among paths it can only mean HOME. */
 	if (node->kind == types[type].kind || (type == TYPE_PATHS && text_equal(node->text, "~")))
 		return NULL;
+	if (type == TYPE_RULES && node->kind == NODE_MAPPING &&
+	    (node_find(node, "rule") || node_find(node, "message")))
+		return NULL;
 	const bool stray_colon = node->kind == NODE_MAPPING && key_shape(key) == SHAPE_LIST;
 	return arena_printf(arena, "%s needs %s here, not %s%s", policy_keys[key].name,
 	                    types[type].expected, node_kind_name(node),
@@ -338,7 +392,7 @@ static void repeat_in_workspace(const struct layer_reader *reader, const struct 
 	const struct path_pattern path = setting->rule.path;
 	const char *stars = path.text ? strstr(path.text, "**") : NULL;
 
-	if (!stars || path.anchor == ANCHOR_WORKSPACE ||
+	if (!stars || path.anchor == ANCHOR_WORKSPACE || path.anchor == ANCHOR_ANYWHERE ||
 	    policy_keys[setting->key].direction != TIGHTENS ||
 	    !text_starts_with(setting_written_path(setting), "**/"))
 		return;

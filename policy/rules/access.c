@@ -122,25 +122,37 @@ size_t access_agent_nest_length(const struct path_roots *roots)
 	return 0;
 }
 
-/* `granted` is the depth of the path's write grant, or -1. */
-static const struct path_pattern *protection(const struct path_roots *roots, const char *path,
-                                             int granted)
+const struct path_pattern *access_protected_place(const struct filesystem_rules *rules,
+                                                  size_t index)
 {
+	if (index < places_protected.count)
+		return &places_protected.items[index];
+	index -= places_protected.count;
+	return index < rules->protect.count ? &rules->protect.items[index].pattern : NULL;
+}
+
+/* `granted` is the depth of the path's write grant, or -1. */
+static struct access protection(const struct filesystem_rules *rules,
+                                const struct path_roots *roots, const char *path, int granted)
+{
+	const size_t built_in = places_protected.count;
+	const struct path_pattern *place;
 	const char *inner =
 		path +
 		(path_is_within(path, roots->workspace) ? access_agent_nest_length(roots) : 0);
 	const struct path_sieve sieve = path_sieve_of(roots, path);
 
-	for (size_t i = 0; i < places_protected.count; i++) {
-		const struct path_pattern *place = &places_protected.items[i];
+	for (size_t i = 0; (place = access_protected_place(rules, i)); i++) {
 		if (!path_sieve_passes(&sieve, *place))
 			continue;
 		const char *rest = place->anchor == ANCHOR_ANYWHERE ? inner : path;
 		const int depth = path_pattern_depth(*place, roots, rest, CASE_FOLDED);
 		if (depth >= 0 && depth + path_depth(path) - path_depth(rest) > granted)
-			return place;
+			return (struct access){
+				ACCESS_PROTECTED,
+				i < built_in ? NULL : &rules->protect.items[i - built_in], place};
 	}
-	return NULL;
+	return (struct access){.outcome = ACCESS_GRANTED};
 }
 
 struct access access_to_write(const struct filesystem_rules *rules, const struct path_roots *roots,
@@ -157,9 +169,9 @@ struct access access_to_write(const struct filesystem_rules *rules, const struct
 	const struct access denial = read_denial(rules, roots, path, GRANT_WRITE);
 	if (denial.outcome != ACCESS_GRANTED)
 		return denial;
-	const struct path_pattern *place = protection(roots, path, granted);
-	if (place)
-		return (struct access){ACCESS_PROTECTED, NULL, place};
+	const struct access protected = protection(rules, roots, path, granted);
+	if (protected.outcome != ACCESS_GRANTED)
+		return protected;
 	if (granted >= 0 || path_is_within(path, roots->chat_temp))
 		return denial;
 	if (path_is_within(path, roots->workspace))

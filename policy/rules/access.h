@@ -44,8 +44,12 @@ enum access_outcome {
 struct access {
 	enum access_outcome outcome;
 	const struct path_rule *rule;       /* the policy's rule that decided, if one did */
-	const struct path_pattern *builtin; /* or the built-in entry */
+	const struct path_pattern *builtin; /* or the built-in entry; any protected place */
 };
+
+/* The built-in protected places, and then the policy's own; NULL past the last. */
+const struct path_pattern *access_protected_place(const struct filesystem_rules *rules,
+                                                  size_t index);
 
 /* A path that can't be read can't be written either. `git: commits` is not considered. */
 struct access access_to_write(const struct filesystem_rules *rules, const struct path_roots *roots,

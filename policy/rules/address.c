@@ -9,6 +9,7 @@
 #define LOOPBACK "a loopback address"
 #define PRIVATE "a private address"
 #define LINK_LOCAL "a link-local address"
+#define METADATA "a cloud's metadata address"
 #define RESERVED "a reserved address"
 
 struct range {
@@ -22,9 +23,10 @@ struct range {
 static const struct range ipv4_ranges[] = {
 	{{0}, 8, 0, LOOPBACK}, /* connecting to 0.0.0.0 reaches this machine */
 	{{10}, 8, 0, PRIVATE},
+	{{100, 100, 100, 200}, 32, 0, METADATA}, /* Alibaba Cloud */
 	{{100, 64}, 10, 0, PRIVATE},
 	{{127}, 8, 0, LOOPBACK},
-	{{168, 63, 129, 16}, 32, 0, PRIVATE}, /* Azure's host agent */
+	{{168, 63, 129, 16}, 32, 0, METADATA}, /* Azure's host agent */
 	{{169, 254}, 16, 0, LINK_LOCAL},
 	{{172, 16}, 12, 0, PRIVATE},
 	{{192, 0, 0}, 24, 0, RESERVED},
@@ -35,11 +37,13 @@ static const struct range ipv4_ranges[] = {
 
 static const struct range ipv6_ranges[] = {
 	{{0}, 127, 0, LOOPBACK},
-	{{[10] = 0xff, 0xff}, 96, 12, NULL},      /* IPv4-mapped */
-	{{0x00, 0x64, 0xff, 0x9b}, 96, 12, NULL}, /* NAT64 */
-	{{0x20, 0x02}, 16, 2, NULL},              /* 6to4 */
-	{{0x20, 0x01, 0, 0}, 32, 0, RESERVED},    /* Teredo */
-	{{0x20}, 3, 0, NULL},                     /* global unicast */
+	{{[10] = 0xff, 0xff}, 96, 12, NULL},                             /* IPv4-mapped */
+	{{0x00, 0x64, 0xff, 0x9b}, 96, 12, NULL},                        /* NAT64 */
+	{{0x20, 0x02}, 16, 2, NULL},                                     /* 6to4 */
+	{{0x20, 0x01, 0, 0}, 32, 0, RESERVED},                           /* Teredo */
+	{{0x20}, 3, 0, NULL},                                            /* global unicast */
+	{{0xfd, 0x00, 0x0e, 0xc2}, 32, 0, METADATA},                     /* AWS */
+	{{0xfd, 0x20, 0x00, 0xce, [14] = 0x02, 0x54}, 128, 0, METADATA}, /* Google Cloud */
 	{{0xfc}, 7, 0, PRIVATE},
 	{{0xfe, 0x80}, 10, 0, LINK_LOCAL},
 	{{0}, 0, 0, RESERVED},
@@ -82,6 +86,11 @@ const char *address_refusal_of_host(const char *host)
 		return refusal_in(ipv6_ranges, bytes);
 	return text_equal(host, "localhost") || text_ends_with(host, ".localhost") ? LOOPBACK
 	                                                                           : NULL;
+}
+
+bool address_refusal_is_private(const char *refusal)
+{
+	return refusal && text_equal(refusal, PRIVATE);
 }
 
 bool address_is_loopback(const char *host)

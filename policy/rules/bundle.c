@@ -74,13 +74,17 @@ static void read_texts(struct reader *reader, string_list *list)
 		VECTOR_PUSH(reader->arena, *list, read_text(reader));
 }
 
-static struct origin read_origin(struct reader *reader)
+/* Its last byte says whose layer it is: 1 for a managed one, 2 for the user's, else 0. */
+static struct origin read_origin(struct reader *reader, bool *from_user)
 {
 	const char *file = read_text(reader);
 	struct origin origin = {.file = *file ? file : NULL};
 
 	origin.line = (uint32_t)read_number(reader, 4);
-	origin.managed = read_flag(reader);
+	const unsigned layer = read_choice(reader, from_user ? 2 : 1);
+	origin.managed = layer == 1;
+	if (from_user)
+		*from_user = layer == 2;
 	return origin;
 }
 
@@ -91,7 +95,7 @@ static void read_paths(struct reader *reader, path_rules *list)
 		rule.pattern.anchor = read_choice(reader, ANCHOR_ANYWHERE);
 		rule.pattern.text = read_text(reader);
 		rule.written = read_text(reader);
-		rule.origin = read_origin(reader);
+		rule.origin = read_origin(reader, NULL);
 		rule.final = read_flag(reader);
 		VECTOR_PUSH(reader->arena, *list, rule);
 	}
@@ -101,7 +105,7 @@ static void read_domains(struct reader *reader, domain_rules *list)
 {
 	for (size_t left = read_count(reader); left && !reader->failed; left--) {
 		struct domain_rule rule = {.pattern = read_text(reader)};
-		rule.origin = read_origin(reader);
+		rule.origin = read_origin(reader, &rule.from_user);
 		VECTOR_PUSH(reader->arena, *list, rule);
 	}
 }

@@ -1,6 +1,8 @@
 /* Spelling, splitting and judging host names. */
 #include "policy/rules/domain.h"
 
+#include "policy/rules/address.h"
+
 #include <arpa/inet.h>
 #include <netinet/in.h>
 #include <strings.h>
@@ -250,6 +252,33 @@ struct domain_verdict domain_judge(const struct network_rules *rules, enum netwo
 	if (mode == NETWORK_REGISTRIES)
 		return VERDICT(DOMAIN_ASK, NULL, "registries");
 	return VERDICT(DOMAIN_ASK, NULL, "allowedDomains");
+}
+
+bool domain_rule_opens_private(const struct domain_rule *rule)
+{
+	return rule->pattern[0] != '*' && (rule->origin.managed || rule->from_user);
+}
+
+const struct domain_rule *domain_private_listing(const struct network_rules *rules,
+                                                 const struct endpoint *endpoint)
+{
+	const domain_rules *const lists[] = {&rules->allowed_domains, &rules->registries};
+
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		VECTOR_EACH(rule, *lists[i])
+			if (domain_rule_opens_private(rule) &&
+			    (rule->origin.managed || !rules->managed_domains_only) &&
+			    domain_pattern_matches(rule->pattern, endpoint))
+				return rule;
+	return NULL;
+}
+
+const char *domain_address_refusal(const struct network_rules *rules,
+                                   const struct endpoint *endpoint, const char *refusal)
+{
+	return address_refusal_is_private(refusal) && domain_private_listing(rules, endpoint)
+	               ? NULL
+	               : refusal;
 }
 
 bool network_is_confined(const struct network_rules *rules, enum network_mode mode)

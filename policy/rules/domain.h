@@ -57,5 +57,13 @@ struct domain_verdict {
  */
 struct domain_verdict domain_judge(const struct network_rules *rules, enum network_mode mode,
                                    const struct endpoint *endpoint);
+/* Whether this entry lets its host be at a private address: exact, and the user's or managed. */
+bool domain_rule_opens_private(const struct domain_rule *rule);
+/* The entry of allowedDomains or registries that does so for an endpoint, or NULL. */
+const struct domain_rule *domain_private_listing(const struct network_rules *rules,
+                                                 const struct endpoint *endpoint);
+/* `refusal` comes from address.h, for an address of the endpoint. NULL if a listing lifts it. */
+const char *domain_address_refusal(const struct network_rules *rules,
+                                   const struct endpoint *endpoint, const char *refusal);
 /* False if the command may use the host's network as it is: `open`, with no denied name. */
 bool network_is_confined(const struct network_rules *rules, enum network_mode mode);

@@ -43,6 +43,9 @@ enum key_flag {
 	OPENS_WRITES = 1 << 4,    /* and then a project may not loosen this one */
 	MANAGED_DOMAINS = 1 << 5, /* under allowManagedDomainsOnly, only managed entries count */
 	INERT = 1 << 6,           /* changes no decision: in no hash or diff */
+	MANAGED_ONLY = 1 << 7,    /* an error in any other layer */
+	ROUND_READ_ONLY = 1 << 8, /* like OPENS_WRITES, a way round a managed read-only workspace */
+	BARE_NAMES = 1 << 9,      /* a relative path is a name that counts in every folder */
 };
 
 #define NO_LIMIT UINT64_MAX

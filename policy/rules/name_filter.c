@@ -1,5 +1,6 @@
 #include "policy/rules/name_filter.h"
 
+#include "policy/rules/access.h"
 #include "policy/rules/path_sieve.h"
 #include "policy/rules/places.h"
 
@@ -25,6 +26,15 @@ struct name_filter name_filter_new(struct arena *arena)
 
 	add_places(arena, &names, &places_protected);
 	add_places(arena, &names, &places_secret);
+	return names;
+}
+
+struct name_filter name_filter_with(struct arena *arena, const struct filesystem_rules *rules)
+{
+	struct name_filter names = name_filter_new(arena);
+
+	VECTOR_EACH(rule, rules->protect)
+		add_places(arena, &names, &(struct place_list){&rule->pattern, 1});
 	return names;
 }
 

@@ -16,6 +16,10 @@ struct name_filter {
 	uint64_t starts, ends; /* a pattern adds to the ends if it starts with a wildcard */
 };
 
+struct filesystem_rules;
+
 struct name_filter name_filter_new(struct arena *arena);
+/* The same, with the names that a policy protects. */
+struct name_filter name_filter_with(struct arena *arena, const struct filesystem_rules *rules);
 /* False if no such place can end in this name. */
 bool name_filter_passes(const struct name_filter *names, const char *name);

@@ -14,6 +14,7 @@ enum network_mode { NETWORK_OFF, NETWORK_REGISTRIES, NETWORK_ALLOWLIST, NETWORK_
 struct domain_rule {
 	const char *pattern;
 	struct origin origin;
+	bool from_user; /* the user's own layer: not a project, a flag or a yes */
 };
 
 typedef VECTOR(struct domain_rule) domain_rules;

@@ -19,7 +19,8 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 #define SANDBOX_GENERAL_KEYS(X, PLACE, in) \
 	X(in, ALLOW_DEGRADED, "sandbox.allowDegraded", TYPE_BOOLEAN, LOOSENS, \
 	  bool, allow_degraded, \
-	  "Accept the weaker walls of a machine without user namespaces") \
+	  "Accept the weaker walls of a machine without user namespaces", \
+	  .flags = ROUND_READ_ONLY) \
 	PLACE(ALLOW_UNSANDBOXED) \
 	PLACE(EXCLUDED_COMMANDS) \
 	X(in, EXEC, "sandbox.exec", TYPE_BOOLEAN, LOOSENS, bool, exec, \
@@ -36,6 +37,9 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 	X(in, DENY_WRITE, "sandbox.filesystem.denyWrite", TYPE_PATHS, TIGHTENS, \
 	  path_rules, deny_write, \
 	  "Places that can't be changed") \
+	X(in, PROTECT, "sandbox.filesystem.protect", TYPE_PATHS, TIGHTENS, path_rules, protect, \
+	  "More protected names, which commands can read but not change; a bare name counts in every folder", \
+	  .flags = BARE_NAMES) \
 	X(in, DENY_READ, "sandbox.filesystem.denyRead", TYPE_PATHS, TIGHTENS, \
 	  path_rules, deny_read, \
 	  "Places that can't be read or changed") \
@@ -47,7 +51,7 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 	  "Lifts the sandbox's file walls; the network's stay", .flags = LEAVES_SANDBOX) \
 	X(in, WORKSPACE, "sandbox.filesystem.workspace", TYPE_CHOICE, LOOSENS, \
 	  bool, workspace_read_only, \
-	  "read-only: commands run, but change nothing in it", \
+	  "read-only: commands run, but change nothing in it; in a managed layer, no yes gets round it", \
 	  .initial = 1, .flags = OPENS_WRITES, \
 	  KEY_CHOICES({"read-only", true}, {"writable", false})) \
 	X(in, HOME, "sandbox.filesystem.home", TYPE_CHOICE, LOOSENS, enum home_mode, home, \
@@ -98,7 +102,7 @@ enum { DEFAULT_PROCESS_LIMIT = 16384 };
 	  "Ports of this machine's loopback that a command can reach") \
 	X(in, UNIX_SOCKETS, "sandbox.network.allowUnixSockets", TYPE_PATHS, LOOSENS, \
 	  path_rules, unix_sockets, \
-	  "This machine's unix sockets that a command can reach")
+	  "This machine's unix sockets that a command can reach", .flags = ROUND_READ_ONLY)
 
 #define SANDBOX_ENVIRONMENT_KEYS(X, in) \
 	X(in, ENV_PASS, "sandbox.env.pass", TYPE_VARIABLES, LOOSENS, string_list, pass, \

@@ -64,7 +64,11 @@ static int spawn(struct network *network, int control)
 static bool send_patterns(int control, enum wire_kind kind, const domain_rules *list)
 {
 	VECTOR_EACH(rule, *list)
-		if (!wire_send(control, kind, rule->origin.managed, rule->pattern, -1))
+		if (!wire_send(control, kind,
+		               rule->origin.managed ? WIRE_MANAGED_LAYER
+		               : rule->from_user    ? WIRE_USER_LAYER
+		                                    : WIRE_OTHER_LAYER,
+		               rule->pattern, -1))
 			return false;
 	return true;
 }

@@ -24,7 +24,7 @@ enum wire_kind {
 	WIRE_CEILING,
 	WIRE_STRICT,
 	WIRE_MANAGED_ONLY,
-	/* Patterns; number: whether a managed layer set it. */
+	/* Patterns; number: enum wire_layer. */
 	WIRE_ALLOWED,
 	WIRE_DENIED,
 	WIRE_REGISTRY,
@@ -39,6 +39,8 @@ enum wire_kind {
 	WIRE_REFUSED,
 	WIRE_REACHED,
 };
+
+enum wire_layer { WIRE_OTHER_LAYER, WIRE_MANAGED_LAYER, WIRE_USER_LAYER };
 
 struct wire_record {
 	enum wire_kind kind;

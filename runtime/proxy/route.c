@@ -13,7 +13,8 @@ static bool name_is_allowed(struct proxy *proxy, struct event *event)
 {
 	struct domain_verdict verdict =
 		domain_judge(&proxy->rules, proxy->rules.mode, &event->endpoint);
-	const char *refusal = address_refusal_of_host(event->endpoint.host);
+	const char *refusal = domain_address_refusal(&proxy->rules, &event->endpoint,
+	                                             address_refusal_of_host(event->endpoint.host));
 
 	if (verdict.outcome == DOMAIN_DENIED || verdict.outcome == DOMAIN_OFF) {
 		event_set(event, EVENT_DENIED, "%s", verdict.setting);
@@ -166,7 +167,8 @@ bool route_open(struct proxy *proxy, struct arena *arena, bool tunnel, struct st
 	int error = resolve(arena, &event->endpoint, &addresses);
 
 	for (const struct addrinfo *address = addresses; address; address = address->ai_next) {
-		const char *refusal = address_refusal(address->ai_addr);
+		const char *refusal = domain_address_refusal(&proxy->rules, &event->endpoint,
+		                                             address_refusal(address->ai_addr));
 
 		if (refusal) {
 			event_set(event, EVENT_ADDRESS, "%s", refusal);

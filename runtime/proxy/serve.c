@@ -31,7 +31,8 @@ static void add_pattern(struct proxy *proxy, domain_rules *list, const struct wi
 {
 	VECTOR_PUSH(&proxy->arena, *list,
 	            (struct domain_rule){arena_strdup(&proxy->arena, record->text),
-	                                 {.managed = record->number}});
+	                                 {.managed = record->number == WIRE_MANAGED_LAYER},
+	                                 record->number == WIRE_USER_LAYER});
 }
 
 static bool apply(struct proxy *proxy, const struct wire_record *record)

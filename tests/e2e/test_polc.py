@@ -123,7 +123,9 @@ class Show(PolcTest):
         # The fixture predates these keys. A managed layer that names them holds their defaults.
         del shown["policy"]["undo"], shown["policy"]["commands"]["deletes"]
         del shown["policy"]["commands"]["remoteReads"]
-        plain = re.sub(r"(?m)^undo:\n( .*\n)*|^  (deletes|remoteReads): .*\n", "",
+        for key in ("syslog", "maxSize", "keepFiles"):
+            del shown["policy"]["audit"][key]
+        plain = re.sub(r"(?m)^undo:\n( .*\n)*|^  (deletes|remoteReads|syslog|maxSize|keepFiles): .*\n", "",
                        self.polc("show", FIXTURE).stdout)
         for text in (json.dumps(shown["policy"]), plain):
             self.assertIn(FIXTURE_HASH, self.polc("check", self.machine.write("p", text)).stdout)

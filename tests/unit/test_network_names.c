@@ -101,7 +101,7 @@ static void rules_decide_in_order(void **state)
 
 	VECTOR_PUSH(&arena, rules.allowed_domains, (struct domain_rule){.pattern = "*.a.org"});
 	VECTOR_PUSH(&arena, rules.allowed_domains,
-	            (struct domain_rule){"m.org:443", {.managed = true}});
+	            (struct domain_rule){"m.org:443", .origin.managed = true});
 	VECTOR_PUSH(&arena, rules.denied_domains, (struct domain_rule){.pattern = "x.a.org:22"});
 	assert_int_equal(judge(&rules, "c.b.a.org:1"), DOMAIN_ALLOWED);
 	assert_int_equal(judge(&rules, "a.org:1"), DOMAIN_ASK);

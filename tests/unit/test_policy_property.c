@@ -44,6 +44,7 @@ static const struct row {
 	{"sandbox.lifetime", SINGLE, {"command", "chat"}},
 	{"sandbox.filesystem.allowWrite", LIST, {PATHS}},
 	{"sandbox.filesystem.denyWrite", DENIALS, {PATHS}},
+	{"sandbox.filesystem.protect", DENIALS, {".tool", "~/d"}},
 	{"sandbox.filesystem.denyRead", DENIALS, {PATHS}},
 	{"sandbox.filesystem.allowRead", LIST, {PATHS}},
 	{"sandbox.filesystem.disabled", SINGLE, {"false", "true"}},
@@ -74,6 +75,9 @@ static const struct row {
 	{"undo.maxSize", FORCED_SINGLE, {"4096", "8192"}},
 	{"audit.path", FORCED_SINGLE, {"/log/a", "/log/b"}},
 	{"audit.keepCommands", FORCED_SINGLE, {"true", "false"}},
+	{"audit.syslog", FORCED_SINGLE, {"true", "false"}},
+	{"audit.maxSize", FORCED_SINGLE, {"8192", "4096"}},
+	{"audit.keepFiles", FORCED_SINGLE, {"2", "1"}},
 };
 
 struct round {
@@ -259,7 +263,7 @@ static void check_commands(struct round *round)
 	if (before->sandbox_enabled != SWITCH_ON)
 		return;
 	require(round,
-	        after->sandbox.filesystem.disabled == before->sandbox.filesystem.disabled &&
+	        after->sandbox.filesystem.disabled <= before->sandbox.filesystem.disabled &&
 	                after->excluded_commands.count == before->excluded_commands.count,
 	        "a way out", "the forced sandbox");
 	VECTOR_EACH(rule, after->sandbox.filesystem.allow_write)
@@ -299,7 +303,7 @@ static void test_every_ordered_key_is_generated(void **state)
 {
 	for (enum key_id key = 0; key < KEY_COUNT; key++) {
 		bool found = key_shape(key) > SHAPE_LIST || policy_keys[key].flags & INERT ||
-		             key == KEY_LOCKED;
+		             policy_keys[key].flags & MANAGED_ONLY;
 		for (size_t i = 0; i < COUNT_OF(rows); i++)
 			found |= text_equal(rows[i].name, policy_keys[key].name);
 		if (!found)

@@ -70,6 +70,7 @@ enum match rules_catch(struct evaluation *eval, const permission_rules *rules, c
 	rule_candidates all = {0};
 	enum match best = MATCH_NONE;
 	size_t next = 0;
+	bool advises = false;
 
 	VECTOR_EACH(rule, *rules)
 		if (rule->tool == TOOL_BASH)
@@ -84,8 +85,10 @@ enum match rules_catch(struct evaluation *eval, const permission_rules *rules, c
 			rule->tool == TOOL_BASH && next < patterns.count
 				? match_commands(eval, &all, rule, &patterns.items[next++], &span)
 				: rules_catch_path(eval, rule, backing, &span);
-		if (match <= best)
+		/* Of two rules that match alike, the one with advice says more. */
+		if (!match || match < best || (match == best && (advises || !rule->message)))
 			continue;
+		advises = rule->message;
 		best = match;
 		*reason = reason_new(
 			eval, arena_printf(eval->arena, "%s-rule", kind), span,
@@ -93,6 +96,9 @@ enum match rules_catch(struct evaluation *eval, const permission_rules *rules, c
 				? "the %s rule %s matches"
 				: "the %s rule %s may match: what happens here isn't fully known",
 			kind, rule->written);
+		if (advises)
+			reason->message =
+				arena_printf(eval->arena, "%s: %s", reason->message, rule->message);
 		reason->rule = rule->written;
 		reason->origin = rule->origin;
 	}
