@@ -10,4 +10,11 @@ $(BIN)/cmdcheck: $(OBJ)/cmdcheck/cli/main.o $(PROGRAM_LIB) $(CHECKER_LIBS)
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_STATIC) -o $@ $^ -lyaml -ljansson
 
+# OpenCode's plugin is built in, as a list of bytes.
+OPENCODE_PLUGIN := $(GEN)/cmdcheck/hosts/opencode_plugin.h
+$(OPENCODE_PLUGIN): cmdcheck/hosts/opencode_plugin.js
+	@mkdir -p $(@D)
+	@od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' >$@
+lint $(call objects,cmdcheck/hosts/opencode.c): $(OPENCODE_PLUGIN)
+
 include cmdcheck/library/rules.mk

@@ -20,11 +20,12 @@ enum {
 };
 
 static const char help[] =
-	"Usage: cmdcheck hook HOST [--deadline SECONDS] [OPTIONS]\n"
-	"Answers one request of an agent's host: " HOST_NAMES ".\n"
+	"Usage: cmdcheck hook HOST [--deadline SECONDS] [--file-tools] [OPTIONS]\n"
+	"Answers one request of a host: " HOST_NAMES ".\n"
 	"`cmdcheck install HOST` registers it. An error exits with 2, which blocks the command.\n"
 	"\n"
 	"  --deadline SECONDS  block the command if there is no answer by then; default: 10\n"
+	"  --file-tools        also refuse the host's own file tools what the policy closes\n"
 	"\n"
 	"Example:\n"
 	"  echo '{\"cwd\":\"'$PWD'\",\"tool_input\":{\"command\":\"ls\"}}' | cmdcheck hook claude\n";
@@ -91,13 +92,15 @@ static unsigned deadline_of(const char *text)
 int cli_hook_main(struct arena *arena, int argc, char **argv)
 {
 	const char *deadline = NULL;
-	const struct cli_flag flags[] = {{"deadline", .value = &deadline}};
+	bool file_tools = false;
+	const struct cli_flag flags[] = {{"deadline", .value = &deadline},
+	                                 {"file-tools", .given = &file_tools}};
 	const struct cli_options options =
 		cli_parse(arena, argc, argv,
 	                  &(struct cli_syntax){help, CLI_CHECKER, flags, COUNT_OF(flags), 1});
 	struct hook_run run = {
 		.arena = arena,
-		.hook = {cli_host(&options), options.settings, {.arena = arena}, NULL}};
+		.hook = {cli_host(&options), options.settings, {.arena = arena}, NULL, file_tools}};
 	const struct buffer *reply = &run.hook.reply;
 
 	block_on_failure(deadline_of(deadline));

@@ -2,6 +2,7 @@
 #include "cmdcheck/hosts/install.h"
 
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/hook.h"
 #include "cmdcheck/hosts/hook_try.h"
 #include "policy/rules/layer_files.h"
@@ -9,12 +10,13 @@
 #include <stdlib.h>
 
 static const char help[] =
-	"Usage: cmdcheck install HOST [--undo | --print] [--settings FILE] [OPTIONS]\n"
-	"Adds the hook to the settings of " HOST_NAMES ", and keeps the rest.\n"
-	"The options below become the hook's.\n"
+	"Usage: cmdcheck install HOST [--undo | --print] [--file-tools] [--settings FILE] [OPTIONS]\n"
+	"Adds the hook to the settings of " HOST_NAMES ",\n"
+	"and keeps the rest. The options below become the hook's.\n"
 	"\n"
 	"  --undo            take the hook out again\n"
 	"  --print           only print the hook's entries, to merge by hand\n"
+	"  --file-tools      also apply the policy's paths to the host's own tools for files\n"
 	"  --settings FILE   a project's or managed settings, in place of your own\n"
 	"\n"
 	"Examples:\n"
@@ -68,6 +70,11 @@ static void install(struct buffer *out, struct installation *installation, const
 		buffer_add_text(
 			out,
 			"next: `cmdcheck init` writes the recommended policy, which asks far less\n");
+	if (!installation->file_tools && file_tools_names(arena, installation->host))
+		buffer_printf(out,
+		              "tip: add --file-tools to keep %s's own file tools away from secrets "
+		              "and protected files too\n",
+		              installation->host->title);
 	if (state.obstacle)
 		add_line(out, "note:", state.obstacle);
 	if (path_is_within(program, roots->workspace) || path_is_within(program, roots->temp))
@@ -76,10 +83,11 @@ static void install(struct buffer *out, struct installation *installation, const
 
 int cli_install_main(struct arena *arena, int argc, char **argv)
 {
-	bool undoes = false, prints = false;
+	bool undoes = false, prints = false, file_tools = false;
 	const char *file = NULL;
 	const struct cli_flag flags[] = {{"undo", .given = &undoes},
 	                                 {"print", .given = &prints},
+	                                 {"file-tools", .given = &file_tools},
 	                                 {"settings", .value = &file}};
 	struct cli_options options =
 		cli_parse(arena, argc, argv,
@@ -97,6 +105,8 @@ int cli_install_main(struct arena *arena, int argc, char **argv)
 		problem = install_plan(arena, host, &place->roots,
 		                       file ? path_clean(arena, cwd, file) : NULL, options.settings,
 		                       &installation);
+	if (!problem && file_tools)
+		problem = install_plan_file_tools(arena, &installation);
 	if (problem)
 		cli_fail(EXIT_BAD_INPUT, "%s", problem);
 	if (prints)

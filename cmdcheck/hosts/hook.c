@@ -2,6 +2,7 @@
 
 #include "analyzer/decision/steps.h"
 #include "base/file.h"
+#include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/hosts/wrapper.h"
@@ -68,7 +69,8 @@ static const char *keep_first_project(struct arena *arena, const struct path_roo
 
 static bool is_trial(const struct host_request *request)
 {
-	return request->chat && text_equal(request->chat, HOOK_TRIAL_CHAT) &&
+	return request->chat && request->call.command &&
+	       text_equal(request->chat, HOOK_TRIAL_CHAT) &&
 	       text_equal(request->call.command, HOOK_TRIAL_COMMAND);
 }
 
@@ -379,6 +381,32 @@ static void end_chat(struct visit *visit)
 	visit->hook->warning = checker ? chat_end(visit->arena, checker) : buffer_text(&messages);
 }
 
+/*
+ * It denies or says nothing. Some hosts put a hook's question even where their own rules deny, so
+ * a question could approve more than the host would.
+ */
+static const char *guard_file_tool(struct visit *visit, const struct file_tool *tool)
+{
+	struct host_request *request = &visit->request;
+	const char *cwd = request->call.cwd;
+
+	if (!cwd || *cwd != '/')
+		return "the request has no absolute working folder";
+	request->event = request->call.host->events;
+	const char *problem = request->call.host->read(visit->arena, request);
+	request->call.cwd = cwd; /* a field that moves the shell is a plain path here */
+	if (!problem)
+		problem = open_call(visit);
+	const char *refusal =
+		problem ? NULL : file_tool_refusal(visit->arena, visit->checker, tool, request);
+	if (refusal)
+		visit->reply = (struct host_reply){
+			.decision = "deny",
+			.reason = arena_printf(visit->arena, "cmdcheck: %s",
+		                               text_visible(visit->arena, refusal))};
+	return problem;
+}
+
 const char *hook_answer(struct arena *arena, struct hook *hook, const char *text, size_t length)
 {
 	struct visit visit = {.arena = arena, .hook = hook, .started = audit_clock()};
@@ -388,12 +416,12 @@ const char *hook_answer(struct arena *arena, struct hook *hook, const char *text
 		return text_visible(arena, problem);
 	if (visit.request.ends_chat && visit.request.chat && *visit.request.chat)
 		end_chat(&visit);
-	if (!visit.request.call.command)
-		return NULL;
-	problem = open_call(&visit);
-	if (!problem)
+	const struct file_tool *tool = hook->file_tools ? file_tool_find(&visit.request) : NULL;
+	if (tool)
+		problem = guard_file_tool(&visit, tool);
+	else if (visit.request.call.command && !(problem = open_call(&visit)))
 		problem = answer_call(&visit);
-	if (problem)
+	if (problem || !visit.reply.decision)
 		return problem;
 
 	const json_t *reply =

@@ -12,6 +12,7 @@ struct hook {
 	string_list settings; /* the hook's own flags, as names and values in turn */
 	struct buffer reply;  /* stays empty for a request that isn't about a shell command */
 	const char *warning;
+	bool file_tools; /* it also guards the host's own tools for files */
 };
 
 /* Returns NULL, or why the command must not start, ready to print. */

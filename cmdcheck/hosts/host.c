@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-const struct host *const host_table[] = {&host_claude, &host_codex,   &host_gemini,
-                                         &host_cursor, &host_copilot, NULL};
+const struct host *const host_table[] = {&host_claude,  &host_codex,    &host_gemini, &host_cursor,
+                                         &host_copilot, &host_opencode, NULL};
 
 const struct host *host_find(const char *name)
 {

@@ -57,6 +57,7 @@ struct host {
 	/* Its folder is ~/`folder`, or $`folder_variable`/`folder_below_variable`. */
 	const char *folder, *folder_variable, *folder_below_variable;
 	const char *settings_file;
+	const char *plugin; /* for a host without hooks: the code that is that whole file */
 	const char *command_key;
 	const char
 		*background_key; /* of the tool's option to keep a command running, if we see it */
@@ -78,11 +79,12 @@ struct host {
 	const char *(*obstacle)(struct arena *arena, const char *folder, const json_t *settings);
 };
 
-extern const struct host host_claude, host_codex, host_gemini, host_cursor, host_copilot;
+extern const struct host host_claude, host_codex, host_gemini, host_cursor, host_copilot,
+	host_opencode;
 /* Ends in NULL. */
 extern const struct host *const host_table[];
 
-#define HOST_NAMES "claude, codex, gemini, cursor or copilot"
+#define HOST_NAMES "claude, codex, gemini, cursor, copilot or opencode"
 #define HOST_EACH_EVENT(event, host)                                                               \
 	for (const struct host_event *event = (host)->events; /* NOLINT(bugprone-macro-*) */       \
 	     (event) < (host)->events + COUNT_OF((host)->events) && (event)->name; (event)++)

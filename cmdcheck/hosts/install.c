@@ -1,6 +1,8 @@
 #include "cmdcheck/hosts/install.h"
 
 #include "base/file.h"
+#include "cmdcheck/hosts/file_tools.h"
+#include "cmdcheck/hosts/install_plugin.h"
 #include "cmdcheck/hosts/settings.h"
 
 #include <errno.h>
@@ -39,6 +41,26 @@ const char *install_plan(struct arena *arena, const struct host *host,
 	buffer_add_text(&command, ON_FAILURE);
 	installation->command = buffer_text(&command);
 	return utf8_is_valid(command.bytes, command.length) ? NULL : "the flags are not UTF-8";
+}
+
+const char *install_plan_file_tools(struct arena *arena, struct installation *installation)
+{
+	const char *command = installation->command;
+
+	installation->file_tools = file_tools_names(arena, installation->host);
+	installation->command = arena_printf(arena, "%.*s --file-tools" ON_FAILURE,
+	                                     (int)(strlen(command) - strlen(ON_FAILURE)), command);
+	return installation->file_tools ? NULL
+	                                : arena_printf(arena, "the file tools of %s aren't known",
+	                                               installation->host->title);
+}
+
+static const char *with_file_tools(struct arena *arena, const struct installation *installation,
+                                   const char *tools)
+{
+	return installation->file_tools
+	               ? arena_printf(arena, "%s|%s", tools, installation->file_tools)
+	               : tools;
 }
 
 /* Also one that was written by hand, or by a copy of this program elsewhere. */
@@ -115,7 +137,11 @@ static json_t *new_entry(struct arena *arena, const struct installation *install
 {
 	json_t *entry = json_hold(arena, json_loads(event->entry, 0, NULL));
 	json_t *grouped = json_array_get(json_object_get(entry, "hooks"), 0);
+	const char *tools = settings_text(entry, "matcher");
 
+	if (tools && json_object_set_new(entry, "matcher",
+	                                 json_string(with_file_tools(arena, installation, tools))))
+		arena_fail(arena);
 	if (json_object_set_new(grouped ? grouped : entry, installation->host->command_key,
 	                        json_string(installation->command)) != 0)
 		arena_fail(arena);
@@ -273,9 +299,24 @@ static json_t *without_hook(struct arena *arena, const struct host *host, const 
 	return copy;
 }
 
+/* No text removes it. */
+static const char *change_plugin(struct arena *arena, struct installation *installation,
+                                 const char *text)
+{
+	struct installed_plugin old;
+	const char *problem = plugin_read(arena, installation, &old);
+
+	if (problem || (old.text && text && text_equal(old.text, text)))
+		return problem;
+	return change(arena, installation, installation->file, text);
+}
+
 const char *install_add(struct arena *arena, struct installation *installation)
 {
 	const struct host *host = installation->host;
+
+	if (host->plugin)
+		return change_plugin(arena, installation, install_snippet(arena, installation));
 	const char *home = installation->roots->home;
 	struct settings_file old;
 	const char *unwritable = read_document(arena, installation->file, &old);
@@ -328,8 +369,10 @@ const char *install_remove(struct arena *arena, struct installation *installatio
 {
 	const struct host *host = installation->host;
 	struct settings_file old;
-	const char *problem = read_document(arena, installation->file, &old);
 
+	if (host->plugin)
+		return change_plugin(arena, installation, NULL);
+	const char *problem = read_document(arena, installation->file, &old);
 	if (problem)
 		return problem;
 	const json_t *rest = without_hook(arena, host, old.settings);
@@ -347,8 +390,12 @@ const char *install_remove(struct arena *arena, struct installation *installatio
 
 const char *install_snippet(struct arena *arena, const struct installation *installation)
 {
+	const struct host *host = installation->host;
 	json_t *settings = json_hold(arena, json_object());
 
+	if (host->plugin)
+		return plugin_text(arena, host, installation->command,
+		                   with_file_tools(arena, installation, host->events->tool));
 	add_all(arena, installation, settings);
 	return text_of(arena, settings, NULL);
 }
@@ -359,6 +406,9 @@ const char *install_inspect(struct arena *arena, const struct installation *inst
 	const struct host *host = installation->host;
 	const char *home = installation->roots->home;
 	struct settings_file now;
+
+	if (host->plugin)
+		return plugin_inspect(arena, installation, state);
 	const char *problem = settings_read(arena, installation->file, &now.text, &now.settings);
 	const json_t *hooks = json_object_get(now.settings, "hooks");
 

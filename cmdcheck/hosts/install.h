@@ -7,18 +7,21 @@ struct installation {
 	const struct host *host;
 	const struct path_roots *roots;
 	struct wrapper wrapper;
-	const char *file;    /* the settings */
-	const char *command; /* the hook */
-	string_list changed; /* the files that were written or removed */
+	const char *file;       /* the settings */
+	const char *command;    /* the hook */
+	const char *file_tools; /* the ones that it guards, separated by bars; or NULL */
+	string_list changed;    /* the files that were written or removed */
 };
 
 /* `file` is NULL for the user's own settings; `flags` are the hook's, as names and values. */
 const char *install_plan(struct arena *arena, const struct host *host,
                          const struct path_roots *roots, const char *file, string_list flags,
                          struct installation *installation);
+/* Widens a plan to the host's own tools for files. */
+const char *install_plan_file_tools(struct arena *arena, struct installation *installation);
 const char *install_add(struct arena *arena, struct installation *installation);
 const char *install_remove(struct arena *arena, struct installation *installation);
-/* The hook's entries alone, as JSON, for settings that are merged by hand. */
+/* The hook's entries alone, for settings that are merged by hand; or the whole plugin. */
 const char *install_snippet(struct arena *arena, const struct installation *installation);
 
 struct hook_state {

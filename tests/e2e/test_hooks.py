@@ -37,7 +37,7 @@ class Replies(HookTest):
             self.assertRegex(reply.reason, r"Bash\(touch denied\).*policy.yaml:2")
 
     def test_hosts_that_can_ask_do(self):
-        for host in ("claude", "gemini", "copilot"):
+        for host in ("claude", "gemini", "copilot", "opencode"):
             reply = self.ask(host, "touch asked")
             self.assertEqual(reply.decision, "ask", host)
             self.assertEqual(self.carry_out(reply).returncode, 0)
@@ -111,7 +111,7 @@ class Replies(HookTest):
     def test_what_needs_no_walls_stays_in_the_hosts_own_shell(self):
         replies = [self.ask(host, "./build", "--mode", "full") for host in HOSTS]
         self.assertEqual([(each.decision, each.command is None) for each in replies],
-                         [("allow", host in ("claude", "copilot")) for host in HOSTS])
+                         [("allow", host in ("claude", "copilot", "opencode")) for host in HOSTS])
 
     def test_the_sender_counts_and_not_the_name(self):
         self.machine.run("cmdcheck", "install", "codex", check=True)

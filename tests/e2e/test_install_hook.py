@@ -8,7 +8,7 @@ from tests.support.hosts import request
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json",
          "gemini": ".gemini/settings.json", "cursor": ".cursor/hooks.json",
-         "copilot": ".copilot/hooks/cmdcheck.json"}
+         "copilot": ".copilot/hooks/cmdcheck.json", "opencode": ".config/opencode/plugins/cmdcheck.js"}
 MINE = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit && cmdcheck hook x"}]}
 SETTINGS = json.dumps({"theme": "café", "scale": 0.1, "hooks": {"PreToolUse": [MINE], "Stop": []},
                        "permissions": {"allow": ["Bash(ls)"]}})
@@ -46,6 +46,37 @@ class InstallTest(MachineTest):
                 self.assertEqual(self.host_files(), {})
                 self.assertIn("nothing to change", self.install(host, "--undo"))
         self.assertEqual(self.machine.run("cmdcheck", "log").stdout, "")
+
+    def test_a_plugin_of_someone_elses_is_left_alone(self):
+        path = self.settings("opencode", "export const Mine = async () => ({})\n")
+        for flags in ([], ["--undo"]):
+            self.assertIn("not a plugin that cmdcheck wrote",
+                          self.install("opencode", *flags, status=65))
+        self.assertIn("Mine", path.read_text())
+
+    def test_doctor_notices_a_plugin_that_is_changed_or_not_loaded(self):
+        path = self.settings("opencode", self.install("opencode", "--print").replace("\n", "\r\n"))
+        self.assertTrue(self.doctor()[0]["ok"])
+        pure = self.machine.run("cmdcheck", "doctor", env={"OPENCODE_PURE": "1"})
+        self.assertEqual((pure.returncode, "OPENCODE_PURE" in pure.stdout), (1, True))
+        path.write_text(path.read_text() + "// more\n")
+        self.assertIn("cmdcheck install opencode", self.doctor()[1]["opencode"]["problem"])
+        self.install("opencode")
+        self.assertTrue(self.doctor()[0]["ok"])
+
+    def test_file_tools_are_offered_added_and_taken_out(self):
+        for host, name in FILES.items():
+            path = self.machine.home / name
+            if host == "cursor":
+                self.assertIn("aren't known", self.install(host, "--file-tools", status=65))
+                continue
+            self.assertIn("--file-tools", self.install(host))
+            plain = path.read_text()
+            self.assertNotIn("--file-tools", self.install(host, "--file-tools"))
+            self.assertIn(f"hook {host} --file-tools ||", path.read_text())
+            self.assertTrue(self.doctor()[1][host]["answers"])
+            self.install(host)
+            self.assertEqual(path.read_text(), plain)
 
     def test_the_rest_is_kept_and_comes_back_byte_for_byte(self):
         for text in (SETTINGS, "\ufeff" + SETTINGS, "", "{}", '{"hooks": {}}'):

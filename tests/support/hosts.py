@@ -8,7 +8,7 @@ from collections import namedtuple
 from tests.support.harness import BIN, MachineTest
 
 Reply = namedtuple("Reply", "decision reason command arguments")
-HOSTS = ("claude", "codex", "gemini", "cursor", "copilot")
+HOSTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
 POLICY = "mode: auto\npermissions: {deny: ['Bash(touch denied)'], ask: ['Bash(touch asked)']}\n"
 
 
@@ -26,6 +26,8 @@ def request(host, command, cwd, project, **more):
                    "tool_input": {**arguments, "working_directory": cwd}},
         "copilot": {"sessionId": "chat", "cwd": cwd, "toolName": "bash",
                     "toolArgs": json.dumps(arguments)},
+        "opencode": {**claude, "opencode_project": project, "tool_name": "bash", "cwd": project,
+                     "tool_input": {**arguments, "workdir": cwd}},
     }[host], **more}
 
 
