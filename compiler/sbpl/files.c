@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #define IF_WRITABLE "(if (not (param \"READ_ONLY\")) (begin\n"
+#define UNLESS_UNPROTECTED "(require-not " SBPL_UNPROTECTED ")"
 
 static void add_covering(struct buffer *out, const char *head, const path_rules *rules,
                          enum path_case folding)
@@ -98,12 +99,12 @@ static void add_protection(struct buffer *out)
 	}
 	sbpl_add_rules(out, "deny " SBPL_WRITE, &anchored, NULL);
 	sbpl_add_rules(out, "deny " SBPL_WRITE, &anywhere,
-	               "(require-not (subpath (param \"WORKSPACE\")))");
+	               "(require-not (subpath (param \"WORKSPACE\"))) " UNLESS_UNPROTECTED);
 	buffer_add_text(
 		out, "(define NEST-regex\n"
 		     "  (if (param \"NEST\") (string-append \"^\" (regex-quote (param \"NEST\"))) "
 		     "\"^\"))\n");
-	sbpl_add_rules(out, "deny " SBPL_WRITE, &below_nest, NULL);
+	sbpl_add_rules(out, "deny " SBPL_WRITE, &below_nest, UNLESS_UNPROTECTED);
 }
 
 struct pins {
@@ -149,13 +150,15 @@ static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
 {
 	static const char *const roots[] = {"WORKSPACE", "HOME", "CONFIG", "STATE"};
 	struct arena *arena = out->arena;
-	struct pins pins = {0};
+	struct pins pins = {0}, anywhere = {0};
 
 	for (size_t i = 0; i < COUNT_OF(roots); i++)
 		VECTOR_PUSH(arena, pins.named,
 		            arena_printf(arena, "(literal (param \"%s\"))", roots[i]));
 	for (size_t i = 0; i < places_protected.count; i++)
-		pin_ancestors(arena, places_protected.items[i], &pins);
+		pin_ancestors(arena, places_protected.items[i],
+		              places_protected.items[i].anchor == ANCHOR_ANYWHERE ? &anywhere
+		                                                                  : &pins);
 	for (size_t i = 0; i < places_secret.count; i++)
 		pin_ancestors(arena, places_secret.items[i], &pins);
 	VECTOR_EACH(rule, rules->deny_write)
@@ -165,6 +168,8 @@ static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
 	buffer_add_text(out,
 	                "\n; The folders above protected and denied paths stay where they are\n");
 	sbpl_add_rules(out, "deny " SBPL_REPLACE, without_repeats(&pins.named), NULL);
+	sbpl_add_rules(out, "deny " SBPL_REPLACE, without_repeats(&anywhere.named),
+	               UNLESS_UNPROTECTED);
 	sbpl_add_rules(out, "deny file-write-unlink", without_repeats(&pins.wild),
 	               "(vnode-type DIRECTORY)");
 }
@@ -181,7 +186,8 @@ void sbpl_add_file_rules(struct buffer *out, const struct filesystem_rules *rule
 	}
 	add_read_grants(out, rules);
 	add_write_grants(out, rules);
-	buffer_add_text(out, SBPL_GRANTS_MARK);
+	buffer_add_text(out, "(define " SBPL_SCRATCH " (literal \"/dev/null/nothing\"))\n"
+	                     "(define " SBPL_UNPROTECTED " " SBPL_SCRATCH ")\n" SBPL_GRANTS_MARK);
 	add_protection(out);
 	add_covering(out, "deny " SBPL_WRITE, &rules->deny_write, CASE_FOLDED);
 	sbpl_add_read_denials(out, rules);

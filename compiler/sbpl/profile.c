@@ -68,9 +68,25 @@ static void add_open_network(struct buffer *out, const struct network_rules *rul
 	              "  (global-name \"com.apple.trustd.agent\")\n"
 	              "  (global-name \"com.apple.ocspd\")\n"
 	              "  (global-name \"com.apple.networkd\")\n"
-	              "  (global-name \"com.apple.SystemConfiguration.configd\")\n"
-	              "  (global-name \"com.apple.SystemConfiguration.DNSConfiguration\"))))\n",
+	              "  (global-name \"com.apple.dnssd.service\"))))\n",
 	              rules->mode == NETWORK_OPEN ? "direct" : "closed");
+}
+
+/*
+ * Go verifies certificates through trustd. That service fetches the addresses in a certificate
+ * itself, around the proxy, so it stays closed where only a managed list of domains counts.
+ */
+static void add_proxy(struct buffer *out, const struct network_rules *rules)
+{
+	if (rules->mode == NETWORK_OFF && rules->ceiling == NETWORK_OFF)
+		return;
+	buffer_add_text(out,
+	                "(if (param \"PROXY_PORT\") (allow network-outbound\n"
+	                "  (remote ip (string-append \"localhost:\" (param \"PROXY_PORT\")))))\n");
+	if (!rules->managed_domains_only)
+		buffer_add_text(
+			out, "(if (param \"PROXY_PORT\")\n"
+			     "  (allow mach-lookup (global-name \"com.apple.trustd.agent\")))\n");
 }
 
 /* Outbound rules never look at the local address: an unbound socket counts as localhost. */
@@ -89,11 +105,7 @@ static void add_network_rules(struct buffer *out, const struct sandbox_rules *sa
 	VECTOR_EACH(port, rules->host_ports)
 		buffer_printf(out, "(allow network-outbound (remote ip \"localhost:%u\"))\n",
 		              *port);
-	if (rules->mode != NETWORK_OFF || rules->ceiling != NETWORK_OFF)
-		buffer_add_text(
-			out,
-			"(if (param \"PROXY_PORT\") (allow network-outbound\n"
-			"  (remote ip (string-append \"localhost:\" (param \"PROXY_PORT\")))))\n");
+	add_proxy(out, rules);
 	add_open_network(out, rules);
 	buffer_add_text(out, "))\n");
 }
@@ -179,6 +191,8 @@ sbpl_gaps sbpl_find_gaps(struct arena *arena, const struct sandbox_rules *rules,
 		{!rules->exec, "sandbox.exec", "the program can still start itself again"},
 		{!rules->filesystem.shared_temp, "sandbox.filesystem.sharedTemp",
 	         "there is no private /tmp, so /tmp is closed and only TMPDIR is left"},
+		{rules->network.managed_domains_only, "sandbox.network.allowManagedDomainsOnly",
+	         "programs that verify certificates through the system, such as gh and go, fail"},
 		{rules->network.allow_local_binding && rules->allow_degraded,
 	         "sandbox.allowDegraded",
 	         "with allowLocalBinding, every loopback port of the host can be reached"},

@@ -145,7 +145,8 @@ static void add_secret_files(struct buffer *out, const class_list *grants)
 			            sbpl_filter_matching(
 					    arena, sbpl_shape_of(arena, places_secret.items[i]),
 					    CASE_FOLDED));
-	buffer_add_text(&also, "\n  (require-not (vnode-type DIRECTORY))");
+	buffer_add_text(&also,
+	                "\n  (require-not (vnode-type DIRECTORY)) (require-not " SBPL_SCRATCH ")");
 	for (size_t i = 0; i < places_secret_exceptions.count; i++)
 		buffer_printf(&also, "\n  (require-not %s)",
 		              sbpl_filter_matching(

@@ -15,6 +15,10 @@
 
 /* A process can fork while the others are being killed, so the search is repeated. */
 enum { KILL_ROUNDS = 2000, KILL_PAUSE_MS = 1 };
+/* Many tools leave a helper that ends a moment later. */
+enum { STRAGGLER_MS = 50 };
+/* Nothing tells the keeper when the last orphan has gone, so it looks, ever more seldom. */
+enum { FIRST_LOOK_MS = 10, LONGEST_LOOK_MS = 1000 };
 
 struct confinement {
 	struct keeper_orders *orders;
@@ -105,8 +109,39 @@ static void wake(int number)
 	(void)number;
 }
 
-/* Leaves the ended command a zombie, so that its group's number stays its own. */
-static void watch_command(const struct keeper_orders *orders, pid_t command)
+static size_t signal_all(const struct keeper_orders *orders, int number)
+{
+	struct arena scratch = {0};
+	const size_t found = seatbelt_signal_marked(&scratch, orders->profile.mark, number);
+
+	arena_free(&scratch);
+	return found;
+}
+
+static void report(const struct keeper_orders *orders, int status, enum others others)
+{
+	const struct keeper_report news = {status, others};
+
+	file_write_all(orders->channel, &news, sizeof news);
+}
+
+/* False at the end of the stream. A byte is from platform_terminate(). */
+static bool obey_supervisor(const struct keeper_orders *orders)
+{
+	char byte;
+
+	if (read(orders->channel, &byte, 1) != 1)
+		return false;
+	signal_all(orders, SIGTERM);
+	signal_all(orders, SIGCONT);
+	return true;
+}
+
+/*
+ * Returns whether the command ended by itself. It is left a zombie, so that its group's number
+ * stays its own.
+ */
+static bool watch_command(const struct keeper_orders *orders, pid_t command)
 {
 	sigset_t but_children;
 
@@ -116,43 +151,74 @@ static void watch_command(const struct keeper_orders *orders, pid_t command)
 	for (;;) {
 		siginfo_t change = {0};
 		fd_set readable;
-		int status;
 
 		waitid(P_PID, (id_t)command, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT);
 		if (change.si_pid && change.si_code != CLD_STOPPED)
-			return;
+			return true;
 		if (change.si_pid &&
-		    waitid(P_PID, (id_t)command, &change, WSTOPPED | WNOHANG) == 0 &&
-		    change.si_pid) {
-			status = W_STOPCODE(change.si_status);
-			file_write_all(orders->channel, &status, sizeof status);
-		}
+		    waitid(P_PID, (id_t)command, &change, WSTOPPED | WNOHANG) == 0 && change.si_pid)
+			report(orders, W_STOPCODE(change.si_status), OTHERS_NONE);
 		FD_ZERO(&readable);
 		FD_SET(orders->channel, &readable);
-		if (pselect(orders->channel + 1, &readable, NULL, NULL, NULL, &but_children) >= 0 ||
-		    errno != EINTR)
+		const int ready =
+			pselect(orders->channel + 1, &readable, NULL, NULL, NULL, &but_children);
+		if (ready < 0 ? errno != EINTR : !obey_supervisor(orders))
+			return false;
+	}
+}
+
+static bool others_go_on(const struct keeper_orders *orders)
+{
+	for (int waited = 0; signal_all(orders, 0); waited += FIRST_LOOK_MS) {
+		if (waited >= STRAGGLER_MS)
+			return true;
+		poll(NULL, 0, FIRST_LOOK_MS);
+	}
+	return false;
+}
+
+static void stay_with_the_rest(const struct keeper_orders *orders)
+{
+	for (int pause = FIRST_LOOK_MS; signal_all(orders, 0);) {
+		if (poll(&(struct pollfd){orders->channel, POLLIN, 0}, 1, pause) == 0)
+			pause = pause < LONGEST_LOOK_MS / 2 ? 2 * pause : LONGEST_LOOK_MS;
+		else if (obey_supervisor(orders))
+			pause = FIRST_LOOK_MS;
+		else
 			return;
 	}
 }
 
-static void kill_all(const struct keeper_orders *orders, pid_t command)
+static void kill_all(const struct keeper_orders *orders)
 {
-	kill(command, SIGKILL);
-	kill(-command, SIGKILL);
-	for (int round = 0; round < KILL_ROUNDS; round++) {
-		struct arena scratch = {0};
-		const size_t killed = seatbelt_kill_marked(&scratch, orders->profile.mark);
-		arena_free(&scratch);
-		if (!killed)
-			return;
+	for (int round = 0; round < KILL_ROUNDS && signal_all(orders, SIGKILL); round++)
 		poll(NULL, 0, KILL_PAUSE_MS);
+}
+
+static void see_to_the_end(const struct keeper_orders *orders, pid_t command)
+{
+	const bool ended = watch_command(orders, command);
+	const bool stays = ended && orders->launch->options.chat && others_go_on(orders);
+	const bool ends_others = ended && !stays && signal_all(orders, 0);
+	int status = 0;
+
+	if (!stays) {
+		kill(command, SIGKILL);
+		kill(-command, SIGKILL);
 	}
+	waitpid(command, &status, 0);
+	if (stays) {
+		report(orders, status, OTHERS_GO_ON);
+		stay_with_the_rest(orders);
+	}
+	kill_all(orders);
+	remove_tree(orders->launch->arena, orders->temp);
+	report(orders, status, ends_others ? OTHERS_ENDED : OTHERS_NONE);
 }
 
 void keeper_run(struct keeper_orders *orders)
 {
 	struct arena *arena = orders->launch->arena;
-	int status = 0;
 
 	/* A signal to polrun's group must not take the keeper along. */
 	setpgid(0, 0);
@@ -170,10 +236,6 @@ void keeper_run(struct keeper_orders *orders)
 	close(orders->failures);
 	for_descriptors(arena, orders->channel, close);
 
-	watch_command(orders, command);
-	kill_all(orders, command);
-	waitpid(command, &status, 0);
-	remove_tree(arena, orders->temp);
-	file_write_all(orders->channel, &status, sizeof status);
+	see_to_the_end(orders, command);
 	_exit(0);
 }

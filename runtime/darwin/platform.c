@@ -2,8 +2,9 @@
 #include "runtime/platform.h"
 
 #include "base/file.h"
+#include "base/remove_tree.h"
 #include "runtime/darwin/keeper.h"
-#include "runtime/darwin/seatbelt.h"
+#include "runtime/darwin/rules.h"
 #include "runtime/plan/caches.h"
 
 #include <errno.h>
@@ -19,7 +20,9 @@ static const char *const limits[] = {
 	"there is one loopback: the command can listen on it, but reaches its own servers only "
 	"through hostPorts, or all ports with allowDegraded",
 	"secrets are refused rather than empty, and their names, sizes and times can be seen",
-	"other processes' numbers and names can be seen, and TMPDIR can be read by other sandboxes",
+	"other processes' numbers and names can be seen, and a command can't signal another's",
+	"a protected name in a subfolder of the workspace can arrive in a folder that is moved there",
+	"with the proxy, the service that verifies certificates can be made to fetch any address",
 	"a hard link that exists already, and the standard descriptors, are grants",
 	"a profile can't be applied inside another, so tools with a sandbox of their own must "
 	"switch it off",
@@ -51,17 +54,6 @@ static void describe(const struct launch *launch, struct sandbox *sandbox)
 	}
 	if (sandbox->missing)
 		sandbox->fix = "leave that setting out of the policy for Macs";
-}
-
-/* Profiles match resolved paths, and /var is a link. */
-static const char *make_temp(struct arena *arena)
-{
-	const char *base = seatbelt_user_temp(arena);
-	char resolved[PATH_MAX];
-
-	if (!base || !realpath(base, resolved))
-		return NULL;
-	return mkdtemp(arena_printf(arena, "%s/polrun.XXXXXX", resolved));
 }
 
 static const char *failure(struct arena *arena, const char *what)
@@ -126,29 +118,34 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 	if (sandbox->missing && !launch->bundle.rules.allow_degraded)
 		return sandbox->cause;
 
-	struct keeper_orders orders = {.launch = launch, .temp = make_temp(launch->arena)};
-	if (!orders.temp)
+	struct temp temp;
+	if (!temp_make(launch, &temp))
 		return failure(launch->arena, "make a temporary folder");
-	const char *problem = launch_connect(launch, orders.temp, false);
-	if (!problem && !profile_complete(launch, orders.temp, &orders.profile))
+	struct keeper_orders orders = {.launch = launch, .temp = temp.own};
+	const char *problem = launch_connect(launch, temp.tmpdir, false);
+	if (!problem && !profile_complete(launch, &temp, &orders.profile))
 		problem = "the bundle holds no profile for macOS; run polc build";
-	if (!problem)
+	if (!problem) {
+		sockets_keep_jvms_to_ipv4(launch);
 		problem = start_keeper(&orders, sandbox);
+	}
 	if (!sandbox->keeper)
-		rmdir(orders.temp);
+		remove_tree(launch->arena, temp.own);
+	sandbox->in_chat = launch->options.chat;
 	return problem;
 }
 
 struct event platform_next_event(struct launch *launch, struct sandbox *sandbox)
 {
-	struct event event = {0};
+	struct keeper_report report;
 
 	(void)launch;
-	if (!receive(sandbox->events, &event.status, sizeof event.status))
+	if (!receive(sandbox->events, &report, sizeof report))
 		return (struct event){.kind = EVENT_FAILED,
 		                      .problem = "the command's parent process has died"};
-	event.kind = WIFSTOPPED(event.status) ? EVENT_STOPPED : EVENT_ENDED;
-	return event;
+	return (struct event){.kind = WIFSTOPPED(report.status) ? EVENT_STOPPED : EVENT_ENDED,
+	                      .status = report.status,
+	                      .others = report.others};
 }
 
 void platform_kill(const struct sandbox *sandbox)
@@ -167,10 +164,9 @@ void platform_finish(struct sandbox *sandbox)
 	sandbox->keeper = 0;
 }
 
-/* There are no chats here, so nothing outlives a command. */
 void platform_terminate(const struct sandbox *sandbox)
 {
-	platform_kill(sandbox);
+	send(sandbox->events, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 const char *platform_hold(struct arena *arena, const char *folder)

@@ -4,7 +4,7 @@
  */
 #include "runtime/darwin/profile.h"
 
-#include "policy/rules/sbpl_text.h"
+#include "runtime/darwin/rules.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -67,13 +67,6 @@ static void set_parameters(const struct launch *launch, const char *temp, struct
 	            network_is_confined(network, network->mode) ? "closed" : "direct");
 }
 
-static void add_rule(struct buffer *out, const char *head, const char *filter, const char *text)
-{
-	buffer_printf(out, "\n(%s (%s ", head, filter);
-	sbpl_add_string(out, text);
-	buffer_add_text(out, "))");
-}
-
 static void add_step(struct buffer *out, const struct step *step)
 {
 	char stored[PATH_MAX];
@@ -87,10 +80,11 @@ static void add_step(struct buffer *out, const struct step *step)
 	const bool tightens = step->view > step->outer;
 	const char *path = tightens && realpath(step->path, stored) ? stored : step->path;
 	if (step->view == VIEW_EMPTY || step->outer >= VIEW_EMPTY)
-		add_rule(out, step->view == VIEW_EMPTY ? "deny " SBPL_READ : "allow " SBPL_READ,
-		         "subpath", path);
-	add_rule(out, step->view == VIEW_WRITABLE ? "allow " SBPL_WRITE : "deny " SBPL_WRITE,
-	         "subpath", path);
+		rule_add_path(out,
+		              step->view == VIEW_EMPTY ? "deny " SBPL_READ : "allow " SBPL_READ,
+		              "subpath", path);
+	rule_add_path(out, step->view == VIEW_WRITABLE ? "allow " SBPL_WRITE : "deny " SBPL_WRITE,
+	              "subpath", path);
 }
 
 /*
@@ -107,10 +101,10 @@ static void add_exemption(struct buffer *out, const struct plan *plan, const str
 		return;
 	const enum view view = plan_view(plan, mark->path);
 	if (secret_file && view < VIEW_EMPTY)
-		add_rule(out, "allow " SBPL_READ, "literal", mark->path);
+		rule_add_path(out, "allow " SBPL_READ, "literal", mark->path);
 	if (view != VIEW_WRITABLE)
 		return;
-	add_rule(out, "allow " SBPL_WRITE, secret_file ? "literal" : "subpath", mark->path);
+	rule_add_path(out, "allow " SBPL_WRITE, secret_file ? "literal" : "subpath", mark->path);
 	VECTOR_EACH(step, plan->steps)
 		if (path_is_within(step->path, mark->path))
 			add_step(out, step);
@@ -138,19 +132,19 @@ static void add_grant(struct buffer *out, const struct plan *plan, const struct 
 static void pin_with_ancestors(struct buffer *out, const char *path)
 {
 	for (; path && path[1]; path = path_parent(out->arena, path))
-		add_rule(out, "deny " SBPL_REPLACE, "literal", path);
+		rule_add_path(out, "deny " SBPL_REPLACE, "literal", path);
 }
 
 /* On Linux a step is a mount, which can't be renamed; here that takes a rule. */
 static void add_pins(struct buffer *out, const struct plan *plan)
 {
 	VECTOR_EACH(pin, plan->pins)
-		add_rule(out, "deny " SBPL_REPLACE, "literal", *pin);
+		rule_add_path(out, "deny " SBPL_REPLACE, "literal", *pin);
 	VECTOR_EACH(step, plan->steps)
 		if (step->view == VIEW_WRITABLE)
-			add_rule(out, "deny " SBPL_REPLACE, "literal", step->path);
+			rule_add_path(out, "deny " SBPL_REPLACE, "literal", step->path);
 	VECTOR_EACH(absent_name, plan->absent_names)
-		add_rule(out, "deny " SBPL_WRITE, "subpath", absent_name->path);
+		rule_add_path(out, "deny " SBPL_WRITE, "subpath", absent_name->path);
 	pin_with_ancestors(out, plan->roots->workspace);
 	pin_with_ancestors(out, plan->roots->home);
 	pin_with_ancestors(out, plan->roots->config);
@@ -164,7 +158,7 @@ static bool is_guarded_home(const struct plan *plan, const struct step *step)
 	       step->outer == VIEW_READ_ONLY && text_equal(step->path, plan->roots->home);
 }
 
-bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile)
+bool profile_complete(struct launch *launch, const struct temp *temp, struct profile *profile)
 {
 	const char *text = launch->bundle.sbpl, *denials = strstr(text, SBPL_GRANTS_MARK);
 	const char *helper = network_proxy_port(launch->network) ? launch->proxy_program : NULL;
@@ -173,24 +167,27 @@ bool profile_complete(const struct launch *launch, const char *temp, struct prof
 	if (!denials)
 		return false;
 	*profile = (struct profile){.mark = arena_printf(launch->arena, "cmdcheck.%d.%s", getpid(),
-	                                                 path_last_name(temp))};
-	set_parameters(launch, temp, profile);
+	                                                 path_last_name(temp->own))};
+	set_parameters(launch, temp->tmpdir, profile);
 	buffer_add(&out, text, (size_t)(denials - text));
+	temp_add_shared_rules(&out, launch, temp);
 	/* Steps come outermost first, and the last match wins. */
 	VECTOR_EACH(step, launch->plan.steps)
 		if (!is_guarded_home(&launch->plan, step))
 			add_step(&out, step);
-	add_rule(&out, "allow " SBPL_READ " " SBPL_WRITE, "subpath", temp);
+	temp_add_own_rules(&out, launch, temp);
+	sockets_add_rules(&out, launch);
+	const string_list movable = scratch_define(&out, launch, temp);
 	if (helper)
-		add_rule(&out, "allow " SBPL_READ, "literal", helper);
-	add_rule(&out, "allow mach-lookup", "global-name", profile->mark);
+		rule_add_path(&out, "allow " SBPL_READ, "literal", helper);
+	rule_add_path(&out, "allow mach-lookup", "global-name", profile->mark);
 	buffer_add_text(&out, denials);
 	VECTOR_EACH(mark, launch->plan.marks)
 		add_exemption(&out, &launch->plan, mark);
 	VECTOR_EACH(grant, launch->plan.rules.grants)
 		add_grant(&out, &launch->plan, grant);
 	add_pins(&out, &launch->plan);
-	add_rule(&out, "deny " SBPL_REPLACE, "literal", temp);
+	scratch_watch_only(&launch->plan, &movable);
 	profile->text = buffer_text(&out);
 	return true;
 }

@@ -1,7 +1,7 @@
 /* The bundle's profile, completed for one run. */
 #pragma once
 
-#include "runtime/launch.h"
+#include "runtime/darwin/temp.h"
 
 struct profile {
 	const char *text;
@@ -10,6 +10,6 @@ struct profile {
 };
 
 /* Takes a finished plan and a prepared network. False if the bundle's text is not a profile. */
-bool profile_complete(const struct launch *launch, const char *temp, struct profile *profile);
+bool profile_complete(struct launch *launch, const struct temp *temp, struct profile *profile);
 /* Does nothing for a NULL value. */
 void profile_set(struct arena *arena, struct profile *profile, const char *name, const char *value);

@@ -36,19 +36,19 @@ static int check_lookup(pid_t process, const char *service)
 }
 
 /* A process without a profile may look up any name, so a longer one must also be denied. */
-size_t seatbelt_kill_marked(struct arena *arena, const char *mark)
+size_t seatbelt_signal_marked(struct arena *arena, const char *mark, int number)
 {
 	const char *other = arena_printf(arena, "%s.not", mark);
 	const int room = proc_listallpids(NULL, 0) + SPARE_PROCESSES;
 	pid_t *processes = ARENA_ARRAY(arena, pid_t, (size_t)room);
 	const int count = proc_listallpids(processes, room * (int)sizeof *processes);
-	size_t killed = 0;
+	size_t found = 0;
 
 	for (int i = 0; i < count; i++)
 		if (processes[i] > 1 && check_lookup(processes[i], mark) == CHECK_ALLOWED &&
 		    check_lookup(processes[i], other) == CHECK_DENIED)
-			killed += kill(processes[i], SIGKILL) == 0;
-	return killed;
+			found += kill(processes[i], number) == 0;
+	return found;
 }
 
 const char *seatbelt_user_temp(struct arena *arena)

@@ -5,7 +5,7 @@
 
 /* Confines the caller. `parameters` alternates names and values up to a NULL. NULL, or why not. */
 const char *seatbelt_apply(const char *profile, const char *const *parameters);
-/* Sends SIGKILL to each process whose profile lets it look up this service; returns how many. */
-size_t seatbelt_kill_marked(struct arena *arena, const char *mark);
+/* Signals each process whose profile lets it look up this service; returns how many. */
+size_t seatbelt_signal_marked(struct arena *arena, const char *mark, int number);
 /* The folder for this user's temporary files; NULL if there is none. */
 const char *seatbelt_user_temp(struct arena *arena);

@@ -8,10 +8,10 @@
  * random names. Nobody works in those. People do work in build/ and tmp/, so these are guarded.
  */
 /* clang-format off */
-static const char *const scratch_folders[] = {
+const char *const names_scratch_folders[] = {
 	"node_modules", "site-packages", "bower_components", ".bundle", ".yarn", ".pnpm-store",
 	".terraform", ".tox", ".nox", "_deps", "tmp.??????????", "tmp????????", ".tmp??????",
-	"pytest-of-*", "trash directory.*",
+	"pytest-of-*", "trash directory.*", NULL,
 };
 /* clang-format on */
 
@@ -64,8 +64,8 @@ bool names_count_in(const struct names *names, struct arena *arena, const char *
 	for (const char *at = folder + strlen(plan->roots->workspace); *at++ == '/';
 	     at += strcspn(at, "/")) {
 		const char *name = arena_strndup(arena, at, strcspn(at, "/"));
-		for (size_t i = 0; i < COUNT_OF(scratch_folders); i++)
-			if (path_name_matches(scratch_folders[i], name, CASE_EXACT))
+		for (size_t i = 0; names_scratch_folders[i]; i++)
+			if (path_name_matches(names_scratch_folders[i], name, CASE_EXACT))
 				return false;
 	}
 	/* A protected folder that is writable, such as .git for commits, has its own list. */

@@ -12,6 +12,9 @@ struct names {
 	bool in_plan[NAME_HASHES]; /* each component of the plan's steps and absent names */
 };
 
+/* Globs, up to a NULL, of the folders below which protected names don't count. */
+extern const char *const names_scratch_folders[];
+
 struct names *names_new(const struct plan *plan);
 /* A quick test of a last component. False if no wall can concern it. */
 bool names_may_matter(const struct names *names, const char *name);

@@ -148,6 +148,16 @@ class Network(ProfileTest):
             self.assertEqual([profile.allows("network-outbound", remote=remote) for remote in
                               (("a.example", 443), ("localhost", 3128))], [False, proxy])
 
+    def test_certificates_are_verified_only_with_a_network(self):
+        proxy, locked = {"PROXY_PORT": "3128"}, {"allowManagedDomainsOnly": True}
+        for managed, more, wanted in (({}, {}, False), ({}, proxy, True), (locked, proxy, False),
+                                      ({}, {"NETWORK": "direct"}, True)):
+            text, warnings = self.emit({}, {"sandbox": {"network": managed}})
+            profile = Profile(text, parameters(MACHINES[0], **more))
+            self.assertEqual(profile.allows("mach-lookup", global_name="com.apple.trustd.agent"),
+                             wanted, (managed, more))
+            self.assertEqual("gh and go" in warnings, managed == locked)
+
     def test_unix_sockets(self):
         network = {"network": {"mode": "open", "allowUnixSockets": ["~/run/*.sock"]}}
         paths = ("/Users/me/run/a.sock", f"{TMPDIR}/own", "/private/var/run/docker.sock")
@@ -167,6 +177,20 @@ class TheRest(ProfileTest):
             (True, "signal", {"target": "same-sandbox"}),
             (True, "sysctl-read", {"sysctl_name": "hw.ncpu"}),
             (True, "mach-lookup", {"global_name": "com.apple.system.opendirectoryd.libinfo"}),
+            (True, "sysctl-read", {"sysctl_name": "kern.sysv.semmns"}),  # Python's process pools
+            (True, "mach-lookup", {"global_name": "com.apple.FSEvents"}),  # file watchers
+            (True, "mach-lookup", {"global_name": "com.apple.SystemConfiguration.configd"}),  # uv
+            (True, "mach-lookup", {"global_name": "com.apple.cfprefsd.agent"}),
+            (True, "user-preference-read", {"preference_domain": "kCFPreferencesAnyApplication"}),
+            (True, "mach-priv-task-port", {"target": "same-sandbox"}), (True, "ipc-sysv-sem", {}),
+            (True, "iokit-open", {"iokit_registry_entry_class": "RootDomainUserClient"}),
+            (False, "user-preference-read", {"preference_domain": "com.apple.Terminal"}),
+            (False, "user-preference-write", {"preference_domain": "kCFPreferencesAnyApplication"}),
+            (False, "mach-priv-task-port", {}), (False, "ipc-sysv-shm", {}),
+            (False, "iokit-open", {}), (False, "distributed-notification-post", {}),
+            (False, "sysctl-read", {"sysctl_name": "kern.proc.all"}),
+            (False, "mach-lookup", {"global_name": "com.apple.dnssd.service"}),
+            (False, "mach-lookup", {"global_name": "com.apple.coreservices.launchservicesd"}),
             (False, "mach-lookup", {"global_name": "com.apple.SecurityServer"}),
             (False, "sysctl-read", {"sysctl_name": "kern.procargs2"}),
             (False, "file-read-data", {"path": "/dev/ttys002"}),

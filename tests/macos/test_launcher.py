@@ -1,54 +1,11 @@
 """runtime/darwin/ on Linux: its processes really run, and its profile is evaluated."""
 
-import json
 import os
 import signal
 import subprocess
-import sys
 import time
-import unittest
-from pathlib import Path
 
-from tests.support.harness import BUILD, MachineTest
-from tests.support.seatbelt import Profile
-
-POLRUN = BUILD / "tests/polrun-unconfined"
-
-
-@unittest.skipUnless(sys.platform == "linux", "the stand-in for Seatbelt is built on Linux")
-class LauncherTest(MachineTest):
-    def setUp(self):
-        super().setUp()
-        self.temp = self.machine.base / "temp"
-        self.temp.mkdir()
-        self.copy = self.machine.base / "profile"
-        self.machine.env.update(USER_TEMP=str(self.temp), PROFILE_COPY=str(self.copy))
-
-    def use(self, sandbox):
-        self.machine.write("../.config/cmdcheck/policy.yaml", json.dumps({"sandbox": sandbox}))
-        self.machine.run("polc", "build", check=True)
-
-    def git(self, *words):
-        self.machine.run("git", "-c", "user.name=a", "-c", "user.email=a@a.example", *words,
-                         check=True)
-
-    def profile(self, *flags, **options):
-        done = self.machine.run(POLRUN, *flags, "--", "true", **options)
-        self.assertEqual(done.returncode, 0, done.stderr)
-        text, *rest = self.copy.read_text().split("\0")
-        self.parameters = dict(zip(rest[::2], rest[1::2]))
-        return Profile(text, self.parameters)
-
-    def require(self, profile, cases):
-        """Each answer is r, w and m, for whether the path can be read, written and moved."""
-        def answer(name):
-            path = Path(os.path.normpath(self.machine.workspace / name))
-            kind = "DIRECTORY" if path.is_dir() else "REGULAR-FILE"
-            return "".join(letter for letter, operation in (
-                ("r", "file-read-data"), ("w", "file-write-data"), ("m", "file-write-unlink"))
-                if profile.allows(operation, str(path), vnode_type=kind))
-
-        self.assertEqual({name: answer(name) for name in cases}, cases)
+from tests.macos.launcher import POLRUN, LauncherTest
 
 
 class Profiles(LauncherTest):

@@ -17,13 +17,16 @@ PARENTS = {
     "network-bind": "network-inbound",
     **dict.fromkeys("""file* network-inbound network-outbound process-exec process-fork
         process-info* signal ipc-posix-sem ipc-posix-shm pseudo-tty sysctl-read sysctl-write
-        mach-lookup system-socket system-fcntl nvram* appleevent-send lsopen""".split(), "default"),
+        mach-lookup system-socket system-fcntl nvram* appleevent-send lsopen ipc-sysv-sem
+        ipc-sysv-shm mach-priv-task-port iokit-open user-preference-read user-preference-write
+        distributed-notification-post""".split(), "default"),
     "default": None,
 }
 ALLOWED_UNTIL_NAMED = {"process-info*", "file-link", "file-clone", "nvram*", "system-fcntl"}
 ATTRIBUTES = {"global-name", "sysctl-name", "target", "extension", "vnode-type", "socket-domain",
-              "fcntl-command"}
-WORDS = {"same-sandbox", "DIRECTORY", "AF_UNIX", "AF_SYSTEM", "AF_ROUTE", "ip", "unix-socket"}
+              "fcntl-command", "local-name", "preference-domain", "iokit-registry-entry-class"}
+WORDS = {"same-sandbox", "DIRECTORY", "REGULAR-FILE", "AF_UNIX", "AF_SYSTEM", "AF_ROUTE", "ip",
+         "unix-socket"}
 LITERAL_LIMIT = 1025
 TOKEN = re.compile(r'\s+|;[^\n]*|([()]|"(?:[^"\\]|\\.)*"|[^\s()";]+)|(.)', re.DOTALL)
 
@@ -84,6 +87,12 @@ class Profile:
         require(version == ["version", 1], "the version is missing")
         for form in forms:
             self.evaluate(form)
+
+    @classmethod
+    def from_copy(cls, path):
+        """What the stand-in for Seatbelt has written down."""
+        text, *rest = path.read_text().split("\0")
+        return cls(text, dict(zip(rest[::2], rest[1::2])))
 
     def allows(self, operation, path=None, **query):
         """A query's other keys are filters' names, with _ for -, and local or remote."""
