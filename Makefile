@@ -6,8 +6,9 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
-PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 SYSTEM ?= $(shell uname -s)
+# Apple's own Python is too old for the tests.
+PYTHON ?= $(firstword $(if $(filter Linux,$(SYSTEM)),$(wildcard /usr/bin/python3)) python3)
 
 # At once, since what is installed decides the rules. Not under -n.
 ifneq ($(if $(findstring n,$(firstword -$(MAKEFLAGS))),,$(filter deps,$(MAKECMDGOALS))),)
@@ -30,6 +31,10 @@ LINK_STATIC := -static-pie -Wl,-z,relro,-z,now,--gc-sections
 else
 # The macros of its <sys/wait.h> cast const away.
 WARNINGS += -Wno-cast-qual
+# Homebrew and MacPorts keep their libraries where the compiler doesn't look.
+library-flags = $(foreach name,yaml-0.1 jansson cmocka,$(shell $(PKG_CONFIG) $(1) $(name) 2>/dev/null))
+LANGUAGE += $(patsubst -I%,-isystem %,$(call library-flags,--cflags-only-I))
+LIBRARY_FOLDERS := $(call library-flags,--libs-only-L)
 endif
 
 ifdef SANITIZE
@@ -41,7 +46,7 @@ INSTRUMENT := -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 endif
 
 COMPILE = $(CC) $(LANGUAGE) $(HARDENING) $(INSTRUMENT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS)
+LINK = $(CC) $(INSTRUMENT) $(CFLAGS) $(LDFLAGS) $(LIBRARY_FOLDERS)
 
 # $(call objects,FILES): the objects of C files, whether written or generated into $(GEN).
 objects = $(patsubst %.c,$(OBJ)/%.o,$(patsubst $(GEN)/%,%,$(1)))

@@ -25,3 +25,10 @@ dist:
 	@mkdir -p $(BUILD)
 	@git archive --prefix=$(RELEASE)/ -o $(BUILD)/$(RELEASE).tar.gz HEAD
 	@echo $(BUILD)/$(RELEASE).tar.gz
+
+# make formula [URL=where the archive will be served] leaves a Homebrew formula in $(BUILD).
+.PHONY: formula
+formula: export URL := $(URL)
+formula: dist
+	@packaging/make-formula $(BUILD)/$(RELEASE).tar.gz "$$URL" >$(BUILD)/cmdcheck.rb
+	@echo $(BUILD)/cmdcheck.rb

@@ -6,6 +6,8 @@ flags: >
 values: >
   --columns --pages -D|--date-format -h|--header -l|--length -N|--first-line-number -o|--indent
   -w|--width -W|--page-width
+# BSD's takes the next word as the value of these.
+linux-only: -e -i -n -s
 operands: read... stdio
 examples:
   read-only: [pr -2 -t README.md]

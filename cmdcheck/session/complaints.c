@@ -36,6 +36,7 @@ static const struct {
 	{"unable to resolve host", COMPLAINT_NO_NETWORK},
 	{"failure in name resolution", COMPLAINT_NO_NETWORK},
 	{"name or service not known", COMPLAINT_NO_NETWORK},
+	{"nodename nor servname provided", COMPLAINT_NO_NETWORK},
 	{"unknownhostexception", COMPLAINT_NO_NETWORK},
 	{"getaddrinfo enotfound", COMPLAINT_NO_NETWORK},
 	{"dial tcp: lookup", COMPLAINT_NO_NETWORK},
@@ -103,6 +104,9 @@ static unsigned kinds_of(const char *line, size_t length)
 	for (size_t i = 0; i < COUNT_OF(phrases); i++)
 		if (strstr(lower, phrases[i].text))
 			kinds |= phrases[i].kind;
+	/* On macOS, the wall in front of a port answers EPERM. */
+	if (kinds & COMPLAINT_DENIED && strstr(lower, "connect"))
+		kinds |= COMPLAINT_REFUSED;
 	return kinds;
 }
 

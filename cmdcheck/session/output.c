@@ -232,16 +232,38 @@ static const char *leave_drain(const struct output *output, const char *folder)
 	return log < 0 ? NULL : path;
 }
 
+/* On macOS, /dev/fd gives the same descriptor again, and that is open for writing only. */
+static const char *path_of_descriptor(struct arena *arena, int descriptor)
+{
+#ifdef __APPLE__
+	char path[PATH_MAX];
+
+	if (fcntl(descriptor, F_GETPATH, path) == 0)
+		return arena_strdup(arena, path);
+#endif
+	return arena_printf(arena, "/dev/fd/%d", descriptor);
+}
+
+/* A command could have put another file at that path. */
+static bool is_same_file(const struct stat *opened, int descriptor)
+{
+	struct stat status;
+
+	return fstat(descriptor, &status) == 0 && status.st_dev == opened->st_dev &&
+	       status.st_ino == opened->st_ino;
+}
+
 static void read_back(struct stream_copy *stream)
 {
 	struct arena *arena = stream->kept.arena;
 	const int file =
-		open(arena_printf(arena, "/dev/fd/%d", stream->real), O_RDONLY | O_CLOEXEC);
+		open(path_of_descriptor(arena, stream->real), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	struct stat status;
 
 	if (file < 0)
 		return;
-	if (fstat(file, &status) == 0 && status.st_size > stream->file_start) {
+	if (fstat(file, &status) == 0 && is_same_file(&status, stream->real) &&
+	    status.st_size > stream->file_start) {
 		const off_t added = status.st_size - stream->file_start;
 		const size_t size = added < KEPT_BYTES ? (size_t)added : KEPT_BYTES;
 		char *bytes = arena_reserve(arena, size);

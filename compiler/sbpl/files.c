@@ -76,16 +76,17 @@ static void add_write_grants(struct buffer *out, const struct filesystem_rules *
 }
 
 /* In an agent's worktree, which lies in a protected folder, only the names below NEST count. */
-static void add_protection(struct buffer *out)
+static void add_protection(struct buffer *out, const struct filesystem_rules *rules)
 {
 	struct arena *arena = out->arena;
 	string_list anchored = {0}, anywhere = {0}, below_nest = {0};
+	const struct path_pattern *place;
 
-	for (size_t i = 0; i < places_protected.count; i++) {
-		const struct shape shape = sbpl_shape_of(arena, places_protected.items[i]);
+	for (size_t i = 0; (place = access_protected_place(rules, i)); i++) {
+		const struct shape shape = sbpl_shape_of(arena, *place);
 		const char *filter = sbpl_filter_covering(arena, shape, CASE_FOLDED);
 		struct buffer nested = {.arena = arena};
-		if (places_protected.items[i].anchor != ANCHOR_ANYWHERE) {
+		if (place->anchor != ANCHOR_ANYWHERE) {
 			VECTOR_PUSH(arena, anchored, filter);
 			continue;
 		}
@@ -151,14 +152,13 @@ static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
 	static const char *const roots[] = {"WORKSPACE", "HOME", "CONFIG", "STATE"};
 	struct arena *arena = out->arena;
 	struct pins pins = {0}, anywhere = {0};
+	const struct path_pattern *place;
 
 	for (size_t i = 0; i < COUNT_OF(roots); i++)
 		VECTOR_PUSH(arena, pins.named,
 		            arena_printf(arena, "(literal (param \"%s\"))", roots[i]));
-	for (size_t i = 0; i < places_protected.count; i++)
-		pin_ancestors(arena, places_protected.items[i],
-		              places_protected.items[i].anchor == ANCHOR_ANYWHERE ? &anywhere
-		                                                                  : &pins);
+	for (size_t i = 0; (place = access_protected_place(rules, i)); i++)
+		pin_ancestors(arena, *place, place->anchor == ANCHOR_ANYWHERE ? &anywhere : &pins);
 	for (size_t i = 0; i < places_secret.count; i++)
 		pin_ancestors(arena, places_secret.items[i], &pins);
 	VECTOR_EACH(rule, rules->deny_write)
@@ -170,6 +170,8 @@ static void add_pins(struct buffer *out, const struct filesystem_rules *rules)
 	sbpl_add_rules(out, "deny " SBPL_REPLACE, without_repeats(&pins.named), NULL);
 	sbpl_add_rules(out, "deny " SBPL_REPLACE, without_repeats(&anywhere.named),
 	               UNLESS_UNPROTECTED);
+	VECTOR_EACH(filter, anywhere.wild)
+		VECTOR_PUSH(arena, pins.wild, *filter);
 	sbpl_add_rules(out, "deny file-write-unlink", without_repeats(&pins.wild),
 	               "(vnode-type DIRECTORY)");
 }
@@ -188,7 +190,7 @@ void sbpl_add_file_rules(struct buffer *out, const struct filesystem_rules *rule
 	add_write_grants(out, rules);
 	buffer_add_text(out, "(define " SBPL_SCRATCH " (literal \"/dev/null/nothing\"))\n"
 	                     "(define " SBPL_UNPROTECTED " " SBPL_SCRATCH ")\n" SBPL_GRANTS_MARK);
-	add_protection(out);
+	add_protection(out, rules);
 	add_covering(out, "deny " SBPL_WRITE, &rules->deny_write, CASE_FOLDED);
 	sbpl_add_read_denials(out, rules);
 	add_pins(out, rules);

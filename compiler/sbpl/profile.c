@@ -151,6 +151,7 @@ static void find_path_gaps(struct arena *arena, const struct filesystem_rules *r
 	struct shape kinds[ANCHOR_ANYWHERE][2] = {0};
 
 	find_unpinned(arena, "sandbox.filesystem.denyWrite", &rules->deny_write, gaps);
+	find_unpinned(arena, "sandbox.filesystem.protect", &rules->protect, gaps);
 	find_unpinned(arena, "sandbox.filesystem.denyRead", &rules->deny_read, gaps);
 	VECTOR_EACH(denial, rules->deny_read) {
 		const struct shape shape = sbpl_shape_of(arena, denial->pattern);

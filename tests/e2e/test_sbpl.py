@@ -93,6 +93,12 @@ class Files(ProfileTest):
             profile = Profile(text, parameters(MACHINES[0]), unit)
             self.assertFalse(profile.allows("file-read-data", path))
 
+    def test_the_policys_own_protected_names(self):
+        profile = self.profile({"filesystem": {"protect": [".tool", "~/a/conf/ci"]}})
+        self.assertEqual([profile.allows("file-write-unlink", f"/Users/me/a/{name}") for name in
+                          (".tool/x", "b/.TOOL", "conf/ci/x", "conf", "conf/other")],
+                         [False] * 4 + [True])
+
     def test_a_long_list_is_split_into_rules(self):
         names = [f"/srv/folder{n}" for n in range(3000)]
         text, _ = self.emit({"sandbox": {"filesystem": {"allowWrite": names}}})

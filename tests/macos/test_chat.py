@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import socket
 import time
 
 from tests.macos.launcher import POLRUN, LauncherTest
@@ -64,6 +65,12 @@ class Chat(LauncherTest):
 
     def test_without_a_chat_the_end_of_a_server_is_told(self):
         self.assertIn("a background process was ended", self.send(f"setsid {WAITER} &").stderr)
+
+    def test_a_closed_port_is_named_in_a_macs_words(self):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            port = server.getsockname()[1]
+            self.machine.write("try.sh", f"echo 'Error: connect EPERM 127.0.0.1:{port}'; exit 1")
+            self.assertIn(f"kept it from port {port}", self.send("sh try.sh").stderr)
 
     def test_undo(self):
         self.machine.write("notes.txt", "mine")
