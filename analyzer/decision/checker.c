@@ -1,7 +1,7 @@
 /* Opening a checker, probing for a sandbox, and the way from a command to its answer. */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/decision/child.h"
-#include "analyzer/decision/evaluation.h"
+#include "analyzer/decision/findings.h"
 #include "analyzer/decision/saved/store.h"
 #include "policy/rules/chat_places.h"
 #include "policy/rules/home.h"
@@ -52,6 +52,20 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 	return path_roots_find(arena, checker->options.workspace, resolved, &checker->roots);
 }
 
+/* Without the disk, the folders are taken as they are written. Each defaults to the other. */
+static const char *assume_folders(struct arena *arena, struct checker *checker)
+{
+	const char *workspace = checker->options.workspace, *cwd = checker->options.cwd;
+	char here[PATH_MAX];
+
+	if (!getcwd(here, sizeof here))
+		return arena_printf(arena, "the current folder: %s", strerror(errno));
+	workspace = path_clean(arena, here, workspace ? workspace : cwd ? cwd : ".");
+	checker->cwd =
+		cwd && checker->options.workspace ? path_clean(arena, workspace, cwd) : workspace;
+	return path_roots_assume(arena, workspace, &checker->roots);
+}
+
 /* "Trust this project" lifts the default mode alone: a stricter one was chosen on purpose. */
 static const struct policy *with_project_answer(struct arena *arena, const struct checker *checker,
                                                 struct buffer *messages)
@@ -73,7 +87,7 @@ const struct checker *checker_locate(struct arena *arena, const struct checker_o
 	struct checker *checker = ARENA_NEW(arena, struct checker);
 
 	checker->options = *options;
-	const char *problem = find_folders(arena, checker);
+	const char *problem = (options->no_disk ? assume_folders : find_folders)(arena, checker);
 	return problem ? failure(messages, problem) : checker;
 }
 
@@ -126,7 +140,8 @@ static const struct policy *with_home_guard(struct arena *arena, const struct po
 /* The prover looks at a chat's TMPDIR as at any folder, so it has to be there first. */
 static void make_chat_temp(struct arena *arena, const struct checker *checker, const char *command)
 {
-	if (checker->roots.chat_temp && (strstr(command, "mktemp") || strstr(command, "TMPDIR")))
+	if (checker->roots.chat_temp && !checker->roots.no_disk &&
+	    (strstr(command, "mktemp") || strstr(command, "TMPDIR")))
 		chat_make_folders(arena,
 		                  chat_folder(arena, &checker->roots, checker->options.chat));
 }
@@ -139,8 +154,10 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 	answer->command = arena_strndup(arena, question->command, question->length);
 	answer->checker = checker;
 	answer->length = question->length;
-	answer->cwd =
-		question->cwd ? path_to_start_in(arena, checker->cwd, question->cwd) : checker->cwd;
+	answer->is_script = question->is_script;
+	answer->cwd = question->cwd ? (checker->roots.no_disk ? path_clean : path_to_start_in)(
+					      arena, checker->cwd, question->cwd)
+	                            : checker->cwd;
 
 	make_chat_temp(arena, checker, answer->command);
 	struct proof_request *request = ARENA_NEW(arena, struct proof_request);
@@ -156,14 +173,16 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.disk_cache = question->disk_cache,
 	};
 	answer->proof = prover_prove(arena, request);
-	decision_make(&(struct evaluation){.arena = arena,
-	                                   .checker = checker,
-	                                   .policy = request->policy,
-	                                   .question = question,
-	                                   .request = request,
-	                                   .proof = answer->proof,
-	                                   .cwd = answer->cwd},
-	              answer);
+	struct evaluation eval = {.arena = arena,
+	                          .checker = checker,
+	                          .policy = request->policy,
+	                          .question = question,
+	                          .request = request,
+	                          .proof = answer->proof,
+	                          .cwd = answer->cwd};
+	decision_make(&eval, answer);
+	if (question->is_script)
+		findings_complete(&eval, answer);
 	return answer;
 }
 

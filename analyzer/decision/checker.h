@@ -12,6 +12,7 @@ struct checker_options {
 	enum shell shell;
 	string_list managed_files, user_files, project_files;
 	const char *chat;  /* the chat whose grants count */
+	bool no_disk;      /* the workspace is elsewhere; see `no_disk` in roots.h */
 	const char *tools; /* the folder of polrun and polc; NULL: beside this program */
 	bool launches; /* session_run() starts the commands, so the sandbox needn't be probed first
 	                */
@@ -72,6 +73,7 @@ struct question {
 	struct disk_cache *disk_cache; /* may be NULL */
 	bool for_card;     /* a person will read it: look for secrets even if it asks anyway */
 	bool was_searched; /* a moment ago. If the search can't finish now, polrun refuses */
+	bool is_script;    /* from a file: every finding is listed, with its line and column */
 	bool is_step;      /* of a longer line: it isn't cut into steps again */
 };
 
@@ -120,6 +122,7 @@ struct answer {
 	struct profile profile;
 	/* Allow rules that would cover it; NULL where none is safe or would help. */
 	const char *exact_rule, *prefix_rule;
+	bool is_script;      /* as in the question */
 	bool commands_known; /* by name, all that it may start; no rule approves it otherwise */
 	bool can_be_saved;   /* an `ask` that a saved answer or a chat's grant could settle */
 	/* See steps.h; NULL for most. Under `launches` the answer holds only if it runs in them. */

@@ -61,9 +61,5 @@ void concerns_list(struct evaluation *eval, enum mode mode, enum approval level,
 		return;
 	VECTOR_EACH(effect, eval->proof->effects)
 		if (effect_changes(effect) && !effect_is_approved(effect, level))
-			concerns_add(
-				eval, reasons,
-				reason_new(eval, "edits", effect->span, "it %s %s",
-			                   effect->kind == EFFECT_CREATE ? "creates" : "changes",
-			                   evaluation_shown_path(eval, effect->path)));
+			concerns_add(eval, reasons, reason_of_edit(eval, effect));
 }

@@ -185,7 +185,8 @@ static bool reaches_temp(const struct evaluation *eval, const struct invocation 
 
 bool deletions_move_to_temp(struct evaluation *eval, struct decision_reason *reason)
 {
-	if (!registered_judge || !eval->policy->undo.enabled)
+	/* Without the disk, any move may replace a file, and so counts as a deletion. */
+	if (!registered_judge || !eval->policy->undo.enabled || eval->checker->roots.no_disk)
 		return false;
 	VECTOR_EACH(effect, eval->proof->effects) {
 		const char *path = effect->path;
@@ -214,7 +215,7 @@ bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
 	VECTOR_EACH(effect, eval->proof->effects) {
 		if (effect->kind != EFFECT_DELETE)
 			continue;
-		if (!may_start(eval, effect))
+		if (roots->no_disk || !may_start(eval, effect))
 			return ask(eval, effect, NULL, reason);
 		if (!shown || (shown->path && !path_is_within(shown->path, roots->workspace)))
 			shown = effect;

@@ -44,6 +44,7 @@ struct evaluation {
 	const struct proof_request *request;
 	const struct proof *proof;
 	const char *cwd;
+	enum approval level; /* what the deciding pass through the table approved */
 	/* Each is worked out once, when it is first asked for. */
 	struct needs *needs;
 	struct install *install;
@@ -60,6 +61,7 @@ struct evaluation {
 struct decision_reason reason_new(const struct evaluation *eval, const char *code, struct span span,
                                   const char *format, ...) PRINTF_LIKE(4, 5);
 struct decision_reason reason_from_proof(const struct reason *unproven);
+struct decision_reason reason_of_edit(const struct evaluation *eval, const struct effect *effect);
 /* Names a setting of the policy as the reason's rule, with who set it. */
 struct decision_reason reason_with_setting(const struct evaluation *eval,
                                            struct decision_reason reason, const char *key,
@@ -71,8 +73,8 @@ const char *path_to_start_in(struct arena *arena, const char *folder, const char
 const char *evaluation_shown_path(const struct evaluation *eval, const char *path);
 
 #define REASON_BIT(name) (1U << REASON_##name)
-/* A recursive read may meet a secret. That is harmless in the sandbox, which masks it. */
-#define MASKED_REASONS (REASON_BIT(UNNAMED_SECRET) | REASON_BIT(LONG_WALK))
+/* A recursive read, or a path that wasn't looked at, may meet a secret. The sandbox masks it. */
+#define MASKED_REASONS (REASON_BIT(UNNAMED_SECRET) | REASON_BIT(LONG_WALK) | REASON_BIT(NO_DISK))
 /*
  * Unproven code may have replaced a path with a link. In the sandbox that is harmless, because the
  * link's target is confined too.
@@ -98,6 +100,8 @@ bool heuristic_deletes(struct evaluation *eval, struct decision_reason *reason);
 /* Whether it may delete more than the proof's effects say. */
 bool heuristic_deletes_unlisted(struct evaluation *eval, struct decision_reason *reason);
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason);
+/* The same, but only for the words of programs that aren't described. */
+bool heuristic_find_secret_word(struct evaluation *eval, struct decision_reason *reason);
 bool heuristic_edits(struct evaluation *eval, struct decision_reason *reason);
 
 typedef bool word_test(struct evaluation *eval, const char *cwd, const char *word,

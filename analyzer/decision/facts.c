@@ -38,6 +38,13 @@ struct decision_reason reason_from_proof(const struct reason *unproven)
 	return reason;
 }
 
+struct decision_reason reason_of_edit(const struct evaluation *eval, const struct effect *effect)
+{
+	return reason_new(eval, "edits", effect->span, "it %s %s",
+	                  effect->kind == EFFECT_CREATE ? "creates" : "changes",
+	                  evaluation_shown_path(eval, effect->path));
+}
+
 struct decision_reason reason_with_setting(const struct evaluation *eval,
                                            struct decision_reason reason, const char *key,
                                            const char *value)

@@ -61,6 +61,7 @@ struct grant grants_for_change(struct arena *arena, const struct checker *checke
 {
 	struct filesystem_rules rules = checker->policy->sandbox.filesystem;
 	const char *git = strstr(path, "/.git/");
+	const bool assumes = checker->roots.no_disk; /* that every path is there */
 
 	/* git goes on from one file of a repository to many others. Its hooks are not among them.
 	 */
@@ -72,10 +73,10 @@ struct grant grants_for_change(struct arena *arena, const struct checker *checke
 		/* In a writable folder it is only the name that is closed. */
 		if (access_to_write(&rules, &checker->roots, folder).outcome == ACCESS_GRANTED)
 			return (struct grant){GRANT_WRITE, path};
-		if (layer_file_exists(folder))
+		if (assumes || layer_file_exists(folder))
 			return (struct grant){GRANT_WRITE,
-			                      in_place || (git && layer_file_exists(path) &&
-			                                   text_ends_with(path, "/.git"))
+			                      in_place || (git && text_ends_with(path, "/.git") &&
+			                                   (assumes || layer_file_exists(path)))
 			                              ? path
 			                              : folder};
 		in_place = false;

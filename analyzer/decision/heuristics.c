@@ -166,11 +166,16 @@ static bool is_secret_path(struct evaluation *eval, const char *cwd, const char 
 
 bool heuristic_names_secret(struct evaluation *eval, struct decision_reason *reason)
 {
-	struct argument word;
-
 	VECTOR_EACH(unproven, eval->proof->reasons)
 		if (unproven->code == REASON_SECRET)
 			return found(reason, reason_from_proof(unproven));
+	return heuristic_find_secret_word(eval, reason);
+}
+
+bool heuristic_find_secret_word(struct evaluation *eval, struct decision_reason *reason)
+{
+	struct argument word;
+
 	return heuristic_find_word(eval, is_secret_path, NULL, &word) &&
 	       found(reason, reason_new(eval, "secret", word.span,
 	                                "it names %s, which the sandbox keeps secret", word.text));

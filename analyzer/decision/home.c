@@ -45,8 +45,11 @@ bool evaluation_is_closed_in_home(const struct evaluation *eval, const char *pat
 	struct stat status;
 
 	if (rules->home != HOME_GUARDED || rules->disabled ||
-	    access_to_read(rules, &eval->checker->roots, path).outcome != ACCESS_OUTSIDE ||
-	    lstat(path, &status) != 0)
+	    access_to_read(rules, &eval->checker->roots, path).outcome != ACCESS_OUTSIDE)
+		return false;
+	if (eval->checker->roots.no_disk)
+		return true;
+	if (lstat(path, &status) != 0)
 		return false;
 	if (!S_ISLNK(status.st_mode))
 		return true;

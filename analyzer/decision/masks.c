@@ -18,7 +18,8 @@ static bool is_within_any(const char *path, const string_list *folders)
 static bool prover_gave_up(const struct proof *proof)
 {
 	VECTOR_EACH(reason, proof->reasons)
-		if (reason->code == REASON_LONG_WALK || reason->code == REASON_LIMIT)
+		if (reason->code == REASON_LONG_WALK || reason->code == REASON_LIMIT ||
+		    reason->code == REASON_NO_DISK)
 			return true;
 	return false;
 }
@@ -150,7 +151,7 @@ const char *masks_search_problem(const struct evaluation *eval, const struct pro
 	struct trial trial = {.eval = eval, .profile = profile};
 	char problem[512] = "";
 
-	if (eval->question->was_searched)
+	if (eval->question->was_searched || eval->checker->roots.no_disk)
 		return NULL;
 	if (known)
 		return known->length ? arena_strdup(eval->arena, known->bytes) : NULL;

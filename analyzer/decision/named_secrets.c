@@ -14,7 +14,8 @@ static bool grant_if_secret(struct evaluation *eval, const char *cwd, const char
 
 	if (!path || !(secrets_is_masked(eval, path) || evaluation_is_closed_in_home(eval, path)))
 		return false;
-	const struct grant grant = {GRANT_READ, roots_resolve(eval->arena, path)};
+	const struct grant grant = {
+		GRANT_READ, eval->checker->roots.no_disk ? path : roots_resolve(eval->arena, path)};
 	if (grant_is_covered(grants, grant))
 		return false;
 	if (!grants_are_permitted(eval->checker, grant))

@@ -18,7 +18,7 @@ enum { MOST_REASONS = 16 };
 static void need(struct evaluation *eval, bool *what, struct decision_reason reason)
 {
 	*what = true;
-	if (eval->needs->reasons.count < MOST_REASONS)
+	if (eval->needs->reasons.count < MOST_REASONS || eval->question->is_script)
 		VECTOR_PUSH(eval->arena, eval->needs->reasons, reason);
 }
 

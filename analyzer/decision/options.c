@@ -47,6 +47,12 @@ const char *checker_option_set(struct arena *arena, struct checker_options *opti
 		options->shell = (enum shell)shell;
 		return NULL;
 	}
+	if (text_equal(name, "no-disk")) {
+		options->no_disk = text_equal(value, "true");
+		return options->no_disk || text_equal(value, "false")
+		               ? NULL
+		               : arena_printf(arena, "no-disk is true or false, not '%s'", value);
+	}
 	for (size_t i = 0; i < COUNT_OF(plain); i++) {
 		if (!text_equal(name, plain[i].name))
 			continue;

@@ -11,7 +11,7 @@ enum { MOST_GRANTS = 200, MOST_PROOFS = 8, MOST_EFFECTS = 1000 };
  */
 static bool is_written_in_place(const struct evaluation *eval, const struct effect *effect)
 {
-	if (!effect->in_place || layer_file_exists(effect->path))
+	if (!effect->in_place || eval->checker->roots.no_disk || layer_file_exists(effect->path))
 		return effect->in_place;
 	VECTOR_EACH(other, eval->proof->effects)
 		if ((other->path && text_equal(other->path, effect->path) && !other->in_place) ||

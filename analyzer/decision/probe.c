@@ -98,6 +98,9 @@ static enum walls find_walls(const struct checker *checker, bool may_assume)
 
 	if (checker->policy->sandbox_enabled == SWITCH_OFF)
 		return WALLS_NONE;
+	/* The command runs on another machine, where polrun refuses it if the walls are missing. */
+	if (checker->roots.no_disk)
+		return checker->policy->sandbox.filesystem.disabled ? WALLS_BROKEN : WALLS_FULL;
 	if (known != WALLS_UNKNOWN && (known != WALLS_ASSUMED || may_assume))
 		return known;
 	if (!arena_try(&probing.arena, probe, &probing))

@@ -4,7 +4,7 @@
 #include "analyzer/decision/steps.h"
 #include "base/json_text.h"
 
-enum { ANSWER_VERSION = 1, MOST_SHOWN = 8 };
+enum { ANSWER_VERSION = 1, MOST_SHOWN = 8, STRETCH = 256 };
 
 const char *const profile_filesystem_names[] = {"read-only", "workspace", "none"};
 const char *const profile_network_names[] = {"off", "registries", "allowlist", "open"};
@@ -34,13 +34,47 @@ static void add_field(struct buffer *out, const char *opening, const char *text)
 	buffer_add_json(out, text);
 }
 
-static void add_span(struct buffer *out, struct span span)
+/* Where each stretch of a script starts, so that many findings don't each count from the top. */
+struct places {
+	const struct answer *answer;
+	VECTOR(struct position) starts;
+};
+
+static struct position moved_on(struct position from, const char *text, size_t length)
+{
+	const struct position step = diagnostic_position(text, length, length);
+
+	return (struct position){from.line + step.line - 1,
+	                         step.line > 1 ? step.column : from.column + step.column - 1};
+}
+
+static struct position place_of(struct arena *arena, struct places *places, size_t offset)
+{
+	const char *text = places->answer->command;
+
+	offset = offset < places->answer->length ? offset : places->answer->length;
+	if (!places->starts.count)
+		VECTOR_PUSH(arena, places->starts, (struct position){1, 1});
+	for (size_t last; (last = places->starts.count - 1) < offset / STRETCH;) {
+		const struct position next =
+			moved_on(places->starts.items[last], text + last * STRETCH, STRETCH);
+		VECTOR_PUSH(arena, places->starts, next);
+	}
+	return moved_on(places->starts.items[offset / STRETCH], text + offset - offset % STRETCH,
+	                offset % STRETCH);
+}
+
+static void add_span(struct buffer *out, struct places *places, struct span span)
 {
 	buffer_add_text(out, ", \"span\": [");
 	buffer_add_number(out, span.start);
 	buffer_add_text(out, ", ");
 	buffer_add_number(out, span.end);
 	buffer_add_char(out, ']');
+	if (!places->answer->is_script)
+		return;
+	const struct position at = place_of(out->arena, places, span.start);
+	buffer_printf(out, ", \"line\": %u, \"column\": %u", at.line, at.column);
 }
 
 static void add_list(struct buffer *out, const char *opening, const string_list *list)
@@ -53,22 +87,23 @@ static void add_list(struct buffer *out, const char *opening, const string_list 
 	buffer_add_char(out, ']');
 }
 
-static void add_effect(struct buffer *out, const struct effect *effect)
+static void add_effect(struct buffer *out, struct places *places, const struct effect *effect)
 {
 	const bool address = effect->kind == EFFECT_CONNECT && effect->path;
 
 	add_field(out, "{\"kind\": ", effect_name(effect->kind));
 	add_field(out, ", \"path\": ",
 	          address ? url_without_login(out->arena, effect->path) : effect->path);
-	add_span(out, effect->span);
+	add_span(out, places, effect->span);
 	buffer_add_text(out, effect->recursive ? ", \"recursive\": true}" : "}");
 }
 
-static void add_reason(struct buffer *out, const struct decision_reason *reason)
+static void add_reason(struct buffer *out, struct places *places,
+                       const struct decision_reason *reason)
 {
 	add_field(out, "{\"code\": ", reason->code);
 	add_field(out, ", \"message\": ", reason->message);
-	add_span(out, reason->span);
+	add_span(out, places, reason->span);
 	if (reason->rule) {
 		add_field(out, ", \"rule\": ", reason->rule);
 		add_field(out, ", \"source\": ", source_of(out->arena, reason->origin));
@@ -131,6 +166,8 @@ static void add_opening(struct buffer *out, const char *id)
 
 void answer_add_json(struct buffer *out, const struct answer *answer, const char *id)
 {
+	struct places places = {.answer = answer};
+
 	add_opening(out, id);
 	buffer_add_text(out, ", \"command\": ");
 	buffer_add_json_bytes(out, answer->command, answer->length);
@@ -140,12 +177,12 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 	buffer_add_text(out, ", \"effects\": [");
 	VECTOR_EACH(effect, answer->proof->effects) {
 		buffer_add_text(out, effect == answer->proof->effects.items ? "" : ", ");
-		add_effect(out, effect);
+		add_effect(out, &places, effect);
 	}
 	buffer_add_text(out, "], \"reasons\": [");
 	VECTOR_EACH(reason, answer->reasons) {
 		buffer_add_text(out, reason == answer->reasons.items ? "" : ", ");
-		add_reason(out, reason);
+		add_reason(out, &places, reason);
 	}
 	buffer_add_text(out, "], \"profile\": ");
 	add_profile(out, &answer->profile);
@@ -223,9 +260,11 @@ const char *answer_summary(struct arena *arena, const struct answer *answer)
 
 void answer_add_reasons(struct buffer *out, const struct answer *answer, bool colour)
 {
+	const size_t most = answer->is_script ? SIZE_MAX - 1 : MOST_SHOWN;
+	struct places places = {.answer = answer};
 	const struct span *last = NULL;
 
-	for (size_t i = 0; i < answer->reasons.count && i <= MOST_SHOWN; i++) {
+	for (size_t i = 0; i < answer->reasons.count && i <= most; i++) {
 		const struct decision_reason *reason = &answer->reasons.items[i];
 		if (i == 0 && text_equal(reason->code, decision_row_name(answer->row)) &&
 		    reason->span.start == 0 && reason->span.end == answer->length)
@@ -234,12 +273,12 @@ void answer_add_reasons(struct buffer *out, const struct answer *answer, bool co
 			buffer_add_excerpt(out, answer->command, answer->length, reason->span,
 			                   colour);
 		last = &reason->span;
-		if (i == 0)
+		if (i == 0 && !answer->is_script)
 			continue;
 		buffer_add_text(out, "  ");
-		if (text_equal(reason->code, reason_name(REASON_SYNTAX))) {
-			const struct position at = diagnostic_position(
-				answer->command, answer->length, reason->span.start);
+		if (answer->is_script || text_equal(reason->code, reason_name(REASON_SYNTAX))) {
+			const struct position at =
+				place_of(out->arena, &places, reason->span.start);
 			buffer_printf(out, "line %u, column %u: ", at.line, at.column);
 		}
 		reason_add_text(out, reason);
@@ -247,7 +286,7 @@ void answer_add_reasons(struct buffer *out, const struct answer *answer, bool co
 		VECTOR_EACH(detail, reason->details)
 			buffer_printf(out, "    %s\n", text_visible(out->arena, *detail));
 	}
-	if (answer->reasons.count > MOST_SHOWN + 1)
+	if (answer->reasons.count > most + 1)
 		buffer_add_text(out, "  and more: --json lists them\n");
 }
 

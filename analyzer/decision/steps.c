@@ -369,7 +369,7 @@ static bool may_gain_from_steps(struct evaluation *eval, const struct answer *wh
 
 const struct steps *steps_plan(struct evaluation *eval, const struct answer *whole)
 {
-	if (!may_gain_from_steps(eval, whole))
+	if (eval->checker->roots.no_disk || !may_gain_from_steps(eval, whole))
 		return NULL;
 	struct arena *arena = eval->arena;
 	struct steps *steps = ARENA_NEW(arena, struct steps);

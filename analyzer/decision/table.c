@@ -244,12 +244,27 @@ static bool proven(struct table_pass *pass)
 			      : "it is proven to stay in writable places and delete nothing");
 }
 
+/* A file's name or git's settings may start other code, which only read-only walls make harmless.
+ */
+static bool changes_on_a_guess(const struct proof *proof)
+{
+	VECTOR_EACH(effect, proof->effects)
+		if (proof->guessed && effect_changes(effect))
+			return true;
+	return false;
+}
+
 static bool proven_behind_masks(struct table_pass *pass)
 {
-	return is_proven(pass, pass->level, MASKED_REASONS) && !moves_to_temp(pass) &&
+	const char *message =
+		pass->eval->checker->roots.no_disk
+			? "it is proven, once the sandbox holds it to the allowed places"
+			: "it is proven, once the sandbox masks the secrets";
+
+	return is_proven(pass, pass->level, MASKED_REASONS) &&
+	       !changes_on_a_guess(pass->eval->proof) && !moves_to_temp(pass) &&
 	       !pass->policy->sandbox.filesystem.disabled &&
-	       checker_walls(pass->eval->checker) == WALLS_FULL &&
-	       because_of_level(pass, "it is proven, once the sandbox masks the secrets");
+	       checker_walls(pass->eval->checker) == WALLS_FULL && because_of_level(pass, message);
 }
 
 static bool covered(struct table_pass *pass, const permission_rules *rules, bool sandboxed)
@@ -274,9 +289,15 @@ static bool is_excluded(struct table_pass *pass)
 	return rules_cover(pass->eval, &coverage);
 }
 
+/* Without the disk, only the sandbox can tell what files such a command meets. */
+static bool is_unseen(const struct table_pass *pass)
+{
+	return pass->eval->checker->roots.no_disk && pass->eval->proof->verdict == VERDICT_UNPROVEN;
+}
+
 static bool covered_outside_sandbox(struct table_pass *pass)
 {
-	if (needs_sandbox_is_required(pass->policy) ||
+	if (needs_sandbox_is_required(pass->policy) || is_unseen(pass) ||
 	    !covered(pass, &pass->policy->permissions.allow, false) ||
 	    !(is_excluded(pass) || checker_walls(pass->eval->checker) == WALLS_NONE) ||
 	    may_reach_ruled_path(pass) || is_guarded(pass))
@@ -382,12 +403,13 @@ static bool full_mode(struct table_pass *pass)
 {
 	if (pass->mode != MODE_FULL || pass->policy->sandbox_enabled == SWITCH_ON)
 		return false;
-	if (!needs_sandbox_is_required(pass->policy) && !may_reach_ruled_path(pass)) {
+	if (!needs_sandbox_is_required(pass->policy) && !is_unseen(pass) &&
+	    !may_reach_ruled_path(pass)) {
 		pass->profile = profile_without_walls();
 		return because_of_mode(pass, "full mode starts everything that no rule stops");
 	}
 	pass->decision = DECISION_SANDBOX;
-	return has_sandbox(pass) &&
+	return has_sandbox(pass) && (!is_unseen(pass) || fits(pass)) &&
 	       because_of_mode(pass, "full mode starts it, inside the walls that the policy needs");
 }
 
@@ -603,6 +625,7 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 
 	answer->decision = pass.decision;
 	answer->mode = pass.mode;
+	eval->level = pass.level;
 	answer->row = pass.row;
 	answer->profile = pass.profile;
 	answer->commands_known =

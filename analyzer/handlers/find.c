@@ -182,13 +182,13 @@ static bool gather_names(struct finder *finder)
 	return complete;
 }
 
-/* With no name at all, one stands in, so that the verdict is that of the action. */
+/* With no name at all, or no disk, one stands in, so that the verdict is that of the action. */
 static struct argument names_at(struct finder *finder, size_t index, bool complete,
                                 struct span span)
 {
 	if (!complete)
 		return (struct argument){.many = true, .span = span};
-	if (!finder->reached[index].count)
+	if (!finder->reached[index].count || finder->call->prover->tree.unseen)
 		VECTOR_PUSH(finder->call->arena, finder->reached[index], below_start(finder, "{}"));
 	return (struct argument){.choices = finder->reached[index],
 	                         .traits = TRAIT_FOUND,

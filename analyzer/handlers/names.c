@@ -67,8 +67,9 @@ struct stream names_of_search(struct call *call, const struct argument *paths, s
 		known = known && (search->flags & TOUCH_RECURSIVE) && gather_names(&gathering, "");
 	if (!has_path && search->for_input)
 		VECTOR_PUSH(call->arena, gathering.names, search->for_input);
-	/* With no name at all, one stands in, so that the verdict is that of what follows. */
-	if (!gathering.names.count)
+	/* With no name at all, or no disk, one stands in, so that the verdict is that of what
+	 * follows. */
+	if (!gathering.names.count || call->prover->tree.unseen)
 		VECTOR_PUSH(call->arena, gathering.names, "{}");
 	VECTOR_EACH(name, gathering.names)
 		known &= !search->terminator || !strchr(*name, '\n');

@@ -126,6 +126,8 @@ void guarded_git_find(struct prover *prover, const char *path)
 	const char *workspace = prover->request->roots->workspace;
 	const char *top = workspace ? workspace : prover->request->roots->home;
 
+	if (prover->tree.unseen)
+		return;
 	/* That list is shared with other proofs, so it is made before anything is added to it. */
 	guarded_links_find(prover, true);
 	if (!prover->git_tops.count) {

@@ -166,7 +166,7 @@ const struct guarded_links *guarded_links_find(struct prover *prover, bool writi
 	struct disk_cache *shared = prover->tree.revision ? NULL : prover->tree.disk_cache;
 	const char *key = writing ? "write" : "read";
 
-	if (links->found)
+	if (links->found || prover->tree.unseen)
 		return links;
 	links->found = true;
 	const struct disk_cache_entry *kept = disk_cache_get(shared, CACHED_LINKS, key);

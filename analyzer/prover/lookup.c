@@ -3,6 +3,7 @@
 #include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Searched when there is no PATH; a program named by a path may also be in one of them. */
@@ -21,8 +22,28 @@ static bool is_in_reach(const struct prover *prover, const char *path)
 
 enum finding { FOUND_NOTHING, FOUND_INSTALLED, FOUND_IN_REACH };
 
+/* Without the disk, the workspace may hold any program, and a link in HOME may lead there. */
+static enum finding look_outside_workspace(struct prover *prover, const char *written)
+{
+	const struct path_roots *roots = prover->request->roots;
+	const char *path = path_clean(prover->arena, "/", written);
+	struct stat status;
+
+	if (*written != '/' || path_is_within(path, roots->workspace) ||
+	    tree_entry(&prover->tree, path).altered) {
+		prover->proof->guessed = true;
+		return FOUND_NOTHING;
+	}
+	if (lstat(path, &status) != 0)
+		return FOUND_NOTHING;
+	prover->proof->guessed |= S_ISLNK(status.st_mode) && path_is_within(path, roots->home);
+	return is_in_reach(prover, path) ? FOUND_IN_REACH : FOUND_INSTALLED;
+}
+
 static enum finding look_for(struct prover *prover, const char *cwd, const char *path)
 {
+	if (prover->tree.unseen)
+		return look_outside_workspace(prover, path);
 	/* Once the command has changed the tree, each search is made afresh. */
 	if (prover->tree.revision)
 		prover->tree.work += COST_STAT;
@@ -107,7 +128,8 @@ static const char *inherited_path(const struct prover *prover)
 
 static struct search find_program(struct prover *prover, const char *cwd, const char *name)
 {
-	struct disk_cache *shared = prover->tree.revision ? NULL : prover->tree.disk_cache;
+	struct disk_cache *shared =
+		prover->tree.revision || prover->tree.unseen ? NULL : prover->tree.disk_cache;
 	const struct disk_cache_entry *kept = disk_cache_get(shared, CACHED_PROGRAM, name);
 
 	if (kept)

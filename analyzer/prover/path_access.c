@@ -52,7 +52,7 @@ static struct access refusal_by_link(struct prover *prover, const char *path, bo
 
 bool path_access_is_changed_privately(struct prover *prover, const char *path, bool is_resolved)
 {
-	if (path_is_within(path, "/usr") || path_is_within(path, "/bin") ||
+	if (prover->tree.unseen || path_is_within(path, "/usr") || path_is_within(path, "/bin") ||
 	    path_is_within(path, "/sbin"))
 		return false;
 	if (!prover->cache_copies)

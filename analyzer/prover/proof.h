@@ -93,6 +93,7 @@ struct effect {
 	X(SECRET, "secret")                                                                        \
 	X(UNNAMED_SECRET, "unnamed-secret") /* met by a recursive read; the sandbox masks it */    \
 	X(LONG_WALK, "long-walk")           /* a recursive read too long to check for secrets */   \
+	X(NO_DISK, "no-disk")               /* it uses files that weren't looked at */             \
 	X(DENIED, "denied")                                                                        \
 	X(HARD_LINK, "hard-link")                                                                  \
 	X(NETWORK, "network")                                                                      \
@@ -125,6 +126,8 @@ struct proof {
 	bool complete; /* false if it may start commands that `invocations` lacks: eval, a limit */
 	bool simple;   /* one pipeline of plain words and brace lists */
 	bool moves;    /* it may leave the calling shell in another folder */
+	/* Without the disk: what it does depends on names or settings that only the disk has. */
+	bool guessed;
 };
 
 struct proof_request {

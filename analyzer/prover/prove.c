@@ -54,6 +54,20 @@ static void check_descriptors(struct prover *prover)
 		                "this may write to a file that was opened for reading");
 }
 
+/* One reason stands for all the paths, since each is listed as an effect. */
+static void check_unseen_files(struct prover *prover)
+{
+	struct proof *proof = prover->proof;
+	bool uses_files = proof->guessed |= prover->tree.has_guessed;
+
+	VECTOR_EACH(effect, proof->effects)
+		uses_files |= effect->kind != EFFECT_CONNECT;
+	if (uses_files && prover->tree.unseen)
+		prover_unproven(prover, (struct span){0, (uint32_t)prover->request->length},
+		                REASON_NO_DISK,
+		                "it uses files, and without the disk nothing is known about them");
+}
+
 static const struct world *first_world(struct prover *prover)
 {
 	const char *pwd = prover->request->cwd;
@@ -107,7 +121,10 @@ const struct proof *prover_prove(struct arena *arena, const struct proof_request
 	                        .shell = request->shell,
 	                        .input = &input};
 
-	tree_start_in(&prover.tree, request->cwd);
+	if (request->roots->no_disk)
+		prover.tree.unseen = request->roots;
+	else
+		tree_start_in(&prover.tree, request->cwd);
 	const struct world *start = first_world(&prover);
 	prover.proof->complete = true;
 	/* What runs in the background meets the changes of everything after it. */
@@ -121,6 +138,7 @@ const struct proof *prover_prove(struct arena *arena, const struct proof_request
 			               MAX_PASSES);
 	}
 	check_descriptors(&prover);
+	check_unseen_files(&prover);
 	check_syntax_policy(&prover);
 	prover.proof->verdict = verdict_of(prover.proof);
 	return prover.proof;

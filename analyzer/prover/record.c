@@ -41,7 +41,7 @@ static bool is_bounded(enum reason_code code)
 		[REASON_PROTECTED] = true,      [REASON_SECRET] = true,
 		[REASON_UNNAMED_SECRET] = true, [REASON_LONG_WALK] = true,
 		[REASON_DENIED] = true,         [REASON_HARD_LINK] = true,
-		[REASON_POLICY] = true,
+		[REASON_POLICY] = true,         [REASON_NO_DISK] = true,
 	};
 
 	return code < COUNT_OF(bounded) && bounded[code];

@@ -71,6 +71,24 @@ static struct disk_cache_entry ask_kernel(const char *path, char target[static P
 	return (struct disk_cache_entry){KIND_LINK | FACT_EXISTS, target, (size_t)length};
 }
 
+/* No name is taken for a link, so only the sandbox can say where a path really leads. */
+static struct entry unseen_entry(const struct path_roots *roots, const char *path)
+{
+	const bool is_folder = path_is_within(roots->workspace, path) ||
+	                       path_is_within(roots->home, path) || roots_is_temp(roots, path);
+
+	return (struct entry){.kinds = is_folder ? KIND_FOLDER
+	                                         : KIND_ABSENT | KIND_FILE | KIND_FOLDER,
+	                      .preexisting = true};
+}
+
+/* Devices and processes are the same wherever the workspace is. */
+static bool is_unseen(const struct tree *tree, const char *path)
+{
+	return tree->unseen && (path_is_within(path, tree->unseen->workspace) ||
+	                        !(path_is_within(path, "/dev") || path_is_within(path, "/proc")));
+}
+
 static void look_at(struct tree *tree, const char *path, struct on_disk *found)
 {
 	char target[PATH_MAX];
@@ -105,10 +123,11 @@ static struct on_disk *on_disk(struct tree *tree, const char *path, size_t lengt
 		/* lstat would follow a link among the folders, which isn't what was asked. */
 		const struct on_disk *parent = on_disk(tree, path, parent_length);
 		found->forbidden = parent->forbidden;
-		if (parent->entry.kinds == KIND_FOLDER)
-			look_at(tree,
-			        path[length] ? arena_strndup(tree->arena, path, length) : path,
-			        found);
+		const char *whole = path[length] ? arena_strndup(tree->arena, path, length) : path;
+		if (is_unseen(tree, whole))
+			found->entry = unseen_entry(tree->unseen, whole);
+		else if (parent->entry.kinds == KIND_FOLDER)
+			look_at(tree, whole, found);
 		else if (parent->entry.kinds == KIND_UNKNOWN)
 			found->entry.kinds = KIND_UNKNOWN;
 	}
@@ -318,7 +337,8 @@ static const struct on_disk *listed_on_disk(struct tree *tree, const char *path)
 {
 	struct listing listing = {tree, NULL, on_disk(tree, path, strlen(path))};
 
-	if (listing.folder->listed || listing.folder->entry.kinds != KIND_FOLDER)
+	tree->has_guessed |= tree->unseen != NULL;
+	if (tree->unseen || listing.folder->listed || listing.folder->entry.kinds != KIND_FOLDER)
 		return listing.folder;
 	listing.folder->listed = true;
 	tree->work += COST_FOLDER;
@@ -387,7 +407,7 @@ static bool is_as_on_disk(struct tree *tree, const char *folder)
 	if (!tree->revision)
 		return true;
 	tree->work += COST_STAT;
-	return is_untouched(tree, folder) && access(folder, R_OK | X_OK) == 0;
+	return is_untouched(tree, folder) && (tree->unseen || access(folder, R_OK | X_OK) == 0);
 }
 
 static bool list_changed(struct tree *tree, const char *folder, child_list *children)
@@ -433,7 +453,8 @@ bool tree_list(struct tree *tree, const char *folder, child_list *children)
 /* After any change, tree_list() fails on such a folder, or gives its entries as unknown. */
 bool tree_list_is_partial(const struct tree *tree, const char *folder)
 {
-	return !tree->revision && access(folder, R_OK | X_OK) != 0 && errno == EACCES;
+	return !tree->revision && !tree->unseen && access(folder, R_OK | X_OK) != 0 &&
+	       errno == EACCES;
 }
 
 static struct change *change_at_key(struct tree *tree, const char *key, size_t length)

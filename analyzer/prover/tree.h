@@ -44,6 +44,10 @@ struct tree {
 	size_t entries_seen;
 	size_t work,
 		trace_work; /* in the unit of cost.h: all of the proof's, and that on changes */
+	/* If set, the disk is not read: every name may be there, and every folder lists as empty.
+	 */
+	const struct path_roots *unseen;
+	bool has_guessed; /* such a listing was used */
 	bool has_grafts, has_moves;
 	bool frozen; /* no new change is kept, and no move or copy followed: the proof has failed */
 };

@@ -1,7 +1,7 @@
-/* cmdcheck without a subcommand: -c, -f and --batch, as a client of the library. */
-#include "cmdcheck/cli/batch.h"
+/* cmdcheck without a subcommand: -c, -f and --batch. */
+#include "cmdcheck/cli/checkers.h"
 #include "cmdcheck/cli/cli.h"
-#include "cmdcheck/library/library.h"
+#include "cmdcheck/library/cmdcheck.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,85 +33,73 @@ static const char help[] =
 	"Examples:\n"
 	"  cmdcheck -c 'git log --oneline | head'\n"
 	"  cmdcheck --mode auto --json -c 'npm test'\n"
-	"  echo '{\"command\": \"ls\", \"id\": 1}' | cmdcheck --batch\n";
-
-struct service {
-	struct cmdcheck *checker;
-	struct disk_cache disk_cache; /* of the lines that arrived together */
-};
-
-static void close_checker(void *checker)
-{
-	cmdcheck_close(checker);
-}
-
-static void free_answer(void *answer)
-{
-	cmdcheck_answer_free(answer);
-}
+	"  echo '{\"command\": \"ls\", \"id\": 1}' | cmdcheck --batch\n"
+	"  cmdcheck --no-disk --workspace /srv/app -f deploy.sh\n";
 
 static void answer_line(struct arena *arena, const struct batch_line *line, struct buffer *out,
-                        void *data)
+                        void *checkers)
 {
-	struct service *service = data;
-	struct cmdcheck *checker = service->checker;
+	struct line_settings settings;
+	struct line_checker found = {.problem = line->error};
 
 	/* A host keeps one process for hours; whatever changed meanwhile must count. */
-	if (line->fresh) {
-		cmdcheck_reload(checker);
-		disk_cache_clear(&service->disk_cache);
-	}
-	if (line->error || !cmdcheck_is_ready(checker)) {
-		answer_add_error_json(out, line->error ? line->error : cmdcheck_messages(checker),
-		                      line->number, line->id);
+	if (line->fresh)
+		checkers_forget(checkers);
+	if (!found.problem)
+		found.problem = line_settings_read(arena, line->object, &settings);
+	if (!found.problem)
+		found = checkers_get(checkers, arena, &settings);
+	if (found.problem) {
+		answer_add_error_json(out, found.problem, line->number, line->id);
 		return;
 	}
-	struct cmdcheck_answer *answer =
-		library_check(checker, (struct question){.command = line->command,
-	                                                 .length = line->length,
-	                                                 .cwd = line->cwd,
-	                                                 .disk_cache = &service->disk_cache});
-	arena_defer(arena, free_answer, answer);
-	const char *json = cmdcheck_answer_json(answer, line->id);
-	if (json)
-		buffer_add_text(out, json);
-	else
-		answer_add_error_json(out, "out of memory", line->number, line->id);
+	const struct question question = {.command = line->command,
+	                                  .length = line->length,
+	                                  .cwd = line->cwd,
+	                                  .disk_cache = found.disk_cache};
+	answer_add_json(out, checker_answer(arena, found.checker, &question), line->id);
+}
+
+static int serve_batch(struct arena *arena, const struct cli_options *options)
+{
+	struct checkers *checkers = checkers_new(arena, &options->checker);
+	const char *problem = checkers_get(checkers, arena, &(struct line_settings){0}).problem;
+
+	if (problem) {
+		fputs(problem, stderr);
+		return EXIT_BAD_INPUT;
+	}
+	batch_serve(STDIN_FILENO, answer_line, checkers);
+	return EXIT_SUCCESS;
 }
 
 int cli_check_main(struct arena *arena, int argc, char **argv)
 {
-	struct cli_options options = cli_parse(
-		arena, argc, argv,
-		&(struct cli_syntax){.help = help,
-	                             .groups = CLI_COMMAND | CLI_BATCH | CLI_JSON | CLI_CHECKER});
-	struct buffer command =
-		options.batch ? (struct buffer){0} : cli_command_text(arena, &options);
+	static const int statuses[] = {[DECISION_ALLOW] = CMDCHECK_ALLOW,
+	                               [DECISION_ASK] = CMDCHECK_ASK,
+	                               [DECISION_DENY] = CMDCHECK_DENY,
+	                               [DECISION_SANDBOX] = CMDCHECK_SANDBOX};
+	const struct cli_options options =
+		cli_parse(arena, argc, argv,
+	                  &(struct cli_syntax){.help = help,
+	                                       .groups = CLI_COMMAND | CLI_BATCH | CLI_JSON |
+	                                                 CLI_CHECKER | CLI_NO_DISK});
 	struct buffer out = {.arena = arena};
 
-	VECTOR_PUSH(arena, options.settings, NULL);
-	struct cmdcheck *checker = cmdcheck_open(options.settings.items);
-	arena_defer(arena, close_checker, checker);
-	fputs(cmdcheck_messages(checker), stderr);
-	if (!cmdcheck_is_ready(checker))
-		return EXIT_BAD_INPUT;
-	if (options.batch) {
-		struct service service = {.checker = checker};
-		batch_serve(STDIN_FILENO, answer_line, &service);
-		disk_cache_clear(&service.disk_cache);
-		return EXIT_SUCCESS;
+	if (options.batch)
+		return serve_batch(arena, &options);
+	struct buffer command = cli_command_text(arena, &options);
+	const struct question question = {.command = buffer_text(&command),
+	                                  .length = command.length,
+	                                  .is_script = options.file != NULL};
+	const struct answer *answer =
+		checker_answer(arena, cli_open_checker(arena, &options), &question);
+	if (options.json) {
+		answer_add_json(&out, answer, NULL);
+		buffer_add_char(&out, '\n');
+	} else {
+		answer_add_text(&out, answer, diagnostic_wants_colour(STDOUT_FILENO));
 	}
-
-	struct cmdcheck_answer *answer =
-		cmdcheck_check(checker, buffer_text(&command), command.length, NULL);
-	arena_defer(arena, free_answer, answer);
-	const char *text =
-		options.json ? cmdcheck_answer_json(answer, NULL)
-			     : cmdcheck_answer_text(answer, diagnostic_wants_colour(STDOUT_FILENO));
-	if (!text)
-		arena_fail(arena);
-	buffer_add_text(&out, text);
-	buffer_add_text(&out, options.json ? "\n" : "");
 	cli_print(&out);
-	return (int)cmdcheck_answer_decision(answer);
+	return statuses[answer->decision];
 }

@@ -12,6 +12,7 @@ enum cli_group {
 	CLI_JSON = 1 << 2,    /* --json */
 	CLI_SHELL = 1 << 3,   /* --shell */
 	CLI_CHECKER = 1 << 4, /* --workspace, --cwd, --mode, --shell, --chat and the layer flags */
+	CLI_NO_DISK = 1 << 5, /* --no-disk, for those that start no command */
 };
 
 /* A subcommand's own long flag. One of the pointers is set, and says what it takes. */

@@ -60,7 +60,8 @@ int main(int argc, char **argv)
 	mallopt(M_TOP_PAD, 1 << 20);
 #endif
 	deletions_set_judge(undo_cover_foresee);
-	if (!arena_try(&run.arena, dispatch, &run))
-		cli_fail(EXIT_BAD_INPUT, "out of memory");
-	return run.status;
+	if (arena_try(&run.arena, dispatch, &run))
+		return run.status;
+	arena_free(&run.arena); /* the message needs memory too */
+	cli_fail(EXIT_BAD_INPUT, "out of memory");
 }

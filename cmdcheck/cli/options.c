@@ -20,11 +20,12 @@ static const struct shared_flag {
 	const char *help;
 } shared_flags[] = {
 	{"batch", NULL, CLI_BATCH,
-         "JSON lines {\"command\", \"cwd\"?, \"id\"?} in, one answer a line out"},
+         "read one JSON object with a \"command\" from each line, and answer each"},
 	{"json", NULL, CLI_JSON, "print JSON"},
 	{"workspace", "DIR", CLI_CHECKER,
          "default: the enclosing repository, else the current folder"},
 	{"cwd", "DIR", CLI_CHECKER, "where the command starts; default: the current folder"},
+	{"no-disk", NULL, CLI_NO_DISK, "judge without looking at the workspace"},
 	{"mode", "MODE", CLI_CHECKER, "plan, manual, smart, auto or full"},
 	{"shell", "SHELL", CLI_CHECKER | CLI_SHELL, "bash (the default), sh or zsh"},
 	{"chat", "ID", CLI_CHECKER, "the chat whose grants count"},
@@ -120,11 +121,12 @@ static void take_shared(struct arena *arena, const struct cli_syntax *syntax, co
 	} else if (text_equal(name, "json")) {
 		options->json = true;
 	} else {
-		const char *problem = checker_option_set(arena, &options->checker, name, optarg);
+		const char *value = text_equal(name, "no-disk") ? "true" : optarg;
+		const char *problem = checker_option_set(arena, &options->checker, name, value);
 		if (problem)
 			cli_fail(EXIT_USAGE, "--%s", problem);
 		VECTOR_PUSH(arena, options->settings, name);
-		VECTOR_PUSH(arena, options->settings, optarg);
+		VECTOR_PUSH(arena, options->settings, value);
 	}
 }
 

@@ -88,7 +88,8 @@ static const char *folder_for(struct arena *arena, const struct checker *checker
 		return cwd;
 	const char *moved =
 		arena_printf(arena, "%s%s", checker->roots.workspace, cwd + strlen(workspace));
-	return stat(moved, &status) == 0 ? moved : checker->roots.workspace;
+	return checker->roots.no_disk || stat(moved, &status) == 0 ? moved
+	                                                           : checker->roots.workspace;
 }
 
 static const char *cause_of(struct arena *arena, const struct answer *answer)
@@ -289,8 +290,8 @@ int cli_replay_main(struct arena *arena, int argc, char **argv)
 	const struct cli_flag flags[] = {{"top", .value = &top}};
 	const struct cli_options options =
 		cli_parse(arena, argc, argv,
-	                  &(struct cli_syntax){help, CLI_CHECKER | CLI_JSON, flags, COUNT_OF(flags),
-	                                       SIZE_MAX});
+	                  &(struct cli_syntax){help, CLI_CHECKER | CLI_NO_DISK | CLI_JSON, flags,
+	                                       COUNT_OF(flags), SIZE_MAX});
 	const size_t most = log_count_flag("top", top, DEFAULT_TOP);
 	struct replay replay = {.arena = arena,
 	                        .checker = cli_open_checker(arena, &options),

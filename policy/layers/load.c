@@ -140,6 +140,15 @@ static struct folder_trust add_project_layer(struct loader *loader, const string
 	if (problem)
 		report_file_error(&loader->report, loader->merged->roots->workspace, problem);
 	struct folder_trust trust = {record.level, false, record.level == TRUST_READ_ONLY};
+	if (loader->merged->roots->no_disk) {
+		/* It may hold restrictions, so going on without it could approve too much. */
+		if (record.has_policy && !flagged->count)
+			report_file_error(
+				&loader->report, file,
+				"this trusted policy can't be read without the disk: name "
+				"a copy with --project");
+		return trust;
+	}
 	const bool exists = file && layer_file_exists(file);
 	if (record.level != TRUST_NONE) {
 		trust.changed = exists != record.has_policy;

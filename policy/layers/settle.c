@@ -20,7 +20,7 @@ static bool through_links(const struct settler *settler, struct path_pattern pat
 	const char *base = path_pattern_base(arena, pattern, settler->merged->roots);
 	char real[PATH_MAX];
 
-	if (!base)
+	if (!base || settler->merged->roots->no_disk)
 		return false;
 	/* A name that isn't there yet may still lie below a link. */
 	const char *existing = base;

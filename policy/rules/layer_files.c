@@ -99,7 +99,8 @@ static const char *shared_state(struct arena *arena, const struct path_roots *ro
 	if (!roots->workspace)
 		return NULL;
 	const char *own = project_state(arena, roots, roots->workspace, name);
-	const char *main_tree = git_layout_main_tree(arena, roots->workspace);
+	const char *main_tree =
+		roots->no_disk ? roots->workspace : git_layout_main_tree(arena, roots->workspace);
 	return main_tree == roots->workspace || layer_file_exists(own)
 	               ? own
 	               : project_state(arena, roots, main_tree, name);

@@ -53,22 +53,49 @@ static const char *enclosing_repository(struct arena *arena, const char *cwd, co
 	return cwd;
 }
 
-const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
-                            struct path_roots *roots)
+static const char *find_own_folders(struct arena *arena, struct path_roots *roots)
 {
 	const char *home = getenv("HOME");
-	char real[PATH_MAX];
 	struct stat status;
 
 	if (!home || *home != '/')
 		return "HOME is not set to an absolute path";
-	roots->home = resolved_home(arena, path_clean(arena, "/", home));
+	*roots = (struct path_roots){.home = resolved_home(arena, path_clean(arena, "/", home))};
 	roots->temp = lstat("/tmp", &status) == 0 && S_ISDIR(status.st_mode)
 	                      ? "/tmp"
 	                      : roots_resolve(arena, "/tmp");
-	roots->chat_temp = NULL;
 	roots->config = xdg_folder(arena, "XDG_CONFIG_HOME", roots->home, ".config");
 	roots->state = xdg_folder(arena, "XDG_STATE_HOME", roots->home, ".local/state");
+	return NULL;
+}
+
+static const char *take_workspace(struct arena *arena, const char *written, const char *path,
+                                  struct path_roots *roots)
+{
+	if (path_is_within(roots->home, path))
+		return arena_printf(
+			arena, "workspace %s is HOME or holds it: name a project folder", written);
+	roots->workspace = arena_strdup(arena, path);
+	return NULL;
+}
+
+const char *path_roots_assume(struct arena *arena, const char *workspace, struct path_roots *roots)
+{
+	const char *problem = find_own_folders(arena, roots);
+
+	roots->no_disk = true;
+	return problem ? problem : take_workspace(arena, workspace, workspace, roots);
+}
+
+const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
+                            struct path_roots *roots)
+{
+	const char *problem = find_own_folders(arena, roots);
+	char real[PATH_MAX];
+	struct stat status;
+
+	if (problem)
+		return problem;
 	if (!workspace) {
 		const char *found = enclosing_repository(arena, cwd, roots->home);
 		roots->workspace = path_is_within(roots->home, found) ? NULL : found;
@@ -82,12 +109,7 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 		return arena_printf(arena, "workspace %s: %s", workspace, strerror(errno));
 	if (!S_ISDIR(status.st_mode))
 		return arena_printf(arena, "workspace %s is not a folder", workspace);
-	if (path_is_within(roots->home, real))
-		return arena_printf(arena,
-		                    "workspace %s is HOME or holds it: name a project folder",
-		                    workspace);
-	roots->workspace = arena_strdup(arena, real);
-	return NULL;
+	return take_workspace(arena, workspace, real, roots);
 }
 
 bool roots_is_temp(const struct path_roots *roots, const char *path)

@@ -11,6 +11,7 @@ struct path_roots {
 	const char *config;    /* XDG_CONFIG_HOME */
 	const char *state;     /* XDG_STATE_HOME */
 	const char *chat_temp; /* TMPDIR where it lasts for a chat, else NULL; the caller sets it */
+	bool no_disk; /* the workspace is elsewhere: its paths are text, and are never looked at */
 };
 
 /*
@@ -19,6 +20,8 @@ struct path_roots {
  */
 const char *path_roots_find(struct arena *arena, const char *workspace, const char *cwd,
                             struct path_roots *roots);
+/* The same without a look at the workspace, whose path is absolute and clean. */
+const char *path_roots_assume(struct arena *arena, const char *workspace, struct path_roots *roots);
 /* Whether it is /tmp itself, or a chat's TMPDIR. */
 bool roots_is_temp(const struct path_roots *roots, const char *path);
 /* As a person would write it: relative to the workspace or HOME where it can be. */

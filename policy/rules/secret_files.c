@@ -177,7 +177,7 @@ enum secrecy secret_file_judge(struct secret_files *files, const struct path_pat
 	char target[PATH_MAX];
 	struct stat status;
 
-	if (place->anchor != ANCHOR_ANYWHERE)
+	if (place->anchor != ANCHOR_ANYWHERE || files->roots->no_disk)
 		return SECRECY_SECRET;
 	if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, target))
 		path = target;

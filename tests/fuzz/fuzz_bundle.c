@@ -9,7 +9,7 @@
 static void use(struct arena *arena, const struct bundle *bundle)
 {
 	static const struct path_roots roots = {"/h/w",       "/h",        "/tmp",
-	                                        "/h/.config", "/h/.state", NULL};
+	                                        "/h/.config", "/h/.state", .no_disk = false};
 	const struct network_rules *network = &bundle->rules.network;
 
 	access_to_write(&bundle->rules.filesystem, &roots, "/h/w/a/b");

@@ -13,7 +13,7 @@ struct input {
 static void load_and_use(void *data)
 {
 	static const struct path_roots roots = {"/h/w",       "/h",        "/tmp",
-	                                        "/h/.config", "/h/.state", NULL};
+	                                        "/h/.config", "/h/.state", .no_disk = false};
 	struct input *input = data;
 	struct arena *arena = &input->arena;
 	struct buffer messages = {.arena = arena};

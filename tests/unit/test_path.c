@@ -4,8 +4,8 @@
 #include "policy/rules/places.h"
 #include "tests/support/unit.h"
 
-static const struct path_roots roots = {"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state",
-                                        NULL};
+static const struct path_roots roots = {
+	"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state", .no_disk = false};
 
 static void patterns_match_to_a_depth(void **state)
 {

@@ -74,7 +74,8 @@ static string_list named_paths(const struct patch_review *review, size_t *others
 		}
 		const bool plain = word && *word != ':' && !strpbrk(word, "*?[\\");
 		const char *path = plain ? path_clean(arena, review->folder, word) : "/";
-		if (plain && !separated && access(path, F_OK) != 0) {
+		if (plain && !separated &&
+		    (review->eval->checker->roots.no_disk || access(path, F_OK) != 0)) {
 			++*others;
 			continue;
 		}
@@ -351,6 +352,26 @@ bool git_compares_plain_paths(const struct invocation *command)
 	return false;
 }
 
+/* No mask covers the history, and without the disk nothing is known of what it holds. */
+static void review_unseen(struct evaluation *eval, const struct invocation *command)
+{
+	const char *subcommand = git_subcommand(command);
+	const struct patch_review review = {eval, command, subcommand, "/",
+	                                    .first = git_subcommand_index(command) + 1};
+	const bool shows = command->shows_tracked ||
+	                   traits_subcommand_has(eval->request->catalogue, "git", subcommand,
+	                                         PROGRAM_EXPORTS_HISTORY);
+
+	if (command->discards_changes ||
+	    (shows && !git_compares_plain_paths(command) && may_show_history(&review)))
+		secrets_add_reason(
+			eval,
+			reason_new(eval, "git-unchecked", command->span,
+		                   "without the disk, what git would %s here can't be checked "
+		                   "for secrets",
+		                   command->discards_changes ? "discard" : "show"));
+}
+
 void git_find_secret_uses(struct evaluation *eval)
 {
 	size_t reviewed = 0;
@@ -358,6 +379,10 @@ void git_find_secret_uses(struct evaluation *eval)
 	VECTOR_EACH(each, eval->proof->invocations) {
 		const struct invocation *command = *each;
 		const size_t index = git_subcommand_index(command);
+		if (eval->checker->roots.no_disk) {
+			review_unseen(eval, command);
+			continue;
+		}
 		struct patch_review review = {.eval = eval,
 		                              .command = command,
 		                              .subcommand = git_subcommand(command),

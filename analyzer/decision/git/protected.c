@@ -83,6 +83,10 @@ bool git_is_opened_for_commits(struct arena *arena, const struct checker *checke
 
 bool git_is_common_folder(const struct evaluation *eval, const struct effect *effect)
 {
+	const struct path_roots *roots = &eval->checker->roots;
+
+	if (roots->no_disk)
+		return text_equal(effect->path, path_join(eval->arena, roots->workspace, ".git"));
 	const char *folder = git_query_folder(eval->arena, effect->by);
 	const struct git_layout layout =
 		folder ? git_layout_around(eval->arena, folder) : (struct git_layout){0};
@@ -204,6 +208,8 @@ struct effect git_weigh_protected_files(struct evaluation *eval)
 	struct git_course course = {0};
 	size_t asked = 0;
 
+	if (eval->checker->roots.no_disk)
+		return (struct effect){0};
 	VECTOR_EACH(each, eval->proof->invocations) {
 		const char *folder = git_query_folder(eval->arena, *each);
 		if (!folder || !git_edits_files(eval->proof, *each))

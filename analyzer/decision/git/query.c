@@ -45,6 +45,8 @@ bool git_query_open(struct evaluation *eval, const struct invocation *command,
 	const size_t subcommand = git_subcommand_index(command);
 
 	*repository = (struct git_query){eval, command, NULL, command->cwd, subcommand + 1};
+	if (eval->checker->roots.no_disk)
+		return false;
 	VECTOR_EACH(variable, command->assigned)
 		if (text_starts_with(*variable, "GIT_") &&
 		    !text_starts_with(*variable, "GIT_AUTHOR_") &&

@@ -172,6 +172,21 @@ static bool review_sources(struct evaluation *eval, const struct invocation *git
 	return !writes || review_new_files(&(struct git_query){eval, git, NULL, "/", 0}, &sources);
 }
 
+/* What git takes in, which files it changes and where it connects all depend on the repository. */
+static void review_unseen(struct evaluation *eval)
+{
+	VECTOR_EACH(effect, eval->proof->effects) {
+		if (!invocation_is_named(effect->by, "git") ||
+		    !(effect_changes(effect) || effect->kind == EFFECT_CONNECT))
+			continue;
+		VECTOR_PUSH(eval->arena, *eval->git_secrets,
+		            reason_new(eval, "git-unchecked", effect->by->span,
+		                       "without the disk, what git would change or send here "
+		                       "can't be checked"));
+		return;
+	}
+}
+
 const decision_reasons *git_secrets_taken_in(struct evaluation *eval)
 {
 	const struct invocation *last = NULL;
@@ -180,6 +195,10 @@ const decision_reasons *git_secrets_taken_in(struct evaluation *eval)
 	if (eval->git_secrets)
 		return eval->git_secrets;
 	eval->git_secrets = ARENA_NEW(eval->arena, decision_reasons);
+	if (eval->checker->roots.no_disk) {
+		review_unseen(eval);
+		return eval->git_secrets;
+	}
 	VECTOR_EACH(each, eval->proof->invocations) {
 		if (!git_query_is_add(*each) && !text_equal(git_subcommand(*each), "commit"))
 			continue;

@@ -32,6 +32,8 @@ static bool runs_fetched_package(struct evaluation *eval, const struct invocatio
 			return true;
 	if (at == command->arguments.count)
 		return false;
+	if (eval->checker->roots.no_disk)
+		return true;
 	const char *local =
 		arena_printf(eval->arena, "node_modules/.bin/%s", invocation_word(command, at));
 	for (const char *folder = command->cwd;
@@ -197,6 +199,9 @@ static bool command_is_plain(struct evaluation *eval, const struct invocation *c
 
 	if (!form.subcommand)
 		return refuse(eval, command->span, "it fetches a package in order to run it");
+	if (eval->checker->roots.no_disk)
+		return refuse(eval, command->span,
+		              "without the disk, the project's package settings can't be checked");
 	if (!is_the_real_program(eval, command, &form.manager))
 		return refuse(eval, command->span, "this may not be the installed package manager");
 	/* A wrapper could clear the variables that keep scripts off. */

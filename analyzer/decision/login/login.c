@@ -52,6 +52,14 @@ static void find_use(struct evaluation *eval, struct logins *logins,
 	if (!evaluation_reason_bits(eval, command) ||
 	    !traits_login(eval->request->catalogue, command->name, &login))
 		return;
+	/* Which login it needs follows from its settings, so a yes hands over none. */
+	if (eval->checker->roots.no_disk) {
+		use.required = true;
+		use.note = "it may need a login, which can't be found without the disk";
+		if (!text_equal(login.kind, "npm") && needs_service(eval, command))
+			VECTOR_PUSH(eval->arena, logins->uses, use);
+		return;
+	}
 	for (size_t i = 0; i < COUNT_OF(finders); i++)
 		if (text_equal(login.kind, finders[i].name))
 			finders[i].find(&search);
@@ -100,7 +108,7 @@ static void hand_over(struct evaluation *eval, struct logins *logins, const stru
 
 const struct logins *logins_of(struct evaluation *eval)
 {
-	struct span span;
+	struct span span = {0};
 
 	if (eval->logins)
 		return eval->logins;
@@ -110,7 +118,8 @@ const struct logins *logins_of(struct evaluation *eval)
 			find_use(eval, logins, *each);
 	if (!logins->uses.count)
 		return logins;
-	const char *code = login_find_exposure(eval, logins, &span);
+	const char *code =
+		eval->checker->roots.no_disk ? NULL : login_find_exposure(eval, logins, &span);
 	/* What is likely to work without a login doesn't get one if other code would have it too.
 	 */
 	VECTOR_EACH(use, logins->uses)

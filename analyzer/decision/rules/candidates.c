@@ -2,6 +2,7 @@
 
 #include "analyzer/catalogue/normal_form.h"
 #include "analyzer/catalogue/traits.h"
+#include "analyzer/prover/value.h"
 #include "base/table.h"
 
 #include <ctype.h>
@@ -176,7 +177,7 @@ static void add_other_names(struct speller *speller)
 	char *lower = arena_strdup(speller->arena, path_last_name(written));
 	char real[PATH_MAX];
 
-	if (strchr(written, '/') && command->cwd &&
+	if (strchr(written, '/') && command->cwd && !speller->eval->checker->roots.no_disk &&
 	    realpath(path_clean(speller->arena, command->cwd, written), real))
 		add_under_name(speller, arena_strdup(speller->arena, real), MATCH_CERTAIN);
 	for (char *letter = lower; *letter; letter++)
@@ -222,7 +223,8 @@ static const char *path_in(const struct speller *speller, const char *word, bool
 	if (!word || !*word || *word == '-' || !speller->command->cwd || strstr(word, "://"))
 		return NULL;
 	const char *path = path_clean(speller->arena, speller->command->cwd, word);
-	return strchr(word, '/') || (!is_program && lstat(path, &status) == 0) ? path : NULL;
+	const bool may_exist = speller->eval->checker->roots.no_disk || lstat(path, &status) == 0;
+	return strchr(word, '/') || (!is_program && may_exist) ? path : NULL;
 }
 
 /* Paths as a rule would name them: from the workspace, with and without "./"; else from the root.
@@ -368,6 +370,23 @@ static void add_hidden_commands(struct speller *speller, bool launches)
 	}
 }
 
+/* Without the disk, a wildcard stays as it is written, and {} stands for what a search finds. */
+static void add_with_unknown_names(struct speller *speller)
+{
+	argument_list words = {0};
+
+	VECTOR_EACH(word, speller->command->arguments) {
+		const string_list texts = value_texts(speller->arena, word);
+		bool stands_in = false;
+		VECTOR_EACH(text, texts)
+			stands_in |= strpbrk(*text, "*?[") || strstr(*text, "{}");
+		VECTOR_PUSH(speller->arena, words,
+		            stands_in ? (struct argument){.many = true, .span = word->span}
+		                      : *word);
+	}
+	add_cut(speller, cut_at(&words, 0, MATCH_POSSIBLE));
+}
+
 rule_candidates rule_candidates_of(struct evaluation *eval, const pattern_list *patterns)
 {
 	struct speller speller = {.eval = eval, .arena = eval->arena, .patterns = patterns};
@@ -378,6 +397,8 @@ rule_candidates rule_candidates_of(struct evaluation *eval, const pattern_list *
 		const enum hiding hiding = hidden_command_in(eval, each);
 		add_cut(&speller, cut_at(&command->arguments, 0, MATCH_CERTAIN));
 		add_other_names(&speller);
+		if (eval->proof->guessed)
+			add_with_unknown_names(&speller);
 		if (!command->wrapper)
 			add_as_written(&speller);
 		VECTOR_EACH(assignment, command->assigned) {

@@ -48,7 +48,7 @@ static enum match search_below(struct search *search, const char *path, unsigned
 	if (!path_pattern_reaches_below(search->rule->path, &search->eval->checker->roots, path,
 	                                CASE_FOLDED))
 		return MATCH_NONE;
-	if (depth > WALK_DEPTH)
+	if (depth > WALK_DEPTH || search->eval->checker->roots.no_disk)
 		return MATCH_POSSIBLE;
 	DIR **folder = ARENA_NEW(arena, DIR *);
 	arena_defer(arena, close_folder, folder);
@@ -84,6 +84,9 @@ static enum match match_effect(struct search *search, const struct effect *effec
 		                                                                 : MATCH_POSSIBLE;
 	if (covers(search, effect->path))
 		return MATCH_CERTAIN;
+	/* Any name that wasn't looked at may be a link to the rule's path. */
+	if (search->eval->checker->roots.no_disk && !walls_see_to_it)
+		return MATCH_POSSIBLE;
 	if (!effect->recursive || effect->kind == EFFECT_LIST || (reads && walls_see_to_it))
 		return MATCH_NONE;
 	const enum match below = search_below(search, effect->path, 0);
@@ -97,7 +100,8 @@ static bool is_covered_word(struct evaluation *eval, const char *cwd, const char
 	const char *path = heuristic_path_of_word(eval, cwd, word);
 	char real[PATH_MAX];
 
-	return path && (covers(data, path) || (realpath(path, real) && covers(data, real)));
+	return path && (covers(data, path) || (!eval->checker->roots.no_disk &&
+	                                       realpath(path, real) && covers(data, real)));
 }
 
 enum match rules_catch_path(struct evaluation *eval, const struct permission_rule *rule,

@@ -98,7 +98,9 @@ static bool is_same_place(struct evaluation *eval, const char *folder)
 
 	if (text_equal(folder, eval->cwd))
 		return true;
-	const char *there = *folder == '/' ? git_layout_around(eval->arena, folder).top : NULL;
+	const char *there = *folder == '/' && !eval->checker->roots.no_disk
+	                            ? git_layout_around(eval->arena, folder).top
+	                            : NULL;
 	return there && path_is_within(folder, there) && path_is_within(eval->cwd, here) &&
 	       text_equal(folder + strlen(there), eval->cwd + strlen(here)) &&
 	       text_equal(git_layout_main_tree(eval->arena, there),
@@ -197,5 +199,11 @@ const struct saved_answer *saved_answer_for(struct evaluation *eval, enum approv
 	if (!eval->checker->saved->counts || !rules_commands_are_known(eval))
 		return NULL;
 	const struct saved_answer *answer = exact_answer(eval, profile);
-	return answer ? answer : prefix_answer(eval, level, profile);
+	if (!answer)
+		answer = prefix_answer(eval, level, profile);
+	/* What an answer opens was meant for the files and settings that the person had. */
+	const bool opens =
+		answer && (profile->filesystem == PROFILE_NONE || profile->grants.count ||
+	                   profile->network > eval->policy->sandbox.network.mode);
+	return opens && eval->checker->roots.no_disk ? NULL : answer;
 }

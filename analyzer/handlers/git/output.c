@@ -165,6 +165,11 @@ static void describe_ls_files(struct git_call *git)
 	const char *cwd = git->call->world->cwd;
 	string_list scope = git_scope(git, 0), paths = {0}, lines = {0};
 
+	/* Without the disk one name stands in, so that the verdict is that of what follows. */
+	if (git->call->prover->tree.unseen) {
+		VECTOR_PUSH(git->arena, lines, "{}");
+		print_some_of(git, lines, git_has(git, "-z") ? '\0' : '\n');
+	}
 	if (!git->repository || !git->repository->top || git->repository->unusual ||
 	    (!scope.count && git->line->operands.count))
 		return;

@@ -56,6 +56,8 @@ enum git_presence git_look(struct git_call *git, const char *folder, const char 
 
 	if (!prover_step(prover, git->span))
 		return GIT_IN_DOUBT;
+	if (prover->tree.unseen)
+		return GIT_ABSENT;
 	const struct resolution found = resolve_path(&prover->tree, folder, name, true);
 	if (kinds_of(&found) == KIND_ABSENT)
 		return GIT_ABSENT;
@@ -347,6 +349,19 @@ struct git_repository *git_open(struct git_call *git, const char *top)
 	return locate(git, top, &found) == GIT_PRESENT ? judged(git, &found) : NULL;
 }
 
+/* Without the disk, git is taken to find a repository whose settings may start anything. */
+static struct git_repository *assumed(struct git_call *git, const char *folder)
+{
+	const char *workspace = git->call->request->roots->workspace;
+	struct git_repository *repository = ARENA_NEW(git->arena, struct git_repository);
+
+	repository->top = path_is_within(folder, workspace) ? workspace : folder;
+	repository->folder = repository->common = path_join(git->arena, repository->top, ".git");
+	repository->unusual = git->call->prover->proof->guessed = true;
+	git_reach(git, repository->common);
+	return repository;
+}
+
 struct git_repository *git_discover(struct git_call *git)
 {
 	const char *folder = git->call->world->cwd;
@@ -357,6 +372,8 @@ struct git_repository *git_discover(struct git_call *git)
 			"the folder that git starts in isn't known, so nor is its repository");
 		return NULL;
 	}
+	if (git->call->prover->tree.unseen)
+		return assumed(git, folder);
 	for (;; folder = path_parent(git->arena, folder)) {
 		struct git_repository found;
 		enum git_presence presence = locate(git, folder, &found);

@@ -18,7 +18,8 @@ void handle_new_project(struct call *call, const struct command_line *line)
 	if (!name || !cwd || command_line_option(line, "--bare"))
 		return;
 	const char *folder = path_clean(call->arena, cwd, name);
-	const char *top = git_layout_around(call->arena, folder).top;
+	const char *top =
+		call->request->roots->no_disk ? NULL : git_layout_around(call->arena, folder).top;
 	if (system ? system->value.text && text_equal(system->value.text, "git") : !top)
 		call_note(call, EFFECT_CREATE, path_join(call->arena, folder, ".git"),
 		          call->invocation->span);
@@ -27,7 +28,10 @@ void handle_new_project(struct call *call, const struct command_line *line)
 static void note_in_git_folder(struct call *call, const char *name)
 {
 	const char *cwd = call->world->cwd;
-	const char *common = cwd ? git_layout_around(call->arena, cwd).common : NULL;
+	const struct path_roots *roots = call->request->roots;
+	const char *common = roots->no_disk ? path_join(call->arena, roots->workspace, ".git")
+	                     : cwd          ? git_layout_around(call->arena, cwd).common
+	                                    : NULL;
 
 	if (common)
 		call_note(call, EFFECT_WRITE, path_join(call->arena, common, name),
