@@ -1,5 +1,6 @@
 /* polrun: reads a bundle, plans the walls, runs the command inside them, and says what happened. */
 #include "base/file.h"
+#include "base/own_path.h"
 #include "base/version.h"
 #include "runtime/plan/grants.h"
 #include "runtime/supervise/report.h"
@@ -135,6 +136,17 @@ static int run_command(struct launch *launch, struct run *run)
 	return problem ? EXIT_OWN_FAILURE : run->exit_status;
 }
 
+static int start_self_test(struct arena *arena)
+{
+	const char *self = path_of_own_program(arena);
+	const char *program = path_clean(arena, self ? path_parent(arena, self) : "/dev/null/bin",
+	                                 "../libexec/cmdcheck/polrun-self-test");
+
+	execl(program, program, self, (char *)NULL);
+	report_line(arena, arena_printf(arena, "can't run %s: %s", program, strerror(errno)));
+	return EXIT_OWN_FAILURE;
+}
+
 static int act(struct program *program)
 {
 	struct launch *launch = &program->launch;
@@ -150,6 +162,8 @@ static int act(struct program *program)
 		return print(options_help);
 	case ACTION_VERSION:
 		return print("polrun " CMDCHECK_VERSION "\n");
+	case ACTION_SELF_TEST:
+		return start_self_test(launch->arena);
 	case ACTION_HOLD:
 		problem = platform_hold(launch->arena, launch->options.chat);
 		if (problem)

@@ -11,6 +11,7 @@ const char options_help[] =
 	"Usage: polrun [OPTIONS] -c 'COMMAND'\n"
 	"       polrun [OPTIONS] -- PROGRAM [ARGUMENT...]\n"
 	"       polrun [OPTIONS] --probe[=quick|machine]\n"
+	"       polrun --self-test\n"
 	"Runs a command inside the walls that a compiled policy describes.\n"
 	"\n"
 	"  -p, --bundle FILE       the policy, from polc build (default: the current bundle)\n"
@@ -51,6 +52,7 @@ const char options_help[] =
 	"      --probe             set the sandbox up, run nothing, and say in JSON what holds\n"
 	"      --probe=quick       the same, answered by the exit status alone\n"
 	"      --probe=machine     with no policy or workspace: 0 all walls, 1 weaker ones, 2 none\n"
+	"      --self-test         try each wall and some everyday tools, and print a report\n"
 	"      --help, --version\n"
 	"\n"
 	"Exit status: the command's; 128+N after signal N; 124 after a time-out; 125 if polrun\n"
@@ -106,6 +108,7 @@ static const struct option known[] = {
 	{"report", required_argument, NULL, 'o'},
 	{"quiet", no_argument, NULL, 'q'},
 	{"probe", optional_argument, NULL, 'P'},
+	{"self-test", no_argument, NULL, 'T'},
 	{"help", no_argument, NULL, 'h'},
 	{"version", no_argument, NULL, 'V'},
 	{0},
@@ -257,6 +260,10 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 			*texts[option] = optarg;
 		else if (option == 'h' || option == 'V')
 			options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
+		else if (option == 'T' && count > 2)
+			return "--self-test takes no other option or command";
+		else if (option == 'T')
+			options->action = ACTION_SELF_TEST;
 		else if (option == 'P' && !optarg)
 			options->action = ACTION_PROBE;
 		else if (option == 'G')

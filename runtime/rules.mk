@@ -11,4 +11,4 @@ $(BIN)/polrun: $(call objects,$(call sources,runtime/$(PLATFORM))) $(POLRUN_COMM
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_STATIC) -o $@ $^
 
-include runtime/proxy/rules.mk
+include runtime/proxy/rules.mk runtime/selftest/rules.mk
