@@ -1,5 +1,4 @@
 /* Asking the kernel what listens in the chat's network namespace. */
-#include "base/file.h"
 #include "runtime/linux/chat.h"
 #include "runtime/network/namespace.h"
 
@@ -16,24 +15,22 @@
 #include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
 
-enum { TABLE_LIMIT = 16 << 20, KERNEL_MINOR_BITS = 20 };
+enum { KERNEL_MINOR_BITS = 20 };
 
-/* For a kernel without tcp_diag. A listener's line has its port, then a peer of all zeros. */
+static void strike_off(uint16_t port, void *wanted)
+{
+	if (*(uint16_t *)wanted == port)
+		*(uint16_t *)wanted = 0;
+}
+
 static bool tables_have_port(uint16_t port)
 {
-	struct arena scratch = {0};
-	struct buffer tables = {.arena = &scratch};
-	const char *start = arena_printf(&scratch, ":%04X 00000000", port);
-	bool found = false;
+	struct port_tables tables = port_tables_open("/proc/1/net");
+	uint16_t wanted = port;
 
-	file_read("/proc/1/net/tcp", TABLE_LIMIT, &tables);
-	file_read("/proc/1/net/tcp6", TABLE_LIMIT, &tables);
-	for (const char *at = buffer_text(&tables); !found && (at = strstr(at, start));) {
-		at += strlen(start);
-		found = text_starts_with(at + strspn(at, "0"), ":0000 0A ");
-	}
-	arena_free(&scratch);
-	return found;
+	port_tables_read(&tables, strike_off, &wanted);
+	port_tables_close(&tables);
+	return wanted != port;
 }
 
 bool listeners_have_port(int diag, uint16_t port)

@@ -24,6 +24,27 @@ void port_set_remove(struct port_set *set, uint16_t port)
 			set->ports[i] = set->ports[--set->count];
 }
 
+struct search {
+	const struct port_set *ours;
+	struct port_set *found;
+};
+
+static void add_unless_ours(uint16_t port, void *data)
+{
+	const struct search *search = data;
+
+	if (!port_set_has(search->ours, port))
+		port_set_add(search->found, port);
+}
+
+bool namespace_find_listeners(int handle, const struct port_tables *tables,
+                              const struct port_set *ours, struct port_set *found)
+{
+	found->count = 0;
+	return port_tables_read(tables, add_unless_ours, &(struct search){ours, found}) ||
+	       namespace_listeners(handle, ours, found);
+}
+
 #ifdef __linux__
 
 #include <net/if.h>
@@ -43,7 +64,7 @@ int namespace_open(void)
 	struct ifreq loopback = {.ifr_name = "lo", .ifr_flags = IFF_UP};
 	int handle = socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 
-	/* A kernel without sock_diag can still publish the ports that it is told about. */
+	/* On a kernel without sock_diag, the tables in /proc list the listeners. */
 	if (handle < 0)
 		handle = socket_open(AF_INET);
 	if (handle >= 0 && ioctl(handle, SIOCSIFFLAGS, &loopback) < 0)

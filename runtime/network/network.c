@@ -101,6 +101,7 @@ const char *network_prepare(struct arena *arena, const struct network_options *o
 	network->options = *options;
 	network->handover[0] = network->handover[1] = network->namespace = network->control = -1;
 	network->unused_control = -1;
+	network->tables = NO_PORT_TABLES;
 	if ((proxied || forwards) && access(options->program, X_OK) < 0)
 		return arena_printf(arena, "can't run the proxy, %s: %s", options->program,
 		                    strerror(errno));
@@ -129,11 +130,30 @@ static bool hand_over(struct network *network, enum wire_kind kind, uint16_t por
 	return sent;
 }
 
+/* Only a kernel that can't be asked for its listeners needs them. */
+static bool hand_over_tables(struct network *network, int handle)
+{
+	struct port_set found;
+	bool sent = false;
+
+	if (network->options.shared || !network->options.rules->allow_local_binding ||
+	    namespace_listeners(handle, &network->own_ports, &found))
+		return true;
+	const struct port_tables tables = port_tables_open("/proc/self/net");
+	for (size_t i = 0; i < COUNT_OF(tables.files); i++)
+		sent |= hand_over(network, WIRE_PORT_TABLE, (uint16_t)i, tables.files[i]);
+	return sent;
+}
+
 const char *network_enter(struct network *network)
 {
 	if (!network->options.own_namespace)
 		return NULL;
-	if (!hand_over(network, WIRE_NAMESPACE, 0, namespace_open()))
+	const int handle = namespace_open();
+	if (handle >= 0 && !hand_over_tables(network, handle))
+		return "can't see which ports to publish: there is neither the kernel module tcp_diag "
+		       "nor /proc/self/net/tcp (sandbox.network.allowLocalBinding)";
+	if (!hand_over(network, WIRE_NAMESPACE, 0, handle))
 		return arena_printf(network->arena, "can't bring loopback up: %s", strerror(errno));
 	/* The keeper must not wait long for a supervisor that has been stopped. */
 	if (network->options.shared) {
@@ -176,6 +196,9 @@ static void receive_socket(struct network *network)
 			network->next_look = monotonic_ms() + PORT_WATCH_MS;
 	} else if (record.kind == WIRE_NAMESPACE) {
 		network->namespace = record.descriptor;
+	} else if (record.kind == WIRE_PORT_TABLE &&
+	           record.number < COUNT_OF(network->tables.files)) {
+		network->tables.files[record.number] = record.descriptor;
 	} else {
 		VECTOR_PUSH(
 			network->arena, network->listeners,
@@ -190,6 +213,7 @@ static void release_sockets(struct network *network)
 		descriptor_close(&listener->descriptor);
 	network->listeners.count = 0;
 	descriptor_close(&network->namespace);
+	port_tables_close(&network->tables);
 	network->next_look = 0;
 }
 
@@ -243,7 +267,8 @@ static bool has_port_to_publish(struct network *network)
 
 	if (!network->next_look || monotonic_ms() < network->next_look)
 		return false;
-	if (!namespace_listeners(network->namespace, &network->own_ports, &found)) {
+	if (!namespace_find_listeners(network->namespace, &network->tables, &network->own_ports,
+	                              &found)) {
 		network->next_look = 0;
 		return false;
 	}

@@ -94,6 +94,9 @@ static bool send_descriptors(const struct network *network)
 	VECTOR_EACH(listener, network->listeners)
 		if (!wire_send(control, listener->kind, listener->port, NULL, listener->descriptor))
 			return false;
+	for (uint32_t i = 0; i < COUNT_OF(network->tables.files); i++)
+		if (!wire_send(control, WIRE_PORT_TABLE, i, NULL, network->tables.files[i]))
+			return false;
 	return wire_send(control, WIRE_NAMESPACE,
 	                 options->rules->allow_local_binding && !options->shared, NULL,
 	                 network->namespace) &&

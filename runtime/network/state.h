@@ -20,6 +20,7 @@ struct network {
 	int handover[2];                   /* the supervisor's end, and the child's */
 	VECTOR(struct listener) listeners; /* until the proxy takes them */
 	int namespace;                     /* the same */
+	struct port_tables tables;         /* the same */
 	VECTOR(struct listener) entrances; /* in a chat: the ports that are open on the host */
 	size_t port_changes;
 	bool keeper_is_ready, proxy_was_started;

@@ -16,7 +16,8 @@ enum wire_kind {
 	WIRE_HOST_PORT,
 	WIRE_PUBLISHED,
 	/* Other descriptors. */
-	WIRE_NAMESPACE, /* number: whether to publish automatically */
+	WIRE_NAMESPACE,  /* number: whether to publish automatically */
+	WIRE_PORT_TABLE, /* number: its index in struct port_tables */
 	WIRE_QUESTIONS,
 	WIRE_ANSWERS,
 	/* Settings, as numbers. */

@@ -34,6 +34,7 @@ struct proxy {
 	/* Fixed before any thread starts. */
 	struct arena arena;
 	int control, namespace;
+	struct port_tables tables;
 	struct network_rules rules;
 	const char *managers[MANAGER_COUNT];
 	struct upstreams upstreams;

@@ -78,7 +78,8 @@ void publish_refresh(struct proxy *proxy)
 	struct port_set listening, known = {0};
 	size_t kept = 0;
 
-	if (!namespace_listeners(proxy->namespace, &proxy->fixed_ports, &listening))
+	if (!namespace_find_listeners(proxy->namespace, &proxy->tables, &proxy->fixed_ports,
+	                              &listening))
 		return;
 	VECTOR_EACH(entrance, proxy->entrances) {
 		if (entrance->automatic && !port_set_has(&listening, entrance->port)) {

@@ -56,6 +56,11 @@ static bool apply(struct proxy *proxy, const struct wire_record *record)
 		proxy->namespace = record->descriptor;
 		rules->allow_local_binding = record->number && record->descriptor >= 0;
 		break;
+	case WIRE_PORT_TABLE:
+		if (record->number >= COUNT_OF(proxy->tables.files))
+			return false;
+		proxy->tables.files[record->number] = record->descriptor;
+		break;
 	case WIRE_QUESTIONS:
 		proxy->asker.question_fd = record->descriptor;
 		break;
@@ -203,6 +208,7 @@ int proxy_serve(struct proxy *proxy, int control)
 	syscall(SYS_close_range, STDERR_FILENO + 1, ~0u, 0);
 #endif
 	proxy->control = control;
+	proxy->tables = NO_PORT_TABLES;
 	pthread_mutex_init(&proxy->control_lock, NULL);
 	/* Out of the project, whose own settings must not choose the registries. */
 	if (chdir("/") < 0 || !read_instructions(proxy))
