@@ -2,6 +2,7 @@
 #include "cmdcheck/hosts/install.h"
 
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/cli/doctor_sandbox.h"
 #include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/hook.h"
 #include "cmdcheck/hosts/hook_try.h"
@@ -115,6 +116,8 @@ int cli_install_main(struct arena *arena, int argc, char **argv)
 		undo(&out, &installation);
 	else
 		install(&out, &installation, cwd);
+	if (!prints && !undoes)
+		doctor_sandbox_warn(&out, options.checker);
 	cli_print(&out);
 	return EXIT_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* The supervisor's side: which walls this kernel can give, and the keeper's start and end. */
 #include "base/file.h"
 #include "runtime/linux/chat.h"
+#include "runtime/linux/remedy.h"
 #include "runtime/plan/caches.h"
 
 #include <errno.h>
@@ -16,17 +17,6 @@
 #include <unistd.h>
 
 static const char keeper_died[] = "the sandbox's first process has died";
-
-/* Why a machine gives no user namespaces: the first row that matches. */
-static const struct {
-	const char *file, *content, *fix;
-} obstacles[] = {
-	{"/proc/sys/user/max_user_namespaces", "0\n", "raise the sysctl user.max_user_namespaces"},
-	{"/proc/sys/kernel/unprivileged_userns_clone", "0\n",
-         "set the sysctl kernel.unprivileged_userns_clone to 1"},
-	{"/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-         "load polrun's AppArmor profile, as \"Ubuntu\" in the manual's sandbox page shows"},
-};
 
 static const struct {
 	int before_abi; /* 0: on every kernel */
@@ -69,18 +59,6 @@ static void lack(struct sandbox *sandbox, unsigned walls, const char *cause, con
 		sandbox->cause = cause;
 		sandbox->fix = fix;
 	}
-}
-
-static const char *namespace_fix(struct arena *arena)
-{
-	for (size_t i = 0; i < COUNT_OF(obstacles); i++) {
-		struct buffer content = {.arena = arena};
-		if (file_read(obstacles[i].file, 64, &content) == 0 &&
-		    text_equal(buffer_text(&content), obstacles[i].content))
-			return obstacles[i].fix;
-	}
-	return "allow user namespaces (in a container: its seccomp and AppArmor profiles must "
-	       "permit them and mounts)";
 }
 
 /* Landlock can't take a right away below a folder that has it. */
@@ -214,7 +192,7 @@ static const char *await_start(struct walls *walls, struct sandbox *sandbox)
 		walls->has_own_proc = false;
 		lack(sandbox, WALL_BIT(WALL_HIDDEN_PROCESSES),
 		     "a new /proc can't be mounted, since parts of this machine's are covered",
-		     "start the container with an unmasked /proc (systempaths=unconfined)");
+		     "start the container with `docker run --security-opt systempaths=unconfined`");
 		if (!launch->bundle.rules.allow_degraded)
 			return sandbox->cause;
 	}
@@ -357,7 +335,7 @@ const char *platform_start(struct launch *launch, struct sandbox *sandbox)
 		*sandbox = (struct sandbox){
 			.cause = arena_printf(launch->arena, "user namespaces don't work here (%s)",
 		                              problem),
-			.fix = namespace_fix(launch->arena),
+			.fix = remedy_for_namespaces(launch->arena),
 			.over_quota = sandbox->over_quota};
 		problem = walls.landlock ? attempt(&walls, sandbox)
 		                         : arena_printf(launch->arena,

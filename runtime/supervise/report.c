@@ -307,6 +307,8 @@ const char *report_probe_json(const struct launch *launch, const struct run *run
 	add_number(&out, "version", REPORT_VERSION);
 	add_flag(&out, "usable", !run->problem);
 	add_text(&out, "reason", run->problem ? report_problem(launch, run) : run->sandbox.cause);
+	add_text(&out, "cause",
+	         run->problem && run->problem != run->sandbox.cause ? NULL : run->sandbox.cause);
 	add_text(&out, "fix", run->sandbox.fix);
 	add_walls(&out, launch, run);
 	add_texts(&out, "limits", &run->sandbox.limits);
