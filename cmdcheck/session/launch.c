@@ -1,6 +1,7 @@
 #include "cmdcheck/session/launch.h"
 
 #include "analyzer/decision/child.h"
+#include "analyzer/decision/one_program.h"
 #include "analyzer/decision/polrun_flags.h"
 #include "cmdcheck/session/bundle.h"
 #include "cmdcheck/session/chat.h"
@@ -35,8 +36,17 @@ static const char *add_polrun(struct arena *arena, const struct checker *checker
 		         arena_printf(arena, "%u", options->timeout_seconds));
 	VECTOR_EACH(flag, options->polrun_flags)
 		VECTOR_PUSH(arena, *words, *flag);
-	VECTOR_PUSH(arena, *words, "--shell");
 	return problem;
+}
+
+static void add_shell(struct arena *arena, const char *shell, bool sandboxed, const char *script,
+                      string_list *words)
+{
+	if (sandboxed)
+		VECTOR_PUSH(arena, *words, "--shell");
+	VECTOR_PUSH(arena, *words, shell);
+	add_flag(arena, words, "-c", sandboxed ? NULL : "--");
+	VECTOR_PUSH(arena, *words, script);
 }
 
 static string_list environment_for(struct arena *arena, const struct checker *checker,
@@ -111,11 +121,14 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 		return "there is no workspace to confine it to: give --workspace";
 	const char *problem =
 		sandboxed ? add_polrun(arena, checker, answer, options, &process->arguments) : NULL;
-	VECTOR_PUSH(arena, process->arguments, shell);
-	add_flag(arena, &process->arguments, "-c", sandboxed ? NULL : "--");
-	VECTOR_PUSH(arena, process->arguments,
-	            options->prelude ? arena_printf(arena, "%s%s", options->prelude, command)
-	                             : command);
+	if (!sandboxed || !one_program_add_words(arena, answer, &process->arguments)) {
+		if (sandboxed && !problem)
+			problem = one_program_objection(answer);
+		add_shell(arena, shell, sandboxed,
+		          arena_printf(arena, "%s%s", options->prelude ? options->prelude : "",
+		                       command),
+		          &process->arguments);
+	}
 	VECTOR_PUSH(arena, process->arguments, NULL);
 	return problem;
 }

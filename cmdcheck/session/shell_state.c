@@ -16,13 +16,23 @@
 enum { DESCRIPTOR = 47, POSIX_DESCRIPTOR = 7 };
 enum { STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
 
+/* Under `exec: false` env can't start. Then bash and zsh list their variables themselves. */
+#define BY_ENV "{ /usr/bin/env -0; } 2>/dev/null || "
+static const char *const variable_listings[] = {
+	[SHELL_BASH] = BY_ENV "(IFS=$(printf \"\\\\n.\"); for _n in $(compgen -e); do "
+			      "printf \"%s=%s\\\\0\" \"$_n\" \"${!_n}\"; done);",
+	[SHELL_SH] = BY_ENV ":;",
+	[SHELL_ZSH] = BY_ENV "(for _n in ${(k)parameters[(R)*export*]}; do "
+			     "printf \"%s=%s\\\\0\" \"$_n\" \"${(P)_n}\"; done);",
+};
+
 /* The report: the variables at the start, "", the folder, the variables at the end, "". */
 bool shell_state_ask(struct launch_options *options, struct arena *arena, enum shell shell,
                      bool with_variables)
 {
 	const int given = shell == SHELL_SH ? POSIX_DESCRIPTOR : DESCRIPTOR;
-	const char *list =
-		with_variables ? "/usr/bin/env -0; printf \"\\\\0\";" : "printf \"\\\\0\";";
+	const char *list = arena_printf(arena, "%s printf \"\\\\0\";",
+	                                with_variables ? variable_listings[shell] : "");
 	FILE *file = tmpfile();
 
 	if (!file || dup2(fileno(file), DESCRIPTOR) < 0)
@@ -57,7 +67,8 @@ static const char *name_of(struct arena *arena, const char *variable)
 
 static bool is_carried(const char *name)
 {
-	static const char *const shells_own[] = {"_", "PWD", "OLDPWD", "SHLVL"};
+	static const char *const shells_own[] = {"_",     "PWD",       "OLDPWD",
+	                                         "SHLVL", "SHELLOPTS", "BASHOPTS"};
 
 	return text_is_name(name) && !TEXT_IN(name, shells_own);
 }
