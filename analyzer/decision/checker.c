@@ -2,7 +2,7 @@
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/findings.h"
-#include "analyzer/decision/saved/store.h"
+#include "analyzer/decision/saved/automatic.h"
 #include "policy/rules/chat_places.h"
 #include "policy/rules/home.h"
 
@@ -66,21 +66,6 @@ static const char *assume_folders(struct arena *arena, struct checker *checker)
 	return path_roots_assume(arena, workspace, &checker->roots);
 }
 
-/* "Trust this project" lifts the default mode alone: a stricter one was chosen on purpose. */
-static const struct policy *with_project_answer(struct arena *arena, const struct checker *checker,
-                                                struct buffer *messages)
-{
-	const struct saved_answer *grant = saved_find(checker->saved, SAVED_PROJECT);
-
-	if (!grant || checker->policy->mode < MODE_SMART)
-		return checker->policy;
-	const struct saved_setting settings[] = {
-		{"commands.packageInstalls", "true", grant->origin},
-		{"mode", "auto", grant->origin}};
-	return policy_with_saved(arena, checker->policy, settings,
-	                         checker->policy->mode == MODE_SMART ? 2 : 1, messages);
-}
-
 const struct checker *checker_locate(struct arena *arena, const struct checker_options *options,
                                      struct buffer *messages)
 {
@@ -119,7 +104,7 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	if (options->chat && chat_is_wanted(&checker->policy->sandbox))
 		checker->roots.chat_temp =
 			chat_temp(arena, chat_folder(arena, &checker->roots, options->chat));
-	checker->policy = with_project_answer(arena, checker, messages);
+	checker->policy = automatic_apply_saved(arena, checker, messages);
 	checker->catalogue =
 		checker->policy ? catalogue_open(arena, checker->policy, messages) : NULL;
 	return checker->catalogue ? checker : NULL;

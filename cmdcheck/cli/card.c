@@ -1,9 +1,8 @@
-/* The cards of `cmdcheck run`: what is asked, which answers are offered, and what each one saves.
- */
-#include "analyzer/decision/saved/store.h"
+#include "cmdcheck/cli/card.h"
+
 #include "analyzer/decision/steps.h"
 #include "base/file.h"
-#include "cmdcheck/cli/run.h"
+#include "cmdcheck/cli/ask_fd.h"
 #include "cmdcheck/cli/terminal.h"
 #include "cmdcheck/session/advice.h"
 #include "cmdcheck/session/chat.h"
@@ -11,75 +10,93 @@
 
 #include <stdio.h>
 
-struct choice {
-	char key;
-	const char *name, *label;
-	bool saves;
-	enum store store;
-	struct saved_answer saved;
-};
+enum { EXPLANATION_SHOWN = 600 };
 
-struct card {
-	const struct run *run;
-	struct buffer text;
-	VECTOR(struct choice) choices;
-};
-
-static struct card card_open(const struct run *run, const char *title)
+bool asker_is_there(const struct asker *asker)
 {
-	struct card card = {run, {.arena = run->arena}, {0}};
-	const bool colour = diagnostic_wants_colour(run->terminal);
-
-	buffer_printf(&card.text, "\n%scmdcheck: %s%s\n", colour ? "\033[0;1m" : "", title,
-	              colour ? "\033[0m" : "");
-	VECTOR_PUSH(run->arena, card.choices,
-	            (struct choice){.key = 'y', .name = "once", .label = "yes, once"});
-	return card;
+	return asker->host || asker->terminal >= 0;
 }
 
-static void offer(struct card *card, char key, const char *label, enum store store,
-                  struct saved_answer saved)
+static bool wants_colour(const struct asker *asker)
 {
-	const struct checker *checker = card->run->checker;
-
-	if (checker->saved->counts &&
-	    (store == STORE_CHAT ? checker->options.chat : checker->roots.workspace))
-		VECTOR_PUSH(card->run->arena, card->choices,
-		            (struct choice){key, saved_kind_names[saved.kind], label, true, store,
-		                            saved});
+	return !asker->host && diagnostic_wants_colour(asker->terminal);
 }
 
-static const char *card_show(struct card *card, int lifeline)
+/* A terminal offers to trust a project only the first time. A host decides that for itself. */
+static bool is_first_offer_of_trust(const struct asker *asker)
 {
-	const struct run *run = card->run;
-	struct buffer keys = {.arena = run->arena};
+	struct arena *arena = asker->arena;
+	const char *folder = path_parent(arena, layer_answers_file(arena, &asker->checker->roots));
+	const char *mark = path_join(arena, folder, "trust-offered");
 
-	buffer_add_char(&card->text, '\n');
+	return !layer_file_exists(mark) && file_make_folders(folder, 0700) == 0 &&
+	       file_replace(mark, "", 0, 0600) == 0;
+}
+
+static const struct choice *ask_at_terminal(const struct asker *asker, struct card *card)
+{
+	struct buffer out = {.arena = asker->arena}, keys = {.arena = asker->arena};
+	const bool colour = wants_colour(asker);
+
+	buffer_printf(&out, "\n%scmdcheck: %s%s\n%s\n", colour ? "\033[0;1m" : "", card->title,
+	              colour ? "\033[0m" : "", buffer_text(&card->text));
 	VECTOR_EACH(choice, card->choices) {
-		buffer_printf(&card->text, "  %c  %s\n", choice->key, choice->label);
+		const bool is_trust = choice->kind == CHOICE_TRUST;
+		if (is_trust && !is_first_offer_of_trust(asker))
+			continue;
+		buffer_printf(&out, "  %c  %s%s\n", choice->key, choice->label,
+		              is_trust ? " (offered once)" : "");
 		buffer_add_char(&keys, choice->key);
 	}
-	buffer_add_text(&card->text, "  n  no\n");
+	buffer_add_text(&out, "  n  no\n");
 	buffer_add_char(&keys, 'n');
-	const char key = terminal_ask(run->terminal, &card->text, buffer_text(&keys), lifeline);
-	VECTOR_EACH(choice, card->choices) {
-		if (choice->key != key)
-			continue;
-		const char *problem = choice->saves ? saved_add(run->arena, run->checker,
-		                                                choice->store, choice->saved)
-		                                    : NULL;
-		if (problem)
-			fprintf(stderr, "cmdcheck: not saved, so this counts once: %s\n",
-			        text_visible(run->arena, problem));
-		return problem ? "once" : choice->name;
-	}
+	const char key = terminal_ask(asker->terminal, &out, buffer_text(&keys), card->lifeline);
+	VECTOR_EACH(choice, card->choices)
+		if (choice->key == key)
+			return choice;
 	return NULL;
 }
 
-static void add_command(struct card *card, const struct answer *answer)
+static struct card_reply card_show(const struct asker *asker, struct card *card)
 {
-	terminal_add_quoted_block(&card->text, answer->command, answer->length);
-	buffer_printf(&card->text, "in %s\n", text_visible(card->run->arena, answer->cwd));
+	const struct choice *choice = asker->host
+	                                      ? ask_fd_put(asker->host, card, asker->explanation)
+	                                      : ask_at_terminal(asker, card);
+
+	if (!choice)
+		return (struct card_reply){0};
+	const char *problem = choice_save(asker->arena, asker->checker, choice);
+	if (problem)
+		fprintf(stderr, "cmdcheck: not saved, so this counts once: %s\n",
+		        text_visible(asker->arena, problem));
+	if (problem || !choice->saves.count)
+		return (struct card_reply){"once", "once"};
+	return (struct card_reply){choice->name, saved_kind_names[choice->saves.items[0].kind]};
+}
+
+/* One short line above the command, so that it can neither pass for it nor push it out of view. */
+static void add_explanation(struct buffer *text, const char *explanation)
+{
+	size_t length = strnlen(explanation, EXPLANATION_SHOWN);
+
+	while (length && (explanation[length] & 0xc0) == 0x80)
+		length--;
+	buffer_add_text(text, "The agent says (not checked): ");
+	buffer_add_visible(text, explanation, length);
+	buffer_add_text(text, explanation[length] ? "...\n\n" : "\n\n");
+}
+
+static struct card card_open(const struct asker *asker, const char *kind, const char *title,
+                             const struct answer *answer)
+{
+	struct card card = {kind, title, .text.arena = asker->arena, .answer = answer,
+	                    .lifeline = -1};
+
+	if (asker->explanation && *asker->explanation)
+		add_explanation(&card.text, asker->explanation);
+	terminal_add_quoted_block(&card.text, answer->command, answer->length);
+	buffer_printf(&card.text, "in %s\n\n", text_visible(asker->arena, answer->cwd));
+	return card;
 }
 
 static const char *walls_text(struct arena *arena, const struct answer *answer)
@@ -89,110 +106,57 @@ static const char *walls_text(struct arena *arena, const struct answer *answer)
 	                     : profile_text(arena, &answer->profile);
 }
 
-static bool takes_saved_rules(const struct run *run, const struct answer *answer)
+struct card_reply card_for_command(const struct asker *asker, const struct answer *answer)
 {
-	const struct policy *policy = run->checker->policy;
+	struct arena *arena = asker->arena;
+	struct card card = card_open(asker, "command", "run this command?", answer);
 
-	return answer->mode > MODE_MANUAL &&
-	       !(policy->has_managed_mode && policy->managed_mode <= MODE_MANUAL);
-}
-
-static void offer_exact(struct card *card, const struct answer *answer)
-{
-	if (answer->commands_known && takes_saved_rules(card->run, answer))
-		offer(card, 'a', "always exactly this, in this folder", STORE_PROJECT,
-		      (struct saved_answer){.kind = SAVED_EXACT,
-		                            .text = answer->command,
-		                            .folder = answer->cwd,
-		                            .profile = answer->profile});
-}
-
-/* Only where the answer would change something, and only the first time. */
-static bool offers_trust(const struct run *run, const struct answer *answer)
-{
-	const struct checker *checker = run->checker;
-	const struct policy *policy = checker->policy;
-	const char *answers = layer_answers_file(run->arena, &checker->roots);
-	struct origin refuser;
-
-	if (!answers || !checker->saved->counts || answer->mode != MODE_SMART ||
-	    checker->options.has_mode || policy->has_managed_mode ||
-	    !policy_takes_saved(policy, "mode", &refuser) || !checker_sandbox_works(checker))
-		return false;
-	const char *folder = path_parent(run->arena, answers);
-	const char *mark = path_join(run->arena, folder, "trust-offered");
-	return !layer_file_exists(mark) && file_make_folders(folder, 0700) == 0 &&
-	       file_replace(mark, "", 0, 0600) == 0;
-}
-
-const char *card_for_command(const struct run *run, const struct answer *answer)
-{
-	struct card card = card_open(run, "run this command?");
-	const char *prefix = answer->prefix_rule;
-
-	add_command(&card, answer);
-	buffer_add_text(&card.text, "\nWhy it asks: ");
+	card.reason = answer_summary(arena, answer);
+	buffer_add_text(&card.text, "Why it asks: ");
 	reason_add_text(&card.text, &answer->reasons.items[0]);
 	buffer_add_char(&card.text, '\n');
-	answer_add_reasons(&card.text, answer, diagnostic_wants_colour(run->terminal));
-	buffer_printf(&card.text, "\nIt would run with: %s\n", walls_text(run->arena, answer));
-	const char *advice = advice_for_question(run->arena, run->checker, answer);
+	answer_add_reasons(&card.text, answer, wants_colour(asker));
+	buffer_printf(&card.text, "\nIt would run with: %s\n", walls_text(arena, answer));
+	const char *advice =
+		asker->host ? NULL : advice_for_question(arena, asker->checker, answer);
 	if (advice)
 		buffer_printf(&card.text, "Tip: %s.\n", advice);
-	const char *lifetime = chat_lifetime_text(run->checker, answer, false);
+	const char *lifetime = chat_lifetime_text(asker->checker, answer, false);
 	if (lifetime)
 		buffer_printf(&card.text, "Note: %s.\n", lifetime);
-	if (!answer->can_be_saved)
-		return card_show(&card, -1);
-
-	if (answer->profile.filesystem != PROFILE_NONE)
-		offer(&card, 'c',
-		      "everything for this chat (ask rules and leaving the sandbox still ask)",
-		      STORE_CHAT, (struct saved_answer){.kind = SAVED_EVERYTHING});
-	offer_exact(&card, answer);
-	if (prefix && takes_saved_rules(run, answer))
-		offer(&card, 'p',
-		      arena_printf(run->arena,
-		                   "always everything that starts with this, in this project: %s",
-		                   text_visible(run->arena, prefix)),
-		      STORE_PROJECT,
-		      (struct saved_answer){
-			      .kind = SAVED_PREFIX, .text = prefix, .profile = answer->profile});
-	if (offers_trust(run, answer))
-		offer(&card, 't',
-		      "trust this project: auto mode and package installs (offered once)",
-		      STORE_PROJECT, (struct saved_answer){.kind = SAVED_PROJECT});
-	return card_show(&card, -1);
+	card.choices = choices_for_command(arena, answer);
+	return card_show(asker, &card);
 }
 
-const char *card_for_retry(const struct run *run, const struct answer *answer,
-                           const struct retry *retry)
+struct card_reply card_for_retry(const struct asker *asker, const struct answer *wider,
+                                 const struct retry *retry)
 {
-	struct card card = card_open(run, "the sandbox stopped it. Retry with more?");
+	struct card card =
+		card_open(asker, "retry", "the sandbox stopped it. Retry with more?", wider);
+	const grant_list none = {0};
 
-	add_command(&card, answer);
+	card.reason = retry->why;
 	buffer_printf(&card.text,
-	              "\nWhat stopped it: %s\nIt would run again, from the start, with: %s\n",
-	              retry->why, walls_text(run->arena, answer));
-	if (retry_lasts(run->checker, retry))
-		card.choices.items[0].label = "yes, also for the later commands of this chat";
-	if (answer->row != ROW_ASK_RULE && answer->row != ROW_INSTALL)
-		offer_exact(&card, answer);
-	return card_show(&card, -1);
+	              "What stopped it: %s\nIt would run again, from the start, with: %s\n",
+	              retry->why, walls_text(asker->arena, wider));
+	card.choices =
+		choices_for_retry(asker->arena, wider,
+	                          retry_lasts(asker->checker, retry) ? &retry->more.grants : &none);
+	return card_show(asker, &card);
 }
 
-bool card_for_website(const void *data, const char *website, int lifeline)
+struct card_reply card_for_website(const struct asker *asker, const struct answer *answer,
+                                   const char *website, int lifeline)
 {
-	const struct run *run = data;
-	struct card card = card_open(run, arena_printf(run->arena, "let the command reach %s?",
-	                                               text_visible(run->arena, website)));
-	const struct saved_answer saved = {.kind = SAVED_WEBSITE, .text = website};
-	struct origin refuser;
+	struct card card = card_open(asker, "network",
+	                             arena_printf(asker->arena, "let the command reach %s?",
+	                                          text_visible(asker->arena, website)),
+	                             answer);
 
-	buffer_add_text(&card.text, "No list of the policy names this website.\n");
-	if (policy_takes_saved(run->checker->policy, "sandbox.network.allowedDomains", &refuser)) {
-		offer(&card, 'c', "this website, for this chat", STORE_CHAT, saved);
-		offer(&card, 'a', "always this website, in this project", STORE_PROJECT, saved);
-	}
-	return card_show(&card, lifeline) != NULL;
+	card.reason = "no list of the policy names this website";
+	card.website = website;
+	card.lifeline = lifeline;
+	buffer_printf(&card.text, "Why it asks: %s\n", card.reason);
+	card.choices = choices_for_website(asker->arena, asker->checker, website);
+	return card_show(asker, &card);
 }

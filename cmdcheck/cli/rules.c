@@ -70,6 +70,7 @@ static void add_json(struct buffer *out, enum store store, const struct saved_an
 static void add_text(struct buffer *out, enum store store, const struct saved_answer *answer)
 {
 	const char *text = answer->kind == SAVED_PROJECT      ? "auto mode and package installs"
+	                   : answer->kind == SAVED_AUTO       ? "automatic in the sandbox"
 	                   : answer->kind == SAVED_EVERYTHING ? "inside the sandbox"
 	                                                      : answer->text;
 

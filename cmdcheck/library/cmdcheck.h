@@ -1,5 +1,5 @@
 /*
- * libcmdcheck: decides whether a shell command may start. See docs/guides/embedding.md.
+ * libcmdcheck: decides whether a shell command may start. See docs/library.md.
  *
  * Any number of threads may use one checker at once. The library reads the process's environment,
  * so don't change that while a call runs. It never prints and never exits.
@@ -56,6 +56,27 @@ enum cmdcheck_verdict cmdcheck_answer_verdict(const struct cmdcheck_answer *answ
 /* These two live as long as the answer; NULL when memory runs out. `id` is JSON text, or NULL. */
 const char *cmdcheck_answer_json(struct cmdcheck_answer *answer, const char *id);
 const char *cmdcheck_answer_text(struct cmdcheck_answer *answer, int colour);
+/* The hash of the policy that decided; NULL for no answer. */
+const char *cmdcheck_answer_policy_hash(const struct cmdcheck_answer *answer);
+/*
+ * The argument list that runs the command in its sandbox, ending in NULL. Start it in the folder
+ * that was checked, and for `ask` only after a yes. polrun refuses it under a bundle of any other
+ * policy. NULL for a denial, where the command runs outside the sandbox, and without a workspace.
+ */
+const char *const *cmdcheck_answer_polrun(struct cmdcheck_answer *answer);
+
+/*
+ * The ways to say yes to an `ask`, from index 0, which is "once". The others are among "chat",
+ * "exact", "prefix", "auto" and "trust". Returns the name, or NULL past the last one. `label` may
+ * be NULL; otherwise it gets words for a button. Both live as long as the answer.
+ */
+const char *cmdcheck_answer_choice(struct cmdcheck_answer *answer, size_t index,
+                                   const char **label);
+/*
+ * Saves one of these choices, as a person's answer. Returns NULL, or why nothing was saved. It
+ * counts in this checker after cmdcheck_reload().
+ */
+const char *cmdcheck_answer_save(struct cmdcheck_answer *answer, const char *choice);
 void cmdcheck_answer_free(struct cmdcheck_answer *answer);
 
 #pragma GCC visibility pop

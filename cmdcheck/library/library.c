@@ -1,6 +1,8 @@
 /* The public interface: arenas and unwinding stay behind it. */
 #include "cmdcheck/library/library.h"
 
+#include "analyzer/decision/polrun_flags.h"
+#include "analyzer/decision/saved/choices.h"
 #include "base/version.h"
 
 #include <stdatomic.h>
@@ -22,6 +24,13 @@ struct cmdcheck_answer {
 	const struct checker *checker;
 	struct question question;
 	const struct answer *answer;
+	string_list polrun;
+	choice_list choices; /* these two are made when they are first wanted */
+};
+
+struct saving {
+	struct cmdcheck_answer *answer;
+	const char *name, *problem;
 };
 
 struct rendering {
@@ -195,6 +204,66 @@ const char *cmdcheck_answer_json(struct cmdcheck_answer *answer, const char *id)
 const char *cmdcheck_answer_text(struct cmdcheck_answer *answer, int colour)
 {
 	return rendered(answer, (struct rendering){.colour = colour != 0});
+}
+
+const char *cmdcheck_answer_policy_hash(const struct cmdcheck_answer *answer)
+{
+	return answer ? answer->checker->policy_hash : NULL;
+}
+
+static void list_polrun(void *data)
+{
+	struct cmdcheck_answer *self = data;
+	string_list words = polrun_flags_for_host(&self->arena, self->answer);
+
+	if (words.count)
+		VECTOR_PUSH(&self->arena, words, NULL);
+	self->polrun = words;
+}
+
+const char *const *cmdcheck_answer_polrun(struct cmdcheck_answer *answer)
+{
+	if (answer && !answer->polrun.count)
+		arena_try(&answer->arena, list_polrun, answer);
+	return answer && answer->polrun.count ? answer->polrun.items : NULL;
+}
+
+static void list_choices(void *data)
+{
+	struct cmdcheck_answer *self = data;
+
+	if (!self->choices.count)
+		self->choices = choices_for_command(&self->arena, self->answer);
+}
+
+const char *cmdcheck_answer_choice(struct cmdcheck_answer *answer, size_t index, const char **label)
+{
+	if (!answer || !arena_try(&answer->arena, list_choices, answer) ||
+	    index >= answer->choices.count)
+		return NULL;
+	if (label)
+		*label = answer->choices.items[index].label;
+	return answer->choices.items[index].name;
+}
+
+static void save(void *data)
+{
+	struct saving *saving = data;
+	struct cmdcheck_answer *self = saving->answer;
+
+	list_choices(self);
+	const struct choice *choice = choice_find(&self->choices, saving->name);
+	saving->problem = choice ? choice_save(&self->arena, self->checker, choice)
+	                         : "that is not one of the answer's choices";
+}
+
+const char *cmdcheck_answer_save(struct cmdcheck_answer *answer, const char *choice)
+{
+	struct saving saving = {answer, choice ? choice : "", NULL};
+
+	if (!answer)
+		return "there is no answer";
+	return arena_try(&answer->arena, save, &saving) ? saving.problem : "out of memory";
 }
 
 void cmdcheck_answer_free(struct cmdcheck_answer *answer)

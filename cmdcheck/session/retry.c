@@ -144,12 +144,17 @@ bool retry_lasts(const struct checker *checker, const struct retry *retry)
 	return retry->more.grants.count && checker->options.chat && checker->saved->counts;
 }
 
+void retry_prepare(const struct retry *retry)
+{
+	if (retry->folder)
+		mkdir(retry->folder, 0777);
+}
+
 void retry_accept(struct arena *arena, const struct checker *checker, const struct retry *retry)
 {
 	const char *problem = NULL;
 
-	if (retry->folder)
-		mkdir(retry->folder, 0777);
+	retry_prepare(retry);
 	VECTOR_EACH(grant, retry->more.grants)
 		if (!problem && retry_lasts(checker, retry))
 			problem = saved_add(arena, checker, STORE_CHAT,

@@ -18,7 +18,9 @@ struct retry retry_choose(struct arena *arena, const struct checker *checker,
                           const struct answer *answer, const obstacle_list *obstacles);
 /* Whether a yes to it will last for the chat's later commands. */
 bool retry_lasts(const struct checker *checker, const struct retry *retry);
-/* After a yes. Says so on standard error if it will count only once. */
+/* After a yes: makes the folder that it grants. */
+void retry_prepare(const struct retry *retry);
+/* The same, and saves it for the chat. Says so on standard error if it will count only once. */
 void retry_accept(struct arena *arena, const struct checker *checker, const struct retry *retry);
 /* The `cmdcheck rules add` line that makes its first grant permanent; NULL if there is none. */
 const char *retry_saving_command(struct arena *arena, const struct checker *checker,

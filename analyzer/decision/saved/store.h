@@ -13,6 +13,7 @@
 	X(WEBSITE, "website")       /* host:port */                                                \
 	X(GRANT, "grant")           /* for every unproven command in the sandbox */                \
 	X(PROJECT, "project")       /* mode auto and package installs */                           \
+	X(AUTO, "auto")             /* mode auto alone; its text is the mode that it lifts */      \
 	X(EVERYTHING, "everything") /* in a chat: whatever stays inside the sandbox */
 
 enum saved_kind {
