@@ -1,5 +1,6 @@
-# Commands see the project and the folders named here, and nothing else of HOME. The first command
-# of a chat asks, and "everything for this chat" (cmdcheck run --chat ID) settles the rest.
+# Commands see the project, the folders named here and, from a trusted project, the others that
+# `cmdcheck trust` names. They see nothing else of HOME. The first command of a chat asks, and
+# "everything for this chat" (cmdcheck run --chat ID) settles the rest.
 # The network is open, unless a managed layer sets sandbox.network.mode to something less.
 version: 1
 mode: manual

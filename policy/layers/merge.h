@@ -39,6 +39,10 @@ bool setting_has_read_authority(const struct setting *setting);
 struct policy *policy_settle(struct arena *arena, const struct merged *merged,
                              struct folder_trust trust);
 
+/* The policy with one more layer at its end. What a lock refuses is dropped without a warning. */
+const struct policy *policy_with_layer(struct arena *arena, const struct policy *policy,
+                                       const struct layer *layer);
+
 /* A setting in its one spelling; an entry of a mapping as NAME=VALUE. */
 const char *setting_text(struct arena *arena, const struct setting *setting);
 

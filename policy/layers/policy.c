@@ -64,6 +64,12 @@ static const struct policy *merge_again(struct arena *arena, const struct policy
 	return policy_settle(arena, merged, policy->trust);
 }
 
+const struct policy *policy_with_layer(struct arena *arena, const struct policy *policy,
+                                       const struct layer *layer)
+{
+	return merge_again(arena, policy, layer, policy->merged->enforces_all);
+}
+
 const struct policy *policy_if_enforced(struct arena *arena, const struct policy *policy)
 {
 	VECTOR_EACH(layer, policy->merged->layers)

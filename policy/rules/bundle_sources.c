@@ -3,6 +3,7 @@
 #include "policy/rules/bundle.h"
 #include "policy/rules/layer_files.h"
 #include "policy/rules/layer_text.h"
+#include "policy/rules/shared_folders.h"
 
 #include <errno.h>
 
@@ -60,6 +61,11 @@ const char *bundle_survey(struct arena *arena, const char *managed_folder,
 	for (size_t i = 0; i < COUNT_OF(files) && !problem; i++)
 		if (files[i] && layer_file_exists(files[i]))
 			problem = bundle_add_source(arena, SOURCE_DISCOVERED, files[i], sources);
+	const shared_folders others =
+		has_trust ? shared_folders_list(arena, roots) : (shared_folders){0};
+	for (size_t i = 0; i < others.count && !problem; i++)
+		problem = bundle_add_source(arena, SOURCE_DISCOVERED, others.items[i].trust_file,
+		                            sources);
 	return problem;
 }
 

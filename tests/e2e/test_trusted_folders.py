@@ -1,0 +1,86 @@
+"""Trusted folders reach each other, and no more than that."""
+
+import shutil
+import subprocess
+
+from tests.support.harness import MachineTest
+from tests.support.terminal import require_sandbox
+
+NAMES = ["proj", "lib [1]", "ref", "apart", "stranger"]
+
+
+class TrustedFolders(MachineTest):
+    def setUp(self):
+        super().setUp()
+        require_sandbox(self.machine)
+        self.policy("")
+        for name in NAMES:
+            self.machine.write(f"../{name}/file", "text\n")
+        self.trust("proj")
+        self.trust("lib [1]")
+        self.trust("ref", "--read-only")
+        self.trust("apart", "--private")
+
+    def policy(self, more):
+        self.machine.write("../.config/cmdcheck/policy.yaml",
+                           "{mode: auto, sandbox: {filesystem: {home: hidden, %s}}}" % more)
+
+    def trust(self, name, *flags):
+        self.machine.run("cmdcheck", "trust", *flags, self.machine.home / name, check=True)
+
+    def reach(self, start, names=NAMES, *flags):
+        """For each folder: r if a script can read its file, and w if it can change it."""
+        script = ('for (qw(%s)) { s/_/ /; my $f = "$ENV{HOME}/$_/file"; '
+                  'print open(F, $f) ? "r" : "-", open(F, "+<", $f) ? "w " : "- " }'
+                  % " ".join(name.replace(" ", "_") for name in names))
+        done = self.machine.run("cmdcheck", "run", "--chat", start, *flags, "-c",
+                                f"perl -e '{script}'", cwd=self.machine.home / start,
+                                stdin=subprocess.DEVNULL)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout.strip()
+
+    def test_who_reaches_what(self):
+        self.assertEqual([self.reach(name) for name in NAMES],
+                         ["rw rw r- -- --", "rw rw r- -- --", "r- r- r- -- --", "-- -- -- rw --",
+                          "-- -- -- -- rw"])
+
+    def test_proofs_agree(self):
+        answers = self.machine.answers(["cat ~/ref/file", "touch ~/lib\\ \\[1]/new",
+                                        "touch ~/ref/new", "cat ~/apart/file"])
+        self.assertEqual([each["decision"] for each in answers], ["allow", "allow", "ask", "ask"])
+
+    def test_a_change_of_trust_counts_for_the_next_command(self):
+        for flags, reach in (((), "rw"), (("--read-only",), "r-"), (("--private",), "--"),
+                             ((), "rw"), (("--revoke",), "--")):
+            self.trust("stranger", *flags)
+            self.assertEqual(self.reach("proj", ["stranger"]), reach, flags)
+
+    def test_secrets_and_protected_names_stay_closed(self):
+        self.machine.write("../stranger/.vscode/file", "")
+        self.machine.write("../stranger/.env", "TOKEN=CANARY\n")
+        self.trust("stranger")
+        self.assertEqual(self.reach("proj", ["stranger/.vscode"]), "r-")
+        self.machine.write("show", "cat ~/stranger/file ~/stranger/.env")
+        self.assertEqual(self.machine.run("cmdcheck", "run", "-c", "sh show").stdout, "text\n")
+
+    def test_a_read_only_folder_inside_a_writable_one(self):
+        self.machine.write("../stranger/vendor/file", "")
+        self.trust("stranger")
+        self.trust("stranger/vendor", "--read-only")
+        self.assertEqual(self.reach("proj", ["stranger", "stranger/vendor"]), "rw r-")
+
+    def test_denials_and_locks_hold(self):
+        self.machine.write("../private/inner/file", "")
+        self.trust("private/inner")
+        self.policy("denyRead: [~/private]")
+        self.assertEqual(self.reach("proj", ["private/inner"]), "--")
+        for text, reach in (("locked: [sandbox.filesystem.allowWrite]", "r-"),
+                            ("sandbox: {filesystem: {workspace: read-only}}", "r-")):
+            managed = self.machine.write("../managed.yaml", text)
+            self.assertEqual(self.reach("proj", ["lib [1]"], "--managed", managed), reach)
+
+    def test_a_link_in_a_trusted_folders_place_opens_nothing(self):
+        self.assertEqual(self.reach("proj", ["lib [1]"]), "rw")
+        shutil.rmtree(self.machine.home / "lib [1]")
+        (self.machine.home / "lib [1]").symlink_to("stranger")
+        self.assertEqual(self.reach("proj", ["lib [1]", "stranger"]), "-- --")
