@@ -19,8 +19,6 @@ struct batch {
 	struct arena output_arena, line_arena;
 	struct buffer output;
 	struct batch_line line;
-	const char *text;
-	size_t length;
 	bool has_waited; /* on a read or a write, since the last line was judged */
 };
 
@@ -84,7 +82,8 @@ static void handle(void *data)
 	struct buffer out = {.arena = &batch->line_arena};
 
 	if (!batch->line.error)
-		batch->line.error = decode(out.arena, batch->text, batch->length, &batch->line);
+		batch->line.error =
+			decode(out.arena, batch->line.text, batch->line.size, &batch->line);
 	batch->handler(out.arena, &batch->line, &out, batch->data);
 	if (out.length == 0)
 		return;
@@ -103,11 +102,10 @@ static void answer(struct batch *batch, size_t end, const char *error)
 	const struct batch_line blank = {.number = batch->line.number + 1,
 	                                 .offset = batch->dropped + batch->start,
 	                                 .size = end - batch->start,
+	                                 .text = batch->bytes + batch->start,
 	                                 .fresh = batch->has_waited};
 
 	batch->has_waited = false;
-	batch->text = batch->bytes + batch->start;
-	batch->length = end - batch->start;
 	batch->line = blank;
 	batch->line.error = error;
 	if (!arena_try(&batch->line_arena, handle, batch)) {

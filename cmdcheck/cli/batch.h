@@ -9,6 +9,7 @@ struct batch_line {
 	size_t number;       /* from 1 */
 	uint64_t offset;     /* of its first byte, from where the reading began */
 	size_t size;         /* in bytes, without the newline */
+	const char *text;    /* those bytes */
 	const char *error;   /* what is wrong with the line; then there is no command */
 	const char *command; /* valid UTF-8 without a NUL */
 	size_t length;

@@ -63,12 +63,8 @@ static void answer_line(struct arena *arena, const struct batch_line *line, stru
 static int serve_batch(struct arena *arena, const struct cli_options *options)
 {
 	struct checkers *checkers = checkers_new(arena, &options->checker);
-	const char *problem = checkers_get(checkers, arena, &(struct line_settings){0}).problem;
 
-	if (problem) {
-		fputs(problem, stderr);
-		return EXIT_BAD_INPUT;
-	}
+	checkers_get_first(checkers, arena);
 	batch_serve(STDIN_FILENO, answer_line, checkers);
 	return EXIT_SUCCESS;
 }

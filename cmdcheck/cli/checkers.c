@@ -1,7 +1,10 @@
 #include "cmdcheck/cli/checkers.h"
 
+#include "cmdcheck/cli/cli.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 enum { MOST_OPEN = 32, POLICY_MEMORY = 512 << 20 };
@@ -61,6 +64,7 @@ static const char *name_of(struct arena *arena, const struct checker_options *op
 	const char *const parts[] = {options->workspace, options->cwd, options->chat};
 	struct buffer name = {.arena = arena};
 
+	buffer_add_char(&name, options->no_disk ? 'n' : 'd');
 	for (size_t i = 0; i < COUNT_OF(parts); i++)
 		buffer_printf(&name, "%zu %s", parts[i] ? strlen(parts[i]) : 0,
 		              parts[i] ? parts[i] : "");
@@ -143,6 +147,7 @@ struct line_checker checkers_get(struct checkers *checkers, struct arena *arena,
 
 	if (problem)
 		return (struct line_checker){.problem = problem};
+	options.no_disk |= settings->no_disk;
 	if (settings->workspace || settings->around)
 		move_to(&options, settings->workspace, settings->around);
 	if (settings->chat)
@@ -157,6 +162,17 @@ struct line_checker checkers_get(struct checkers *checkers, struct arena *arena,
 	checker->options.has_mode = options.has_mode;
 	checker->options.mode = options.mode;
 	return (struct line_checker){checker, &slot->disk_cache, NULL};
+}
+
+const struct checker *checkers_get_first(struct checkers *checkers, struct arena *arena)
+{
+	const struct line_checker found = checkers_get(checkers, arena, &(struct line_settings){0});
+
+	if (found.problem) {
+		fputs(found.problem, stderr);
+		exit(EXIT_BAD_INPUT);
+	}
+	return found.checker;
 }
 
 const char *line_settings_read(struct arena *arena, const json_t *line,

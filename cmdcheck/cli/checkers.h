@@ -8,6 +8,7 @@
 struct line_settings {
 	const char *workspace, *mode, *chat;
 	const char *around; /* without `workspace`: it is the repository around this folder */
+	bool no_disk;
 };
 
 struct line_checker {
@@ -21,6 +22,8 @@ struct checkers *checkers_new(struct arena *arena, const struct checker_options 
 /* Prints a workspace's warnings when it is first opened. The result lasts until the next call. */
 struct line_checker checkers_get(struct checkers *checkers, struct arena *arena,
                                  const struct line_settings *settings);
+/* The checker of the flags alone. Exits if it can't be opened. */
+const struct checker *checkers_get_first(struct checkers *checkers, struct arena *arena);
 /* Each will read its policy and the disk again before its next answer. */
 void checkers_forget(struct checkers *checkers);
 /* Takes the settings out of a batch line. Returns NULL, or what is wrong. */

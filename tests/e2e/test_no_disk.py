@@ -42,7 +42,8 @@ class Decisions(MachineTest):
             **dict.fromkeys([
                 "cat src/a.c", "ls", "cd src && wc -l *.c", "grep -rn x .", "test -f a",
                 "mkdir -p a/b", "git log --oneline | head", "git status", "git diff -- src",
-                "find . -name '*.c' -exec grep -l x {} +", "git ls-files | xargs wc -l"], "sandbox"),
+                "find . -name '*.c' -exec grep -l x {} +", "git ls-files | xargs wc -l"],
+                            "sandbox"),
             **dict.fromkeys([
                 "echo x > README.md", "touch new", "cat ../../etc/shadow", "cat .env",
                 "cat server.key", "cat ~/.ssh/id_rsa", "cat .*/x", "git -C /srv/other log",
@@ -95,7 +96,8 @@ class Decisions(MachineTest):
                          "deny")
 
     def test_what_starts_commands_has_no_such_flag(self):
-        self.assertEqual(self.machine.run("cmdcheck", "run", "--no-disk", "-c", "ls").returncode, 64)
+        done = self.machine.run("cmdcheck", "run", "--no-disk", "-c", "ls")
+        self.assertEqual(done.returncode, 64)
 
 
 class AgainstTheDisk(MachineTest):

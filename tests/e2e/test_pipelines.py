@@ -85,15 +85,15 @@ class Scripts(MachineTest):
                          [(1, 4, "deletes"), (2, 10, "edits"), (4, 6, "deletes"), (4, 23, "edits")])
 
     def test_every_match_of_a_rule(self):
-        policy = self.machine.write("../policy.yaml", "permissions: {deny: [Bash(wc *), Read(/**/x)], "
-                                                      "ask: [Bash(uname *)]}")
+        policy = self.machine.write(
+            "../policy.yaml", "permissions: {deny: [Bash(wc *), Read(/**/x)], ask: [Bash(uname *)]}")
         found = self.findings("wc a\nuname -a\n env wc b\ncat x\n", "--policy", policy)
         self.assertEqual([each for each in found if each[2].endswith("-rule")],
                          [(1, 1, "deny-rule"), (2, 1, "ask-rule"), (3, 6, "deny-rule"),
                           (4, 5, "deny-rule")])
 
     def test_hundreds_of_findings(self):
-        found = self.findings("".join(f"tool{i} ü; curl https://h{i}.example\n" for i in range(300)))
+        found = self.findings("".join(f"t{i} ü; curl https://h{i}.example\n" for i in range(300)))
         for code in ("unknown-program", "needs-network"):
             self.assertEqual([line for line, _, each in found if each == code], [*range(1, 301)])
 
