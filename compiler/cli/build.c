@@ -43,22 +43,32 @@ int polc_build(struct job *job)
 	return job->build.current ? save_current(job) : job_save(job, job->output, 0644);
 }
 
-int polc_check(struct job *job)
+static int check(struct job *job, const struct policy *policy)
 {
-	const struct policy *policy = job_load(job, &job->layers);
+	/* A layer that only reports is checked as it will be once it counts. */
+	const struct policy *enforced = policy_if_enforced(job->arena, policy);
 
-	if (!policy)
-		return EXIT_BAD_POLICY;
+	policy = enforced ? enforced : policy;
 	policy_lint(job->arena, policy, &job->messages);
 	if (!backend_check(job->arena, policy, &job->messages))
 		return EXIT_BAD_POLICY;
 	const int status = job_check_programs(job, policy);
-	if (status)
-		return status;
-	if (job->strict && job->messages.length)
-		return EXIT_FINDING;
-	const size_t layers = policy->merged->layers.count;
-	buffer_printf(&job->out, "ok: %zu layer%s, hash %s\n", layers, layers == 1 ? "" : "s",
-	              policy_hash(job->arena, policy));
-	return 0;
+	return status ? status : job->strict && job->messages.length ? EXIT_FINDING : 0;
+}
+
+int polc_check(struct job *job)
+{
+	const struct policy *policy = job_load(job, &job->layers);
+	const int status = policy ? check(job, policy) : EXIT_BAD_POLICY;
+	const bool valid = status == 0 || status == EXIT_FINDING;
+	const size_t layers = valid ? policy->merged->layers.count : 0;
+	const char *hash = valid ? policy_hash(job->arena, policy) : NULL;
+
+	if (job->json)
+		job_print_json(job, json_pack("{si sb ss? so}", "version", 1, "ok", !status, "hash",
+		                              hash, "findings", job_take_findings(job)));
+	else if (!status)
+		buffer_printf(&job->out, "ok: %zu layer%s, hash %s\n", layers,
+		              layers == 1 ? "" : "s", hash);
+	return status;
 }

@@ -5,6 +5,7 @@
 #include "compiler/cli/polc.h"
 #include "compiler/cli/wrapper_names.h"
 #include "policy/layers/coverage.h"
+#include "policy/rules/domain.h"
 
 struct change {
 	enum direction direction;
@@ -44,11 +45,20 @@ static enum direction direction_of(const struct comparison *comparison, enum key
                                    uint64_t from, uint64_t to)
 {
 	const struct network_rules *network = &comparison->new.policy->sandbox.network;
+	const bool of_undo = key_is_within(policy_keys[key].name, "undo");
 
-	if (policy_keys[key].direction == NEITHER)
-		return NEITHER;
+	/* Whoever reads the log looks in the old place, and the new one may keep nothing. */
+	if (key == KEY_AUDIT_PATH)
+		return LOOSENS;
+	/* Less undo loses records, and under `deletes: undoable` more lets more be deleted unasked.
+	 */
+	if (of_undo)
+		return to < from || (key != KEY_UNDO_KEEP &&
+		                     comparison->new.policy->commands.deletes_undoable)
+		               ? LOOSENS
+		               : TIGHTENS;
 	/* plan starts what is read-only, for which manual asks. */
-	if (key == KEY_MODE && from == MODE_MANUAL)
+	if ((key == KEY_MODE || key == KEY_MAX_MODE) && from == MODE_MANUAL)
 		return LOOSENS;
 	/* With none listed, the package managers name the registries, in this mode alone. */
 	if (key == KEY_NETWORK_MODE && from == NETWORK_ALLOWLIST && to == NETWORK_REGISTRIES &&
@@ -103,6 +113,10 @@ static void compare_locks(struct comparison *comparison, enum key_id key)
 
 	if (old && !new)
 		add_change(comparison, LOOSENS, key, "no longer locked", old);
+	else if (new && !old &&
+	         policy_keys[key].direction == TIGHTENS &&key_shape(key) == SHAPE_LIST)
+		add_change(comparison, NEITHER, key,
+		           "now locked, so users' own entries don't count", new);
 	else if (new && !old)
 		add_change(comparison, TIGHTENS, key, "now locked", new);
 }
@@ -140,6 +154,14 @@ static bool may_reach_past_its_program(struct arena *arena, const char *command,
 	       (!strchr(command, '*') && strpbrk(command, ";&|<>(`\n"));
 }
 
+/* An exact name may lead to a private address, which a wildcard over it may not. */
+static bool opens_private(const struct setting *entry)
+{
+	const struct domain_rule rule = {entry->text, entry->origin, entry->tier == TIER_USER};
+
+	return policy_keys[entry->key].flags & MANAGED_DOMAINS && domain_rule_opens_private(&rule);
+}
+
 /* Whether the other side's list already says all that this entry does. */
 static bool is_implied(const struct setting *entry, const struct side *other)
 {
@@ -147,7 +169,8 @@ static bool is_implied(const struct setting *entry, const struct side *other)
 	if (setting_target_list(entry) == KEY_ALLOW_READ ||
 	    (entry->key == KEY_DENY_READ && has_read_grants(other)))
 		return false;
-	return coverage_find(other->coverage, entry->key, entry);
+	const struct setting *cover = coverage_find(other->coverage, entry->key, entry);
+	return cover && (!opens_private(entry) || opens_private(cover));
 }
 
 static bool is_idle(const struct comparison *comparison, const struct setting *entry,
@@ -168,6 +191,19 @@ static bool is_idle(const struct comparison *comparison, const struct setting *e
 	return coverage_defeater(comparison->new.coverage, entry);
 }
 
+static void compare_messages(struct comparison *comparison, const struct setting *old,
+                             const struct setting *new)
+{
+	const char *from = old->rule.message ? old->rule.message : "";
+	const char *to = new->rule.message ? new->rule.message : "";
+
+	if (!text_equal(from, to))
+		add_change(comparison, NEITHER, new->key,
+		           arena_printf(comparison->arena, "the message of %s, '%s' -> '%s'",
+		                        new->text, from, to),
+		           new);
+}
+
 /* The entries that `side` has and `other` lacks, each of which goes in this direction. */
 static void compare_entries(struct comparison *comparison, enum key_id key, const struct side *side,
                             const struct side *other, enum direction direction)
@@ -177,13 +213,22 @@ static void compare_entries(struct comparison *comparison, enum key_id key, cons
 	VECTOR_EACH(entry, side->coverage->lists[key]) {
 		const struct setting *same =
 			settings_find(&other->coverage->lists[key], entry->text);
-		if (same && (setting_has_read_authority(same) ||
-		             !setting_has_read_authority(entry->setting)))
+		if (same && side == &comparison->new)
+			compare_messages(comparison, same, entry->setting);
+		if (same &&
+		    setting_has_read_authority(same) >=
+		            setting_has_read_authority(entry->setting) &&
+		    opens_private(same) >= opens_private(entry->setting))
 			continue;
+		const char *why =
+			opens_private(entry->setting) &&
+					coverage_find(other->coverage, key, entry->setting)
+				? ", which may lead to a private address"
+				: "";
 		const bool idle = is_idle(comparison, entry->setting, other);
 		add_change(comparison, idle ? NEITHER : direction, key,
 		           arena_printf(comparison->arena, "%s %s%s", verb, entry->text,
-		                        idle ? ", which another rule decides" : ""),
+		                        idle ? ", which another rule decides" : why),
 		           entry->setting);
 	}
 }
@@ -235,6 +280,54 @@ static bool compare(struct job *job, struct comparison *comparison)
 	return true;
 }
 
+static struct side side_of(struct arena *arena, const struct policy *policy)
+{
+	return (struct side){policy, policy->merged, coverage_index(arena, policy->merged)};
+}
+
+static const struct setting *report_only_setting(const struct side *side, const char *file)
+{
+	VECTOR_EACH(layer, side->merged->layers)
+		VECTOR_EACH(setting, (*layer)->settings)
+			if ((*layer)->file == file && (*setting)->key == KEY_ENFORCE &&
+			    !(*setting)->number)
+				return *setting;
+	return NULL;
+}
+
+/* What a layer with `enforce: false` says decides nothing yet, so its changes are only listed. */
+static bool compare_trials(struct job *job, const struct document versions[2],
+                           struct comparison *comparison)
+{
+	struct arena *arena = job->arena;
+	const struct setting *old = report_only_setting(&comparison->old, versions[0].file);
+	const struct setting *new = report_only_setting(&comparison->new, versions[1].file);
+	static const char *const effects[] = {[NEITHER] = "",
+	                                      [LOOSENS] = "; loosens once enforced",
+	                                      [TIGHTENS] = "; tightens once enforced"};
+
+	if (!old != !new)
+		add_change(comparison, new ? LOOSENS : TIGHTENS, KEY_ENFORCE,
+		           new ? "true -> false" : "false -> true", new ? new : old);
+	if (!old || !new)
+		return true;
+	struct comparison trial = {
+		arena,
+		side_of(arena, policy_if_enforced(arena, comparison->old.policy)),
+		side_of(arena, policy_if_enforced(arena, comparison->new.policy)),
+		{0}};
+	if (!compare(job, &trial))
+		return false;
+	VECTOR_EACH(change, trial.changes)
+		if (!key_is_within(change->key, "audit"))
+			VECTOR_PUSH(arena, comparison->changes,
+			            (struct change){NEITHER, change->key,
+			                            arena_printf(arena, "%s%s", change->text,
+			                                         effects[change->direction]),
+			                            change->origin});
+	return true;
+}
+
 static string_list *files_of_kind(struct policy_request *layers, const char *kind)
 {
 	if (text_equal(kind, "managed"))
@@ -255,12 +348,10 @@ static bool load_side(struct job *job, const char *kind, const struct document *
 	layers.compared = version;
 	layers.compared_place = job->operands.items[1];
 	VECTOR_PUSH(job->arena, *files, version->file);
-	side->policy = job_load(job, &layers);
-	if (!side->policy)
-		return false;
-	side->merged = side->policy->merged;
-	side->coverage = coverage_index(job->arena, side->merged);
-	return true;
+	const struct policy *policy = job_load(job, &layers);
+	if (policy)
+		*side = side_of(job->arena, policy);
+	return policy;
 }
 
 static bool compare_as(struct job *job, const char *kind, const struct document versions[2],
@@ -270,7 +361,7 @@ static bool compare_as(struct job *job, const char *kind, const struct document 
 	const bool old_loads = load_side(job, kind, &versions[0], &comparison->old);
 
 	return load_side(job, kind, &versions[1], &comparison->new) && old_loads &&
-	       compare(job, comparison);
+	       compare(job, comparison) && compare_trials(job, versions, comparison);
 }
 
 static bool anything_loosens(const struct comparison *comparison)

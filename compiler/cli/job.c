@@ -34,6 +34,14 @@ const struct policy *job_load(struct job *job, const struct policy_request *laye
 	return errors ? NULL : policy;
 }
 
+bool job_names_layers(const struct job *job)
+{
+	const struct policy_request *layers = &job->layers;
+
+	return layers->managed_files.count || layers->user_files.count ||
+	       layers->project_files.count;
+}
+
 /* A pipe is taken only as the shell hands it over: opening a named one could wait for ever. */
 static int read_file_or_stream(const char *file, struct buffer *content)
 {
@@ -140,6 +148,17 @@ int job_add_yaml_key(struct buffer *out, const char *previous, const char *name)
 json_t *job_json_text(struct arena *arena, const char *text)
 {
 	return json_string(utf8_is_valid(text, strlen(text)) ? text : text_visible(arena, text));
+}
+
+void job_json_set(struct arena *arena, json_t *object, const char *name, json_t *value)
+{
+	for (const char *dot; (dot = strchr(name, '.')); name = dot + 1) {
+		const char *section = arena_strndup(arena, name, (size_t)(dot - name));
+		if (!json_object_get(object, section))
+			json_object_set_new(object, section, json_object());
+		object = json_object_get(object, section);
+	}
+	json_object_set_new(object, name, value);
 }
 
 void job_print_json(struct job *job, json_t *value)

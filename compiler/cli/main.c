@@ -21,13 +21,16 @@ static const char help[] =
 	"                                  profile\n"
 	"      --arch x86_64|aarch64       of the filter (default: this machine's)\n"
 	"      --seccomp-json FILE         an OCI profile in place of the built-in syscall rules\n"
-	"  check [FILE]...  report every error and warning; --strict fails on a warning too\n"
+	"  check [FILE]...  report every error and warning; --json; --strict fails on a warning too\n"
 	"  show [FILE]...   the merged policy, who set each value, and its hash; --json\n"
 	"  why QUERY [FILE]...  the rule that decides: write PATH, read PATH,\n"
 	"                   connect HOST[:PORT] or syscall NAME; --json\n"
 	"  diff OLD NEW     what becomes allowed or denied; --json; --as managed|user|project\n"
-	"  test [FILE]...   run the policy's own tests through cmdcheck\n"
-	"  import FILE      turn Claude Code or srt settings into a policy; -o OUT\n"
+	"  test [FILE]...   run the tests of these files alone through cmdcheck; --json;\n"
+	"                   --trusted takes the folder as trusted\n"
+	"  import FILE      turn Claude Code, srt, Codex or Gemini CLI rules into a policy; -o OUT\n"
+	"  export HOST [FILE]...  write these files' rules for claude, codex, gemini, opencode,\n"
+	"                   cursor or copilot; -o OUT\n"
 	"  schema           the JSON Schema for editors; --markdown: the table of keys\n"
 	"\n"
 	"Layers, on top of the machine's, your own and a trusted project's:\n"
@@ -37,32 +40,26 @@ static const char help[] =
 	"  --workspace DIR  the project (default: the enclosing repository, else this folder)\n"
 	"  --help, --version\n"
 	"\n"
-	"Exit: 0 done; 1 a test failed or a change loosens; 64 usage; 65 bad policy or input;\n"
-	"74 a file couldn't be written or cmdcheck couldn't be run.\n"
+	"Exit: 0 done; 1 a test failed, or a change, import or export is looser; 64 usage;\n"
+	"65 bad policy or input; 74 a file couldn't be written or cmdcheck couldn't be run.\n"
 	"\n"
 	"Examples:\n"
 	"  polc check --managed org.yaml\n"
 	"  polc why write ~/.bashrc\n"
 	"  polc diff shipped.yaml next.yaml\n"
 	"  polc build --policy dev.yaml -o dev.bundle\n"
-	"  polc import .claude/settings.json -o imported.yaml\n";
+	"  polc import .claude/settings.json -o imported.yaml\n"
+	"  polc export codex org.yaml -o org.rules\n";
 
 static const struct option options[] = {
-	{"managed", required_argument, NULL, 'M'},
-	{"policy", required_argument, NULL, 'U'},
-	{"project", required_argument, NULL, 'P'},
-	{"workspace", required_argument, NULL, 'w'},
-	{"output", required_argument, NULL, 'o'},
-	{"emit", required_argument, NULL, 'e'},
-	{"arch", required_argument, NULL, 'a'},
-	{"seccomp-json", required_argument, NULL, 'S'},
-	{"as", required_argument, NULL, 'A'},
-	{"json", no_argument, NULL, 'j'},
-	{"markdown", no_argument, NULL, 'm'},
-	{"strict", no_argument, NULL, 's'},
-	{"help", no_argument, NULL, 'h'},
-	{"version", no_argument, NULL, 'V'},
-	{0},
+	{"managed", required_argument, NULL, 'M'}, {"policy", required_argument, NULL, 'U'},
+	{"project", required_argument, NULL, 'P'}, {"workspace", required_argument, NULL, 'w'},
+	{"output", required_argument, NULL, 'o'},  {"emit", required_argument, NULL, 'e'},
+	{"arch", required_argument, NULL, 'a'},    {"seccomp-json", required_argument, NULL, 'S'},
+	{"as", required_argument, NULL, 'A'},      {"json", no_argument, NULL, 'j'},
+	{"markdown", no_argument, NULL, 'm'},      {"strict", no_argument, NULL, 's'},
+	{"trusted", no_argument, NULL, 't'},       {"help", no_argument, NULL, 'h'},
+	{"version", no_argument, NULL, 'V'},       {0},
 };
 
 #define LAYER_FLAGS "MUPw"
@@ -76,13 +73,14 @@ static const struct subcommand {
 	const char *synopsis;
 } subcommands[] = {
 	{"build", polc_build, LAYER_FLAGS "oeaS", 0, true, NULL},
-	{"check", polc_check, LAYER_FLAGS "s", 0, true, NULL},
+	{"check", polc_check, LAYER_FLAGS "sj", 0, true, NULL},
 	{"show", polc_show, LAYER_FLAGS "j", 0, true, NULL},
 	{"why", polc_why, LAYER_FLAGS "ja", 2, true,
          "write PATH, read PATH, connect HOST or syscall NAME"},
 	{"diff", polc_diff, LAYER_FLAGS "jA", 2, false, "two files, OLD and NEW"},
-	{"test", polc_test, LAYER_FLAGS, 0, true, NULL},
+	{"test", polc_test, LAYER_FLAGS "jt", 0, true, NULL},
 	{"import", polc_import, "o", 1, false, "one settings file"},
+	{"export", polc_export, LAYER_FLAGS "o", 1, true, "a host, such as claude or codex"},
 	{"schema", polc_schema, "m", 0, false, "no operand"},
 };
 
@@ -134,6 +132,7 @@ static int set_option(struct job *job, int letter, const char *value)
 		job->json |= letter == 'j';
 		job->markdown |= letter == 'm';
 		job->strict |= letter == 's';
+		job->trusted |= letter == 't';
 	}
 	return 0;
 }

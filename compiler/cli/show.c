@@ -18,6 +18,16 @@ static string_list consequences(struct arena *arena, const struct policy *policy
 	if (merged->manual_beside_plan)
 		VECTOR_PUSH(arena, notes,
 		            "mode manual is set as well: the stricter decision holds");
+	VECTOR_EACH(layer, merged->layers)
+		if ((*layer)->reports_only)
+			VECTOR_PUSH(
+				arena, notes,
+				arena_printf(arena,
+			                     "%s says enforce: false, so only its audit keys count",
+			                     text_visible(arena, (*layer)->file)));
+	if (policy->held_read_only)
+		VECTOR_PUSH(arena, notes,
+		            "a managed layer makes commands read-only, whatever anyone answers");
 	if (policy->trust.read_only)
 		VECTOR_PUSH(arena, notes, "this folder is trusted read-only: it can't be written");
 	if (!policy->commands.automatic)
@@ -64,7 +74,9 @@ static void add_entry(struct buffer *out, const struct setting *setting)
 		buffer_add_text(out, ": ");
 		text += strlen(setting->name) + 1;
 	} else {
-		buffer_add_text(out, type == TYPE_TESTS ? "- {command: " : "- ");
+		buffer_add_text(out, type == TYPE_TESTS      ? "- {command: "
+		                     : setting->rule.message ? "- {rule: "
+		                                             : "- ");
 	}
 	if (type == TYPE_DESCRIPTIONS || type == TYPE_SYSCALLS)
 		buffer_add_text(out, text);
@@ -72,6 +84,11 @@ static void add_entry(struct buffer *out, const struct setting *setting)
 		buffer_add_scalar(out, text);
 	if (type == TYPE_TESTS)
 		buffer_printf(out, ", decision: %s}", policy_decision_names[setting->number]);
+	if (setting->rule.message) {
+		buffer_add_text(out, ", message: ");
+		buffer_add_scalar(out, setting->rule.message);
+		buffer_add_char(out, '}');
+	}
 }
 
 static void add_key(struct buffer *out, const struct merged *merged, enum key_id key, int indent)
@@ -143,6 +160,9 @@ static json_t *value_json(struct arena *arena, const struct setting *setting)
 		return json_null();
 	if (setting->number == NO_LIMIT)
 		return json_string("none");
+	if (setting->rule.message)
+		return json_pack("{so so}", "rule", job_json_text(arena, setting->text), "message",
+		                 job_json_text(arena, setting->rule.message));
 	switch (policy_keys[setting->key].type) {
 	case TYPE_BOOLEAN:
 		return json_boolean(setting->number);
@@ -169,24 +189,13 @@ static json_t *origin_json(struct arena *arena, const struct setting *setting)
 	                 job_json_text(arena, origin_text(arena, origin)));
 }
 
-static void set_dotted(struct arena *arena, json_t *object, const char *name, json_t *value)
-{
-	for (const char *dot; (dot = strchr(name, '.')); name = dot + 1) {
-		const char *section = arena_strndup(arena, name, (size_t)(dot - name));
-		if (!json_object_get(object, section))
-			json_object_set_new(object, section, json_object());
-		object = json_object_get(object, section);
-	}
-	json_object_set_new(object, name, value);
-}
-
 static void add_key_json(struct arena *arena, const struct merged *merged, enum key_id key,
                          json_t *values, json_t *origins)
 {
 	const char *name = policy_keys[key].name;
 
 	if (key_shape(key) == SHAPE_SINGLE) {
-		set_dotted(arena, values, name, value_json(arena, merged_value(merged, key)));
+		job_json_set(arena, values, name, value_json(arena, merged_value(merged, key)));
 		json_object_set_new(origins, name, origin_json(arena, merged_value(merged, key)));
 		return;
 	}
@@ -203,7 +212,7 @@ static void add_key_json(struct arena *arena, const struct merged *merged, enum 
 		}
 		json_array_append_new(entries, origin);
 	}
-	set_dotted(arena, values, name, value);
+	job_json_set(arena, values, name, value);
 	json_object_set_new(origins, name, entries);
 }
 

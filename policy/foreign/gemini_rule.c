@@ -10,6 +10,11 @@ static bool names_shell_tool(const char *name)
 	return text_equal(name, GEMINI_SHELL_TOOL) || text_equal(name, "ShellTool");
 }
 
+bool gemini_entry_is_for_shell(struct arena *arena, const char *entry)
+{
+	return names_shell_tool(arena_strndup(arena, entry, strcspn(entry, "(")));
+}
+
 /* A hook isn't told the mode, so a rule for some modes counts only if it restricts. */
 static bool applies(struct arena *arena, const struct rule_record *record, enum decision decision)
 {
@@ -84,7 +89,7 @@ static void add_tool_list(struct arena *arena, const struct tool_list *kind, con
 	SETTINGS_EACH(item, list) {
 		const char *written = json_string_value(item);
 		const size_t name = written ? strcspn(written, "(") : 0;
-		if (!name || !names_shell_tool(arena_strndup(arena, written, name)))
+		if (!name || !gemini_entry_is_for_shell(arena, written))
 			continue;
 		struct gemini_rule rule = {.decision = kind->decision,
 		                           .priority = kind->priority,

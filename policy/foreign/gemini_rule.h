@@ -29,6 +29,8 @@ typedef VECTOR(struct gemini_rule) gemini_rules;
  */
 const char *gemini_add_record(struct arena *arena, const struct rule_record *record, long tier,
                               gemini_rules *rules);
+/* Whether an entry of a list of tools, such as run_shell_command(git), names the shell. */
+bool gemini_entry_is_for_shell(struct arena *arena, const char *entry);
 /* Adds what tools.exclude and its like say. `text` is that of the file at `path`. */
 void gemini_add_tool_lists(struct arena *arena, const json_t *settings, const char *path,
                            const char *text, gemini_rules *rules);

@@ -4,6 +4,8 @@
 #include "policy/layers/keys.h"
 #include "policy/layers/report.h"
 
+enum { RULE_MESSAGE_LIMIT = 1000 };
+
 /* From the highest authority down. */
 enum tier { TIER_MACHINE, TIER_MANAGED_FLAG, TIER_USER, TIER_PROJECT, TIER_SAVED, TIER_DEFAULT };
 

@@ -3,6 +3,9 @@
 #include "policy/rules/address.h"
 #include "policy/rules/domain.h"
 
+/* Not "never matches": a place that allowWrite names can be read, even where HOME is hidden. */
+#define NO_WRITE "this grants no write"
+
 struct linter {
 	struct arena *arena;
 	const struct policy *policy;
@@ -25,12 +28,15 @@ static const char *defeated(const struct linter *linter, const struct setting *s
 {
 	const struct setting *winner = coverage_defeater(linter->coverage, setting);
 
-	if (!winner)
+	/* A denied path is left to the walls, so an ask rule still catches a command that names it.
+	 */
+	if (!winner || (setting->key == KEY_ASK && setting->rule.tool != TOOL_BASH))
 		return NULL;
-	return arena_printf(linter->arena,
-	                    "this can never match: it is overridden by %s in %s (%s)",
-	                    winner->node->text, policy_keys[winner->key].name,
-	                    origin_text(linter->arena, winner->origin));
+	return arena_printf(
+		linter->arena, "%s: it is overridden by %s in %s (%s)",
+		setting_target_list(setting) == KEY_ALLOW_WRITE ? NO_WRITE : "this can never match",
+		winner->node->text, policy_keys[winner->key].name,
+		origin_text(linter->arena, winner->origin));
 }
 
 static const char *compound_command(const struct linter *linter, const struct setting *setting)
@@ -41,14 +47,15 @@ static const char *compound_command(const struct linter *linter, const struct se
 	/* find's `;` and quoted text are arguments. */
 	if (!command || strpbrk(command, "'\"\\") || strstr(command, "-exec"))
 		return NULL;
+	/* A restriction is also held against the whole line, as is an allow rule without a star. */
 	const bool may_be_whole_line =
-		policy_keys[setting->key].direction == LOOSENS && !strchr(command, '*');
+		policy_keys[setting->key].direction == TIGHTENS || !strchr(command, '*');
 	for (size_t i = 0; i < COUNT_OF(operators) && !may_be_whole_line; i++)
 		if (strstr(command, operators[i]))
 			return arena_printf(
 				linter->arena,
-				"this can never match: a rule sees one simple command at a "
-				"time, without '%s'",
+				"an allow rule with a * sees one simple command at a time, so '%s' "
+				"matches only a quoted argument",
 				operators[i]);
 	if (strstr(command, ":*"))
 		return "':*' marks a prefix only at the end; here it matches a colon";
@@ -107,7 +114,8 @@ static const char *unreachable(const struct linter *linter, const struct setting
 	if (!(policy_keys[setting->key].flags & MANAGED_DOMAINS) ||
 	    !endpoint_from_authority(setting->text, strlen(setting->text), 0, &endpoint))
 		return NULL;
-	const char *kind = address_refusal_of_host(endpoint.host);
+	const char *kind = domain_address_refusal(&linter->policy->sandbox.network, &endpoint,
+	                                          address_refusal_of_host(endpoint.host));
 	if (!kind)
 		return NULL;
 	return arena_printf(linter->arena, "this can never match: it is %s%s", kind,
@@ -130,6 +138,18 @@ static const char *sandbox_left_optional(const struct linter *linter, const stru
 	return "without a managed sandbox.enabled: true, a user can still switch the sandbox off";
 }
 
+/* Whether anything that the policy reopens may lie at or below a path. */
+static bool holds_read_grant(const struct linter *linter, const char *path)
+{
+	const struct path_roots *roots = linter->policy->merged->roots;
+
+	VECTOR_EACH(rule, linter->policy->sandbox.filesystem.allow_read)
+		if (path_pattern_depth(rule->pattern, roots, path, CASE_EXACT) >= 0 ||
+		    path_pattern_reaches_below(rule->pattern, roots, path, CASE_EXACT))
+			return true;
+	return false;
+}
+
 static const char *unwritable(const struct linter *linter, const struct setting *setting)
 {
 	const struct path_roots *roots = linter->policy->merged->roots;
@@ -144,9 +164,9 @@ static const char *unwritable(const struct linter *linter, const struct setting 
 	const enum access_outcome outcome =
 		path ? access_to_write(&none, roots, path).outcome : ACCESS_OUTSIDE;
 	if (outcome == ACCESS_PROTECTED)
-		return "this can never match: a protected path stays read-only";
-	if (outcome == ACCESS_SECRET && !coverage_find(linter->coverage, KEY_ALLOW_READ, setting))
-		return "this can never match: it is a secret, and allowRead doesn't name it";
+		return NO_WRITE ": a protected path stays read-only";
+	if (outcome == ACCESS_SECRET && !holds_read_grant(linter, path))
+		return NO_WRITE ": it is a secret, and allowRead doesn't name it";
 	return NULL;
 }
 
@@ -165,8 +185,14 @@ static const char *switched_off(const struct linter *linter, const struct settin
 	if ((installs || reads || reaches) && policy->commands.offline)
 		return because_of(linter, KEY_OFFLINE);
 	if ((installs && !policy->commands.package_installs) ||
-	    (setting->key == KEY_ALLOWED_DOMAINS && network != NETWORK_ALLOWLIST))
+	    (setting->key == KEY_ALLOWED_DOMAINS &&
+	     policy->sandbox.network.ceiling < NETWORK_ALLOWLIST))
 		return because_of(linter, KEY_NETWORK_MODE);
+	if (setting->key == KEY_ALLOWED_DOMAINS && network < NETWORK_ALLOWLIST)
+		return arena_printf(
+			linter->arena,
+			"commands reach this only after a yes: sandbox.network.mode is %s",
+			key_value_text(linter->arena, KEY_NETWORK_MODE, network));
 	if (setting->key == KEY_ALLOW && setting->rule.command && policy->mode <= MODE_MANUAL)
 		return because_of(linter, KEY_MODE);
 	return NULL;

@@ -178,20 +178,23 @@ const struct policy *policy_load_on(struct arena *arena, const struct policy_req
 	struct loader loader = {
 		arena, request, ARENA_NEW(arena, struct merged), {.messages = messages}};
 	const char *user_file = layer_user_file(arena, request->roots);
-	struct folder_trust trust = {0};
+	const bool reads_own = !request->flags_only && !request->trial;
+	struct folder_trust trust = {.level = request->trial == TRIAL_TRUSTED ? TRUST_FULL
+	                                                                      : TRUST_NONE};
 
 	loader.merged->roots = request->roots;
 	loader.merged->portable = request->portable;
-	if (!request->flags_only)
+	loader.merged->enforces_all = request->trial != TRIAL_NONE;
+	if (reads_own)
 		add_machine_layers(&loader);
 	VECTOR_EACH(file, request->managed_files)
 		add_placed_file(&loader, TIER_MANAGED_FLAG, *file);
-	if (!request->flags_only && layer_file_exists(user_file))
+	if (reads_own && layer_file_exists(user_file))
 		add_file(&loader, TIER_USER, user_file,
 		         (struct path_pattern){ANCHOR_CONFIG, "cmdcheck"});
 	VECTOR_EACH(file, request->user_files)
 		add_placed_file(&loader, TIER_USER, *file);
-	if (!request->flags_only)
+	if (reads_own)
 		trust = add_project_layer(&loader, &request->project_files);
 	VECTOR_EACH(file, request->project_files)
 		add_file(&loader, TIER_PROJECT, *file, (struct path_pattern){ANCHOR_WORKSPACE, ""});

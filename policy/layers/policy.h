@@ -96,6 +96,9 @@ struct policy {
 	const struct merged *merged;
 };
 
+/* A trial reads only the named files, as if all were enforced. No command may start on its word. */
+enum policy_trial { TRIAL_NONE, TRIAL_UNTRUSTED, TRIAL_TRUSTED };
+
 /* The layer flags. The machine's managed layer and the user's own file are always read. */
 struct policy_request {
 	const struct path_roots *roots;
@@ -105,6 +108,7 @@ struct policy_request {
 	const char *compared_place;
 	bool portable;   /* for a bundle: denials don't follow this machine's links */
 	bool flags_only; /* to compare or vet files; never for a policy that is enforced */
+	enum policy_trial trial;
 };
 
 /*

@@ -8,8 +8,6 @@
 
 typedef const char *value_reader(const struct layer_reader *reader, struct setting *setting);
 
-enum { MESSAGE_LIMIT = 1000 };
-
 /* Returned for an entry that has had its own message and is left out. */
 static const char skipped[] = "";
 
@@ -221,9 +219,9 @@ static const char *read_message(const struct layer_reader *reader, struct settin
 		return "a rule with advice is {rule: RULE, message: TEXT}";
 	if (message && setting->key == KEY_ALLOW)
 		return "only an ask or deny rule can carry a message";
-	if (message && strlen(message->text) > MESSAGE_LIMIT)
+	if (message && strlen(message->text) > RULE_MESSAGE_LIMIT)
 		return arena_printf(reader->arena, "a message is past the limit of %d bytes",
-		                    MESSAGE_LIMIT);
+		                    RULE_MESSAGE_LIMIT);
 	setting->node = rule;
 	setting->rule.message = message ? one_line(reader->arena, message->text) : NULL;
 	return NULL;

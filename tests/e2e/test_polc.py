@@ -15,7 +15,7 @@ FIXTURE_HASH = "7066b02243052abe6e66fcefe49e9f636bc4e3533e14292b0dd5733528078d28
 
 class CommandLine(PolcTest):
     def test_usage_errors(self):
-        for words in ("", "biuld", "check --json", "build --emit elf", "build --arch mips",
+        for words in ("", "biuld", "check --markdown", "build --emit elf", "build --arch mips",
                       "why", "why wrte x", "why connect a/b", "diff a", "diff a b --as boss",
                       "import", "schema x", "--nonsense", "check --workspace /nowhere"):
             with self.subTest(words):

@@ -1,5 +1,6 @@
-"""polc diff and polc import."""
+"""polc diff."""
 
+import itertools
 import json
 import random
 
@@ -39,13 +40,23 @@ class Diff(MachineTest):
             (files("denyRead: [/a, /a/b/c], allowRead: [/a/b]"),
              files("denyRead: [/a], allowRead: [/a/b]")),
             (files("caches: none"), files("caches: shared")),
-            (network("allowedDomains: ['b.a.example:443']"),
+            (network("allowedDomains: ['*.b.a.example:443']"),
              network("allowedDomains: ['*.a.example']")),
             (network("deniedDomains: [a.example]"), ""),
             ("", network("hostPorts: [80]")),
             ("sandbox: {env: {drop: [A*]}}", "sandbox: {env: {drop: [AB]}}"),
             ("sandbox: {syscalls: {rules: [{names: [chmod], action: kill}]}}", ""),
             ("locked: [sandbox]", "locked: [sandbox.network]"),
+            ("maxMode: auto", "version: 1"),
+            ("{enforce: true, mode: smart}", "{enforce: false, mode: smart}"),
+            (files("protect: [.tool]"), ""),
+            ("audit: {syslog: true}", ""),
+            ("", "audit: {keepCommands: false}"),
+            ("", "audit: {maxSize: 1K}"),
+            ("audit: {keepFiles: none}", "audit: {keepFiles: 9}"),
+            ("", "undo: {enabled: false}"),
+            ("", "undo: {keep: 1d}"),
+            ("", "undo: {maxSize: 1M}"),
             ("{locked: [audit], mode: smart}", "locked: [audit]"),
             (files("denyRead: ['**/key']"), files("denyRead: ['./**/key']")),
             ("permissions: {deny: ['Read( **/key)']}", "permissions: {deny: [Read(./**/key)]}"),
@@ -62,6 +73,50 @@ class Diff(MachineTest):
                 done = self.diff(loose, strict)
                 self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
                 self.assertNotIn("loosens", done.stdout)
+
+    def test_every_single_value_has_a_direction(self):
+        def pairs(schema):
+            words = [False, True] if schema.get("type") == "boolean" else [
+                word for word in schema.get("enum", []) if isinstance(word, str)]
+            yield from zip(words, words[1:])
+            if "minimum" in schema:
+                yield 1 << 21, 1 << 22
+            for name, inner in schema.get("properties", {}).items():
+                yield from (({name: old}, {name: new}) for old, new in pairs(inner))
+
+        changes = list(pairs(json.loads(self.machine.run("polc", "schema").stdout)))
+        self.assertGreater(len(changes), 50)
+        for old, new in changes:
+            statuses = [self.diff(json.dumps(one), json.dumps(other), "--as", "managed").returncode
+                        for one, other in ((old, new), (new, old))]
+            self.assertIn(statuses, ([0, 1], [1, 0], [1, 1]), (old, new))
+
+    def test_any_move_of_the_audit_log_loosens(self):
+        places = ["version: 1", "audit: {path: /var/log/a.jsonl}", "audit: {path: /dev/null}"]
+        for old, new in itertools.permutations(places, 2):
+            self.assertIn("loosens  audit.path", self.diff(old, new, "--as", "managed").stdout)
+
+    def test_more_undo_loosens_where_it_approves_deletions(self):
+        policy = "{commands: {deletes: undoable}, undo: {%s}}"
+        for old, new in (("enabled: false", "enabled: true"), ("maxSize: 1M", "maxSize: 2M")):
+            self.assertEqual(self.diff(policy % old, policy % new).returncode, 1)
+
+    def test_an_exact_name_loosens_beside_its_wildcard(self):
+        old = network("allowedDomains: ['*.a.example']")
+        new = network("allowedDomains: ['*.a.example', git.a.example]")
+        self.assertEqual([self.diff(old, new, "--as", kind).returncode
+                          for kind in ("managed", "user", "project")], [1, 1, 0])
+
+    def test_what_decides_nothing_is_still_listed(self):
+        rule = "permissions: {deny: [{rule: Bash(npm *), message: %s}]}"
+        for old, new, line in [
+            (rule % "a", rule % "b", "the message of Bash(npm *), 'a' -> 'b'"),
+            ("enforce: false\n" + rule % "a", "enforce: false", "loosens once enforced"),
+            ("version: 1", "locked: [permissions.deny]", "users' own entries don't count"),
+        ]:
+            done = self.diff(old, new)
+            self.assertEqual((done.returncode, done.stdout[:8]), (0, "changes "), done.stdout)
+            self.assertIn(line, done.stdout)
 
     def test_other_spellings_are_no_difference(self):
         done = self.diff("permissions: {allow: ['Bash(ls:*)', Edit(out/)]}",
@@ -206,87 +261,7 @@ class Diff(MachineTest):
 
     def test_json_and_bad_input(self):
         answer = json.loads(self.diff("", "\naudit: {path: /a}", "--json").stdout)
-        self.assertEqual(answer["changes"], [{"effect": "changes", "key": "audit.path",
+        self.assertEqual(answer["changes"], [{"effect": "loosens", "key": "audit.path",
                                               "change": "unset -> /a", "source": "new/p.yaml:2"}])
         self.assertEqual(self.diff("mode: x", "").returncode, 65)
         self.assertEqual(self.diff("", "mode: x").returncode, 65)
-
-
-class Import(MachineTest):
-    def imported(self, path, settings):
-        """The policy that the result loads as, and the list of what was left behind."""
-        self.machine.write(path, "\ufeff" + json.dumps(settings, indent="\t"))
-        done = self.machine.run("polc", "import", path, "-o", "out.yaml")
-        self.assertEqual(done.returncode, 0, done.stderr)
-        shown = self.machine.run("polc", "show", "--json", "out.yaml", check=True)
-        return json.loads(shown.stdout)["policy"], done.stderr
-
-    def test_claude_project_settings(self):
-        policy, left = self.imported(".claude/settings.json", {
-            "$schema": "x", "model": "\U0001f600", "hooks": {}, "env": {"A_KEY": "hush"},
-            "permissions": {
-                "allow": ["Bash(npm run test:*)", "Bash(echo \"a: b\" #c)", "Read", 7,
-                          "WebFetch(domain:a.example)", "mcp__db", "Write(out)"],
-                "deny": ["Read(//etc/shadow)", "Read(/secrets/**)", "Edit(~/a)", "Read(./.env)",
-                         "Read(*.pem)", "Edit(src/gen)"],
-                "ask": "Bash", "defaultMode": "acceptEdits", "additionalDirectories": ["/srv/a"]},
-            "sandbox": {"enabled": True, "autoAllowBashIfSandboxed": False,
-                        "allowUnsandboxedCommands": "no", "excludedCommands": ["docker"],
-                        "filesystem": {"denyRead": ["//opt/a", "./b"]},
-                        "network": {"allowedDomains": ["*.example.org", "a b"],
-                                    "httpProxyPort": 1}}})
-        self.assertEqual(policy["permissions"]["allow"],
-                         ["Bash(npm run test *)", "Bash(echo \"a: b\" #c)"])
-        self.assertEqual(policy["permissions"]["deny"], [
-            "Read(/etc/shadow)", "Read($WORKSPACE/secrets/**)", "Edit(~/a)",
-            "Read($WORKSPACE/.env)", "Read($WORKSPACE/**/*.pem)", "Edit($WORKSPACE/src/gen)"])
-        self.assertEqual((policy["mode"], policy["proofs"]["approve"]), ("smart", "confined"))
-        self.assertEqual(policy["sandbox"]["filesystem"]["denyRead"], ["/opt/a", "$WORKSPACE/b"])
-        self.assertEqual(policy["sandbox"]["filesystem"]["allowWrite"], ["/srv/a"])
-        self.assertEqual(policy["sandbox"]["network"]["allowedDomains"], ["*.example.org"])
-        for name in ("model", "hooks", "env", "WebFetch", "mcp__db", "Write(out)", "allow Read",
-                     "permissions.ask", "allowUnsandboxedCommands", "a b", "httpProxyPort"):
-            self.assertIn(name, left)
-        self.assertNotIn("hush", left)
-
-    def test_a_rooted_rule_starts_from_the_settings_source(self):
-        settings = {"permissions": {"deny": ["Read(/a)"], "defaultMode": "plan"}}
-        for path, place in (("../.claude/settings.json", "~/.claude"),
-                            ("etc/managed.json", self.machine.workspace / "etc")):
-            policy, _ = self.imported(path, settings)
-            self.assertEqual(policy["permissions"]["deny"], [f"Read({place}/a)"])
-            self.assertEqual(policy["mode"], "plan")
-        self.assertIn("dontAsk", self.imported("s", {"permissions": {"defaultMode": "dontAsk"}})[1])
-
-    def test_a_path_beside_the_project_starts_from_the_files_own(self):
-        settings = {"permissions": {"additionalDirectories": ["../docs"]}}
-        policy, _ = self.imported("apps/web/.claude/settings.json", settings)
-        self.assertEqual(policy["sandbox"]["filesystem"]["allowWrite"],
-                         [f"{self.machine.workspace}/apps/docs"])
-        policy, left = self.imported("managed.json", settings)
-        self.assertEqual(policy["sandbox"]["filesystem"]["allowWrite"], [])
-        self.assertIn("../docs: this path leads out", left)
-
-    def test_srt_opens_only_what_it_lists(self):
-        policy, left = self.imported("srt.json", {
-            "filesystem": {"allowWrite": [".", "/tmp"], "denyWrite": [".env"]},
-            "network": {"allowedDomains": ["a.example"]}, "ignoreViolations": {}})
-        walls = policy["sandbox"]["filesystem"]
-        self.assertEqual((walls["workspace"], walls["sharedTemp"], walls["denyWrite"]),
-                         ("writable", True, ["$WORKSPACE/.env"]))
-        self.assertTrue(policy["sandbox"]["network"]["strictAllowlist"])
-        self.assertIn(": ignoreViolations", left)
-        walls = self.imported("srt.json", {"network": {}})[0]["sandbox"]["filesystem"]
-        self.assertEqual((walls["workspace"], walls["sharedTemp"]), ("read-only", False))
-        self.assertIn("a part of the workspace",
-                      self.imported("srt.json", {"filesystem": {"allowWrite": ["src"]}})[1])
-
-    def test_bad_settings(self):
-        for text, cause in (('{\n "a": 1,\n}', "s:3:1"), ("[]", "JSON object"), ("", "s:1:1"),
-                            ('{"a": 1, "a": 2}', "duplicate"), ('{"a": [1, ]}', "remove the comma"),
-                            ("// a\n{}", "no comments"), ("```json\n{}", "Markdown fence")):
-            self.machine.write("s", text)
-            done = self.machine.run("polc", "import", "s")
-            self.assertEqual((done.returncode, done.stdout), (65, ""))
-            self.assertIn(cause, done.stderr)
-        self.assertEqual(self.machine.run("polc", "import", "gone").returncode, 65)

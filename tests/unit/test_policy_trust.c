@@ -20,7 +20,7 @@ static int make_machine(void **state)
 	assert_non_null(mkdtemp(base));
 	roots = (struct path_roots){
 		path_join(&arena, base, "w"), base, "/tmp", path_join(&arena, base, "c"),
-		path_join(&arena, base, "s"), NULL};
+		path_join(&arena, base, "s"), NULL, false};
 	return 0;
 }
 
