@@ -20,14 +20,10 @@ struct log_reading log_files(struct arena *arena, const struct cli_options *opti
 
 	if (reading.files.count)
 		return reading;
-	const char *path = audit_path(arena, checker);
-	const char *const parts[] = {arena_printf(arena, "%s" AUDIT_OLDER_ENDING, path), path};
-	for (size_t i = 0; i < COUNT_OF(parts); i++)
-		if (access(parts[i], F_OK) == 0 || errno != ENOENT)
-			VECTOR_PUSH(arena, reading.files, parts[i]);
+	reading.files = audit_files(arena, checker);
 	if (!reading.files.count)
 		fprintf(stderr, "cmdcheck: nothing is recorded yet in %s\n",
-		        text_visible(arena, path));
+		        text_visible(arena, audit_path(arena, checker)));
 	return reading;
 }
 

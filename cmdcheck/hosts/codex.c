@@ -2,6 +2,7 @@
  * Codex CLI. A hook can only rewrite or deny: rules on the wrapper approve and ask. The request
  * says nothing of the chat's project, sandbox or plan mode, so those come from its transcript.
  */
+#include "base/account.h"
 #include "base/json_text.h"
 #include "cmdcheck/hosts/codex_rules.h"
 #include "cmdcheck/hosts/codex_transcript.h"
@@ -9,29 +10,15 @@
 #include "cmdcheck/hosts/wrapper.h"
 
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static enum shell login_shell(void)
 {
-#ifdef __APPLE__
-	const struct passwd *account = getpwuid(getuid());
+	const struct passwd *account = account_own();
 
 	return host_shell_of(account ? account->pw_shell : getenv("SHELL"));
-#else
-	/* getpwuid() would load libraries into a static program. */
-	FILE *accounts = fopen("/etc/passwd", "re");
-	const uid_t user = getuid();
-	const struct passwd *account = NULL;
-
-	while (accounts && (account = fgetpwent(accounts)) && account->pw_uid != user)
-		continue;
-	if (accounts)
-		fclose(accounts);
-	return host_shell_of(account ? account->pw_shell : getenv("SHELL"));
-#endif
 }
 
 /* The wrapper runs outside Codex's sandbox, so whatever isn't known to allow writing forbids it. */

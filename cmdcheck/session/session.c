@@ -201,14 +201,16 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	result.interrupted = attempt.end.interrupted;
 	result.left_process = goes_on(attempt.report);
 	result.killed = attempt.end.killed || report_says(attempt.report, "signalled");
-	result.audit = (struct audit_result){.outcome = !attempt.started ? OUTCOME_NOT_STARTED
-	                                                : attempt.end.timed_out ? OUTCOME_TIMED_OUT
-	                                                                        : OUTCOME_RAN,
-	                                     .status = attempt.end.status,
-	                                     .sandboxed = attempt.sandboxed,
-	                                     .answer = command->chosen,
-	                                     .microseconds = audit_clock() - began,
-	                                     .refused = refused};
+	result.audit =
+		(struct audit_result){.outcome = !attempt.started        ? OUTCOME_NOT_STARTED
+	                                         : attempt.end.timed_out ? OUTCOME_TIMED_OUT
+	                                                                 : OUTCOME_RAN,
+	                              .status = attempt.end.status,
+	                              .sandboxed = attempt.sandboxed,
+	                              .answer = command->chosen,
+	                              .microseconds = audit_clock() - began,
+	                              .refused = refused,
+	                              .connections = audit_connections_in(arena, attempt.report)};
 	return result;
 }
 

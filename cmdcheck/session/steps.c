@@ -219,6 +219,8 @@ static void add_result(struct line *line, const struct session_result *step)
 	all->audit.sandboxed &= step->audit.sandboxed;
 	VECTOR_EACH(grant, step->audit.refused)
 		grant_add(line->arena, &all->audit.refused, *grant);
+	VECTOR_EACH(connection, step->audit.connections)
+		VECTOR_PUSH(line->arena, all->audit.connections, *connection);
 	all->interrupted = step->interrupted;
 	/* The caller would start the line anew, which is only right if none of it has run. */
 	all->sandbox_is_gone = step->sandbox_is_gone && !line->started;

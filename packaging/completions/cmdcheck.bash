@@ -14,7 +14,7 @@ _cmdcheck() {
 	case $previous in
 	--mode) words='plan manual smart auto full' ;;
 	--shell) words='bash sh zsh' ;;
-	--decision) words='allow sandbox ask deny' ;;
+	--decision | --would) words='allow sandbox ask deny' ;;
 	--network) words='off registries allowlist open' ;;
 	--emit) words='bundle bpf asm sbpl' ;;
 	--arch) words='x86_64 aarch64' ;;

@@ -11,7 +11,7 @@ compset -P '--[a-z-]##=' && previous=${IPREFIX%=}
 case $previous in
 --mode) compadd plan manual smart auto full ;;
 --shell) compadd bash sh zsh ;;
---decision) compadd allow sandbox ask deny ;;
+--decision | --would) compadd allow sandbox ask deny ;;
 --network) compadd off registries allowlist open ;;
 --emit) compadd bundle bpf asm sbpl ;;
 --arch) compadd x86_64 aarch64 ;;

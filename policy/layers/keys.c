@@ -111,7 +111,7 @@ const struct key policy_keys[KEY_COUNT] = {
 	[KEY_AUDIT_MAX_SIZE] = {"audit.maxSize", TYPE_BYTES, TIGHTENS, FIELD(audit.max_size),
 		"The size at which the log moves aside and a new file starts", 32 << 20, .flags = FORCED},
 	[KEY_AUDIT_KEEP_FILES] = {"audit.keepFiles", TYPE_COUNT, TIGHTENS, FIELD(audit.keep_files),
-		"How many older files are kept beside the log; none keeps them all", 1, .flags = FORCED},
+		"How many older files are kept beside the log", 1, .flags = FORCED},
 	[KEY_TESTS] = {"tests", TYPE_TESTS, NEITHER, FIELD(tests),
 		"Commands with the decision that each must get: what polc test checks", .flags = INERT},
 };

@@ -6,10 +6,10 @@
 
 #include "analyzer/decision/checker.h"
 
-enum { AUDIT_VERSION = 1, AUDIT_ID_LENGTH = 24, AUDIT_ROTATION_SIZE = 32 << 20 };
+#include <jansson.h>
+#include <time.h>
 
-/* A log past that size takes this ending, in place of the one before it. */
-#define AUDIT_OLDER_ENDING ".1"
+enum { AUDIT_VERSION = 1, AUDIT_ID_LENGTH = 24, AUDIT_TIME_SIZE = sizeof "2000-01-01T00:00:00Z" };
 
 #define AUDIT_OUTCOMES(X)                                                                          \
 	X(RAN, "ran")                                                                              \
@@ -23,6 +23,15 @@ enum audit_outcome {
 #undef X
 };
 
+/* One that the sandbox refused. The host is "" if it was tried without the proxy. */
+struct audit_connection {
+	const char *host, *reason;
+	int port;
+	json_int_t count;
+};
+
+typedef VECTOR(struct audit_connection) audit_connections;
+
 struct audit_result {
 	enum audit_outcome outcome;
 	int status; /* of a command that started */
@@ -30,14 +39,21 @@ struct audit_result {
 	const char *answer;    /* what the person chose, such as "once"; or NULL */
 	uint64_t microseconds; /* how long it ran */
 	grant_list refused;    /* what the sandbox is known to have kept from it */
+	audit_connections connections;
 };
 
 /* A monotonic clock in microseconds, for durations. */
 uint64_t audit_clock(void);
 /* AUDIT_ID_LENGTH hex digits that nobody can guess; NULL if the system has no randomness. */
 const char *audit_new_id(struct arena *arena);
-/* audit.path, or the default place in protected state. */
+/* A moment as records spell it. */
+const char *audit_time_text(struct arena *arena, time_t moment);
+/* The file that this user's next record goes to: see audit.path. It may not exist yet. */
 const char *audit_path(struct arena *arena, const struct checker *checker);
+/* The files that hold this user's records, oldest first. */
+string_list audit_files(struct arena *arena, const struct checker *checker);
+/* Those of polrun's report, which may be NULL. */
+audit_connections audit_connections_in(struct arena *arena, const json_t *report);
 
 /*
  * Both append one whole line or nothing, and return 0 or an errno value. `caller` is "run" or a
