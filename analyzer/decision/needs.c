@@ -272,8 +272,8 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 	struct domain_verdict verdict = {.outcome = rules->mode ? DOMAIN_ALLOWED : DOMAIN_OFF};
 	struct needs *needs = eval->needs;
 	struct endpoint endpoint;
-	/* The least that serves it: only some programs use a proxy, which reaches no private
-	 * address. */
+	/* The least that serves it: only some programs use a proxy, which reaches no unlisted
+	 * private address. */
 	enum network_mode mode = effect->by && install_fetches_packages(eval, effect->by)
 	                                 ? NETWORK_REGISTRIES
 	                                 : NETWORK_OPEN;
@@ -291,9 +291,11 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
 			grant_add(eval->arena, &needs->grants, host);
-		const bool by_proxy = (route || text_starts_with(effect->path, "http://") ||
-		                       text_starts_with(effect->path, "https://")) &&
-		                      !address_refusal_of_host(endpoint.host);
+		const bool by_proxy =
+			(route || text_starts_with(effect->path, "http://") ||
+		         text_starts_with(effect->path, "https://")) &&
+			!domain_address_refusal(rules, &endpoint,
+		                                address_refusal_of_host(endpoint.host));
 		mode = by_proxy && grants_are_permitted(eval->checker, host) ? NETWORK_ALLOWLIST
 		                                                             : NETWORK_OPEN;
 	} else if (effect->path && strstr(effect->path, "://") && rules->mode != NETWORK_OPEN) {

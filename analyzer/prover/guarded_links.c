@@ -120,10 +120,26 @@ __attribute__((nonnull)) static void add_listed(struct prover *prover, struct gu
 			add_link(prover, links, each->pattern);
 }
 
+static const struct place_list *all_protected(struct arena *arena,
+                                              const struct filesystem_rules *rules)
+{
+	if (!rules->protect.count)
+		return &places_protected;
+	const size_t count = places_protected.count + rules->protect.count;
+	struct path_pattern *items = ARENA_ARRAY(arena, struct path_pattern, count);
+	struct place_list *all = ARENA_NEW(arena, struct place_list);
+
+	for (size_t i = 0; i < count; i++)
+		items[i] = *access_protected_place(rules, i);
+	*all = (struct place_list){items, count};
+	return all;
+}
+
 static void find_links(struct prover *prover, struct guarded_links *links, bool writing)
 {
 	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
-	const struct place_list *places = writing ? &places_protected : &places_secret;
+	const struct place_list *places =
+		writing ? all_protected(prover->arena, rules) : &places_secret;
 	struct candidate *room = ARENA_ARRAY(prover->arena, struct candidate, places->count);
 
 	add_listed(prover, links, places, ANCHOR_HOME, room);

@@ -134,6 +134,17 @@ static const struct path_pattern *anchored_place_below(const struct prover *prov
 	return NULL;
 }
 
+static const struct path_pattern *protected_place_below(struct prover *prover, const char *folder)
+{
+	const struct path_pattern *place = anchored_place_below(prover, &places_protected, folder);
+
+	VECTOR_EACH(rule, rules_of(prover)->protect)
+		if (!place)
+			place = anchored_place_below(
+				prover, &(struct place_list){&rule->pattern, 1}, folder);
+	return place;
+}
+
 static bool link_below(struct prover *prover, const char *folder, bool writing)
 {
 	VECTOR_EACH(link, guarded_links_find(prover, writing)->list)
@@ -145,7 +156,7 @@ static bool link_below(struct prover *prover, const char *folder, bool writing)
 bool path_access_varies_by_name(struct prover *prover, const char *name)
 {
 	if (!prover->name_filter.list.count)
-		prover->name_filter = name_filter_new(prover->arena);
+		prover->name_filter = name_filter_with(prover->arena, rules_of(prover));
 	return name_filter_passes(&prover->name_filter, name);
 }
 
@@ -164,20 +175,19 @@ bool path_access_varies_below(struct prover *prover, const char *folder, enum ef
 	return (roots->workspace && rules->workspace_read_only &&
 	        path_is_within(roots->workspace, folder)) ||
 	       rule_below(prover, &rules->deny_write, folder) ||
-	       anchored_place_below(prover, &places_protected, folder) ||
-	       link_below(prover, folder, true) || link_below(prover, folder, false);
+	       protected_place_below(prover, folder) || link_below(prover, folder, true) ||
+	       link_below(prover, folder, false);
 }
 
 struct access path_access_behind_link(struct prover *prover, const char *path)
 {
-	const struct path_pattern *place = anchored_place_below(prover, &places_protected, path);
+	const struct path_pattern *place = protected_place_below(prover, path), *each;
 	const struct path_rule *rule = rule_below(prover, &rules_of(prover)->deny_write, path);
 
 	prover->tree.work += COST_ACCESS;
 	if (rule && path_pattern_is_literal(rule->pattern))
 		return (struct access){ACCESS_DENIED, rule, NULL};
-	for (size_t i = 0; !place && i < places_protected.count; i++) {
-		const struct path_pattern *each = &places_protected.items[i];
+	for (size_t i = 0; !place && (each = access_protected_place(rules_of(prover), i)); i++) {
 		const char *inner = path_join(prover->arena, path, path_last_name(each->text));
 		if (strchr(each->text, '/') &&
 		    path_pattern_depth(*each, prover->request->roots, inner, CASE_FOLDED) >= 0)

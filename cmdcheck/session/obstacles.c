@@ -81,6 +81,15 @@ static bool is_own_file(const struct search *search, const char *path)
 	return false;
 }
 
+/* A Read() or Edit() rule is a wall too, and its message belongs with the refusal. */
+static const char *advice_of(const struct search *search, const struct path_rule *wall)
+{
+	VECTOR_EACH(rule, search->evidence->checker->policy->permissions.deny)
+		if (wall && rule->message && text_equal(rule->written, wall->written))
+			return arena_printf(search->arena, ": %s", rule->message);
+	return "";
+}
+
 static void add_path(struct search *search, struct grant grant, struct access access,
                      const char *how)
 {
@@ -102,8 +111,8 @@ static void add_path(struct search *search, struct grant grant, struct access ac
 	    : is_login ? OBSTACLE_LOGIN
 	               : OBSTACLE_GRANT,
 	    grant,
-	    arena_printf(search->arena, "the sandbox %s %s (%s)", how, shown(search, grant.value),
-	                 setting));
+	    arena_printf(search->arena, "the sandbox %s %s (%s)%s", how, shown(search, grant.value),
+	                 setting, advice_of(search, access.rule)));
 }
 
 static bool is_masked(const struct search *search, const char *path)
@@ -290,7 +299,7 @@ static void read_network_refusal(struct search *search, const json_t *refusal)
 	const struct grant grant = {GRANT_HOST, *host ? host : NULL};
 	const bool is_port = text_equal(text_of(refusal, "kind"), "port") ||
 	                     (text_equal(reason, "address") && address_is_loopback(host));
-	/* The proxy never connects to a private address, so only the open network reaches one. */
+	/* No yes lets the proxy connect to a private address; only the open network reaches one. */
 	const bool around_proxy = text_equal(reason, "direct") || text_equal(reason, "address");
 
 	/* Many tools try to call home, and succeed without it. */

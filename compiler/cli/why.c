@@ -7,6 +7,7 @@
 #include "policy/rules/secret_files.h"
 
 #include <limits.h>
+#include <netdb.h>
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, HTTPS_PORT = 443 };
@@ -266,6 +267,63 @@ static bool read_endpoint(const char *given, struct endpoint *endpoint)
 	return domain_normalize(given, strlen(given), endpoint->host);
 }
 
+/* As the proxy does it: one refused address among those of a name is enough. */
+static const char *refusal_by_lookup(struct inquiry *inquiry, const struct endpoint *endpoint)
+{
+	const struct network_rules *rules = &inquiry->policy->sandbox.network;
+	const char *refusal = NULL;
+	struct addrinfo *found;
+
+	if (getaddrinfo(endpoint->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM},
+	                &found)) {
+		if (!domain_private_listing(rules, endpoint))
+			add_note(
+				inquiry,
+				"the name has no address here; a private one would need an exact entry");
+		return NULL;
+	}
+	for (const struct addrinfo *each = found; each && !refusal; each = each->ai_next)
+		refusal = domain_address_refusal(rules, endpoint, address_refusal(each->ai_addr));
+	freeaddrinfo(found);
+	return refusal;
+}
+
+/* Returns whether the proxy refuses the address, whatever the verdict on the name allows. */
+static bool explain_address(struct inquiry *inquiry, const struct endpoint *endpoint,
+                            enum domain_outcome outcome)
+{
+	const struct network_rules *rules = &inquiry->policy->sandbox.network;
+	struct arena *arena = inquiry->job->arena;
+
+	if (!network_is_confined(rules, rules->mode) || outcome == DOMAIN_DENIED)
+		return false;
+	const char *kind =
+		domain_address_refusal(rules, endpoint, address_refusal_of_host(endpoint->host));
+	const char *verb = kind ? "is" : "leads to";
+	if (!kind && (outcome == DOMAIN_ALLOWED || outcome == DOMAIN_ASK))
+		kind = refusal_by_lookup(inquiry, endpoint);
+	if (!kind)
+		return false;
+	const bool is_private = address_refusal_is_private(kind);
+	inquiry->found.answer = "denied";
+	inquiry->found.rule =
+		arena_printf(arena, "it %s %s, which %s", verb, kind,
+	                     is_private                            ? "only an exact entry opens"
+	                     : address_is_loopback(endpoint->host) ? "only hostPorts can open"
+	                                                           : "no list can open");
+	if (is_private)
+		add_note(inquiry,
+		         arena_printf(
+				 arena, "add \"%s\" to sandbox.network.allowedDomains, in %s",
+				 inquiry->found.subject,
+				 rules->managed_domains_only ||
+						 policy_is_locked(inquiry->policy,
+		                                                  "sandbox.network.allowedDomains")
+					 ? "a managed policy"
+					 : "your own policy or a managed one"));
+	return true;
+}
+
 static int why_connect(struct inquiry *inquiry)
 {
 	const struct network_rules *rules = &inquiry->policy->sandbox.network;
@@ -276,19 +334,11 @@ static int why_connect(struct inquiry *inquiry)
 		return job_fail(inquiry->job, EXIT_USAGE, "'%s' is not HOST, HOST:PORT or a URL",
 		                given);
 	const struct domain_verdict verdict = domain_judge(rules, rules->mode, &endpoint);
-	const char *kind = address_refusal_of_host(endpoint.host);
 
 	inquiry->found.subject = endpoint_text(inquiry->job->arena, &endpoint);
-	if (explain_host_port(inquiry, &endpoint))
+	if (explain_host_port(inquiry, &endpoint) ||
+	    explain_address(inquiry, &endpoint, verdict.outcome))
 		return 0;
-	if (kind && network_is_confined(rules, rules->mode) && verdict.outcome != DOMAIN_DENIED) {
-		inquiry->found.answer = "denied";
-		inquiry->found.rule =
-			arena_printf(inquiry->job->arena, "it is %s, which %s", kind,
-		                     address_is_loopback(endpoint.host) ? "only hostPorts can open"
-		                                                        : "no list can open");
-		return 0;
-	}
 	inquiry->found.answer = verdict.outcome == DOMAIN_ALLOWED ? "allowed"
 	                        : verdict.outcome == DOMAIN_ASK   ? "ask"
 	                                                          : "denied";

@@ -99,6 +99,14 @@ const char *rule_name_parse(const struct layer_reader *reader, const char *writt
 		                              strlen(pattern->text) - strlen("/**"));
 	if (!pattern->text[strspn(pattern->text, "*/")])
 		return "this names no file or folder; to close a whole place, use denyWrite";
+	/* The sandbox looks a protected place up by its name, before the command starts. */
+	const char *fixed =
+		pattern->anchor == ANCHOR_ANYWHERE
+			? arena_strndup(reader->arena, pattern->text,
+	                                (size_t)(path_last_name(pattern->text) - pattern->text))
+			: pattern->text;
+	if (!path_pattern_is_literal((struct path_pattern){ANCHOR_ROOT, fixed}))
+		return "only the end of a bare name can hold a wildcard, as in *.code-workspace; for other patterns, use denyWrite";
 	return NULL;
 }
 

@@ -268,7 +268,7 @@ const struct domain_rule *domain_private_listing(const struct network_rules *rul
 		VECTOR_EACH(rule, *lists[i])
 			if (domain_rule_opens_private(rule) &&
 			    (rule->origin.managed || !rules->managed_domains_only) &&
-			    domain_pattern_matches(rule->pattern, endpoint))
+			    pattern_matches(rule->pattern, endpoint, endpoint->port == 0))
 				return rule;
 	return NULL;
 }

@@ -370,7 +370,7 @@ struct search_result search_run(struct arena *arena, const struct search_request
 
 	*search = (struct search){.arena = arena,
 	                          .request = request,
-	                          .name_filter = name_filter_new(arena),
+	                          .name_filter = name_filter_with(arena, request->rules),
 	                          .names.arena = arena,
 	                          .start = -1};
 	arena_defer(arena, close_all, search);

@@ -1,6 +1,8 @@
 /* Turning the proxy's events into the report and the hint line. */
 #include "runtime/network/event.h"
 
+#include "policy/rules/address.h"
+
 #include <stdio.h>
 
 enum { REFUSAL_LIMIT = 256, HINT_LIMIT = 5 };
@@ -50,6 +52,13 @@ struct network_refusal event_describe(struct arena *arena, const struct event *e
 
 	if (event->kind == EVENT_DIRECT)
 		refusal.setting = "sandbox.network.mode";
+	if (event->kind == EVENT_ADDRESS && address_refusal_is_private(detail)) {
+		refusal.setting = "sandbox.network.allowedDomains";
+		refusal.message = arena_printf(
+			arena,
+			"%s leads to %s, which only an exact entry opens: add \"%s\" to %s, in your own policy or a managed one",
+			subject, detail, subject, refusal.setting);
+	}
 	if (event->kind == EVENT_ADDRESS && strstr(detail, "loopback")) {
 		refusal.setting = "sandbox.network.hostPorts";
 		refusal.message = arena_printf(arena, "%s (%s opens a port of this machine)",

@@ -83,9 +83,20 @@ static void protect_with_contents(struct plan *plan, const char *folder, const c
 
 static void protect_names_in(struct plan *plan, const char *folder)
 {
-	for (size_t i = 0; i < places_protected.count; i++)
-		if (places_protected.items[i].anchor == ANCHOR_ANYWHERE)
-			protect_with_contents(plan, folder, places_protected.items[i].text);
+	const struct path_pattern *place;
+
+	for (size_t i = 0; (place = access_protected_place(&plan->rules, i)); i++)
+		if (place->anchor == ANCHOR_ANYWHERE && !strpbrk(place->text, "*?[\\"))
+			protect_with_contents(plan, folder, place->text);
+}
+
+static void protect_policy_places(struct plan *plan)
+{
+	VECTOR_EACH(rule, plan->rules.protect) {
+		const char *path = path_pattern_base(plan->arena, rule->pattern, plan->roots);
+		if (path)
+			protect_with_contents(plan, "/", path + 1);
+	}
 }
 
 static bool is_own(const struct path_pattern *place)
@@ -278,9 +289,11 @@ void plan_mark_policy(struct plan *plan)
 	if (plan->roots->workspace)
 		plan_mark_repository(plan, plan->roots->workspace);
 	/* With nothing writable, nothing needs protecting. */
-	if (!plan->read_only)
+	if (!plan->read_only) {
 		VECTOR_EACH(folder, folders)
 			protect_names_in(plan, *folder);
+		protect_policy_places(plan);
+	}
 	mark_builtin_places(plan);
 	hide_moved_secrets(plan);
 }

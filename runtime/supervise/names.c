@@ -35,7 +35,7 @@ struct names *names_new(const struct plan *plan)
 	struct names *names = ARENA_NEW(plan->arena, struct names);
 
 	names->plan = plan;
-	names->anywhere = name_filter_new(plan->arena);
+	names->anywhere = name_filter_with(plan->arena, &plan->rules);
 	VECTOR_EACH(step, plan->steps)
 		add_components(names, step->path);
 	VECTOR_EACH(path, plan->absent)

@@ -69,12 +69,12 @@ class Names(IslandTest):
         self.inside("curl http://localhost:81/")
         self.assertEqual(self.refusals(), [])
 
-    def test_own_loopback_and_private_addresses_are_refused_though_listed(self):
-        hosts = ["loop.test", "private.test", "127.0.0.1", "0x7f.1", "[::ffff:127.0.0.1]", PRIVATE]
+    def test_own_loopback_is_refused_though_listed(self):
+        hosts = ["loop.test", "127.0.0.1", "0x7f.1", "[::ffff:127.0.0.1]"]
         self.policy(allowedDomains=hosts)
         for host in hosts:
             answer = self.output(RAW, input=f"GET http://{host}/ HTTP/1.1\r\n\r\n")
-            self.assertRegex(answer, "^HTTP/1.1 403 .*(loopback|private) address")
+            self.assertRegex(answer, "^HTTP/1.1 403 .*loopback address")
         self.assertEqual(self.web.seen, [])
 
     def test_a_name_is_resolved_once(self):
@@ -246,7 +246,7 @@ class CompanyProxy(IslandTest):
         url = f"http://ann:s3cr%40t@{PRIVATE}:{self.company.port}"
         self.machine.env |= {"http_proxy": url, "HTTPS_PROXY": url, "npm_config_proxy": url,
                              "JAVA_TOOL_OPTIONS": "-Xss1m -Dhttp.proxyPassword=s3cr@t"}
-        self.policy(allowedDomains=["unresolved.test", "*.web.test", "private.test"])
+        self.policy(allowedDomains=["unresolved.test", "*.web.test"])
 
     def test_allowed_requests_go_by_it_with_the_password(self):
         self.output("curl -fsS http://unresolved.test/a && curl -fsSp http://unresolved.test/b")
@@ -257,6 +257,7 @@ class CompanyProxy(IslandTest):
                           ("GET /b HTTP/1.1", None)])
 
     def test_refusals_and_exceptions_never_reach_it(self):
+        self.policy(allowedDomains=["*.test"], deniedDomains=["other.test"])
         command = statuses("other.test", "private.test", "a.web.test")
         self.assertEqual(self.output(command, env={"NO_PROXY": "x, .web.test"}), "403 403 200 ")
         self.assertEqual(self.company.seen, [])

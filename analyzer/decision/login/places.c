@@ -114,13 +114,28 @@ void login_add_keyring(struct login_search *search)
 #endif
 }
 
+/* What to ask the proxy for; NULL if that refuses the host. An intranet's entry may name a port. */
+static const char *through_proxy(struct login_search *search, const char *address, const char *host)
+{
+	const struct network_rules *rules = &search->eval->policy->sandbox.network;
+	struct endpoint endpoint = {0}, stated;
+
+	if (!domain_normalize(host, strlen(host), endpoint.host))
+		return host;
+	/* ssh may take its port from its own settings, so any entry for the host will do there. */
+	if (address && text_starts_with(address, "http") && endpoint_from_url(address, &stated))
+		endpoint.port = stated.port;
+	if (domain_address_refusal(rules, &endpoint, address_refusal_of_host(endpoint.host)))
+		return NULL;
+	const struct domain_rule *listed = domain_private_listing(rules, &endpoint);
+	return listed ? listed->pattern : host;
+}
+
 void login_add_route(struct login_search *search, const char *address, const char *host)
 {
 	struct login_use *use = search->use;
 
-	/* The proxy connects to no private address. */
-	if (host && address_refusal_of_host(host))
-		host = NULL;
+	host = host ? through_proxy(search, address, host) : NULL;
 	use->routed = true;
 	use->reads_own &= host != NULL;
 	VECTOR_EACH(route, use->routes)
