@@ -5,6 +5,7 @@
 #include "runtime/plan/jvm.h"
 #include "runtime/plan/masks.h"
 #include "runtime/platform.h"
+#include "runtime/supervise/git_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -184,7 +185,9 @@ const char *launch_prepare(struct launch *launch)
 	if (!problem)
 		problem = prepare_chat(launch);
 	set_default_limit_apart(launch);
-	return problem ? problem : make_plan(launch);
+	if (!problem)
+		problem = make_plan(launch);
+	return problem ? problem : git_lock_take(launch);
 }
 
 const char *launch_connect(struct launch *launch, const char *temp, bool own_network)

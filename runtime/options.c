@@ -19,8 +19,9 @@ const char options_help[] =
 	"  -w, --workspace DIR     default: the enclosing repository, else the current folder\n"
 	"      --read-only         nothing is writable but the command's own TMPDIR\n"
 	"      --git-commits       git may write its index, objects and refs\n"
-	"      --git-config-copy NAME  with that: .git/config looks like a link to .git/NAME\n"
+	"      --git-config-copy NAME  with that: .git/config looks like a link to cmdcheck's copy\n"
 	"      --git-rebase        with that: a rebase that has stopped can go on\n"
+	"      --git-alone         with that: no other command may write to .git meanwhile\n"
 	"      --network MODE      off, registries, allowlist or open\n"
 	"      --allow-domain NAME one more allowed domain\n"
 	"      --allow-read PATH   this may be read, even if it is a secret\n"
@@ -30,6 +31,7 @@ const char options_help[] =
 	"      --allow-variable NAME  this variable is passed on, even if it is a credential\n"
 	"      --deny-write PATH   make this file or folder read-only too\n"
 	"      --mask PATH         hide this file or folder too\n"
+	"      --no-links DIR      follow no symbolic link that lies in this folder (Linux)\n"
 	"      --search DIR        search this folder for secrets too, node_modules and all\n"
 	"      --partial-search    start even if the search for secrets can't finish\n"
 	"      --ask-fd N|OUT,IN   ask about new domains on this socket, or these pipes\n"
@@ -84,6 +86,8 @@ static const struct option known[] = {
 	{"git-commits", no_argument, NULL, 'g'},
 	{"git-config-copy", required_argument, NULL, 'y'},
 	{"git-rebase", no_argument, NULL, 'b'},
+	{"git-alone", no_argument, NULL, 'A'},
+	{"no-links", required_argument, NULL, 'l'},
 	{"network", required_argument, NULL, 'n'},
 	{"deny-write", required_argument, NULL, 'W'},
 	{"mask", required_argument, NULL, 'm'},
@@ -160,6 +164,9 @@ static const char *take_value(struct arena *arena, int option, const char *value
 		return *value == '/' ? NULL : "an absolute path";
 	case 'm':
 		VECTOR_PUSH(arena, options->masks, path_clean(arena, "/", value));
+		return *value == '/' ? NULL : "an absolute path";
+	case 'l':
+		VECTOR_PUSH(arena, options->linkless, path_clean(arena, "/", value));
 		return *value == '/' ? NULL : "an absolute path";
 	case 'C':
 	case 'H':
@@ -238,6 +245,7 @@ const char *options_parse(struct arena *arena, int count, char **words, struct o
 		['F'] = &options->search.partial, ['R'] = &options->server,
 		['K'] = &options->keeps_running,  ['E'] = &options->no_caches,
 		['O'] = &options->socket_owners,  ['b'] = &options->git_rebase,
+		['A'] = &options->git_alone,
 	};
 	const char **const texts[CHAR_MAX] = {
 		['#'] = &options->policy_hash, ['p'] = &options->bundle,

@@ -26,11 +26,11 @@ struct options {
 	bool read_only, git_commits, no_sockets, detached, no_wait, quiet, server, keeps_running;
 	bool no_caches, socket_owners;
 	const char *git_config_copy;
-	bool git_rebase;
+	bool git_rebase, git_alone;
 	bool sets_network;
 	enum network_mode network;
 	grant_list grants;
-	string_list variables, masks, unwritable;
+	string_list variables, masks, unwritable, linkless;
 	struct search_options search;
 	VECTOR(uint16_t) publish;
 	VECTOR(int) kept_descriptors;

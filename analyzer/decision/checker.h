@@ -65,6 +65,14 @@ struct host_limits {
 	const char *name;      /* for messages: "Claude Code" */
 };
 
+/*
+ * Linux takes no argument of 128 KiB or more, and a command is one argument of its shell. The rest
+ * is room for what a launch or a host puts around it.
+ */
+enum { LONGEST_LAUNCH = 124 << 10 };
+#define TOO_LONG_TO_LAUNCH                                                                         \
+	"it is too long for the system to start (the limit is 124 KiB): write it to a file, and run that"
+
 struct question {
 	const char *command;
 	size_t length;
@@ -87,6 +95,12 @@ struct profile_masks {
 	bool partial; /* the search can't finish, and a yes starts the command all the same */
 };
 
+/* Keeps commands that run at the same time from getting at the login that this one has. */
+struct login_guard {
+	string_list linkless; /* folders in which no symbolic link is followed */
+	bool git_alone;       /* no other command may write to .git meanwhile */
+};
+
 /* The walls to start the command in. On `ask`, what a yes grants. */
 struct profile {
 	enum profile_filesystem filesystem;
@@ -96,6 +110,7 @@ struct profile {
 	string_list environment; /* NAME=value */
 	const char *command;     /* if set, what to run instead: an install with one more flag */
 	struct profile_masks masks;
+	struct login_guard guard;
 };
 
 /* One reason for a decision. Its message may hold the command's bytes: escape it to show it. */

@@ -89,6 +89,10 @@ void polrun_flags_add(struct arena *arena, const struct checker *checker,
 		         grant->value);
 	VECTOR_EACH(variable, profile->environment)
 		add_flag(arena, words, "--env", *variable);
+	VECTOR_EACH(folder, profile->guard.linkless)
+		add_flag(arena, words, "--no-links", *folder);
+	if (profile->guard.git_alone)
+		add_flag(arena, words, "--git-alone", NULL);
 	VECTOR_EACH(path, profile->masks.paths)
 		add_flag(arena, words, "--mask", *path);
 	VECTOR_EACH(folder, profile->masks.folders)

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/sha256.h"
+#include "policy/rules/places.h"
 #include "policy/rules/roots.h"
 
 #include <limits.h>
@@ -56,4 +58,11 @@ const char *git_layout_main_tree(struct arena *arena, const char *top)
 		return top;
 	const char *common = path_parent(arena, path_parent(arena, folder));
 	return text_equal(path_last_name(common), ".git") ? path_parent(arena, common) : common;
+}
+
+const char *git_config_copy_folder(struct arena *arena, const char *state, const char *name,
+                                   const char *git)
+{
+	return arena_printf(arena, "%s/" TICKET_STORE "/%s/%s", state, name,
+	                    digest_hex(arena, sha256(git, strlen(git))));
 }

@@ -18,3 +18,6 @@ struct git_layout git_layout_around(struct arena *arena, const char *folder);
  * folder is returned as it is, and so is one that the repository doesn't list as its worktree.
  */
 const char *git_layout_main_tree(struct arena *arena, const char *top);
+/* Where a command finds its own copy of a git folder's configuration (--git-config-copy NAME). */
+const char *git_config_copy_folder(struct arena *arena, const char *state, const char *name,
+                                   const char *git);

@@ -476,6 +476,20 @@ static const char *lay_ground(struct mounts *mounts)
 	return NULL;
 }
 
+/* It comes first, so that every later copy of a place in these folders inherits it. */
+static const char *refuse_links(const struct mounts *mounts)
+{
+	VECTOR_EACH(folder, mounts->walls->launch->options.linkless) {
+		const int copy = mounts_copy_place(*folder);
+		if (copy < 0 ||
+		    !set_attributes(copy, "",
+		                    (struct mount_attr){.attr_set = MOUNT_ATTR_NOSYMFOLLOW}) ||
+		    !attach(copy, *folder))
+			return walls_failure(mounts->walls, "turn links off in", *folder);
+	}
+	return NULL;
+}
+
 const char *mounts_follow_plan(struct mounts *mounts)
 {
 	const struct plan *plan = mounts->plan;
@@ -485,7 +499,7 @@ const char *mounts_follow_plan(struct mounts *mounts)
 	const char *problem = mounts->walls->cache_slot >= 0
 	                              ? overlays_copy(mounts->walls, mounts->copies)
 	                              : NULL;
-	if (problem || (problem = lay_ground(mounts)))
+	if (problem || (problem = refuse_links(mounts)) || (problem = lay_ground(mounts)))
 		return problem;
 	for (size_t i = 0; i < plan->steps.count; i++)
 		if (!take_step(mounts, &plan->steps.items[i], mounts->copies[i]))

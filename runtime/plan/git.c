@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "grammar/git_obeyed.h"
+#include "policy/rules/git_layout.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -117,15 +118,25 @@ static bool is_in_granted_git(const struct plan *plan, const char *path)
 	return false;
 }
 
-/* git follows the link, and replaces the copy. What to make of that is the caller's business. */
+/*
+ * git follows the link, and replaces the copy. What to make of that is the caller's business. The
+ * copy lies among the tickets, where no other command can put its own settings into it.
+ */
 static void show_config_copy(struct plan *plan, const char *git)
 {
+	if (!plan->git_config_copy)
+		return;
 	const struct trail config = plan_follow(plan, git, "config");
-
-	if (plan->git_config_copy && config.kind == PLACE_FILE && !config.links.count &&
-	    holds(plan, git, plan->git_config_copy))
-		plan_mark(plan, (struct step){config.path, PLACE_FILE, VIEW_READ_ONLY,
-		                              .link_to = plan->git_config_copy});
+	const struct trail folder =
+		plan_follow(plan, "/",
+	                    git_config_copy_folder(plan->arena, plan->roots->state,
+	                                           plan->git_config_copy, git));
+	if (config.kind != PLACE_FILE || config.links.count || folder.kind != PLACE_FOLDER ||
+	    !holds(plan, folder.path, "config"))
+		return;
+	plan_grant(plan, &(struct trail){folder.path, .kind = PLACE_FOLDER}, VIEW_WRITABLE);
+	plan_mark(plan, (struct step){config.path, PLACE_FILE, VIEW_READ_ONLY,
+	                              .link_to = path_join(plan->arena, folder.path, "config")});
 }
 
 static void open_for_commits(struct plan *plan, const struct trail *git)
@@ -137,6 +148,9 @@ static void open_for_commits(struct plan *plan, const struct trail *git)
 	    access.outcome == ACCESS_SECRET || is_in_granted_git(plan, git->path))
 		return;
 	plan_grant(plan, git, VIEW_WRITABLE);
+	if (!plan->read_only &&
+	    !text_is_one_of(git->path, plan->open_git_folders.items, plan->open_git_folders.count))
+		VECTOR_PUSH(plan->arena, plan->open_git_folders, git->path);
 	for (size_t i = 0; i < COUNT_OF(obeyed); i++)
 		plan_protect(plan, git->path, obeyed[i]);
 	/* git obeys these two as well, but one outside may make them at any time. */

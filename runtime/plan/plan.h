@@ -83,6 +83,7 @@ struct plan {
 	string_list repositories; /* the work trees that are marked */
 	size_t submodules;
 	const char *own_git; /* the workspace's common folder, once it is open for commits */
+	string_list open_git_folders;                           /* all that are open for commits */
 	const char *git_config_copy;                            /* --git-config-copy */
 	bool git_rebase;                                        /* --git-rebase */
 	string_list replaced, opened_folders, new_repositories; /* see replaced.c */

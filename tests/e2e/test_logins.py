@@ -103,12 +103,10 @@ class Reads(LoginTest):
         reads = ["git fetch", "gh pr view"]
         (self.workspace / ".git/hooks").mkdir(exist_ok=True)
         (self.workspace / ".git/hooks/pre-commit").symlink_to("../../notes")
-        (self.workspace / ".git/elsewhere").symlink_to("/usr/share")
-        (self.workspace / "hop").symlink_to("/usr/share")
         self.check(reads)
         for name, target in (("shallow", self.home / ".config/gh/hosts.yml"),
                              ("objects/info/packs", "/proc/self/environ"),
-                             ("packed-refs", "../notes"), ("shallow", "../hop")):
+                             ("packed-refs", "../notes"), ("info/elsewhere", "/usr/share")):
             link = self.workspace / ".git" / name
             link.unlink(missing_ok=True)
             link.symlink_to(target)

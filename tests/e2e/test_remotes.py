@@ -68,6 +68,14 @@ class RemoteTest(ChatTest):
             self.assertIn("looked", output, line)
             self.assertNotIn(secret, output, line)
 
+    def race(self, command, change):
+        """Runs it as if another process made the change right after the last check."""
+        words = self.machine.answer(command)["profile"]["polrun"]
+        self.machine.run("polc", "build", check=True)
+        change()
+        done = self.machine.run(*words)
+        return done.stdout + done.stderr
+
     def check_background(self, command, secret):
         """Another command of the chat looks for the login while this one holds it."""
         looked = []
@@ -208,6 +216,45 @@ class Https(GitChecks, RemoteTest):
         self.assertIn("whoever made .git/shallow", self.question("git fetch"))
         # The control: git does print it.
         self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
+
+    def test_a_link_that_appears_after_the_check_is_not_followed(self):
+        shallow = self.workspace / ".git/shallow"
+        self.assertNotIn(TOKEN, self.race(
+            "git fetch", lambda: shallow.symlink_to(self.home / ".git-credentials")))
+        self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
+
+    def leave_running_from_a_hook(self, script):
+        self.write("left.sh", script)
+        hook = self.write(".git/hooks/pre-commit", "#!/bin/sh\nsh left.sh >/dev/null 2>&1 &\n")
+        hook.chmod(0o755)
+        self.works("git commit -qm second --allow-empty")
+
+    def test_a_hooks_process_cannot_change_the_settings_of_a_later_git(self):
+        self.leave_running_from_a_hook(
+            "until test -e go; do sleep 0.05; done\n"
+            "find .git ~/.local/state -path '*config.*' -type f -writable >seen; touch done\n")
+        serve = self.server.finish_request
+        copies = []
+
+        def let_it_look(*arguments):
+            copies[:] = self.home.glob(".local/state/cmdcheck/tickets/config.*/*/config")
+            self.write("go", "")
+            island.wait_until(lambda: self.exists("done"))
+            serve(*arguments)
+        self.server.finish_request = let_it_look
+        self.works("git fetch")
+        # Of the hook's copy and the fetch's, it finds only its own.
+        self.assertEqual(len(copies), 2)
+        self.assertEqual(len((self.workspace / "seen").read_text().split()), 1)
+
+    def test_a_pull_does_not_run_beside_a_process_that_can_write_to_git(self):
+        self.leave_running_from_a_hook("until test -e go; do sleep 0.05; done\n")
+        done = self.send("git pull --rebase origin main")
+        self.assertEqual(done.returncode, 125)
+        self.assertEqual(done.stderr.count("Run `git fetch`"), 1, done.stderr)
+        self.works("git fetch && git rebase --autostash origin/main")
+        self.write("go", "")
+        self.works("git pull --rebase origin main")
 
     def test_a_token_in_the_users_settings(self):
         self.git("config", "--global", "--unset", "credential.helper")
@@ -357,6 +404,28 @@ class Npm(RemoteTest):
         self.check_background("npm view private version", TOKEN)
         self.assertIn("the scripts that the install starts would get your login",
                       self.question("npm install --foreground-scripts private"))
+
+    def test_a_link_that_appears_after_the_check_is_not_followed(self):
+        def swap():
+            os.remove(self.workspace / "package.json")
+            (self.workspace / "package.json").symlink_to(self.home / ".npmrc")
+        self.assertNotIn("registry=http", self.race("npm install private", swap))
+        self.assertIn("registry=http", self.machine.run("npm", "install", "private").stderr)
+
+    def test_a_monorepo(self):
+        self.write("package.json", '{"workspaces": ["parts/*"]}')
+        self.write("parts/a/package.json", '{"name": "a", "version": "1.0.0"}')
+        self.write("parts/b/package.json", '{"name": "b", "dependencies": {"a": "*"}}')
+        for command in ("npm install private", "npm install", "npm ci"):
+            self.works(command)
+            self.assertTrue(self.exists("node_modules/private") and self.exists("node_modules/a"))
+        self.write("parts/c/package.json", '{"name": "c", "bin": {"c": "c.js"}}')
+        self.write("parts/c/c.js", "#!/usr/bin/env node\n")
+        self.assertIn("npm must follow links to install the programs of parts/c",
+                      self.question("npm install"))
+        self.works("npm install", "ask")
+        self.assertTrue(self.exists("node_modules/.bin/c"))
+        self.works("npm view private version")
 
     def test_a_token_in_a_variable_asks(self):
         self.settings("${NPM_TOKEN}")

@@ -281,23 +281,50 @@ static bool has_members(struct arena *arena, const char *folder)
 	       layer_file_exists(path_join(arena, folder, "pnpm-workspace.yaml"));
 }
 
-/* An install at the root of a monorepo also installs what its members' manifests name. */
-static const char *check_members(struct evaluation *eval, const char *root)
+/* The folders that may be members of a monorepo; more than MOST_FOLDERS if it is cut short. */
+static string_list members_of(struct arena *arena, const char *root)
 {
 	string_list folders = {0};
 	size_t next = 0;
 
-	if (has_members(eval->arena, root))
-		add_folders_in(eval->arena, root, &folders);
-	for (unsigned depth = 1; depth <= MEMBER_DEPTH; depth++) {
-		for (const size_t end = folders.count; next < end; next++) {
-			const char *problem =
-				check_file(eval, &install_files[0], folders.items[next]);
-			if (problem || folders.count > MOST_FOLDERS)
-				return problem ? problem
-				               : "the project has too many folders to check";
-			if (depth < MEMBER_DEPTH)
-				add_folders_in(eval->arena, folders.items[next], &folders);
+	if (has_members(arena, root))
+		add_folders_in(arena, root, &folders);
+	for (unsigned depth = 1; depth < MEMBER_DEPTH; depth++)
+		for (const size_t end = folders.count; next < end && folders.count <= MOST_FOLDERS;
+		     next++)
+			add_folders_in(arena, folders.items[next], &folders);
+	return folders;
+}
+
+/* An install at the root of a monorepo also installs what its members' manifests name. */
+static const char *check_members(struct evaluation *eval, const char *root)
+{
+	const string_list folders = members_of(eval->arena, root);
+	const char *problem =
+		folders.count > MOST_FOLDERS ? "the project has too many folders to check" : NULL;
+
+	for (size_t i = 0; i < folders.count && !problem; i++)
+		problem = check_file(eval, &install_files[0], folders.items[i]);
+	return problem;
+}
+
+const char *install_member_with_programs(struct evaluation *eval, const struct invocation *command)
+{
+	struct arena *arena = eval->arena;
+	const struct install_form form = install_form_of(command);
+
+	/* A query has nothing to rebuild, and links nothing. */
+	if (!command->cwd || !form.subcommand || !*form.manager.rebuild)
+		return NULL;
+	for (const char *root = roots_resolve(arena, command->cwd);
+	     path_is_within(root, eval->checker->roots.workspace);
+	     root = path_parent(arena, root)) {
+		const string_list folders = members_of(arena, root);
+		VECTOR_EACH(folder, folders) {
+			struct buffer manifest = {.arena = arena};
+			file_read(path_join(arena, *folder, "package.json"), FILE_LIMIT, &manifest);
+			if (strstr(buffer_text(&manifest), "\"bin\""))
+				return *folder;
 		}
 	}
 	return NULL;

@@ -24,3 +24,5 @@ const char *const *install_environment(enum ecosystem ecosystem);
 const char *install_surroundings_problem(struct evaluation *eval, const struct manager *manager,
                                          const char *folder);
 bool install_file_is_known(const char *name);
+/* A member of the monorepo that has programs of its own ("bin"); or NULL. */
+const char *install_member_with_programs(struct evaluation *eval, const struct invocation *command);

@@ -2,6 +2,7 @@
 #include "analyzer/decision/login/parts.h"
 
 #include "analyzer/catalogue/tables.h"
+#include "analyzer/decision/installs/managers.h"
 #include "analyzer/decision/secrets.h"
 #include "policy/rules/layer_files.h"
 
@@ -279,14 +280,30 @@ static void check_links(struct exposure *exposure)
 		const struct login_repository *repository = login_repository_at(
 			eval, invocation_is_named(*each, "git") ? login_git_folder(eval, *each)
 								: (*each)->cwd);
-		const char *link = repository == checked
-		                           ? NULL
-		                           : login_find_link(eval, exposure->logins, repository);
+		const char *link = repository == checked ? NULL : login_find_link(eval, repository);
 		checked = repository;
 		if (link)
 			expose(exposure, (*each)->span,
 			       arena_printf(eval->arena, "whoever made %s, which git may print,",
 			                    evaluation_shown_path(eval, link)));
+	}
+}
+
+/* npm makes a member's programs executable by way of its link in node_modules. */
+static void check_members(struct exposure *exposure)
+{
+	struct evaluation *eval = exposure->eval;
+
+	VECTOR_EACH(use, exposure->logins->uses) {
+		const char *member = invocation_is_named(use->by, "npm") && use->grants.count
+		                             ? install_member_with_programs(eval, use->by)
+		                             : NULL;
+		if (member)
+			expose(exposure, use->by->span,
+			       arena_printf(
+				       eval->arena,
+				       "npm must follow links to install the programs of %s, so any command that is running",
+				       evaluation_shown_path(eval, member)));
 	}
 }
 
@@ -310,8 +327,10 @@ const char *login_find_exposure(struct evaluation *eval, struct logins *logins, 
 		if (may_read_login(&exposure, effect))
 			share(&exposure, effect->by, effect->span);
 	}
-	if (has_readable_grant(logins))
+	if (has_readable_grant(logins)) {
 		check_links(&exposure);
+		check_members(&exposure);
+	}
 	*span = exposure.span;
 	return exposure.code;
 }
@@ -391,13 +410,19 @@ void login_pin_programs(struct evaluation *eval, struct logins *logins)
 	VECTOR_EACH(each, eval->proof->invocations) {
 		has_git |= invocation_is_named(*each, "git");
 		has_npm |= invocation_is_named(*each, "npm");
+		logins->guard.git_alone |= words_contain("pull rebase", git_subcommand(*each));
 		clones |= text_equal(git_subcommand(*each), "clone");
 	}
 	pin_path(eval, logins);
+	if (has_readable_grant(logins))
+		logins->guard.linkless = login_linkless_folders(eval);
 	/* A plain install starts neither git nor a script, whatever its files say by then. */
 	if (has_npm) {
 		VECTOR_PUSH(arena, logins->environment, "npm_config_git=/usr/bin/false");
 		VECTOR_PUSH(arena, logins->environment, "npm_config_script_shell=/usr/bin/false");
+		/* Node would load npm's compiled code from the temp folder, which the chat shares.
+		 */
+		VECTOR_PUSH(arena, logins->environment, "NODE_DISABLE_COMPILE_CACHE=1");
 	}
 	if (needs_pinned_repository(eval, logins)) {
 		VECTOR_PUSH(arena, logins->environment,

@@ -1,6 +1,7 @@
 /*
- * git quotes what it can't parse in files such as .git/shallow. A commit's hook may write there,
- * so it could leave a link that makes a later git print the login.
+ * git and npm quote what they can't parse, in files such as .git/shallow and package.json. Another
+ * command could put a link to the login there at any time, so a step that has a login follows no
+ * link in the project. This finds the links that it can't do without.
  */
 #include "analyzer/decision/login/parts.h"
 
@@ -8,32 +9,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { MOST_DEPTH = 32 };
-
-/* Whether it leads straight to a place that is no login, and that no command can replace. */
-static bool is_harmless(struct evaluation *eval, const struct logins *logins, const char *link)
-{
-	const struct path_roots *roots = &eval->checker->roots;
-	char text[PATH_MAX];
-	const ssize_t length = readlink(link, text, sizeof text - 1);
-
-	if (length < 0)
-		return false;
-	text[length] = '\0';
-	const char *target = path_clean(eval->arena, path_parent(eval->arena, link), text);
-	VECTOR_EACH(use, logins->uses)
-		if (grant_is_covered(&use->grants, (struct grant){GRANT_READ, target}))
-			return false;
-	return text_equal(target, roots_resolve(eval->arena, link)) &&
-	       !path_is_within(target, "/proc") && !path_is_within(target, "/dev") &&
-	       !path_is_within(target, roots->temp) && !path_is_within(target, roots->workspace) &&
-	       access_to_write(&eval->policy->sandbox.filesystem, roots, target).outcome !=
-	               ACCESS_GRANTED;
-}
 
 /* git quotes neither objects nor hooks. */
 static bool is_passed_over(struct arena *arena, const char *folder, const char *name)
@@ -44,8 +22,7 @@ static bool is_passed_over(struct arena *arena, const char *folder, const char *
 	       (text_equal(name, "hooks") && layer_file_exists(path_join(arena, folder, "HEAD")));
 }
 
-static const char *find_below(struct evaluation *eval, const struct logins *logins,
-                              const char *folder, unsigned depth)
+static const char *find_below(struct arena *arena, const char *folder, unsigned depth)
 {
 	DIR *listing = depth < MOST_DEPTH ? opendir(folder) : NULL;
 	const char *found = NULL;
@@ -55,23 +32,40 @@ static const char *find_below(struct evaluation *eval, const struct logins *logi
 	if (!listing)
 		return layer_file_exists(folder) ? folder : NULL;
 	for (const struct dirent *entry; !found && (entry = readdir(listing));) {
-		if (entry->d_type == DT_REG || is_passed_over(eval->arena, folder, entry->d_name) ||
+		if (entry->d_type == DT_REG || is_passed_over(arena, folder, entry->d_name) ||
 		    fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
 			continue;
-		const char *path = path_join(eval->arena, folder, entry->d_name);
+		const char *path = path_join(arena, folder, entry->d_name);
 		if (S_ISDIR(status.st_mode))
-			found = find_below(eval, logins, path, depth + 1);
-		else if (S_ISLNK(status.st_mode) && !is_harmless(eval, logins, path))
+			found = find_below(arena, path, depth + 1);
+		else if (S_ISLNK(status.st_mode))
 			found = path;
 	}
 	closedir(listing);
 	return found;
 }
 
-const char *login_find_link(struct evaluation *eval, const struct logins *logins,
-                            const struct login_repository *repository)
+const char *login_find_link(struct evaluation *eval, const struct login_repository *repository)
 {
-	return repository->top && eval->checker->roots.workspace
-	               ? find_below(eval, logins, roots_resolve(eval->arena, repository->common), 0)
-	               : NULL;
+	struct stat status;
+
+	if (!repository->top || !eval->checker->roots.workspace)
+		return NULL;
+	const char *own = path_join(eval->arena, repository->top, ".git");
+	return lstat(own, &status) == 0 && S_ISLNK(status.st_mode)
+	               ? own
+	               : find_below(eval->arena, repository->common, 0);
+}
+
+string_list login_linkless_folders(struct evaluation *eval)
+{
+	const char *workspace = eval->checker->roots.workspace;
+	const char *common = login_repository_at(eval, workspace)->common;
+	string_list folders = {0};
+
+	if (workspace)
+		VECTOR_PUSH(eval->arena, folders, workspace);
+	if (common && !path_is_within(common, workspace))
+		VECTOR_PUSH(eval->arena, folders, common);
+	return folders;
 }

@@ -191,6 +191,7 @@ void logins_add_to_profile(struct evaluation *eval, struct profile *profile)
 		return;
 	VECTOR_EACH(grant, logins->grants)
 		grant_add(eval->arena, &profile->grants, *grant);
+	profile->guard = logins->guard;
 	/* An install that has a token keeps its scripts off. */
 	if (install->plain) {
 		profile->environment = install->environment;

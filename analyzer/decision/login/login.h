@@ -26,8 +26,9 @@ struct login_use {
 
 struct logins {
 	VECTOR(struct login_use) uses;
-	grant_list grants;        /* what a yes hands over */
-	string_list environment;  /* to go with the grants */
+	grant_list grants;       /* what a yes hands over */
+	string_list environment; /* to go with the grants */
+	struct login_guard guard;
 	bool refused;             /* no grant can cover a login, or the policy permits none */
 	bool described;           /* all programs are, and none starts the project's code */
 	bool shared;              /* some other program on the line would get the grants too */

@@ -51,9 +51,10 @@ void login_for_npm(struct login_search *search);
 
 /* links.c */
 
-/* A path among git's own files that may lead to a login, or NULL. */
-const char *login_find_link(struct evaluation *eval, const struct logins *logins,
-                            const struct login_repository *repository);
+/* A symbolic link among git's own files, or NULL. */
+const char *login_find_link(struct evaluation *eval, const struct login_repository *repository);
+/* Where other commands could put a link that a program with a login would follow. */
+string_list login_linkless_folders(struct evaluation *eval);
 
 /* exposure.c */
 

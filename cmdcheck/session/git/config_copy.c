@@ -5,7 +5,10 @@
 #include "analyzer/decision/git/protected.h"
 #include "analyzer/handlers/git/keys.h"
 #include "base/file.h"
+#include "base/remove_tree.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "policy/rules/git_layout.h"
+#include "policy/rules/places.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -38,7 +41,7 @@ const char *config_copy_name(struct arena *arena)
 {
 	const char *id = audit_new_id(arena);
 
-	return arena_printf(arena, COPY_PREFIX "%s", id ? id : "");
+	return id ? arena_printf(arena, COPY_PREFIX "%s", id) : NULL;
 }
 
 /* NULL unless it is a regular file with no link on its path. */
@@ -52,10 +55,11 @@ static const char *read_plain_file(struct arena *arena, const char *path)
 	               : NULL;
 }
 
-/* A copy stays behind if its wrapper is killed, or a background process still reads it. */
-static void remove_stale_copies(const char *folder)
+/* Copies stay behind if their wrapper is killed, or a background process still reads them. */
+void config_copy_remove(struct arena *arena, const struct checker *checker, const char *name)
 {
-	DIR *listing = opendir(folder);
+	const char *store = path_join(arena, checker->roots.state, TICKET_STORE);
+	DIR *listing = opendir(store);
 	struct stat status;
 
 	if (!listing)
@@ -63,8 +67,9 @@ static void remove_stale_copies(const char *folder)
 	for (const struct dirent *entry; (entry = readdir(listing));)
 		if (text_starts_with(entry->d_name, COPY_PREFIX) &&
 		    fstatat(dirfd(listing), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
-		    time(NULL) - status.st_mtime > STALE_SECONDS)
-			unlinkat(dirfd(listing), entry->d_name, 0);
+		    (text_equal(entry->d_name, name) ||
+		     time(NULL) - status.st_mtime > STALE_SECONDS))
+			remove_tree(arena, path_join(arena, store, entry->d_name));
 	closedir(listing);
 }
 
@@ -73,9 +78,11 @@ struct config_copy *config_copy_make(struct arena *arena, const struct checker *
                                      const char *name)
 {
 	struct config_copy *copy = ARENA_NEW(arena, struct config_copy);
+	const char *folder = git_config_copy_folder(
+		arena, roots_resolve(arena, checker->roots.state), name, common);
 
 	*copy = (struct config_copy){arena, checker, path_join(arena, common, "config"),
-	                             .path = path_join(arena, common, name)};
+	                             .path = path_join(arena, folder, "config")};
 	if (grant_is_covered(&answer->profile.grants, (struct grant){GRANT_WRITE, copy->real}) ||
 	    grant_is_covered(&answer->profile.grants, (struct grant){GRANT_WRITE, common}) ||
 	    access_to_read(&checker->policy->sandbox.filesystem, &checker->roots, copy->real)
@@ -83,7 +90,8 @@ struct config_copy *config_copy_make(struct arena *arena, const struct checker *
 	    !git_is_opened_for_commits(arena, checker, common) ||
 	    !(copy->text = read_plain_file(arena, copy->real)))
 		return NULL;
-	remove_stale_copies(common);
+	if (file_make_folders(folder, 0700) != 0)
+		return NULL;
 	const int file = open(copy->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (file < 0)
 		return NULL;
@@ -191,7 +199,7 @@ static bool save(const struct config_copy *copy, const struct config_key *key)
 	return saved;
 }
 
-bool config_copy_take_back(struct config_copy *copy, bool in_use, struct buffer *output)
+bool config_copy_take_back(struct config_copy *copy, struct buffer *output)
 {
 	struct arena *arena = copy->arena;
 	const char *text = read_plain_file(arena, copy->path), *refused = NULL;
@@ -199,8 +207,6 @@ bool config_copy_take_back(struct config_copy *copy, bool in_use, struct buffer 
 	key_list keys = {0};
 	size_t changed = 0;
 
-	if (!in_use)
-		unlink(copy->path);
 	if (text && text_equal(text, copy->text))
 		return true;
 	if (!add_keys(arena, copy->text, 0, &index, &keys) ||

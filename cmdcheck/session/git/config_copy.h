@@ -6,14 +6,12 @@
 
 #include "analyzer/decision/checker.h"
 
-/* A file name for this command's copies. */
+/* A name for the folder of this command's copies; NULL if none can be made up. */
 const char *config_copy_name(struct arena *arena);
-/* Makes the copy beside the configuration in `common`. NULL if none is needed or possible. */
+/* Copies the configuration of the git folder `common`. NULL if none is needed or possible. */
 struct config_copy *config_copy_make(struct arena *arena, const struct checker *checker,
                                      const struct answer *answer, const char *common,
                                      const char *name);
-/*
- * False if a change was refused, which is printed and added to `output`. Removes the copy, unless
- * it is still `in_use`.
- */
-bool config_copy_take_back(struct config_copy *copy, bool in_use, struct buffer *output);
+/* False if a change was refused, which is printed and added to `output`. */
+bool config_copy_take_back(struct config_copy *copy, struct buffer *output);
+void config_copy_remove(struct arena *arena, const struct checker *checker, const char *name);

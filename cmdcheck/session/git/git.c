@@ -19,6 +19,7 @@ struct git_session {
 	const struct checker *checker;
 	const struct answer *answer;
 	VECTOR(struct git_layout) repositories;
+	const char *copies_name;
 	VECTOR(struct config_copy *) copies;
 	VECTOR(struct backstop *) backstops;
 	struct signer *signer;
@@ -112,11 +113,11 @@ static void pass_settings(const struct git_session *session, string_list *flags)
 static void prepare_commits(struct git_session *session, string_list *flags)
 {
 	struct arena *arena = session->arena;
-	const char *name = config_copy_name(arena);
+	const char *name = session->copies_name = config_copy_name(arena);
 
 	VECTOR_EACH(repository, session->repositories) {
 		struct config_copy *copy =
-			session->answer->profile.git_commits
+			name && session->answer->profile.git_commits
 				? config_copy_make(arena, session->checker, session->answer,
 		                                   repository->common, name)
 				: NULL;
@@ -198,7 +199,9 @@ bool git_session_end(struct git_session *session, bool goes_on, struct buffer *o
 	if (session->signer)
 		signer_close(session->signer);
 	VECTOR_EACH(copy, session->copies)
-		saved &= config_copy_take_back(*copy, goes_on, output);
+		saved &= config_copy_take_back(*copy, output);
+	if (session->copies.count && !goes_on)
+		config_copy_remove(session->arena, session->checker, session->copies_name);
 	VECTOR_EACH(backstop, session->backstops)
 		in_step &= backstop_end(*backstop, complained);
 	if (!*status && (complained || !in_step || !saved))
@@ -217,6 +220,7 @@ const struct answer *git_session_fetch_first(struct arena *arena, const struct a
 	struct answer *fetch = ARENA_NEW(arena, struct answer);
 	*fetch = *answer;
 	fetch->profile.command = script;
+	fetch->profile.guard.git_alone = false;
 	return fetch;
 }
 
