@@ -1,22 +1,29 @@
 /* cmdcheck doctor: gathers its findings as JSON, and prints that or a reading of it. */
 #include "analyzer/decision/child.h"
+#include "base/file.h"
 #include "base/version.h"
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/cli/doctor_project.h"
 #include "cmdcheck/hosts/hook_try.h"
 #include "cmdcheck/hosts/install.h"
+#include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/session/audit/audit.h"
 #include "cmdcheck/session/bundle.h"
 #include "policy/rules/layer_files.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { PROBE_SECONDS = 10, PROBE_LIMIT = 1 << 16 };
 
 static const char help[] =
 	"Usage: cmdcheck doctor [OPTIONS]\n"
-	"Shows the policy's layers and hash, what the sandbox can enforce here, and whether each\n"
-	"host's hook answers. Exits with 1 if the policy or an installed hook doesn't work, or if\n"
+	"Shows the policy's layers and hash, what the sandbox can enforce here, whether each host's\n"
+	"hook answers, and which grants this project is likely to need. Exits with 1 if the policy or\n"
+	"an installed hook doesn't work, if the state folder or the audit log can't be written, or if\n"
 	"the policy needs a sandbox and there is none.\n"
 	"\n"
 	"Example:\n"
@@ -106,16 +113,30 @@ static json_t *examine_sandbox(struct arena *arena, const struct checker *checke
 	return sandbox;
 }
 
+/* The first of a host's settings files that has our hook; otherwise the user's own. */
+static const char *find_hook(struct arena *arena, const struct checker *checker,
+                             const struct host *host, struct installation *installation,
+                             struct hook_state *state)
+{
+	string_list files = host_managed_files(arena, host);
+	const char *problem = NULL;
+
+	VECTOR_PUSH(arena, files, NULL);
+	for (size_t i = 0; i < files.count && !state->command; i++) {
+		problem = install_plan(arena, host, &checker->roots, files.items[i],
+		                       (string_list){0}, installation);
+		if (!problem)
+			problem = install_inspect(arena, installation, state);
+	}
+	return problem;
+}
+
 static json_t *examine_hook(struct arena *arena, const struct checker *checker,
                             const struct host *host)
 {
 	struct installation installation;
 	struct hook_state state = {0};
-	const char *problem =
-		install_plan(arena, host, &checker->roots, NULL, (string_list){0}, &installation);
-
-	if (!problem)
-		problem = install_inspect(arena, &installation, &state);
+	const char *problem = find_hook(arena, checker, host, &installation, &state);
 	const char *failure =
 		state.command ? hook_try(arena, host, state.command, checker->cwd) : NULL;
 	if (!problem)
@@ -123,6 +144,60 @@ static json_t *examine_hook(struct arena *arena, const struct checker *checker,
 	return json_pack("{s:s, s:s, s:b, s:b, s:s?}", "host", host->name, "settings",
 	                 shown(arena, installation.file), "installed", state.command != NULL,
 	                 "answers", state.command && !failure, "problem", shown(arena, problem));
+}
+
+/* It writes a byte, because a full disk still takes an empty file. */
+static int try_folder(struct arena *arena, const char *folder)
+{
+	const char *path = arena_printf(arena, "%s/doctor-%d", folder, getpid());
+	int error = file_make_folders(folder, 0700);
+
+	if (!error)
+		error = file_replace(path, "\n", 1, 0600);
+	unlink(path);
+	return error;
+}
+
+static int try_log(struct arena *arena, const char *path)
+{
+	if (!layer_file_exists(path))
+		return try_folder(arena, path_parent(arena, path));
+	const int log = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	return log < 0 ? errno : close(log);
+}
+
+static void add_storage_problem(struct arena *arena, json_t *problems, const char *what,
+                                const char *path, int error)
+{
+	if (error)
+		json_array_append_new(
+			problems,
+			json_string(shown(arena, arena_printf(arena, "%s %s can't be written: %s",
+		                                              what, path, strerror(error)))));
+}
+
+static json_t *examine_storage(struct arena *arena, const struct checker *checker)
+{
+	const char *state = path_join(arena, checker->roots.state, "cmdcheck");
+	json_t *problems = json_array();
+
+	add_storage_problem(arena, problems, "the state folder", state, try_folder(arena, state));
+	if (checker->policy)
+		add_storage_problem(arena, problems, "the audit log", audit_path(arena, checker),
+		                    try_log(arena, audit_path(arena, checker)));
+	return problems;
+}
+
+static json_t *examine_project(struct arena *arena, const struct checker *checker)
+{
+	const project_needs needs = project_needs_find(arena, checker);
+	json_t *list = json_array();
+
+	VECTOR_EACH(need, needs)
+		json_array_append_new(list, json_pack("{s:s, s:s, s:s?}", "kind", need->kind,
+		                                      "message", shown(arena, need->message), "fix",
+		                                      shown(arena, need->fix)));
+	return list;
 }
 
 static bool is_set(const json_t *object, const char *key)
@@ -134,21 +209,24 @@ static json_t *examine(struct arena *arena, const struct checker *checker, const
 {
 	const struct policy *policy = checker->policy;
 	json_t *sandbox = examine_sandbox(arena, checker), *hooks = json_array();
-	bool healthy =
-		policy && (is_set(sandbox, "inUse") ||
-	                   (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
+	json_t *storage = examine_storage(arena, checker);
+	bool healthy = policy && !json_array_size(storage) &&
+	               (is_set(sandbox, "inUse") ||
+	                (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
 
 	for (const struct host *const *host = host_table; *host; host++) {
 		json_t *hook = examine_hook(arena, checker, *host);
 		healthy &= !is_set(hook, "installed") || !settings_text(hook, "problem");
 		json_array_append_new(hooks, hook);
 	}
-	return json_pack("{s:i, s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:s?}", "version", 1, "release",
-	                 CMDCHECK_VERSION, "ok", healthy, "workspace",
+	return json_pack("{s:i, s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o, s:o}", "version", 1,
+	                 "release", CMDCHECK_VERSION, "ok", healthy, "workspace",
 	                 shown(arena, checker->roots.workspace), "layers",
 	                 examine_layers(arena, checker), "policy",
 	                 examine_policy(arena, policy, messages), "sandbox", sandbox, "hooks",
-	                 hooks, "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL);
+	                 hooks, "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL,
+	                 "storageProblems", storage, "needs",
+	                 is_set(sandbox, "inUse") ? examine_project(arena, checker) : json_array());
 }
 
 /* Leaves the line out where there is no text. */
@@ -203,6 +281,13 @@ static void add_report(struct buffer *out, const json_t *report)
 		add_row(out, "", settings_text(item, "problem"));
 	}
 	add_row(out, "audit log", settings_text(report, "audit"));
+	SETTINGS_EACH(item, json_object_get(report, "storageProblems"))
+		add_row(out, "problem", json_string_value(item));
+	SETTINGS_EACH(item, json_object_get(report, "needs")) {
+		const char *fix = settings_text(item, "fix");
+		add_row(out, "note", settings_text(item, "message"));
+		add_row(out, "", fix ? arena_printf(out->arena, "to allow it: %s", fix) : NULL);
+	}
 }
 
 int cli_doctor_main(struct arena *arena, int argc, char **argv)
