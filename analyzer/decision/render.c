@@ -227,9 +227,8 @@ const char *profile_text(struct arena *arena, const struct profile *profile)
 	return buffer_text(&out);
 }
 
-void reason_add_text(struct buffer *out, const struct decision_reason *reason)
+static void add_source(struct buffer *out, const struct decision_reason *reason)
 {
-	buffer_add_visible(out, reason->message, strlen(reason->message));
 	if (!reason->rule)
 		return;
 	const char *source = text_visible(out->arena, source_of(out->arena, reason->origin));
@@ -237,6 +236,25 @@ void reason_add_text(struct buffer *out, const struct decision_reason *reason)
 		buffer_printf(out, " [%s]", source);
 	else
 		buffer_printf(out, " [%s, %s]", text_visible(out->arena, reason->rule), source);
+}
+
+void reason_add_text(struct buffer *out, const struct decision_reason *reason)
+{
+	buffer_add_visible(out, reason->message, strlen(reason->message));
+	add_source(out, reason);
+}
+
+/* A row that has nothing of its own to say takes the words of the next reason. */
+static bool repeats_first(const struct answer *answer, size_t index)
+{
+	return index == 1 && answer->reasons.count > 1 &&
+	       text_equal(answer->reasons.items[0].message, answer->reasons.items[1].message);
+}
+
+/* The reason whose setting is shown beside the first one's words. */
+static const struct decision_reason *leading_reason(const struct answer *answer)
+{
+	return &answer->reasons.items[repeats_first(answer, 1) && answer->reasons.items[1].rule];
 }
 
 /* The row's own reason says the most, unless it only says that no row applied. */
@@ -252,7 +270,12 @@ const char *answer_summary(struct arena *arena, const struct answer *answer)
 		for (size_t i = 0; i < detail->details.count && i < MOST_SHOWN; i++)
 			buffer_printf(&out, "%s%s", i ? ", " : ": ",
 			              text_visible(arena, detail->details.items[i]));
-		buffer_add_text(&out, detail->details.count > MOST_SHOWN ? ", ...; " : "; ");
+		buffer_add_text(&out, detail->details.count > MOST_SHOWN ? ", ..." : "");
+		if (repeats_first(answer, 1)) {
+			add_source(&out, leading_reason(answer));
+			return buffer_text(&out);
+		}
+		buffer_add_text(&out, "; ");
 	}
 	reason_add_text(&out, &answer->reasons.items[0]);
 	return buffer_text(&out);
@@ -273,7 +296,9 @@ void answer_add_reasons(struct buffer *out, const struct answer *answer, bool co
 			buffer_add_excerpt(out, answer->command, answer->length, reason->span,
 			                   colour);
 		last = &reason->span;
-		if (i == 0 && !answer->is_script)
+		if (!answer->is_script &&
+		    (i == 0 || (repeats_first(answer, i) && !reason->details.count &&
+		                !text_equal(reason->code, reason_name(REASON_SYNTAX)))))
 			continue;
 		buffer_add_text(out, "  ");
 		if (answer->is_script || text_equal(reason->code, reason_name(REASON_SYNTAX))) {
@@ -300,7 +325,7 @@ void answer_add_text(struct buffer *out, const struct answer *answer, bool colou
 	buffer_printf(out, "%s%s%s (%s): ", colour ? colours[answer->decision] : "",
 	              policy_decision_names[answer->decision], colour ? "\033[0m" : "",
 	              verdict_name(answer->proof->verdict));
-	reason_add_text(out, &answer->reasons.items[0]);
+	reason_add_text(out, leading_reason(answer));
 	buffer_add_char(out, '\n');
 	answer_add_reasons(out, answer, colour);
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX)

@@ -104,15 +104,18 @@ static bool takes_rules(const struct table_pass *pass)
 }
 
 /* A shell would get only the part before it, which is not what was judged. */
-static bool holds_nul(struct table_pass *pass)
+static bool cannot_start(struct table_pass *pass)
 {
 	const struct proof_request *request = pass->eval->request;
+	const bool holds_nul = strlen(request->command) != request->length;
 
-	if (strlen(request->command) == request->length)
+	/* Whoever only asks may have a script, which is started as a file. */
+	if (!holds_nul &&
+	    !(pass->eval->checker->options.launches && request->length > LONGEST_LAUNCH))
 		return false;
-	pass->reason = reason_new(pass->eval, decision_row_name(pass->row),
-	                          evaluation_whole_span(pass->eval),
-	                          "it holds a NUL byte, which no command can");
+	pass->reason = reason_new(
+		pass->eval, decision_row_name(pass->row), evaluation_whole_span(pass->eval), "%s",
+		holds_nul ? "it holds a NUL byte, which no command can" : TOO_LONG_TO_LAUNCH);
 	return true;
 }
 
@@ -451,6 +454,9 @@ static bool chat_allows(struct table_pass *pass)
 	       !heuristic_names_secret(eval, &concern) && !is_guarded(pass);
 }
 
+/* It stands in for the first of the question's concerns, which are listed later. */
+#define NEEDS_A_YES "it needs a yes"
+
 static bool otherwise(struct table_pass *pass)
 {
 	const struct policy *policy = pass->policy;
@@ -465,13 +471,12 @@ static bool otherwise(struct table_pass *pass)
 	if (pass->mode >= MODE_AUTO && !has_sandbox(pass))
 		return because_of_mode(pass, "there is no sandbox here to run it in");
 	if (pass->eval->proof->verdict != VERDICT_UNPROVEN)
-		return because_of_level(
-			pass, "it is proven, but does more than starts without a question");
-	return because_of_mode(pass, "it isn't proven, and nothing else lets it start");
+		return because_of_level(pass, NEEDS_A_YES);
+	return because_of_mode(pass, NEEDS_A_YES);
 }
 
 static const struct row rows[] = {
-	[ROW_BAD_INPUT] = {DECISION_DENY, holds_nul},
+	[ROW_BAD_INPUT] = {DECISION_DENY, cannot_start},
 	[ROW_COMMANDS_OFF] = {DECISION_DENY, commands_are_off},
 	[ROW_UNTRUSTED] = {DECISION_DENY, folder_is_untrusted},
 	[ROW_DENY_RULE] = {DECISION_DENY, deny_rule_matches},
@@ -622,6 +627,8 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 			reason.message = url_without_login(eval->arena, reason.message);
 		concerns_add(eval, &answer->reasons, reason);
 	}
+	if (answer->reasons.count > 1 && text_equal(answer->reasons.items[0].message, NEEDS_A_YES))
+		answer->reasons.items[0].message = answer->reasons.items[1].message;
 
 	answer->decision = pass.decision;
 	answer->mode = pass.mode;

@@ -150,6 +150,18 @@ static int next_option(int argc, char **argv, const char *letters, const struct 
 	return getopt_long(argc, argv, letters, table, NULL);
 }
 
+/* One word is taken for a whole line, as in `cmdcheck 'ls -la'`. */
+static _Noreturn void suggest_command(struct arena *arena, const string_list *words)
+{
+	struct buffer line = {.arena = arena};
+
+	VECTOR_EACH(word, *words)
+		buffer_printf(&line, "%s%s", line.length ? " " : "",
+		              words->count > 1 ? text_shell_quoted(arena, *word) : *word);
+	cli_fail(EXIT_USAGE, "unexpected argument '%s'. A command goes after -c, as in: -c %s",
+	         words->items[0], text_shell_quoted(arena, buffer_text(&line)));
+}
+
 struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
                              const struct cli_syntax *syntax)
 {
@@ -161,6 +173,11 @@ struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
 
 	for (int found, at = 1; (found = next_option(argc, argv, letters, table)) != -1;
 	     at = optind) {
+		/* The rest is the command's own, as in `cmdcheck ls -la`. */
+		if (found == OPERAND && syntax->groups & CLI_COMMAND && !inputs && !options.batch) {
+			optind = at;
+			break;
+		}
 		if (found == OPERAND) {
 			VECTOR_PUSH(arena, options.operands, optarg);
 		} else if (found >= FIRST_OWN) {
@@ -185,6 +202,8 @@ struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
 		cli_fail(EXIT_USAGE, "give one of -c, -f and --batch, once");
 	for (int i = optind; i < argc; i++)
 		VECTOR_PUSH(arena, options.operands, argv[i]);
+	if (options.operands.count && syntax->groups & CLI_COMMAND && !inputs && !options.batch)
+		suggest_command(arena, &options.operands);
 	if (options.operands.count > syntax->most_operands)
 		cli_fail(EXIT_USAGE, "unexpected argument '%s'",
 		         options.operands.items[syntax->most_operands]);

@@ -47,7 +47,7 @@ class Single(MachineTest):
         lines = self.machine.run("cmdcheck", "-c", "cat README.md outfile").stdout.splitlines()
         self.assertRegex(lines[0], r"^ask \(unproven\)")
         self.assertEqual(lines[1:3], ["  cat README.md outfile", "                ^~~~~~~"])
-        self.assertRegex(lines[3], "outfile is a link to .*outside/private.txt")
+        self.assertRegex(lines[0], "outfile is a link to .*outside/private.txt")
 
     def test_a_command_cannot_disguise_itself(self):
         text = self.machine.run("cmdcheck", "-c", "fr\x1b[2Kob\u202e\r x").stdout

@@ -1,0 +1,102 @@
+"""What a new user meets first: usage errors, questions, doctor, and a full HOME."""
+
+import json
+
+from tests.support.harness import needs
+from tests.support.hosts import ChatTest
+
+
+class Messages(ChatTest):
+    def test_a_command_without_its_flag(self):
+        for words, shown in ((["run", "--", "ls"], "-c ls"), (["ls -la"], "-c 'ls -la'"),
+                             (["ls", "-la"], "-c 'ls -la'"), (["run", "ls", "-c"], "-c 'ls -c'")):
+            done = self.machine.run("cmdcheck", *words)
+            self.assertEqual(done.returncode, 64)
+            self.assertIn(f"as in: {shown} ", done.stderr)
+
+    def test_a_question_leads_with_its_reason(self):
+        self.policy("mode: smart")
+        for command, reason in (("npm test", "npm runs the project's or a package's code [mode"),
+                                ("rm file", "it deletes file [mode: smart"),
+                                ("curl example.org", "it needs the network, to reach example.org "
+                                                     "[sandbox.network.mode: off")):
+            self.assertTrue(self.ask("claude", command).reason.startswith(f"cmdcheck: {reason}"))
+            text = self.machine.run("cmdcheck", "-c", command).stdout
+            self.assertIn(f"): {reason}", text.splitlines()[0])
+            self.assertEqual(text.count(reason.partition(" [")[0]), 1)
+
+    def test_a_command_that_is_too_long_to_start(self):
+        self.assertEqual(len(self.works("echo " + "x" * 120_000)), 120_001)
+        reply = self.ask("claude", "echo " + "x" * 140_000)
+        self.assertEqual(reply.decision, "deny")
+        self.assertIn("write it to a file", reply.reason)
+        script = self.write("long.sh", "echo " + "x" * 140_000)
+        self.assertIn("too long", self.machine.run("cmdcheck", "run", "-f", script).stderr)
+        self.assertEqual(self.machine.run("cmdcheck", "-f", script).returncode, 0)
+
+
+@needs("git")
+class Doctor(ChatTest):
+    def report(self):
+        return json.loads(self.machine.run("cmdcheck", "doctor", "--json").stdout)
+
+    def fixes(self):
+        return [need["fix"] for need in self.report()["needs"] if need["fix"]]
+
+    def test_each_line_gives_its_grant(self):
+        self.assertEqual(self.report()["needs"], [])
+        self.write(".env", "DB=postgresql+psycopg://u:CANARY@localhost:5433/db\r\nPORT=3000\r\n"
+                           "REDIS=redis://127.0.0.1\r\nSELF=http://localhost:3000\r\n")
+        self.write("web/.env.local", "KEY=CANARY")
+        self.write(".env.example", "KEY=")
+        self.write("compose.yaml", "ports:\n  - '3307:3306'\n  - 8080:80\n")
+        self.assertEqual(sorted(fix.replace(f"{self.workspace}/", "") for fix in self.fixes()),
+                         [f"cmdcheck rules add {each}" for each in (
+                             "port 3307", "port 5433", "port 6379", "read .env",
+                             "read web/.env.local")])
+        self.assertNotIn("CANARY", self.machine.run("cmdcheck", "doctor").stdout)
+        self.write("load.sh", "grep -c CANARY .env")
+        self.assertNotEqual(self.send("sh load.sh").returncode, 0)
+        for fix in self.fixes():
+            self.machine.run("bash", "-c", fix, check=True)
+        self.assertEqual(self.fixes(), [])
+        self.assertEqual(self.works("sh ./load.sh"), "1\n")
+
+    def test_a_grant_that_the_policy_rules_out(self):
+        self.write(".env", "KEY=1")
+        self.policy("sandbox: {allowUnsandboxedCommands: false}")
+        [need] = self.report()["needs"]
+        self.assertEqual((need["kind"], need["fix"]), ("read", None))
+
+    def test_signing(self):
+        self.machine.run("git", "config", "commit.gpgSign", "true", check=True)
+        self.assertIn("needs no grant", self.report()["needs"][0]["message"])
+        self.machine.run("git", "config", "gpg.format", "x509", check=True)
+        self.assertIn("will fail", self.report()["needs"][0]["message"])
+
+    def test_a_log_or_a_state_folder_that_cannot_be_written(self):
+        self.assertTrue(self.report()["ok"])
+        log = self.write("../log", "")
+        log.chmod(0o400)
+        for path in (log, "/usr/cmdcheck.jsonl"):
+            self.policy(f"audit: {{path: {path}}}")
+            self.assertFalse(self.report()["ok"])
+            self.assertIn(f"the audit log {path} can't", self.report()["storageProblems"][0])
+        self.policy("mode: auto")
+        state = self.home / ".local/state/cmdcheck"
+        state.chmod(0o500)
+        self.addCleanup(state.chmod, 0o700)
+        done = self.machine.run("cmdcheck", "doctor")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("the state folder", done.stdout)
+
+    @needs("bwrap")
+    def test_a_hook_in_managed_settings(self):
+        snippet = self.machine.run("cmdcheck", "install", "claude", "--print").stdout
+        settings = self.write("../managed.json", snippet)
+        done = self.machine.run(
+            "bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", "--ro-bind", settings,
+            "/etc/claude-code/managed-settings.d/10-hook.json", "cmdcheck", "doctor", "--json")
+        hook = json.loads(done.stdout)["hooks"][0]
+        self.assertEqual((hook["settings"], hook["answers"]),
+                         ("/etc/claude-code/managed-settings.d/10-hook.json", True))
