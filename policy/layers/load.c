@@ -1,6 +1,7 @@
 /* Finds and reads the layer files. Where there is none, that costs four system calls. */
 #include "base/file.h"
 #include "policy/layers/merge.h"
+#include "policy/layers/trusted_folders.h"
 #include "policy/rules/layer_files.h"
 #include "policy/rules/layer_text.h"
 
@@ -200,7 +201,7 @@ const struct policy *policy_load_on(struct arena *arena, const struct policy_req
 		add_file(&loader, TIER_PROJECT, *file, (struct path_pattern){ANCHOR_WORKSPACE, ""});
 	merge_layers(arena, loader.merged, &loader.report);
 	*errors += loader.report.errors;
-	return policy_settle(arena, loader.merged, trust);
+	return trusted_folders_open(arena, policy_settle(arena, loader.merged, trust));
 }
 
 const struct policy *policy_load(struct arena *arena, const struct policy_request *request,

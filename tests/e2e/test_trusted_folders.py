@@ -30,7 +30,7 @@ class TrustedFolders(MachineTest):
 
     def reach(self, start, names=NAMES, *flags):
         """For each folder: r if a script can read its file, and w if it can change it."""
-        script = ('for (qw(%s)) { s/_/ /; my $f = "$ENV{HOME}/$_/file"; '
+        script = ('for (qw(%s)) { my $f = "$ENV{HOME}/" . tr/_/ /r . "/file"; '
                   'print open(F, $f) ? "r" : "-", open(F, "+<", $f) ? "w " : "- " }'
                   % " ".join(name.replace(" ", "_") for name in names))
         done = self.machine.run("cmdcheck", "run", "--chat", start, *flags, "-c",
