@@ -191,6 +191,7 @@ void answer_add_json(struct buffer *out, const struct answer *answer, const char
 	buffer_add_char(out, '}');
 	if (answer->steps)
 		steps_add_json(out, answer->steps);
+	add_field(out, ", \"policyHash\": ", answer->checker->policy_hash);
 	add_field(out, ", \"suggest\": {\"exact\": ", answer->exact_rule);
 	add_field(out, ", \"prefix\": ", answer->prefix_rule);
 	buffer_add_text(out, "}}");

@@ -105,7 +105,8 @@ class Commands(HostTest):
         self.assertEqual((question["explanation"], question["command"]), (words, UNPROVEN))
         terminal = Terminal(self.machine, "cmdcheck", "run", "--explanation", words, "-c", UNPROVEN)
         for text in (question["text"], terminal.answer("n")):
-            self.assertRegex(text, r"The agent says \(not checked\): It is safe.*é\.\.\.\n\n  \| perl")
+            self.assertRegex(text,
+                             r"The agent says \(not checked\): It is safe.*é\.\.\.\n\n  \| perl")
             self.assertEqual((text.count("\n  | ls"), text.count("\x1b")), (0, 0))
             self.assertLess(text.count("é"), 300)
         terminal.finish()
@@ -117,6 +118,20 @@ class Commands(HostTest):
         self.policy("permissions: {deny: [Bash(perl *)]}")
         host.send({"id": 1, "allow": True})
         self.assertEqual((host.finish()["outcome"], self.made.exists()), ("denied", False))
+
+    def test_a_session_runs_in_steps_and_gives_its_folder(self):
+        self.machine.write("../.gitconfig", "[user]\nname = dev\nemail = dev@example.com\n")
+        self.machine.write("sub/file", "")
+        flags = ("--mode", "auto", "--session", "s")
+        result = CardHost(self, "cd sub && export NOTE=first", *flags).finish()
+        self.assertEqual(result["cwd"], f"{self.machine.workspace}/sub")
+        question, later = self.say("once", f'{UNPROVEN} && git add made && git commit -qm "$NOTE"',
+                                   *flags)
+        self.assertTrue(question["command"].startswith("export NOTE=first; "))
+        self.assertEqual((later["exit"], later["cwd"]), (0, result["cwd"]))
+        self.assertEqual(self.machine.run("git", "show", "--format=%s", "--name-only").stdout,
+                         "first\n\nsub/made\n")
+        self.assertEqual(CardHost(self, 'test "$NOTE" = first', *flags).finish()["exit"], 0)
 
     def test_two_pipes(self):
         (questions, out), (into, answers) = os.pipe(), os.pipe()

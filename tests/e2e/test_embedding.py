@@ -95,7 +95,8 @@ class Library(MachineTest):
         self.assertRegex(done.stdout,
                          f"^allow: echo 'é\n'\n{start}"
                          f"ask: frob build a\n  once +yes, once\n  exact .*\n  prefix .*\n{start}"
-                         f"sandbox: frob build b\n{start}(ask: make\n(  (once|exact|prefix) .*\n)+){{2}}$")
+                         f"sandbox: frob build b\n{start}"
+                         "(ask: make\n(  (once|exact|prefix) .*\n)+){2}$")
 
     def compile(self, *flags):
         prefix = self.machine.base / "prefix"
