@@ -1,5 +1,6 @@
 #include "analyzer/decision/polrun_flags.h"
 
+#include "analyzer/decision/one_program.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/prover/path_access.h"
 #include "policy/rules/caches.h"
@@ -125,6 +126,8 @@ string_list polrun_flags_for_host(struct arena *arena, const struct answer *answ
 	polrun_flags_add(arena, checker, answer, &words);
 	if (polrun_flags_may_leave_background(answer->command))
 		add_flag(arena, &words, "--keeps-running", NULL);
+	if (one_program_add_words(arena, answer, &words))
+		return words;
 	add_flag(arena, &words, "--shell", shell_names[checker->options.shell]);
 	add_flag(arena, &words, "-c",
 	         answer->profile.command ? answer->profile.command : answer->command);

@@ -16,12 +16,14 @@
 enum { DESCRIPTOR = 47, POSIX_DESCRIPTOR = 7 };
 enum { STATE_LIMIT = 1 << 20, SESSION_LIFE = 30 * 24 * 60 * 60 };
 
-/* Under `exec: false` env can't start. Then bash and zsh list their variables themselves. */
+/* Under `exec: false` env can't start. Then the shell lists its variables itself. */
 #define BY_ENV "{ /usr/bin/env -0; } 2>/dev/null || "
 static const char *const variable_listings[] = {
 	[SHELL_BASH] = BY_ENV "(IFS=$(printf \"\\\\n.\"); for _n in $(compgen -e); do "
 			      "printf \"%s=%s\\\\0\" \"$_n\" \"${!_n}\"; done);",
-	[SHELL_SH] = BY_ENV ":;",
+	[SHELL_SH] = BY_ENV "export -p | while IFS=\" =\" read -r _w _n _r; do case $_w:$_n in "
+			    "export:*[!A-Za-z0-9_]*) ;; export:[A-Za-z_]*) eval \"_r=\\${$_n-}\"; "
+			    "printf \"%s=%s\\\\0\" \"$_n\" \"$_r\";; esac; done;",
 	[SHELL_ZSH] = BY_ENV "(for _n in ${(k)parameters[(R)*export*]}; do "
 			     "printf \"%s=%s\\\\0\" \"$_n\" \"${(P)_n}\"; done);",
 };

@@ -85,7 +85,7 @@ class OneProgram(RunTest):
 
     @needs("zsh")
     def test_a_session_goes_on(self):
-        for shell in ("bash", "zsh"):
+        for shell in ("bash", "zsh", "sh"):
             flags = ("--session", shell, "--shell", shell)
             self.assertEqual(self.run_command("cd sub; export A='1 2'", *flags).stderr, "")
             for command, output in (("ls", "a b\n"), ("printenv A", "1 2\n")):
