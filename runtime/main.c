@@ -86,8 +86,13 @@ static const char *report_failure(const struct launch *launch, int error)
 static int probe(struct launch *launch, struct run *run)
 {
 	run->problem = launch_prepare(launch);
+	const bool accepts_less = launch->bundle.rules.allow_degraded;
+	/* Nothing is run, so a full answer needn't stop at the first wall that is missing. */
+	launch->bundle.rules.allow_degraded |= launch->options.action == ACTION_PROBE;
 	if (!run->problem)
 		supervisor_run(launch, run);
+	if (!run->problem && run->sandbox.missing && !accepts_less)
+		run->problem = run->sandbox.cause;
 	if (!run->problem && run->exit_status != 0)
 		run->problem =
 			"the sandbox's first process did not survive the policy's syscall rules";

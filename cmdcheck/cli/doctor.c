@@ -1,23 +1,20 @@
 /* cmdcheck doctor: gathers its findings as JSON, and prints that or a reading of it. */
-#include "analyzer/decision/child.h"
 #include "base/file.h"
 #include "base/version.h"
 #include "cmdcheck/cli/cli.h"
 #include "cmdcheck/cli/doctor_project.h"
+#include "cmdcheck/cli/doctor_sandbox.h"
 #include "cmdcheck/hosts/hook_try.h"
 #include "cmdcheck/hosts/install.h"
 #include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/session/audit/audit.h"
-#include "cmdcheck/session/bundle.h"
 #include "policy/rules/layer_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { PROBE_SECONDS = 10, PROBE_LIMIT = 1 << 16 };
 
 static const char help[] =
 	"Usage: cmdcheck doctor [OPTIONS]\n"
@@ -85,32 +82,6 @@ static json_t *examine_policy(struct arena *arena, const struct policy *policy,
 	                 policy ? policy_hash(arena, policy) : NULL, "mode",
 	                 policy ? policy_mode_names[policy->mode] : NULL, "messages",
 	                 shown(arena, messages));
-}
-
-/* polrun's own findings, and whether this policy makes use of them. */
-static json_t *examine_sandbox(struct arena *arena, const struct checker *checker)
-{
-	struct child_request probe = {.seconds = PROBE_SECONDS, .limit = PROBE_LIMIT};
-	struct buffer output = {.arena = arena};
-	const char *polrun = child_tool_path(arena, checker, "polrun");
-
-	VECTOR_PUSH(arena, probe.arguments, polrun);
-	VECTOR_PUSH(arena, probe.arguments, "--probe");
-	/* A stale bundle is no fault of the sandbox: the next command would refresh it too. */
-	const char *problem = checker->policy && polrun && layer_file_exists(polrun)
-	                              ? bundle_add_flags(arena, checker, &probe.arguments)
-	                              : NULL;
-	if (!problem)
-		child_capture(probe, &output);
-	json_t *sandbox = json_loads(buffer_text(&output), 0, NULL);
-	if (!sandbox)
-		sandbox = json_pack(
-			"{s:b, s:s}", "usable", false, "reason",
-			problem ? shown(arena, problem)
-				: "polrun --probe gave no answer: is polrun beside cmdcheck?");
-	json_object_set_new(sandbox, "inUse",
-	                    json_boolean(checker->policy && checker_probe_sandbox(checker)));
-	return sandbox;
 }
 
 /* The first of a host's settings files that has our hook; otherwise the user's own. */
@@ -208,7 +179,7 @@ static bool is_set(const json_t *object, const char *key)
 static json_t *examine(struct arena *arena, const struct checker *checker, const char *messages)
 {
 	const struct policy *policy = checker->policy;
-	json_t *sandbox = examine_sandbox(arena, checker), *hooks = json_array();
+	json_t *sandbox = doctor_sandbox_examine(arena, checker), *hooks = json_array();
 	json_t *storage = examine_storage(arena, checker);
 	bool healthy = policy && !json_array_size(storage) &&
 	               (is_set(sandbox, "inUse") ||
@@ -238,19 +209,9 @@ static void add_row(struct buffer *out, const char *label, const char *text)
 
 static void add_sandbox(struct buffer *out, const json_t *sandbox)
 {
-	const char *walls = is_set(sandbox, "degraded") ? "works with weaker walls" : "works";
 	const json_t *limit;
 
-	if (!is_set(sandbox, "usable"))
-		add_row(out, "sandbox", "can't start here: what isn't proven will ask");
-	else
-		add_row(out, "sandbox",
-		        is_set(sandbox, "inUse")
-		                ? walls
-		                : arena_printf(out->arena, "%s, but the policy doesn't use it",
-		                               walls));
-	add_row(out, "", settings_text(sandbox, "reason"));
-	add_row(out, "", settings_text(sandbox, "fix"));
+	doctor_sandbox_describe(out, sandbox);
 	SETTINGS_EACH(limit, json_object_get(sandbox, "limits"))
 		add_row(out, "  limit", json_string_value(limit));
 }
