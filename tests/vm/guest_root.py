@@ -7,8 +7,7 @@ import unittest
 from pathlib import Path
 
 PROFILE = Path("/etc/apparmor.d/polrun")
-# The machine's packages were only unpacked, so dpkg knows nothing of them.
-INSTALL = "dpkg --force-depends --install /mnt/cmdcheck.deb"
+INSTALL = "dpkg --install /mnt/cmdcheck.deb"
 
 
 def shell(command, **options):
@@ -55,7 +54,7 @@ class Package(unittest.TestCase):
         said = shell("""mkdir -p /tmp/newer/DEBIAN /tmp/newer/etc/apparmor.d/abi && cd /tmp &&
             cp /etc/apparmor.d/abi/3.0 newer/etc/apparmor.d/abi/4.0 &&
             printf 'Package: newer\\nVersion: 4\\nArchitecture: all\\n' >newer/DEBIAN/control &&
-            dpkg-deb --build newer && dpkg --force-depends --install newer.deb""")
+            dpkg-deb --build newer && dpkg --install newer.deb""")
         self.assertRegex(said, "(?s)triggers for cmdcheck.*parser error.*could not be loaded")
         self.assertEqual(PROFILE.read_text(), before)
 

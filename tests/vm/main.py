@@ -7,6 +7,7 @@ import argparse
 import concurrent.futures
 import hashlib
 import os
+import platform
 import re
 import shutil
 import subprocess
@@ -47,10 +48,8 @@ def is_native(name):
 
 def obstacle(name):
     processor = ARCHITECTURES[name].processor
-    if not Path("/etc/debian_version").exists() or not subprocess.run(
-            ["apt-cache", "show", f"linux-image-cloud-{output_of('dpkg', '--print-architecture')}"],
-            capture_output=True).stdout:
-        return "apt doesn't know Debian's kernels here"
+    if sys.platform != "linux" or platform.freedesktop_os_release()["ID"] != "debian":
+        return "the kernels come from Debian's apt sources, and this system isn't Debian"
     needed = [f"qemu-system-{processor}", "mke2fs", "depmod",
               "dpkg-shlibdeps" if is_native(name) else f"{processor}-linux-gnu-gcc"]
     missing = [program for program in needed if not shutil.which(program)]
