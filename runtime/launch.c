@@ -199,6 +199,7 @@ const char *launch_connect(struct launch *launch, const char *temp, bool own_net
 		.rules = &rules->network,
 		.mode = rules->network.mode,
 		.own_namespace = own_network,
+		.in_chat = launch->options.chat,
 		.shared = launch->shares_network,
 		.question_fd = launch->options.question_fd,
 		.answer_fd = launch->options.answer_fd,

@@ -11,6 +11,7 @@
 #include "analyzer/decision/secrets.h"
 #include "policy/rules/address.h"
 #include "policy/rules/caches.h"
+#include "policy/rules/chat_places.h"
 #include "policy/rules/domain.h"
 
 enum { MOST_REASONS = 16 };
@@ -229,7 +230,7 @@ static bool is_host_port(const struct evaluation *eval, const struct endpoint *e
 /* A chat has a loopback of its own. If only the host listens there, the retry asks for the port. */
 static bool is_chat_port(const struct evaluation *eval, const struct endpoint *endpoint)
 {
-	return eval->checker->roots.chat_temp &&
+	return eval->checker->roots.chat_temp && chat_has_own_loopback() &&
 	       (address_is_loopback(endpoint->host) || text_equal(endpoint->host, "0.0.0.0")) &&
 	       checker_walls(eval->checker) == WALLS_FULL;
 }

@@ -8,7 +8,7 @@
 const char *wrapper_find(struct arena *arena, const struct path_roots *roots,
                          struct wrapper *wrapper)
 {
-	wrapper->program = path_of_own_program(arena);
+	wrapper->program = path_of_own_program_to_keep(arena);
 	wrapper->store = path_join(arena, roots->state, TICKET_STORE);
 	if (!wrapper->program)
 		return "the system doesn't tell where this program is";

@@ -12,9 +12,11 @@
 
 #ifdef __APPLE__
 #define USER_CACHES "Library/Caches"
+#define USER_DATA "Library"
 #define HAS_LAYERS false
 #else
 #define USER_CACHES ".cache"
+#define USER_DATA ".local/share"
 #define HAS_LAYERS true
 #endif
 
@@ -25,7 +27,8 @@ static const struct {
 } bases[] = {
 	[CACHE_IN_HOME] = {NULL, ""},
 	[CACHE_IN_XDG_CACHE] = {"XDG_CACHE_HOME", USER_CACHES},
-	[CACHE_IN_XDG_DATA] = {"XDG_DATA_HOME", ".local/share"},
+	[CACHE_IN_DOT_CACHE] = {"XDG_CACHE_HOME", ".cache"},
+	[CACHE_IN_XDG_DATA] = {"XDG_DATA_HOME", USER_DATA},
 	[CACHE_IN_GOPATH] = {"GOPATH", "go"},
 	[CACHE_IN_BUN] = {"BUN_INSTALL", ".bun"},
 	[CACHE_IN_ROOT] = {NULL, "/"},
@@ -38,7 +41,7 @@ const struct cache caches[] = {
 	/* Some tools ignore XDG_CACHE_HOME. */
 	{CACHE_IN_HOME, ".cache", NULL, "", 0, NULL, NULL},
 	{CACHE_IN_XDG_CACHE, "ccache", "CCACHE_DIR", "", PACKAGES, "ccache", "ccache"},
-	{CACHE_IN_XDG_CACHE, "pre-commit", "PRE_COMMIT_HOME", "", CACHE_PROVIDED, "pre-commit",
+	{CACHE_IN_DOT_CACHE, "pre-commit", "PRE_COMMIT_HOME", "", CACHE_PROVIDED, "pre-commit",
 	 "pre-commit"},
 	/* JavaScript */
 	{CACHE_IN_HOME, ".npm", "npm_config_cache", "", PACKAGES | CACHE_MIXED, "npm", "npm"},
@@ -56,7 +59,7 @@ const struct cache caches[] = {
 	{CACHE_IN_XDG_CACHE, "deno", "DENO_DIR", "", PACKAGES, "deno", "deno"},
 	/* Python */
 	{CACHE_IN_XDG_CACHE, "pip", "PIP_CACHE_DIR", "", PACKAGES, "python3", "pip"},
-	{CACHE_IN_XDG_CACHE, "uv", "UV_CACHE_DIR", "", PACKAGES, "uv", "uv"},
+	{CACHE_IN_DOT_CACHE, "uv", "UV_CACHE_DIR", "", PACKAGES, "uv", "uv"},
 	/* Go and Rust */
 	{CACHE_IN_XDG_CACHE, "go-build", "GOCACHE", "", PACKAGES, "go", "go-build"},
 	{CACHE_IN_GOPATH, "pkg", NULL, "", CACHE_PROVIDED, "go", NULL},

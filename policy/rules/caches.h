@@ -17,6 +17,7 @@ enum { CACHE_MOST_SLOTS = 32 };
 enum cache_base {
 	CACHE_IN_HOME,
 	CACHE_IN_XDG_CACHE,
+	CACHE_IN_DOT_CACHE, /* the same, but not in ~/Library on macOS */
 	CACHE_IN_XDG_DATA,
 	CACHE_IN_GOPATH,
 	CACHE_IN_BUN,

@@ -10,12 +10,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define VAR_TMP "/private/var/tmp" /* /var is a link */
+#else
+#define VAR_TMP "/var/tmp"
+#endif
+
 bool chat_is_wanted(const struct sandbox_rules *rules)
 {
-#ifdef __linux__
 	return rules->lasts_for_chat;
+}
+
+bool chat_has_own_loopback(void)
+{
+#ifdef __linux__
+	return true;
 #else
-	(void)rules;
 	return false;
 #endif
 }
@@ -43,13 +53,13 @@ const char *chat_folder(struct arena *arena, const struct path_roots *roots, con
  */
 const char *chat_temp_parent(struct arena *arena, const char *state)
 {
-	const char *path = arena_printf(arena, "/var/tmp/cmdcheck-%u", geteuid());
+	const char *path = arena_printf(arena, VAR_TMP "/cmdcheck-%u", geteuid());
 	struct stat status;
 	const bool usable =
-		lstat("/var/tmp", &status) == 0 && S_ISDIR(status.st_mode) &&
+		lstat(VAR_TMP, &status) == 0 && S_ISDIR(status.st_mode) &&
 		(status.st_mode & S_ISVTX) &&
 		(lstat(path, &status) == 0 ? S_ISDIR(status.st_mode) && status.st_uid == geteuid()
-	                                   : access("/var/tmp", W_OK) == 0);
+	                                   : access(VAR_TMP, W_OK) == 0);
 
 	return usable ? path : path_join(arena, state, "cmdcheck-temp");
 }

@@ -22,8 +22,10 @@ enum chat_lock {
 	CHAT_LOCK_SERVER, /* of a command's file: it counts against limits.servers */
 };
 
-/* Whether a chat gets one sandbox under these rules. Only Linux has the means. */
+/* Whether a chat gets one sandbox under these rules. */
 bool chat_is_wanted(const struct sandbox_rules *rules);
+/* On macOS, a chat shares its TMPDIR and keeps its processes, but its ports are the host's. */
+bool chat_has_own_loopback(void);
 
 /* The names of the folders of one chat id start with this. It has one for each workspace. */
 const char *chat_name_prefix(struct arena *arena, const char *id);

@@ -4,6 +4,8 @@
  */
 #include "runtime/darwin/profile.h"
 
+#include "base/file.h"
+#include "policy/rules/home.h"
 #include "runtime/darwin/rules.h"
 
 #include <limits.h>
@@ -129,6 +131,21 @@ static void add_grant(struct buffer *out, const struct plan *plan, const struct 
 			add_step(out, step);
 }
 
+/* No copy can stand in for these settings, but one that leaves nothing out isn't needed. */
+static void open_harmless_settings(struct buffer *out, const struct plan *plan)
+{
+	if (!plan->rules.home_guard)
+		return;
+	VECTOR_EACH(copy, plan->rules.home_guard->view->copies) {
+		struct buffer original = {.arena = out->arena};
+		if (!*copy->variables &&
+		    file_read(copy->path, strlen(copy->text), &original) == 0 &&
+		    original.length == strlen(copy->text) &&
+		    text_equal(buffer_text(&original), copy->text))
+			rule_add_path(out, "allow " SBPL_READ, "literal", copy->path);
+	}
+}
+
 static void pin_with_ancestors(struct buffer *out, const char *path)
 {
 	for (; path && path[1]; path = path_parent(out->arena, path))
@@ -186,6 +203,7 @@ bool profile_complete(struct launch *launch, const struct temp *temp, struct pro
 		add_exemption(&out, &launch->plan, mark);
 	VECTOR_EACH(grant, launch->plan.rules.grants)
 		add_grant(&out, &launch->plan, grant);
+	open_harmless_settings(&out, &launch->plan);
 	add_pins(&out, &launch->plan);
 	scratch_watch_only(&launch->plan, &movable);
 	profile->text = buffer_text(&out);

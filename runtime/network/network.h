@@ -15,6 +15,7 @@ struct network_options {
 	const struct network_rules *rules;
 	enum network_mode mode;         /* in force, after --network */
 	bool own_namespace;             /* false on macOS, under degraded walls, and for `open` */
+	bool in_chat;                   /* the command may outlive its caller */
 	bool shared;                    /* that namespace is a chat's; see shared.h */
 	VECTOR(uint16_t) publish;       /* --publish */
 	int question_fd, answer_fd;     /* --ask-fd; -1 if there is nobody to ask */

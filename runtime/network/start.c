@@ -46,7 +46,7 @@ static int spawn(struct network *network, int control)
 	posix_spawn_file_actions_adddup2(&actions, control, STDIN_FILENO);
 	posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
 	/* In a chat it may outlive the caller, whose pipe must then see its end. */
-	if (network->options.shared)
+	if (network->options.in_chat)
 		posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
 	/* A group of its own: Ctrl-C in a shell that lives on inside must not end the network. */
 	sigemptyset(&none);

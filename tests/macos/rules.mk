@@ -16,3 +16,9 @@ $(BUILD)/tests/polrun-unconfined: $(call objects,tests/macos/seatbelt_stand_in.c
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^
 endif
+
+# make macos-replay [ONLY='word …'] asks the macOS profile about the workday's file accesses.
+.PHONY: macos-replay
+macos-replay: all $(BUILD)/tests/polrun-unconfined fetch-workday
+	@$(PYTHON) -B -m tests.macos.replay --build $(BUILD) --tools '$(WORKDAY_TOOLS)' \
+		$(if $(V),--verbose) $(ONLY)

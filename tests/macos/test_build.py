@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+import shutil
 
-from tests.support.harness import SOURCE, MachineTest, needs
+from tests.support.harness import BUILD, SOURCE, MachineTest, needs
 
 PKG_CONFIG = """#!/bin/sh
 case $1 in --cflags*) echo "-I/opt/brew/$2/include" ;; *) echo "-L/opt/brew/$2/lib" ;; esac
@@ -22,6 +23,18 @@ class Build(MachineTest):
             found = {flag.format(name) in line for line in lines if sign in line
                      for name in ("yaml-0.1", "jansson")}
             self.assertEqual(found, {True}, flag)
+
+    def test_a_hook_survives_an_upgrade_by_homebrew(self):
+        prefix = self.machine.base / "brew"
+        for part in ("bin", "libexec"):
+            shutil.copytree(BUILD / part, prefix / "Cellar/cmdcheck/1.0" / part)
+        (prefix / "opt").mkdir()
+        (prefix / "opt/cmdcheck").symlink_to("../Cellar/cmdcheck/1.0")
+        self.machine.run(prefix / "Cellar/cmdcheck/1.0/bin/cmdcheck", "install", "claude",
+                         check=True)
+        settings = (self.machine.home / ".claude/settings.json").read_text()
+        self.assertIn(f"{prefix}/opt/cmdcheck/bin/cmdcheck", settings)
+        self.assertNotIn("Cellar", settings)
 
 
 @needs("openssl")

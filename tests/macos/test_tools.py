@@ -57,6 +57,16 @@ class Names(LauncherTest):
         self.assertTrue((self.machine.workspace / ".vscode").is_dir())
 
 
+class Settings(LauncherTest):
+    def test_only_settings_without_a_credential_can_be_read(self):
+        self.machine.write("../.gradle/gradle.properties", "org.gradle.daemon=false\n")
+        self.machine.write("../.m2/settings.xml", "<settings><password>a</password></settings>")
+        self.require(self.profile(),
+                     {"../.gradle/gradle.properties": "r", "../.m2/settings.xml": ""})
+        self.use({"filesystem": {"denyRead": ["~/.gradle/gradle.properties"]}})
+        self.require(self.profile(), {"../.gradle/gradle.properties": ""})
+
+
 class TemporaryFiles(LauncherTest):
     def test_mktemp_writes_to_the_users_folder(self):
         made = [self.temp / name for name in ("tmp.Ab3dEf7hIj", "tmp.Ab3dEf7h/x/.git/config",
