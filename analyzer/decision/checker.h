@@ -129,6 +129,7 @@ struct answer {
 	const char *command;
 	size_t length;
 	const char *cwd;
+	const struct host_limits *host; /* a copy of the question's */
 	const struct proof *proof;
 	enum decision decision;
 	enum mode mode;

@@ -37,6 +37,7 @@ const struct answer *report_only_answer(struct arena *arena, const struct answer
 	                                            &(struct question){.command = answer->command,
 	                                                               .length = answer->length,
 	                                                               .cwd = answer->cwd,
+	                                                               .host = answer->host,
 	                                                               .was_searched = true});
 	if (answer->row != ROW_RETRY)
 		return first;

@@ -95,7 +95,7 @@ static const char *misleading_path(const struct linter *linter, const struct set
 	const char *start = setting_written_path(setting);
 	const bool in_workspace_too =
 		text_starts_with(start, "**/") && policy_keys[setting->key].direction == TIGHTENS;
-	if (strchr("/~$", *start) || in_workspace_too)
+	if (strchr("/~$", *start) || pattern.anchor == ANCHOR_ANYWHERE || in_workspace_too)
 		return NULL;
 	/* A managed file's draft often lies in a project, where such a rule seems to work. */
 	if (setting->tier < TIER_USER || path_is_within(text, "$XDG_CONFIG_HOME/cmdcheck"))
@@ -116,6 +116,8 @@ static const char *unreachable(const struct linter *linter, const struct setting
 		return NULL;
 	const char *kind = domain_address_refusal(&linter->policy->sandbox.network, &endpoint,
 	                                          address_refusal_of_host(endpoint.host));
+	if (address_refusal_is_private(kind))
+		return "this can never match: only the user's or a managed layer opens a private address";
 	if (!kind)
 		return NULL;
 	return arena_printf(linter->arena, "this can never match: it is %s%s", kind,
@@ -191,8 +193,9 @@ static const char *switched_off(const struct linter *linter, const struct settin
 	if (setting->key == KEY_ALLOWED_DOMAINS && network < NETWORK_ALLOWLIST)
 		return arena_printf(
 			linter->arena,
-			"commands reach this only after a yes: sandbox.network.mode is %s",
-			key_value_text(linter->arena, KEY_NETWORK_MODE, network));
+			"commands reach this only after a yes: sandbox.network.mode is %s%s",
+			key_value_text(linter->arena, KEY_NETWORK_MODE, network),
+			network == NETWORK_REGISTRIES ? ", unless a package manager names it" : "");
 	if (setting->key == KEY_ALLOW && setting->rule.command && policy->mode <= MODE_MANUAL)
 		return because_of(linter, KEY_MODE);
 	return NULL;

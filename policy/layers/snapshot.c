@@ -6,9 +6,11 @@
 
 #include <inttypes.h>
 
+/* How the log is kept says nothing of what a running command may do. */
 static bool counts(enum key_id key)
 {
 	return !(policy_keys[key].flags & INERT) &&
+	       !key_is_within(policy_keys[key].name, "audit") &&
 	       (policy_keys[key].direction != NEITHER || key_shape(key) == SHAPE_OPAQUE);
 }
 

@@ -118,6 +118,15 @@ class Remotes(ChatTest):
         self.works("git push origin main:topic", "ask")
         self.assertIn("topic", self.forge.run("git", "-C", self.forge.repository, "branch"))
 
+    def test_a_port_from_the_settings_of_ssh(self):
+        url = self.forge.add_ssh()
+        self.forge.serve(2222, forge.Ssh).settings = self.forge.ssh.settings
+        self.write("../.ssh/config", "Port 2222\nHostKeyAlias forge.test\n").chmod(0o600)
+        for host in ("forge.test", PRIVATE):
+            self.machine.run("git", "config", "remote.origin.url", url.replace("forge.test", host))
+            self.policy(listing(f"{host}:443", f"{host}:2222", commands={"remoteReads": True}))
+            self.works("git fetch origin main")
+
     @needs("npm")
     def test_an_install(self):
         self.write("../left/package.json", '{"name": "left", "version": "1.0.0"}')

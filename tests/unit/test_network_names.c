@@ -215,9 +215,30 @@ static void registries_come_from_marked_lines(void **state)
 	assert_string_equal(found.items[1].pattern, "c.test:81");
 }
 
+static void test_a_listing_lifts_only_the_private_refusal(void **state)
+{
+	static const struct {
+		const char *address;
+		bool opens;
+	} cases[] = {
+		{"10.0.0.1", true},       {"fd12::1", true},          {"::ffff:192.168.0.1", true},
+		{"127.0.0.1", false},     {"169.254.0.1", false},     {"fe80::1", false},
+		{"168.63.129.16", false}, {"100.100.100.200", false}, {"fd00:ec2::254", false},
+		{"fd20:ce::254", false},  {"224.0.0.1", false}};
+	struct domain_rule rule = {"git.corp", .from_user = true};
+	const struct network_rules rules = {.registries = {&rule, 1, 1}};
+	const struct endpoint endpoint = {"git.corp", 22};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++)
+		assert_int_equal(!domain_address_refusal(&rules, &endpoint,
+		                                         address_refusal_of_host(cases[i].address)),
+		                 cases[i].opens);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(test_a_listing_lifts_only_the_private_refusal),
 		cmocka_unit_test(patterns_have_one_spelling),
 		cmocka_unit_test(hosts_are_taken_from_addresses),
 		cmocka_unit_test(rules_decide_in_order),

@@ -122,13 +122,14 @@ static const char *through_proxy(struct login_search *search, const char *addres
 
 	if (!domain_normalize(host, strlen(host), endpoint.host))
 		return host;
-	/* ssh may take its port from its own settings, so any entry for the host will do there. */
-	if (address && text_starts_with(address, "http") && endpoint_from_url(address, &stated))
-		endpoint.port = stated.port;
+	/* ssh may take its port from its own settings, so the port is left to the proxy here. */
 	if (domain_address_refusal(rules, &endpoint, address_refusal_of_host(endpoint.host)))
 		return NULL;
+	if (address && (endpoint_from_url(address, &stated) || endpoint_from_scp(address, &stated)))
+		endpoint.port = stated.port;
 	const struct domain_rule *listed = domain_private_listing(rules, &endpoint);
-	return listed ? listed->pattern : host;
+	return listed && domain_pattern_matches(listed->pattern, &endpoint) ? listed->pattern
+	                                                                    : host;
 }
 
 void login_add_route(struct login_search *search, const char *address, const char *host)

@@ -149,14 +149,15 @@ static int append_line(struct log *log, const struct buffer *line)
 	return error;
 }
 
-/* Only its owner rotates a log, and only if no other writer has done so meanwhile. */
+/* A file for several users is left to the administrator. Another writer may have rotated it. */
 static bool is_due(const struct log *log, const struct policy *policy)
 {
+	const mode_t for_others = S_IWOTH | (geteuid() ? 0 : S_IWGRP);
 	struct stat named;
 
 	return policy->audit.max_size && S_ISREG(log->status.st_mode) &&
 	       (uint64_t)log->status.st_size > policy->audit.max_size &&
-	       log->status.st_uid == geteuid() && !(log->status.st_mode & S_IWOTH) &&
+	       log->status.st_uid == geteuid() && !(log->status.st_mode & for_others) &&
 	       stat(log->path, &named) == 0 && named.st_ino == log->status.st_ino;
 }
 
