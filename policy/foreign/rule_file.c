@@ -30,7 +30,7 @@ static char peek(struct reader *reader)
 		reader->at += strspn(reader->at, " \t\r\n");
 		if (*reader->at != '#')
 			return *reader->at;
-		reader->at += strcspn(reader->at, "\n");
+		reader->at += strcspn(reader->at, "\r\n");
 	}
 }
 
@@ -232,9 +232,11 @@ const char *rule_file_parse(struct arena *arena, const char *path, const char *t
 
 	while (peek(&reader))
 		if (!(syntax == SYNTAX_TOML ? take_table : take_statement)(&reader, records))
-			return arena_printf(arena,
-			                    "%s: only rules made of key = literal are understood",
-			                    origin_text(arena, here(&reader)));
+			return arena_printf(
+				arena, "%s: %s", origin_text(arena, here(&reader)),
+				reader.at > text && reader.at[-1] == '\\'
+					? "this escape isn't known; for a backslash, write two"
+					: "only rules made of key = literal are understood");
 	return NULL;
 }
 

@@ -214,6 +214,7 @@ prefix_rules = [
         many = json.dumps([f"w{number}" for number in range(60)])
         for text, cause in (("\nfor a in b:\n  prefix_rule(pattern = [a])", "a.rules:2"),
                             ('prefix_rule(decision = "forbidden")', "no pattern"),
+                            ("\n", "is empty"), (r'prefix_rule(pattern = ["\."])', "write two"),
                             ('prefix_rule(pattern = "ls")', "list of words"),
                             (f"prefix_rule(pattern = [{many}, {many}])\n" * 3, "limit of 10000"),
                             ('prefix_rule(pattern = ["ls"])'.encode("utf-16"), "UTF-8")):
@@ -234,7 +235,7 @@ class Gemini(ImportTest):
     def test_prefixes_and_messages(self):
         policy, said = self.imported("p.toml", gemini(
             ("allow", 100, {"commandPrefix": ["git status", "make"]}),
-            ("ask_user", 200, {"commandPrefix": "make install", "modes": ["yolo"]}),
+            ("ask_user", 200, {"commandPrefix": "make install"}),
             ("deny", 300, {"commandPrefix": "npm", "denyMessage": "Use pnpm"})))
         self.assertEqual((policy["permissions"], said), ({
             "allow": ["Bash(git status *)", "Bash(make *)"], "ask": ["Bash(make install *)"],
@@ -259,6 +260,17 @@ class Gemini(ImportTest):
                     self.assertEqual(policy["permissions"][decision],
                                      [f"Bash({each})" for each in patterns])
                     self.assertEqual(said == "", allowed != [])
+
+    def test_a_restriction_for_some_modes_holds_in_all(self):
+        policy, said = self.imported("p.toml", gemini(
+            ("deny", 1, {"commandPrefix": "a", "modes": ["yolo"]}),
+            ("allow", 1, {"commandPrefix": "b", "modes": ["yolo"]})))
+        self.assertEqual(policy["permissions"], {"allow": [], "ask": [], "deny": ["Bash(a *)"]})
+        self.assertIn("stricter: p.toml:1", said)
+
+    def test_a_comment_ends_at_a_lone_carriage_return(self):
+        text = ("# ours\n" + gemini(("deny", 1, {"commandPrefix": "a"}))).replace("\n", "\r")
+        self.assertEqual(self.imported("p.toml", text)[0]["permissions"]["deny"], ["Bash(a *)"])
 
     def test_the_strictest_rule_wins_here(self):
         _, said = self.imported("p.toml", gemini(("deny", 1, {"commandPrefix": "git"}),

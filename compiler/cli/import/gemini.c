@@ -158,6 +158,10 @@ static void read_record(struct importer *importer, const struct rule_record *rec
 			"it isn't a rule for the shell in every mode that a policy can follow");
 	else if (restricts && (tools.count > 1 || text_equal(tools.items[0], "*")))
 		import_leave(importer, true, place, NULL, "only its part for the shell is kept");
+	if (rules->count > before &&
+	    (rule_field(record, "modes") || rule_field(record, "interactive") ||
+	     rule_field(record, "subagent")))
+		import_stricter(importer, place, "here it holds in every mode and for every agent");
 }
 
 const char *import_gemini_policy(struct importer *importer, const rule_records *records)

@@ -128,6 +128,8 @@ static int read_records(struct job *job, struct importer *importer, const char *
 
 	if (problem)
 		return finish(job, problem);
+	if (!text[strspn(text, " \t\r\n")])
+		return job_fail(job, EXIT_BAD_POLICY, "%s is empty", importer->file);
 	VECTOR_EACH(record, records)
 		if (syntax == SYNTAX_TOML && TEXT_IN(record->kind, gemini_kinds))
 			return finish(job, import_gemini_policy(importer, &records));

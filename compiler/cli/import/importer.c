@@ -101,16 +101,18 @@ static bool holds_one_of(const char *name, const char *const *parts, size_t coun
 static bool may_restrict(const char *name, const json_t *value)
 {
 	static const char *const controls[] = {
-		"admin",   "allow",   "approval", "available",  "block",    "channels", "core",
-		"denied",  "deny",    "disable",  "enable",     "exclude",  "force",    "managed",
-		"maximum", "minimum", "network",  "permission", "polic",    "require",  "restrict",
-		"sandbox", "secur",   "strict",   "trust",      "automode", "redact",   "tools"};
+		"admin",    "allow",    "approval", "available", "block",    "channels",
+		"core",     "denied",   "deny",     "disable",   "enable",   "exclude",
+		"force",    "managed",  "maximum",  "minimum",   "network",  "permission",
+		"polic",    "require",  "restrict", "sandbox",   "secur",    "strict",
+		"trust",    "automode", "redact",   "tools",     "decision", "readonly",
+		"read_only"};
 	static const char *const harmless[] = {
 		"skipDangerousMode", "skipAutoPermission",     "enabledPlugins",
 		"enabledMcpjson",    "ThinkingEnabled",        "TipsEnabled",
 		"ignoreViolations",  "security.auth.selected", "comment"};
 	/* These restrict when they are false, and any other switch when it is true. */
-	static const char *const permits[] = {"allow", "enable", "access"};
+	static const char *const permits[] = {"allow", "enable", "access", "network"};
 	static const char *const forbids[] = {"allowManaged", "allow_managed", "strict",
 	                                      "redact",       "secur",         "trust"};
 	/* Hooks that can stop a command. */
