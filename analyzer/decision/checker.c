@@ -92,12 +92,13 @@ const struct checker *checker_open(struct arena *arena, const struct checker_opt
 	                    &(struct policy_request){.roots = &checker->roots,
 	                                             .managed_files = options->managed_files,
 	                                             .user_files = options->user_files,
-	                                             .project_files = options->project_files},
+	                                             .project_files = options->project_files,
+	                                             .trial = options->trial},
 	                    messages);
 	if (!checker->policy)
 		return NULL;
 	checker->policy_hash = policy_hash(arena, checker->policy);
-	const char *problem = saved_read(arena, checker, saved);
+	const char *problem = options->trial ? NULL : saved_read(arena, checker, saved);
 	if (problem)
 		return failure(messages, problem);
 	checker->saved = saved;

@@ -11,9 +11,10 @@ struct checker_options {
 	enum mode mode;
 	enum shell shell;
 	string_list managed_files, user_files, project_files;
-	const char *chat;  /* the chat whose grants count */
-	bool no_disk;      /* the workspace is elsewhere; see `no_disk` in roots.h */
-	const char *tools; /* the folder of polrun and polc; NULL: beside this program */
+	enum policy_trial trial; /* then saved answers don't count either */
+	const char *chat;        /* the chat whose grants count */
+	bool no_disk;            /* the workspace is elsewhere; see `no_disk` in roots.h */
+	const char *tools;       /* the folder of polrun and polc; NULL: beside this program */
 	bool launches; /* session_run() starts the commands, so the sandbox needn't be probed first
 	                */
 };

@@ -13,6 +13,7 @@ static const char help[] =
 	"\n"
 	"Decides whether a shell command may start: allow, sandbox, ask or deny.\n"
 	"Exit status: 0 allow, 1 ask, 2 deny, 3 sandbox, 64 usage, 65 bad policy or input.\n"
+	"With --batch, --trial trusted|untrusted answers from the named policy files alone, for polc test.\n"
 	"\n"
 	"Subcommands:\n"
 	"  run           decide, ask if need be, and run the command\n"
@@ -75,13 +76,23 @@ int cli_check_main(struct arena *arena, int argc, char **argv)
 	                               [DECISION_ASK] = CMDCHECK_ASK,
 	                               [DECISION_DENY] = CMDCHECK_DENY,
 	                               [DECISION_SANDBOX] = CMDCHECK_SANDBOX};
-	const struct cli_options options =
+	const char *trial = NULL;
+	const struct cli_flag flags[] = {{.name = "trial", .value = &trial}};
+	struct cli_options options =
 		cli_parse(arena, argc, argv,
 	                  &(struct cli_syntax){.help = help,
+	                                       .flags = flags,
+	                                       .flag_count = COUNT_OF(flags),
 	                                       .groups = CLI_COMMAND | CLI_BATCH | CLI_JSON |
 	                                                 CLI_CHECKER | CLI_NO_DISK});
 	struct buffer out = {.arena = arena};
 
+	if (trial &&
+	    (!options.batch || !(text_equal(trial, "trusted") || text_equal(trial, "untrusted"))))
+		cli_fail(EXIT_USAGE, "--trial is trusted or untrusted, and goes with --batch");
+	if (trial)
+		options.checker.trial =
+			text_equal(trial, "trusted") ? TRIAL_TRUSTED : TRIAL_UNTRUSTED;
 	if (options.batch)
 		return serve_batch(arena, &options);
 	struct buffer command = cli_command_text(arena, &options);

@@ -16,25 +16,27 @@ extern char **environ;
 
 enum { ANSWERS_MAX_BYTES = 256 << 20, STREAM_COUNT = 3 };
 
-static void add_flags(struct arena *arena, string_list *words, const char *flag,
-                      const string_list *values)
+/* The checker gets just the layers that polc read, and none of the user's saved answers. */
+static char **checker_command(struct job *job, const struct policy *policy, const char *self)
 {
-	VECTOR_EACH(value, *values)
-		VECTOR_PUSH(arena, *words, arena_printf(arena, "--%s=%s", flag, *value));
-}
-
-static char **checker_command(struct job *job, const char *self)
-{
+	static const char *const flags[] = {[TIER_MACHINE] = "managed",
+	                                    [TIER_MANAGED_FLAG] = "managed",
+	                                    [TIER_USER] = "policy",
+	                                    [TIER_PROJECT] = "project"};
 	struct arena *arena = job->arena;
+	const bool trusted = job->trusted || policy->trust.level != TRUST_NONE;
 	string_list words = {0};
 
 	VECTOR_PUSH(arena, words, path_join(arena, path_parent(arena, self), "cmdcheck"));
 	VECTOR_PUSH(arena, words, "--batch");
+	VECTOR_PUSH(arena, words, trusted ? "--trial=trusted" : "--trial=untrusted");
 	if (job->workspace)
 		VECTOR_PUSH(arena, words, arena_printf(arena, "--workspace=%s", job->workspace));
-	add_flags(arena, &words, "managed", &job->layers.managed_files);
-	add_flags(arena, &words, "policy", &job->layers.user_files);
-	add_flags(arena, &words, "project", &job->layers.project_files);
+	VECTOR_EACH(layer, policy->merged->layers)
+		if ((*layer)->tier < TIER_SAVED)
+			VECTOR_PUSH(arena, words,
+			            arena_printf(arena, "--%s=%s", flags[(*layer)->tier],
+			                         (*layer)->file));
 	char **argv = ARENA_ARRAY(arena, char *, words.count + 1);
 	for (size_t i = 0; i < words.count; i++)
 		argv[i] = arena_strdup(arena, words.items[i]);
@@ -80,7 +82,7 @@ static int run_with_streams(struct arena *arena, char **argv, struct buffer stre
 }
 
 /* Replaces the lines of questions with the lines of answers. Returns an exit status. */
-static int ask_checker(struct job *job, struct buffer *lines)
+static int ask_checker(struct job *job, const struct policy *policy, struct buffer *lines)
 {
 	struct buffer streams[STREAM_COUNT] = {
 		*lines, {.arena = job->arena}, {.arena = job->arena}};
@@ -90,7 +92,7 @@ static int ask_checker(struct job *job, struct buffer *lines)
 	if (!self)
 		return job_fail(job, EXIT_SYSTEM,
 		                "can't tell where polc, and so cmdcheck, is installed");
-	char **argv = checker_command(job, self);
+	char **argv = checker_command(job, policy, self);
 	const int error = run_with_streams(job->arena, argv, streams, &status);
 	if (error)
 		return job_fail(job, EXIT_SYSTEM, "can't run %s: %s", argv[0], strerror(error));
@@ -107,7 +109,7 @@ int job_check_programs(struct job *job, const struct policy *policy)
 {
 	struct buffer nothing = {.arena = job->arena};
 
-	return policy->proofs.programs.count ? ask_checker(job, &nothing) : 0;
+	return policy->proofs.programs.count ? ask_checker(job, policy, &nothing) : 0;
 }
 
 static const char *text_of(const json_t *object, const char *key)
@@ -117,37 +119,49 @@ static const char *text_of(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-static bool judge(struct job *job, const struct policy_test *test, const char *line, size_t length)
+/* The test, with the answer's decision, row and reasons. */
+static json_t *result_of(struct arena *arena, const struct policy_test *test, const char *line,
+                         size_t length)
+{
+	json_t *answer = json_hold(arena, json_loadb(line, length, JSON_ALLOW_NUL, NULL));
+	const char *expected = policy_decision_names[test->decision];
+	const char *decision = text_of(answer, "decision");
+
+	return json_pack("{so so ss ss sb ss sO?}", "command", job_json_text(arena, test->command),
+	                 "source", job_json_text(arena, origin_text(arena, test->origin)),
+	                 "expected", expected, "decision", decision, "passed",
+	                 text_equal(decision, expected), "row", text_of(answer, "row"), "reasons",
+	                 json_object_get(answer, "reasons"));
+}
+
+static void print_failure(struct job *job, const json_t *result)
 {
 	struct arena *arena = job->arena;
-	json_t *answer = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
-	const char *expected = policy_decision_names[test->decision];
+	const char *decision = text_of(result, "decision");
+	const json_t *reasons = json_object_get(result, "reasons");
 
-	json_hold(arena, answer);
-	const char *decision = text_of(answer, "decision");
-	if (text_equal(decision, expected))
-		return true;
 	buffer_printf(&job->out, "%s: FAIL: expected %s, got %s: %s\n",
-	              text_visible(arena, origin_text(arena, test->origin)), expected,
-	              *decision ? decision : "no answer", text_visible(arena, test->command));
-	const json_t *reasons = json_object_get(answer, "reasons");
+	              text_visible(arena, text_of(result, "source")), text_of(result, "expected"),
+	              *decision ? decision : "no answer",
+	              text_visible(arena, text_of(result, "command")));
 	for (size_t i = 0; i < json_array_size(reasons); i++) {
 		const json_t *reason = json_array_get(reasons, i);
 		const char *source = text_of(reason, "source");
 		buffer_printf(&job->out, "  %s%s%s\n", text_visible(arena, source),
 		              *source ? ": " : "", text_visible(arena, text_of(reason, "message")));
 	}
-	return false;
 }
 
-int polc_test(struct job *job)
+/* Adds a result for each test. Returns an exit status, which says nothing of the results. */
+static int run_tests(struct job *job, json_t *results)
 {
-	const struct policy *policy = job_load(job, &job->layers);
 	struct buffer lines = {.arena = job->arena};
-	size_t failed = 0;
+	const struct policy *loaded = job_load(job, &job->layers);
 
-	if (!policy)
+	if (!loaded)
 		return EXIT_BAD_POLICY;
+	const struct policy *enforced = policy_if_enforced(job->arena, loaded);
+	const struct policy *policy = enforced ? enforced : loaded;
 	if (!policy->tests.count)
 		buffer_add_text(&job->messages, "polc: warning: no layer has any tests\n");
 	VECTOR_EACH(test, policy->tests) {
@@ -155,15 +169,39 @@ int polc_test(struct job *job)
 		buffer_add_json(&lines, test->command);
 		buffer_add_text(&lines, "}\n");
 	}
-	const int status = ask_checker(job, &lines);
+	const int status = ask_checker(job, policy, &lines);
 	if (status)
 		return status;
 	const char *line = buffer_text(&lines);
 	VECTOR_EACH(test, policy->tests) {
 		const size_t length = strcspn(line, "\n");
-		failed += !judge(job, test, line, length);
+		if (json_array_append_new(results, result_of(job->arena, test, line, length)) != 0)
+			arena_fail(job->arena);
 		line += length + (line[length] == '\n');
 	}
-	buffer_printf(&job->out, "%zu passed, %zu failed\n", policy->tests.count - failed, failed);
-	return failed ? EXIT_FINDING : 0;
+	return 0;
+}
+
+int polc_test(struct job *job)
+{
+	json_t *results = json_hold(job->arena, json_array());
+	size_t passed = 0, failed = 0;
+
+	job->layers.flags_only = job_names_layers(job);
+	const int status = run_tests(job, results);
+	for (size_t i = 0; i < json_array_size(results); i++) {
+		const json_t *result = json_array_get(results, i);
+		const bool passes = json_is_true(json_object_get(result, "passed"));
+		++*(passes ? &passed : &failed);
+		if (!passes && !job->json)
+			print_failure(job, result);
+	}
+	if (job->json)
+		job_print_json(job, json_pack("{si sb sI sI sO so}", "version", 1, "ok",
+		                              !status && !failed, "passed", (json_int_t)passed,
+		                              "failed", (json_int_t)failed, "tests", results,
+		                              "findings", job_take_findings(job)));
+	else if (!status)
+		buffer_printf(&job->out, "%zu passed, %zu failed\n", passed, failed);
+	return status ? status : failed ? EXIT_FINDING : 0;
 }

@@ -201,7 +201,8 @@ const struct policy *policy_load_on(struct arena *arena, const struct policy_req
 		add_file(&loader, TIER_PROJECT, *file, (struct path_pattern){ANCHOR_WORKSPACE, ""});
 	merge_layers(arena, loader.merged, &loader.report);
 	*errors += loader.report.errors;
-	return trusted_folders_open(arena, policy_settle(arena, loader.merged, trust));
+	const struct policy *policy = policy_settle(arena, loader.merged, trust);
+	return reads_own ? trusted_folders_open(arena, policy) : policy;
 }
 
 const struct policy *policy_load(struct arena *arena, const struct policy_request *request,
