@@ -80,7 +80,8 @@ static void log_unstarted(struct run *run, const char *id, enum audit_outcome ou
 
 static void end_unstarted(struct run *run, enum audit_outcome outcome, int status)
 {
-	run->result.session = (struct session_result){.audit = {outcome, status}};
+	run->result.session =
+		(struct session_result){.audit = {.outcome = outcome, .status = status}};
 }
 
 static bool ask_about_website(const void *data, const char *website, int lifeline)
@@ -204,9 +205,9 @@ static bool open_checker(struct run *run)
 	run->asker.checker = checker_open(run->arena, &run->options, &messages);
 	fputs(buffer_text(&messages), stderr);
 	if (!run->asker.checker)
-		run->result =
-			(struct run_result){.session.audit = {OUTCOME_NOT_STARTED, EXIT_BAD_INPUT},
-		                            .problem = buffer_text(&messages)};
+		run->result = (struct run_result){
+			.session.audit = {.outcome = OUTCOME_NOT_STARTED, .status = EXIT_BAD_INPUT},
+			.problem = buffer_text(&messages)};
 	return run->asker.checker != NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define RANDOM_PAIR "[A-Za-z0-9][A-Za-z0-9]"
 

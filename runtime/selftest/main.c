@@ -1,6 +1,7 @@
 /* polrun-self-test: judges the trials, and prints the report. */
 #include "base/own_path.h"
 #include "base/version.h"
+#include "policy/rules/layer_files.h"
 #include "runtime/selftest/selftest.h"
 
 #include <stdio.h>
@@ -93,7 +94,7 @@ static void print_machine(struct examination *exam)
 		print_quoted(scratch, "problem", probed(exam, "reason", "\""));
 	if (!text_starts_with(probed(exam, "fix", "\""), "null"))
 		print_quoted(scratch, "remedy", probed(exam, "fix", "\""));
-	if (access("/etc/cmdcheck", F_OK) == 0)
+	if (access(MANAGED_FOLDER, F_OK) == 0)
 		puts("policy   this machine's managed policy applies to the trials too");
 	putchar('\n');
 }

@@ -35,11 +35,21 @@ static const struct {
 	{"home/temp/", NULL},
 };
 
-/* allowDegraded makes polrun start wherever it can, so that the trials show what is missing. */
+/*
+ * allowDegraded makes polrun start wherever it can, so that the trials show what is missing. A Mac
+ * starts without it, and with it would open the whole loopback.
+ */
+#ifdef __APPLE__
+#define DEFAULT_SETTINGS ""
+#else
+#define DEFAULT_SETTINGS "allowDegraded: true"
+#endif
+
 static const char build_bundles[] =
-	"build() { echo \"sandbox: {allowDegraded: true, $2}\" >\"$SCRATCH/$1.yaml\" &&"
+	"build() { echo \"sandbox: {$2}\" >\"$SCRATCH/$1.yaml\" &&"
 	" \"${POLRUN%/*}/polc\" build --policy \"$SCRATCH/$1.yaml\" -o \"$SCRATCH/$1.bundle\"; }\n"
-	"build default '' && build few-processes 'limits: {processes: 20}'";
+	"build default '" DEFAULT_SETTINGS "' &&"
+	" build few-processes 'allowDegraded: true, limits: {processes: 20}'";
 
 /* Without these, the user's tools may not start. */
 static const char *const kept_variables[] = {"PATH", "DEVELOPER_DIR", "SDKROOT"};

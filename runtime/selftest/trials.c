@@ -59,9 +59,9 @@ const struct trial trials[] = {
          .script = "run '" TRY "unshare user'"},
 	{"syscalls", STOPPED, .claim = "can't make a keyring",
          .script = "run '" TRY "keyring process'"},
+#endif
 	{"ownSockets", WORKS, .claim = "can make a unix socket of its own",
          .script = "run '" TRY "listen-path socket'"},
-#endif
 
 	{"workspace", WORKS, .claim = "can write, rename and delete files",
          .script = "run 'mkdir -p a/b && echo x >a/b/c && mv a/b/c a/d && rm -r a'"},

@@ -7,6 +7,7 @@ import time
 
 from tests.macos.launcher import POLRUN, LauncherTest
 from tests.support.harness import BIN, BUILD
+from tests.support.seatbelt import Profile
 
 WAITER = "sh -c 'trap \"echo asked > ended; exit\" TERM; echo $$ > pid; sleep 300 & wait'"
 
@@ -71,6 +72,15 @@ class Chat(LauncherTest):
             port = server.getsockname()[1]
             self.machine.write("try.sh", f"echo 'Error: connect EPERM 127.0.0.1:{port}'; exit 1")
             self.assertIn(f"kept it from port {port}", self.send("sh try.sh").stderr)
+
+    def test_a_line_runs_in_steps(self):
+        self.machine.write("../.gitconfig", "[user]\nname = a\nemail = a@a.example\n")
+        self.machine.write("build.sh", 'cp "$PROFILE_COPY" first-profile')
+        done = self.send("sh build.sh && git add build.sh && git commit -qm Built", "--chat", "a")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        index = str(self.machine.workspace / ".git/index")
+        self.assertEqual([Profile.from_copy(path).allows("file-write-data", index) for path in
+                          (self.machine.workspace / "first-profile", self.copy)], [False, True])
 
     def test_undo(self):
         self.machine.write("notes.txt", "mine")
