@@ -158,6 +158,8 @@ const struct answer *checker_answer(struct arena *arena, const struct checker *c
 		.environment = child_own_environment(),
 		.disk_cache = question->disk_cache,
 	};
+	if (question->host)
+		request->outer_shell = question->host->shell;
 	answer->proof = prover_prove(arena, request);
 	struct evaluation eval = {.arena = arena,
 	                          .checker = checker,

@@ -58,9 +58,11 @@ bool checker_sandbox_works(const struct checker *checker);
 /* The same, but it always starts polrun. */
 bool checker_probe_sandbox(const struct checker *checker);
 
-/* What an agent's host adds. It can only make an answer stricter. */
+/* What an agent's host adds. Only its allow rules can make an answer looser. */
 struct host_limits {
 	permission_rules deny, ask;
+	permission_rules allow; /* these count where saved answers could add such rules */
+	struct outer_shell shell;
 	bool plan;             /* the stricter of mode `plan` and the policy's holds */
 	bool asks_about_edits; /* whatever is known to change a file asks */
 	const char *name;      /* for messages: "Claude Code" */

@@ -206,11 +206,31 @@ static bool ask_rule_matches(struct table_pass *pass)
 	return caught(pass, false, MATCH_POSSIBLE) || caught(pass, true, MATCH_POSSIBLE);
 }
 
+static permission_rules with_host_rules(const struct table_pass *pass, permission_rules rules)
+{
+	const struct host_limits *host = pass->eval->question->host;
+	struct origin refuser;
+
+	if (!host || !host->allow.count ||
+	    !policy_takes_saved(pass->policy, "permissions.allow", &refuser))
+		return rules;
+	/* No spare room, so that a push copies the list. */
+	rules.capacity = rules.count;
+	VECTOR_EACH(rule, host->allow)
+		VECTOR_PUSH(pass->eval->arena, rules, *rule);
+	return rules;
+}
+
 static bool host_asks_about_edits(struct table_pass *pass)
 {
 	const struct host_limits *host = pass->eval->question->host;
 
 	if (!host || !host->asks_about_edits || !heuristic_edits(pass->eval, &pass->reason))
+		return false;
+	/* The host wouldn't ask about an edit that its own rules allow. */
+	if (rules_cover(pass->eval, &(struct coverage){.rules = &host->allow,
+	                                               .level = APPROVE_READ_ONLY,
+	                                               .sandboxed = true}))
 		return false;
 	pass->reason.rule = "ask before edits";
 	pass->reason.origin.file = host->name;
@@ -300,8 +320,10 @@ static bool is_unseen(const struct table_pass *pass)
 
 static bool covered_outside_sandbox(struct table_pass *pass)
 {
+	const permission_rules rules = with_host_rules(pass, pass->policy->permissions.allow);
+
 	if (needs_sandbox_is_required(pass->policy) || is_unseen(pass) ||
-	    !covered(pass, &pass->policy->permissions.allow, false) ||
+	    !covered(pass, &rules, false) ||
 	    !(is_excluded(pass) || checker_walls(pass->eval->checker) == WALLS_NONE) ||
 	    may_reach_ruled_path(pass) || is_guarded(pass))
 		return false;
@@ -330,7 +352,7 @@ static bool saved_answer_covers(struct table_pass *pass)
 
 static bool covered_inside_sandbox(struct table_pass *pass)
 {
-	const permission_rules rules = saved_allow_rules(pass->eval);
+	const permission_rules rules = with_host_rules(pass, saved_allow_rules(pass->eval));
 
 	return covered(pass, &rules, true) && fits(pass) && has_sandbox(pass) && !is_guarded(pass);
 }

@@ -126,8 +126,17 @@ struct proof {
 	bool complete; /* false if it may start commands that `invocations` lacks: eval, a limit */
 	bool simple;   /* one pipeline of plain words and brace lists */
 	bool moves;    /* it may leave the calling shell in another folder */
+	const char *final_folder; /* where every success leaves that shell; or NULL */
+	bool uses_outer_shell;    /* one of its aliases or functions is a reason */
+	string_list bypassed;     /* those that were taken for the programs of their names */
 	/* Without the disk: what it does depends on names or settings that only the disk has. */
 	bool guessed;
+};
+
+/* What the user has defined in the shell that the command was written for. */
+struct outer_shell {
+	string_list names;     /* aliases and functions, and $NAME for a variable that may steer */
+	bool prefers_programs; /* where one of the name is installed, that is what will run */
 };
 
 struct proof_request {
@@ -140,6 +149,7 @@ struct proof_request {
 	const struct catalogue *catalogue; /* the described programs */
 	const char *const *environment;    /* NAME=value, ending in NULL */
 	struct disk_cache *disk_cache;     /* NULL: it shares none */
+	struct outer_shell outer_shell;
 };
 
 /* Looks at the disk afresh on every call, except for what `disk_cache` holds. */

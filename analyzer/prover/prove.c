@@ -81,6 +81,19 @@ static const struct world *first_world(struct prover *prover)
 	                       known ? found.places.items[0].path : NULL, known ? pwd : NULL);
 }
 
+static const char *only_folder(const world_set *worlds)
+{
+	const char *folder = NULL;
+
+	VECTOR_EACH(world, *worlds) {
+		const char *own = (*world)->pwd;
+		if (!own || *own != '/' || (folder && !text_equal(folder, own)))
+			return NULL;
+		folder = own;
+	}
+	return folder;
+}
+
 static void run_once(struct prover *prover, const struct world *start)
 {
 	const world_set worlds = worlds_of(prover->arena, start);
@@ -96,6 +109,7 @@ static void run_once(struct prover *prover, const struct world *start)
 	VECTOR_EACH(end, ends)
 		prover->proof->moves |=
 			!(*end)->pwd || !start->pwd || !text_equal((*end)->pwd, start->pwd);
+	prover->proof->final_folder = only_folder(&flow.succeeded);
 	prover->frame = NULL;
 }
 

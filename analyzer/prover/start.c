@@ -1,6 +1,7 @@
 /* From expanded words to the function, builtin or program that they start. */
 #include "analyzer/catalogue/catalogue.h"
 #include "analyzer/prover/builtins.h"
+#include "analyzer/prover/outer_shell.h"
 #include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
@@ -147,6 +148,8 @@ static void dispatch(struct call *call, struct invocation *invocation, enum reac
 	/* Last, so that the taint of these falls on later commands and not on this one's paths. */
 	struct call checked = started;
 	check_variables(&checked, builtin);
+	if (!function && reach >= REACH_FUNCTIONS)
+		outer_shell_check_call(&checked);
 	if (call->prover->lending && (function || builtin))
 		check_lending(&checked, builtin);
 	if (!function)

@@ -1,5 +1,6 @@
 #include "analyzer/prover/variables.h"
 
+#include "analyzer/prover/outer_shell.h"
 #include "policy/rules/places.h"
 
 enum value_rule { PLAIN_WORD, LOCALE_NAME, ZONE_NAME, NO_PAGER, NO_EDITOR, ANY_TEXT };
@@ -245,6 +246,15 @@ bool variable_is_harmless_in_sandbox(const char *name)
 	         MATCHES_ANY(name, of_programs) || MATCHES_ANY(name, starting));
 }
 
+bool variable_may_steer(const char *name, const char *text)
+{
+	const struct argument value = argument_from(text, (struct span){0});
+
+	return !variable_is_harmless(name, &value) &&
+	       (MATCHES_ANY(name, of_any_shell) || MATCHES_ANY(name, of_zsh) ||
+	        MATCHES_ANY(name, of_programs));
+}
+
 const char *variable_inherited(const struct proof_request *request, const char *name)
 {
 	const size_t length = strlen(name);
@@ -295,6 +305,7 @@ struct argument variable_value(struct prover *prover, const struct world *world,
 	prover->uses_passing_temp |= text_equal(name, "TMPDIR") && !binding;
 	if (text_equal(name, "PWD") && !binding)
 		return argument_from(world->pwd, span);
+	outer_shell_check_variable(prover, name, span);
 	/* One that is set on some paths only may still hold what was inherited. */
 	if (variable_is_credential(name) && (!binding || variable_inherited(prover->request, name)))
 		prover_reason(prover, (struct reason){REASON_SECRET,

@@ -20,5 +20,7 @@ const struct world *variable_lend(struct prover *prover, const struct world *wor
 bool variable_is_harmless(const char *name, const struct argument *value);
 /* Whether a confined command is still the one that a rule names, whatever the variable holds. */
 bool variable_is_harmless_in_sandbox(const char *name);
+/* Whether a shell or a described program may behave otherwise with this in its environment. */
+bool variable_may_steer(const char *name, const char *text);
 /* NULL if it is unset. */
 const char *variable_inherited(const struct proof_request *request, const char *name);

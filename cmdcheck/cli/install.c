@@ -76,8 +76,8 @@ static void install(struct buffer *out, struct installation *installation, const
 		              "tip: add --file-tools to keep %s's own file tools away from secrets "
 		              "and protected files too\n",
 		              installation->host->title);
-	if (state.obstacle)
-		add_line(out, "note:", state.obstacle);
+	if (state.obstacle || state.remark)
+		add_line(out, "note:", state.obstacle ? state.obstacle : state.remark);
 	if (path_is_within(program, roots->workspace) || path_is_within(program, roots->temp))
 		add_line(out, "warning: an agent's commands could replace", program);
 }

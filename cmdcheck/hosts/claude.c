@@ -1,114 +1,62 @@
 /* Claude Code. A hook's `allow` approves the rewritten command. */
-#include "base/file.h"
 #include "cmdcheck/hosts/claude_monitor.h"
+#include "cmdcheck/hosts/claude_places.h"
 #include "cmdcheck/hosts/claude_skill.h"
-#include "cmdcheck/hosts/permissions.h"
+#include "cmdcheck/hosts/claude_status.h"
 #include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/hosts/wrapper_form.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#define CLAUDE_MANAGED "/Library/Application Support/ClaudeCode"
-#else
-#define CLAUDE_MANAGED "/etc/claude-code"
-#endif
+#define INSTALL_AGAIN "run `cmdcheck install claude` again"
+#define OUT_OF_DATE "the hook doesn't cover the Monitor tool: " INSTALL_AGAIN
 
-#define OUT_OF_DATE "the hook doesn't cover the Monitor tool: run `cmdcheck install claude` again"
-
-typedef VECTOR(struct permissions_file) permissions_files;
-
-/* The path in a file of git's, from `folder`; NULL if there is no such file. */
-static const char *git_pointer(struct arena *arena, const char *folder, const char *name,
-                               const char *label)
+static bool is_hooked_for_bash_only(const claude_sources *sources)
 {
-	struct buffer content = {.arena = arena};
-
-	if (file_read(path_join(arena, folder, name), PATH_MAX, &content) != 0 ||
-	    !text_starts_with(buffer_text(&content), label))
-		return NULL;
-	const char *path = buffer_text(&content) + strlen(label);
-	return path_clean(arena, folder, arena_strndup(arena, path, strcspn(path, "\r\n")));
-}
-
-static const char *checkout_of(struct arena *arena, const char *folder)
-{
-	for (const char *at = folder; at[1]; at = path_parent(arena, at))
-		if (access(path_join(arena, at, ".git"), F_OK) == 0)
-			return at;
-	return folder;
-}
-
-/* Of a linked worktree; otherwise the checkout itself. */
-static const char *main_checkout_of(struct arena *arena, const char *checkout)
-{
-	const char *own = git_pointer(arena, checkout, ".git", "gitdir: ");
-	const char *common = own ? git_pointer(arena, own, "commondir", "") : NULL;
-
-	if (!common)
-		return checkout;
-	return text_equal(path_last_name(common), ".git") ? path_parent(arena, common) : common;
-}
-
-/*
- * Local settings count from the top of the main checkout too, wherever in the repository the chat
- * starts. A path such as /secret in them is taken from each of the places that it could mean.
- */
-static void add_local_files(struct arena *arena, const char *project, permissions_files *files)
-{
-	const char *checkout = checkout_of(arena, project);
-	const char *const places[] = {project, checkout, main_checkout_of(arena, checkout)};
-	string_list roots = {0};
-
-	for (size_t i = 0; i < COUNT_OF(places); i++) {
-		if (i && text_equal(places[i], places[i - 1]))
-			continue;
-		const char *path = path_join(arena, places[i], ".claude/settings.local.json");
-
-		VECTOR_PUSH(arena, roots, places[i]);
-		VECTOR_EACH(root, roots)
-			VECTOR_PUSH(arena, *files, (struct permissions_file){path, *root, *root});
-	}
-}
-
-static const char *find_settings(struct arena *arena, const char *home, const char *project,
-                                 permissions_files *files)
-{
-	const char *folder = host_folder(arena, &host_claude, home);
-	string_list managed = {0};
-
-	VECTOR_PUSH(
-		arena, *files,
-		(struct permissions_file){path_join(arena, folder, "settings.json"), folder, NULL});
-	VECTOR_PUSH(arena, *files,
-	            (struct permissions_file){path_join(arena, project, ".claude/settings.json"),
-	                                      project, NULL});
-	add_local_files(arena, path_clean(arena, "/", project), files);
-	VECTOR_PUSH(arena, managed, CLAUDE_MANAGED "/managed-settings.json");
-	const char *problem =
-		settings_list(arena, CLAUDE_MANAGED "/managed-settings.d", ".json", &managed);
-	VECTOR_EACH(path, managed)
-		VECTOR_PUSH(arena, *files, (struct permissions_file){*path, CLAUDE_MANAGED, NULL});
-	return problem;
-}
-
-/* A file that can't be read counts for nothing here: add_rules() reports it. */
-static bool is_hooked_for_bash_only(struct arena *arena, const char *project)
-{
-	const char *home = host_path_variable("HOME"), *text;
 	enum claude_hook best = CLAUDE_HOOK_NONE;
-	permissions_files files = {0};
-	json_t *settings;
 
-	if (home && project)
-		find_settings(arena, home, project, &files);
-	for (size_t i = 0; i < files.count && best != CLAUDE_HOOK_MONITOR; i++) {
-		settings_read(arena, files.items[i].path, &text, &settings);
-		const enum claude_hook hook = claude_hook_in(settings);
+	VECTOR_EACH(source, *sources) {
+		const enum claude_hook hook = claude_hook_in(source->settings);
 		best = hook > best ? hook : best;
 	}
 	return best == CLAUDE_HOOK_BASH_ONLY;
+}
+
+static bool lists_wrapper(const json_t *settings)
+{
+	const json_t *rule;
+
+	SETTINGS_EACH(rule, json_object_get(json_object_get(settings, "permissions"), "allow"))
+		if (wrapper_is_start_rule(json_string_value(rule)))
+			return true;
+	return false;
+}
+
+static bool allows_wrapper(const claude_sources *sources)
+{
+	VECTOR_EACH(source, *sources)
+		if (source->allows_count && lists_wrapper(source->settings))
+			return true;
+	return false;
+}
+
+static bool has_own_sandbox(const claude_sources *sources)
+{
+	return json_is_true(claude_setting(sources, "sandbox", "enabled"));
+}
+
+/* Such a script could put a folder on PATH that commands can write to. */
+static bool has_environment_script(struct arena *arena, const struct host_request *request)
+{
+	const char *folder = host_folder(arena, &host_claude, host_path_variable("HOME"));
+	string_list scripts = {0};
+
+	return getenv("CLAUDE_ENV_FILE") || !request->chat ||
+	       settings_list(arena, arena_printf(arena, "%s/session-env/%s", folder, request->chat),
+	                     "", &scripts) ||
+	       scripts.count;
 }
 
 static const char *refuse_skill(struct arena *arena, const struct host_request *request)
@@ -134,12 +82,39 @@ static const char *refuse_skill(struct arena *arena, const struct host_request *
 	            : NULL;
 }
 
+/* A file that can't be read counts for nothing here: add_rules() reports it. */
+static const char *read_settings(struct arena *arena, struct host_request *request)
+{
+	struct host_call *call = &request->call;
+	const char *project = call->project ? call->project : call->cwd;
+	const char *command = settings_text(request->input, "command");
+	const bool is_bash = settings_has(request->body, "tool_name", "Bash");
+	claude_sources sources = {0};
+
+	if (!host_path_variable("HOME"))
+		return NULL;
+	claude_sources_read(arena, project, &sources);
+	if (call->project && claude_may_be_monitor(request) && is_hooked_for_bash_only(&sources) &&
+	    !claude_called_bash(arena, request))
+		return OUT_OF_DATE ". Until then, use the Bash tool without a description";
+	request->has_own_sandbox = is_bash && has_own_sandbox(&sources);
+	request->forgives_status_one = command && claude_forgives_status_one(arena, command);
+	request->rule_must_match =
+		(call->plan || request->has_own_sandbox) && allows_wrapper(&sources);
+	request->may_go_unwrapped = call->plan && !request->rule_must_match &&
+	                            request->shell_is_users &&
+	                            !has_environment_script(arena, request);
+	return claude_add_places(arena, &sources, has_own_sandbox(&sources), request);
+}
+
 static const char *read_request(struct arena *arena, struct host_request *request)
 {
 	const char *shell = getenv("CLAUDE_CODE_SHELL");
 
 	request->shell = host_shell_of(shell && *shell ? shell : getenv("SHELL"));
 	request->call.project = host_path_variable("CLAUDE_PROJECT_DIR");
+	/* Other programs send the same requests, and some keep one shell for all commands. */
+	request->shell_is_users = getenv("CLAUDECODE") || getenv("CLAUDE_ENV_FILE");
 	request->project_is_stated = request->call.project != NULL;
 	request->command_is_optional = settings_has(request->body, "tool_name", "Monitor") ||
 	                               settings_has(request->body, "tool_name", "Skill");
@@ -151,41 +126,122 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 		return "PowerShell commands can't be checked: use the Bash tool";
 	if (settings_has(request->body, "tool_name", "Skill"))
 		return refuse_skill(arena, request);
-	if (claude_may_be_monitor(request) &&
-	    is_hooked_for_bash_only(arena, request->call.project) &&
-	    !claude_called_bash(arena, request))
-		return OUT_OF_DATE ". Until then, use the Bash tool without a description";
-	return NULL;
+	if (!request->call.cwd || *request->call.cwd != '/')
+		return NULL;
+	return read_settings(arena, request);
 }
 
 static const char *add_rules(struct arena *arena, const struct host_call *call,
                              const struct checker *checker, struct host_limits *limits)
 {
 	static const struct permissions_dialect dialect = {"Bash", "Read", "Edit", false};
-	permissions_files files = {0};
-	const char *problem = find_settings(arena, checker->roots.home, call->project, &files);
+	const char *project = path_clean(arena, "/", call->project);
+	const char *workspace = checker->roots.workspace;
+	const bool has_moved = workspace && !text_equal(workspace, roots_resolve(arena, project));
+	claude_sources sources = {0};
+	const char *problem = claude_sources_read(arena, project, &sources);
 
-	for (size_t i = 0; i < files.count && !problem; i++)
-		problem = permissions_add(arena, &dialect, &files.items[i], call, limits);
+	VECTOR_EACH(source, sources) {
+		struct permissions_file file = source->file;
+
+		permissions_take(arena, &dialect, &file, call, source->text, source->settings,
+		                 source->allows_count, limits);
+		if (!has_moved)
+			continue;
+		/* The project's paths mean the same files in a worktree. */
+		file.project = workspace;
+		if (source->tier == CLAUDE_PROJECT || source->tier == CLAUDE_LOCAL)
+			file.root = workspace;
+		permissions_take(arena, &dialect, &file, call, source->text, source->settings,
+		                 source->allows_count, limits);
+	}
 	return problem;
+}
+
+/* The wrapper can't start inside Claude Code's own sandbox, so ours takes the place of that. */
+static json_t *reply(const struct host_request *request, const struct host_reply *given)
+{
+	json_t *whole = host_reply_as_claude(request, given);
+	json_t *input =
+		json_object_get(json_object_get(whole, "hookSpecificOutput"), "updatedInput");
+
+	if (!request->has_own_sandbox || !input)
+		return whole;
+	json_object_set_new(input, "dangerouslyDisableSandbox", json_true());
+	/* Its dialog then gives a reason of its own in place of ours. */
+	if (text_equal(given->decision, "ask"))
+		json_object_set_new(input, "description", json_string(given->reason));
+	return whole;
+}
+
+static const char *file_with(const claude_sources *sources, const char *section, const char *key)
+{
+	const json_t *value = claude_setting(sources, section, key);
+	const char *path = NULL;
+
+	VECTOR_EACH(source, *sources)
+		if (json_object_get(section ? json_object_get(source->settings, section)
+		                            : source->settings,
+		                    key) == value)
+			path = source->file.path;
+	return path;
+}
+
+/* The settings of the project in the current folder count too. */
+static const char *read_sources_here(struct arena *arena, claude_sources *sources)
+{
+	char here[PATH_MAX];
+
+	return claude_sources_read(arena, getcwd(here, sizeof here) ? here : "/", sources);
+}
+
+static const char *remark(struct arena *arena)
+{
+	claude_sources sources = {0};
+
+	read_sources_here(arena, &sources);
+	return has_own_sandbox(&sources)
+	               ? "its own sandbox is turned on. Commands will run in cmdcheck's instead"
+	               : NULL;
 }
 
 static const char *obstacle(struct arena *arena, const char *folder, const json_t *settings)
 {
-	(void)arena, (void)folder;
+	claude_sources sources = {0};
+	const char *problem = read_sources_here(arena, &sources);
+
+	(void)folder;
+	if (problem)
+		return problem;
+	if (json_is_true(claude_setting(&sources, NULL, "disableAllHooks")))
+		return arena_printf(arena, "disableAllHooks is set in %s",
+		                    file_with(&sources, NULL, "disableAllHooks"));
 	if (json_is_true(json_object_get(settings, "disableAllHooks")))
 		return "disableAllHooks is set";
 	if (claude_hook_in(settings) == CLAUDE_HOOK_BASH_ONLY)
 		return OUT_OF_DATE;
-	if (json_is_true(json_object_get(json_object_get(settings, "sandbox"), "enabled")))
-		return "its own sandbox is on, and wrapped commands can't start inside that";
-	return NULL;
+	if (!has_own_sandbox(&sources))
+		return NULL;
+	const char *opening = arena_printf(arena, "its own sandbox is turned on in %s",
+	                                   file_with(&sources, "sandbox", "enabled"));
+	if (json_is_false(claude_setting(&sources, "sandbox", "allowUnsandboxedCommands")))
+		return arena_printf(arena,
+		                    "%s, and no command can start inside that. Set sandbox.enabled "
+		                    "to false, or sandbox.allowUnsandboxedCommands to true in %s",
+		                    opening,
+		                    file_with(&sources, "sandbox", "allowUnsandboxedCommands"));
+	return allows_wrapper(&sources)
+	               ? NULL
+	               : arena_printf(arena,
+	                              "%s, so each command will ask. Set sandbox.enabled to false, "
+	                              "or " INSTALL_AGAIN " for settings whose allow rules count",
+	                              opening);
 }
 
 const struct host host_claude = {
 	.name = "claude",
 	.title = "Claude Code",
-	.traits = HOST_KEEPS_FOLDER,
+	.traits = HOST_KEEPS_FOLDER | HOST_SHOWS_WRAPPER | HOST_LISTS_WRAPPER,
 	.folder = ".claude",
 	.folder_variable = "CLAUDE_CONFIG_DIR",
 	.settings_file = "settings.json",
@@ -196,9 +252,11 @@ const struct host host_claude = {
                     "\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},
 	.other_tools = (const char *const[]){"Monitor", "PowerShell", "Skill", NULL},
 	.environment = (const char *const[]){"CLAUDECODE=1", "GIT_EDITOR=true", NULL},
+	.stand_ins = (const char *const[]){"grep", "find", "rg", "pkill", NULL},
 	.end_event = {"SessionEnd", .entry = "{\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"},
 	.read = read_request,
 	.add_rules = add_rules,
-	.reply = host_reply_as_claude,
+	.reply = reply,
 	.obstacle = obstacle,
+	.remark = remark,
 };

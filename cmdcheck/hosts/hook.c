@@ -5,14 +5,16 @@
 #include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/settings.h"
-#include "cmdcheck/hosts/wrapper.h"
+#include "cmdcheck/hosts/wrapper_form.h"
 #include "cmdcheck/session/advice.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/caller_shell.h"
 #include "cmdcheck/session/chat.h"
 #include "cmdcheck/session/retry.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { CHAT_LIFE = 90 * 24 * 60 * 60 };
@@ -248,7 +250,9 @@ static const char *wrap(struct visit *visit)
 	ticket->host_name = ticket->call.host->name;
 	ticket->profile = visit->answer->profile;
 	ticket->steps = steps_digest(arena, visit->answer->steps);
-	ticket->moves = visit->answer->proof->moves && traits & HOST_KEEPS_FOLDER;
+	ticket->was_proven = visit->answer->proof->verdict != VERDICT_UNPROVEN;
+	visit->reply.command =
+		wrapper_form(arena, &visit->wrapper, &visit->request, visit->answer, ticket);
 	int error = ticket_issue(arena, visit->wrapper.store, ticket);
 	if (!error && is_trial(&visit->request))
 		error = ticket_redeem(arena, visit->wrapper.store,
@@ -258,7 +262,6 @@ static const char *wrap(struct visit *visit)
 	if (error)
 		return text_visible(arena, arena_printf(arena, "%s: %s", visit->wrapper.store,
 		                                        strerror(error)));
-	visit->reply.command = wrapper_line(arena, &visit->wrapper, ticket);
 	if (traits & (HOST_ASKS_BY_RULE | HOST_ASKS_AT_GATE))
 		visit->reply.decision = "allow";
 	return NULL;
@@ -299,6 +302,10 @@ static const char *form_reply(struct visit *visit)
 	    !visit->answer->profile.environment.count &&
 	    !(visit->request.call.host->traits & (HOST_APPROVES_BY_RULE | HOST_ASKS_AT_GATE)))
 		return NULL;
+	if (visit->request.may_go_unwrapped && decision == DECISION_ALLOW &&
+	    visit->answer->proof->verdict == VERDICT_READ_ONLY &&
+	    !visit->answer->proof->bypassed.count)
+		return NULL;
 	return wrap(visit);
 }
 
@@ -318,11 +325,26 @@ static void record(struct visit *visit)
 			arena_printf(arena, "%s: %s", audit_path(arena, checker), strerror(error));
 }
 
+/* Takes on what the chat's last wrapper found in its shell. */
+static void recall_shell(struct visit *visit)
+{
+	const struct caller_shell shell = caller_shell_recall(visit->arena, visit->checker);
+
+	VECTOR_EACH(variable, shell.shared) {
+		const size_t name = strcspn(*variable, "=");
+		setenv(arena_strndup(visit->arena, *variable, name), *variable + name + 1, true);
+	}
+	visit->request.call.shell_names = shell.names;
+	visit->ticket.known_shell = caller_shell_digest(visit->arena, &shell);
+}
+
 static const char *judge(struct visit *visit)
 {
 	visit->ticket = (struct ticket){.id = audit_new_id(visit->arena)};
 	if (!visit->ticket.id)
 		return "the system gives no random numbers";
+	if (visit->request.shell_is_users)
+		recall_shell(visit);
 	const char *problem = decide(visit);
 	if (!problem)
 		problem = form_reply(visit);

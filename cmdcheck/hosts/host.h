@@ -29,6 +29,11 @@ struct host_request {
 	bool project_is_stated;   /* otherwise the chat's first project is kept */
 	bool mode_is_presumed;    /* the call's limits on writing are a guess, on the safe side */
 	bool command_is_optional; /* the tool has other uses */
+	bool shell_is_users;      /* each command gets a new one, which only the user has set up */
+	bool rule_must_match;     /* an allow counts only if the wrapper's allow rule matches too */
+	bool may_go_unwrapped; /* that rule is missing, and the host can judge a read by itself */
+	bool has_own_sandbox;  /* which the wrapper has to be let out of */
+	bool forgives_status_one; /* of this command, but not of the wrapper */
 	enum host_escape escape;
 	enum shell shell;
 	struct host_call call;
@@ -46,6 +51,8 @@ enum host_trait {
 	HOST_KEEPS_FOLDER = 1 << 2,     /* a `cd` lasts until the next command */
 	HOST_ASKS_AT_GATE = 1 << 3,
 	HOST_MAY_SKIP_QUESTIONS = 1 << 4, /* it may start a command whose question it never put */
+	HOST_SHOWS_WRAPPER = 1 << 5,      /* its question shows the rewritten command */
+	HOST_LISTS_WRAPPER = 1 << 6,      /* `install` adds the wrapper to permissions.allow */
 };
 
 struct wrapper;
@@ -66,6 +73,7 @@ struct host {
 	struct host_event end_event;    /* ends the chat's sandbox. The hook works without it */
 	const char *const *other_tools; /* that run commands too; ends in NULL */
 	const char *const *environment; /* what it sets for commands, but not for hooks */
+	const char *const *stand_ins;   /* programs that its shell replaces with functions */
 
 	/* Fills in what is particular to the host. These return NULL, or what is wrong. */
 	const char *(*read)(struct arena *arena, struct host_request *request);
@@ -77,6 +85,8 @@ struct host {
 	void (*write_wrapper_rules)(struct buffer *out, const struct wrapper *wrapper);
 	/* Why it would skip a hook that is registered in that file; NULL if no reason is known. */
 	const char *(*obstacle)(struct arena *arena, const char *folder, const json_t *settings);
+	/* What `install` should tell about its settings, though the hook works; or NULL. */
+	const char *(*remark)(struct arena *arena);
 };
 
 extern const struct host host_claude, host_codex, host_gemini, host_cursor, host_copilot,

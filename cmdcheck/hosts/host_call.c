@@ -36,10 +36,29 @@ const char *host_call_open(struct arena *arena, const struct host_call *call,
 	return arena_strndup(arena, buffer_text(&messages), messages.length);
 }
 
+static bool starts(const struct answer *answer)
+{
+	return answer->decision == DECISION_ALLOW || answer->decision == DECISION_SANDBOX;
+}
+
+/* An alias such as ls=eza is followed where that costs no question. Elsewhere ls is ls. */
+static const struct answer *answer_in_shell(struct arena *arena, const struct checker *checker,
+                                            const struct question *question,
+                                            struct outer_shell *shell)
+{
+	const struct answer *answer = checker_answer(arena, checker, question);
+
+	if (starts(answer) || !answer->proof->uses_outer_shell)
+		return answer;
+	shell->prefers_programs = true;
+	const struct answer *plain = checker_answer(arena, checker, question);
+	shell->prefers_programs = starts(plain);
+	return starts(plain) ? plain : answer;
+}
+
 static bool starts_and_may_write(const struct answer *answer)
 {
-	return (answer->decision == DECISION_ALLOW || answer->decision == DECISION_SANDBOX) &&
-	       answer->proof->verdict != VERDICT_READ_ONLY &&
+	return starts(answer) && answer->proof->verdict != VERDICT_READ_ONLY &&
 	       answer->profile.filesystem != PROFILE_READ_ONLY;
 }
 
@@ -49,7 +68,8 @@ const char *host_call_answer(struct arena *arena, const struct checker *checker,
 	const struct host *host = call->host;
 	struct host_limits limits = {.name = host->title,
 	                             .plan = call->plan,
-	                             .asks_about_edits = call->asks_about_edits};
+	                             .asks_about_edits = call->asks_about_edits,
+	                             .shell.names = call->shell_names};
 	const struct question question = {.command = call->command,
 	                                  .length = strlen(call->command),
 	                                  .cwd = call->cwd,
@@ -61,7 +81,7 @@ const char *host_call_answer(struct arena *arena, const struct checker *checker,
 	if (problem)
 		return arena_printf(arena, "the rules of %s can't be kept: %s", host->title,
 		                    text_visible(arena, problem));
-	*answer = checker_answer(arena, checker, &question);
+	*answer = answer_in_shell(arena, checker, &question, &limits.shell);
 	if (call->read_only && starts_and_may_write(*answer)) {
 		VECTOR_PUSH(arena, limits.ask,
 		            (struct permission_rule){.tool = TOOL_BASH,

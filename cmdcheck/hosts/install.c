@@ -4,6 +4,7 @@
 #include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/install_plugin.h"
 #include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/hosts/wrapper_form.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -112,6 +113,20 @@ static bool remove_event(const struct host *host, const struct host_event *event
 	       json_object_del(hooks, event->name) == 0;
 }
 
+static void remove_allow_rules(json_t *settings)
+{
+	json_t *permissions = json_object_get(settings, "permissions");
+	json_t *rules = json_object_get(permissions, "allow");
+	const size_t before = json_array_size(rules);
+
+	for (size_t i = before; i--;)
+		if (wrapper_is_allow_rule(json_string_value(json_array_get(rules, i))))
+			json_array_remove(rules, i);
+	if (before && !json_array_size(rules) && json_object_del(permissions, "allow") == 0 &&
+	    !json_object_size(permissions))
+		json_object_del(settings, "permissions");
+}
+
 static void remove_all(const struct host *host, json_t *settings)
 {
 	json_t *hooks = json_object_get(settings, "hooks");
@@ -121,6 +136,8 @@ static void remove_all(const struct host *host, json_t *settings)
 		removed |= remove_event(host, event, hooks);
 	if (removed && !json_object_size(hooks))
 		json_object_del(settings, "hooks");
+	if (host->traits & HOST_LISTS_WRAPPER)
+		remove_allow_rules(settings);
 }
 
 /* Takes `absent` over. */
@@ -176,6 +193,35 @@ static const char *add_event(struct arena *arena, const struct installation *ins
 	return NULL;
 }
 
+static const char *add_allow_rules(struct arena *arena, const struct installation *installation,
+                                   json_t *settings)
+{
+	const json_t *old = json_object_get(json_object_get(settings, "permissions"), "allow");
+	const string_list texts = wrapper_allow_rules(arena, &installation->wrapper);
+	json_t *wanted = json_hold(arena, json_array());
+	bool has_all = true;
+
+	VECTOR_EACH(text, texts) {
+		json_t *rule = json_hold(arena, json_string(*text));
+		if (json_array_append(wanted, rule) != 0)
+			arena_fail(arena);
+		has_all &= holds(old, rule);
+	}
+	if (has_all)
+		return NULL;
+	remove_allow_rules(settings);
+	json_t *permissions = member_or(arena, settings, "permissions", json_object());
+	if (!json_is_object(permissions))
+		return arena_printf(arena, "%s: permissions is not an object", installation->file);
+	json_t *rules = member_or(arena, permissions, "allow", json_array());
+	if (!json_is_array(rules))
+		return arena_printf(arena, "%s: permissions.allow is not a list",
+		                    installation->file);
+	if (json_array_extend(rules, wanted) != 0)
+		arena_fail(arena);
+	return NULL;
+}
+
 static const char *add_all(struct arena *arena, const struct installation *installation,
                            json_t *settings)
 {
@@ -191,7 +237,10 @@ static const char *add_all(struct arena *arena, const struct installation *insta
 		if (problem)
 			return problem;
 	}
-	return add_event(arena, installation, &host->end_event, hooks);
+	const char *problem = add_event(arena, installation, &host->end_event, hooks);
+	return problem || !(host->traits & HOST_LISTS_WRAPPER)
+	               ? problem
+	               : add_allow_rules(arena, installation, settings);
 }
 
 /* In the old text's indentation and line ends, and with numbers as short as stay exact. */
@@ -427,6 +476,8 @@ const char *install_inspect(struct arena *arena, const struct installation *inst
 	if (!state->obstacle && host->obstacle)
 		state->obstacle =
 			host->obstacle(arena, host_folder(arena, host, home), now.settings);
+	if (state->command && host->remark)
+		state->remark = host->remark(arena);
 	if (!state->command)
 		state->obstacle = NULL;
 	return problem;

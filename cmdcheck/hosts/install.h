@@ -27,6 +27,7 @@ const char *install_snippet(struct arena *arena, const struct installation *inst
 struct hook_state {
 	const char *command;  /* as registered; NULL if it isn't */
 	const char *obstacle; /* why the host may not use it as intended */
+	const char *remark;   /* worth knowing, though the hook works; or NULL */
 };
 
 const char *install_inspect(struct arena *arena, const struct installation *installation,

@@ -1,4 +1,4 @@
-/* Deny and ask rules in the `permissions` shape of Claude Code and Cursor. */
+/* Rules in the `permissions` shape of Claude Code and Cursor. */
 #pragma once
 
 #include "cmdcheck/hosts/host.h"
@@ -15,7 +15,13 @@ struct permissions_dialect {
 	bool names_program;
 };
 
-/* Returns NULL, or why a file that is there can't be read. */
+/* Adds the deny and ask rules of a file that has been read, and if asked its allow rules too. */
+void permissions_take(struct arena *arena, const struct permissions_dialect *dialect,
+                      const struct permissions_file *file, const struct host_call *call,
+                      const char *text, const json_t *settings, bool with_allow,
+                      struct host_limits *limits);
+/* Reads a file for its deny and ask rules. Returns NULL, or why a file that is there can't be read.
+ */
 const char *permissions_add(struct arena *arena, const struct permissions_dialect *dialect,
                             const struct permissions_file *file, const struct host_call *call,
                             struct host_limits *limits);

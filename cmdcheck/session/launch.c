@@ -49,8 +49,16 @@ static void add_shell(struct arena *arena, const char *shell, bool sandboxed, co
 	VECTOR_PUSH(arena, *words, script);
 }
 
+static void add_unless_set(struct arena *arena, string_list *environment, const char *variable)
+{
+	VECTOR_EACH(each, *environment)
+		if (strncmp(variable, *each, strcspn(*each, "=") + 1) == 0)
+			return;
+	VECTOR_PUSH(arena, *environment, variable);
+}
+
 static string_list environment_for(struct arena *arena, const struct checker *checker,
-                                   const struct answer *answer)
+                                   const struct answer *answer, const struct caller_shell *caller)
 {
 	string_list environment = {0};
 
@@ -65,15 +73,10 @@ static string_list environment_for(struct arena *arena, const struct checker *ch
 	                                 answer->proof->verdict != VERDICT_UNPROVEN))
 		VECTOR_PUSH(arena, environment,
 		            arena_printf(arena, "TMPDIR=%s", checker->roots.chat_temp));
-	const size_t own = environment.count;
-	for (const char *const *variable = child_own_environment(); *variable; variable++) {
-		bool replaced = false;
-		for (size_t i = 0; i < own; i++)
-			replaced |= strncmp(*variable, environment.items[i],
-			                    strcspn(environment.items[i], "=") + 1) == 0;
-		if (!replaced)
-			VECTOR_PUSH(arena, environment, *variable);
-	}
+	VECTOR_EACH(variable, caller->withheld)
+		add_unless_set(arena, &environment, *variable);
+	for (const char *const *variable = child_own_environment(); *variable; variable++)
+		add_unless_set(arena, &environment, *variable);
 	VECTOR_PUSH(arena, environment, NULL);
 	return environment;
 }
@@ -106,9 +109,12 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 	const char *shell = child_find_program(arena, checker, shell_names[checker->options.shell]);
 	const char *command = answer->profile.command ? answer->profile.command : answer->command;
 	const bool sandboxed = launch_is_sandboxed(arena, checker, answer);
+	const struct caller_shell caller = sandboxed && caller_shell_is_for(answer->proof)
+	                                           ? options->caller
+	                                           : (struct caller_shell){0};
 
 	*process = (struct process){.cwd = answer->cwd,
-	                            .environment = environment_for(arena, checker, answer),
+	                            .environment = environment_for(arena, checker, answer, &caller),
 	                            .timeout_seconds = sandboxed ? 0 : options->timeout_seconds};
 	if (answer->decision == DECISION_DENY)
 		return "the command is denied";
@@ -119,8 +125,13 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 		return "its shell is not installed";
 	if (sandboxed && would_move_workspace(arena, checker, answer))
 		return "there is no workspace to confine it to: give --workspace";
+	struct launch_options more = *options;
+	more.polrun_flags.capacity = more.polrun_flags.count; /* so that a push copies the list */
+	command = caller_shell_define(arena, &caller, answer, command, &more.polrun_flags);
+	if (!command)
+		return "no temporary file can be made for the shell's aliases and functions";
 	const char *problem =
-		sandboxed ? add_polrun(arena, checker, answer, options, &process->arguments) : NULL;
+		sandboxed ? add_polrun(arena, checker, answer, &more, &process->arguments) : NULL;
 	if (!sandboxed || !one_program_add_words(arena, answer, &process->arguments)) {
 		if (sandboxed && !problem)
 			problem = one_program_objection(answer);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/decision/checker.h"
+#include "cmdcheck/session/caller_shell.h"
 #include "cmdcheck/session/process.h"
 
 /* Zeroed means the defaults. */
@@ -13,6 +14,7 @@ struct launch_options {
 	bool may_keep_running;    /* the host doesn't say whether it does */
 	const char *prelude;      /* shell text to put before the command, on its first line */
 	string_list polrun_flags; /* more of them, such as --publish */
+	struct caller_shell caller;
 };
 
 /*

@@ -69,7 +69,7 @@ static const char *fingerprint(struct arena *arena, const char *id, const char *
 	return digest_hex(arena, sha256(salted, strlen(salted)));
 }
 
-static bool holds_password(const char *name, const char *entry)
+bool ticket_is_password(const char *name, const char *entry)
 {
 	/* GIT_CONFIG_KEY_0 only looks like a credential, and git fails without it. */
 	if (variable_is_credential(name) && !text_starts_with(name, "GIT_CONFIG_"))
@@ -87,7 +87,7 @@ static void add_environment(struct buffer *out, const char *id)
 {
 	for (const char *const *entry = child_own_environment(); *entry; entry++) {
 		const char *name = arena_strndup(out->arena, *entry, strcspn(*entry, "="));
-		if (!holds_password(name, *entry))
+		if (!ticket_is_password(name, *entry))
 			add_field(out, "variable=", *entry);
 		else
 			add_field(out, "credential=",
@@ -124,6 +124,11 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "read-only=", call->read_only ? "1" : "");
 	add_field(out, "background=", call->in_background ? "1" : "");
 	add_field(out, "moves=", ticket->moves ? "1" : "");
+	add_field(out, "tells-move=", ticket->tells_move ? "1" : "");
+	add_field(out, "proven=", ticket->was_proven ? "1" : "");
+	add_field(out, "listing=", ticket->gets_listing ? "1" : "");
+	if (ticket->known_shell)
+		add_field(out, "shell=", ticket->known_shell);
 	add_environment(out, ticket->id);
 	add_field(out, last_field, "");
 }
@@ -192,6 +197,10 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"read-only", .flag = &call->read_only},
 		{"background", .flag = &call->in_background},
 		{"moves", .flag = &ticket->moves},
+		{"tells-move", .flag = &ticket->tells_move},
+		{"proven", .flag = &ticket->was_proven},
+		{"listing", .flag = &ticket->gets_listing},
+		{"shell", .text = &ticket->known_shell},
 		{"setting", .list = &call->settings},
 		{"variable", .list = &ticket->environment},
 	};

@@ -19,7 +19,8 @@ struct host_call {
 	const char *retry; /* from retry_encode(): more to ask for; or NULL */
 	bool read_only;    /* the host lets nothing be written without a question */
 	bool in_background;
-	bool was_searched; /* not stored: the hook's search for secrets finished */
+	bool was_searched;       /* not stored: the hook's search for secrets finished */
+	string_list shell_names; /* not stored: see struct caller_shell */
 };
 
 /* The kind is a word of the wrapper's command line, so that a host's rules can tell them apart. */
@@ -38,6 +39,11 @@ struct ticket {
 	struct profile profile; /* the most that it grants */
 	const char *steps;      /* the steps_digest() of its answer */
 	bool moves;             /* the host's shell wants to know the final folder */
+	bool tells_move;        /* that shell can't follow, so the agent is told */
+	bool was_proven;
+	/* Where the wrapper's caller is the user's own shell: the digest of what the hook knew. */
+	const char *known_shell;
+	bool gets_listing; /* of that shell's aliases and functions */
 	/* NAME=value. Credentials aren't stored: they are the caller's, if equal to the hook's. */
 	string_list environment;
 };
@@ -46,6 +52,8 @@ const char *ticket_kind_name(enum ticket_kind kind);
 /* False if the name is no kind's. */
 bool ticket_kind_find(const char *name, enum ticket_kind *kind);
 bool ticket_id_is_valid(const char *id);
+/* Whether a NAME=value entry must stay off the disk. */
+bool ticket_is_password(const char *name, const char *entry);
 /* Whether the command may start under an answer that was reached after the ticket's. */
 bool ticket_covers(struct arena *arena, const struct ticket *ticket, const struct answer *answer);
 

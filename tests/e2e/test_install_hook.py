@@ -8,7 +8,8 @@ from tests.support.hosts import request
 
 FILES = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json",
          "gemini": ".gemini/settings.json", "cursor": ".cursor/hooks.json",
-         "copilot": ".copilot/hooks/cmdcheck.json", "opencode": ".config/opencode/plugins/cmdcheck.js"}
+         "copilot": ".copilot/hooks/cmdcheck.json",
+         "opencode": ".config/opencode/plugins/cmdcheck.js"}
 MINE = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit && cmdcheck hook x"}]}
 SETTINGS = json.dumps({"theme": "café", "scale": 0.1, "hooks": {"PreToolUse": [MINE], "Stop": []},
                        "permissions": {"allow": ["Bash(ls)"]}})
@@ -90,6 +91,9 @@ class InstallTest(MachineTest):
             if "theme" in text:
                 ending, = merged["hooks"].pop("SessionEnd")
                 self.assertEqual(ending["hooks"][0]["command"], ours["hooks"][0]["command"])
+                rules = merged["permissions"]["allow"]
+                self.assertRegex(rules[1], r"/tickets start \*\)$")
+                del rules[1:4]
                 self.assertEqual(merged, json.loads(SETTINGS))
                 self.assertIn('"scale": 0.1,', path.read_text())
             self.install("claude", "--undo")

@@ -24,10 +24,36 @@ static void close_folder(void *data)
 	*folder = NULL;
 }
 
+/* Whether it matches the path itself, and not only a folder above it. */
+static bool names(const struct search *search, struct path_pattern pattern, const char *path,
+                  enum path_case folding)
+{
+	const struct path_roots *roots = &search->eval->checker->roots;
+
+	return path_pattern_depth(pattern, roots, path, folding) >
+	       path_pattern_depth(pattern, roots, path_parent(search->eval->arena, path), folding);
+}
+
+static bool is_excepted(const struct search *search, const char *path)
+{
+	VECTOR_EACH(text, search->rule->excepted)
+		if (names(search, (struct path_pattern){ANCHOR_ROOT, *text}, path, CASE_EXACT))
+			return true;
+	return false;
+}
+
+/* As in a .gitignore, an exception can't bring back what is inside a folder that stays covered. */
 static bool covers(const struct search *search, const char *path)
 {
-	return path_pattern_depth(search->rule->path, &search->eval->checker->roots, path,
-	                          CASE_FOLDED) >= 0;
+	const struct permission_rule *rule = search->rule;
+
+	if (!rule->excepted.count)
+		return path_pattern_depth(rule->path, &search->eval->checker->roots, path,
+		                          CASE_FOLDED) >= 0;
+	for (; path[1]; path = path_parent(search->eval->arena, path))
+		if (names(search, rule->path, path, CASE_FOLDED) && !is_excepted(search, path))
+			return true;
+	return false;
 }
 
 /* A recursive read of what the sandbox masks is the prover's case, not a match. */
