@@ -95,7 +95,7 @@ def fill_disk(folder, name, native, system, tests):
     return tests
 
 
-def boot(name, system, disk):
+def boot(name, system, disk, log):
     """Returns what the machine printed."""
     processor, console, options = ARCHITECTURES[name]
     command = [f"qemu-system-{processor}", *options, "-accel", "tcg", "-smp", "1", "-m", "1024",
@@ -106,28 +106,27 @@ def boot(name, system, disk):
     for index, image in enumerate((system / "root.img", disk)):
         command += ["-drive", f"file={image},format=raw,if=none,id=disk{index},snapshot=on",
                     "-device", f"nvme-ns,drive=disk{index}"]
-    try:
-        printed = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                                 stderr=subprocess.STDOUT, timeout=BOOT_TIMEOUT).stdout
-    except subprocess.TimeoutExpired as late:
-        printed = (late.stdout or b"") + b"\nThe machine timed out.\n"
-    return printed.decode(errors="replace").replace("\r", "")
+    log.parent.mkdir(exist_ok=True)
+    with log.open("w") as output:
+        try:
+            subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+                           timeout=BOOT_TIMEOUT)
+        except subprocess.TimeoutExpired:
+            print("\nThe machine timed out.", file=output)
+    return log.read_text(errors="replace")
 
 
 def examine(name, build, cache, tests):
     """Returns how many tests passed, failed and were skipped, for each module."""
     if why := obstacle(name):
         return [report(name, 0, f"ok # SKIP {why}\n")]
-    system = fetch_system(name, cache)
+    system, log = fetch_system(name, cache), build / f"vm/{name}.log"
     with tempfile.TemporaryDirectory() as scratch:
         files, disk = Path(scratch, "files"), Path(scratch, "disk.img")
         tests = fill_disk(files, name, build, system, tests)
         output_of("mke2fs", "-q", "-t", "ext4", "-d", files, disk, "256M")
         start = time.monotonic()
-        printed = boot(name, system, disk)
-    log = build / f"vm/{name}.log"
-    log.parent.mkdir(exist_ok=True)
-    log.write_text(printed)
+        printed = boot(name, system, disk, log)
     kernel = re.search(r"^== kernel (.*)", printed, re.M)
     print(f"{name}: {kernel[1] if kernel else 'no kernel'} ran for "
           f"{time.monotonic() - start:.0f} s; its output is in {log}", flush=True)
