@@ -117,6 +117,8 @@ static struct finding judge(const struct examination *exam, const struct trial *
 	const struct outcome real = scratch_try(&exam->scratch, trial, true, &started);
 	if (started && !real.timed_out && real.succeeded == (trial->expectation == WORKS))
 		return (struct finding){.verdict = PASSED};
+	if (!started && trial->expectation == WORKS && strstr(real.output, "the managed policy"))
+		return (struct finding){SKIPPED, .why = "the managed policy rules this grant out"};
 	if (is_absent(exam, trial))
 		return (struct finding){ABSENT, .why = "polrun doesn't offer this wall here"};
 	return (struct finding){FAILED,
