@@ -133,7 +133,8 @@ bool effect_is_approved(const struct effect *effect, enum approval level)
 	case EFFECT_CREATE:
 		return level >= APPROVE_CREATE;
 	case EFFECT_WRITE:
-		return level >= APPROVE_CONFINED;
+		return level >= (invocation_is_named(effect->by, "touch") ? APPROVE_TOUCH
+		                                                          : APPROVE_CONFINED);
 	default:
 		return false;
 	}

@@ -9,7 +9,7 @@
 #include "analyzer/decision/steps.h"
 #include "policy/layers/merge.h"
 
-static const char *const approval_names[] = {"none", "read-only", "create", "confined"};
+static const char *const approval_names[] = {"none", "read-only", "create", "touch", "confined"};
 
 /* One pass through the table, under one mode. */
 struct table_pass {

@@ -3,7 +3,7 @@
 version: 1
 mode: manual
 proofs:
-  approve: create
+  approve: touch
   paths: relative
   only: [mkdir, ls, cat, head, tail, wc, grep, find, touch, pwd, tree,
          node, npm, npx, python, python3, pip, pip3, shipit]
@@ -20,6 +20,7 @@ tests:
   - {command: "mkdir -p notes/{drafts,done}", decision: sandbox}
   - {command: "ls -la && pwd", decision: sandbox}
   - {command: "touch a-new-file", decision: sandbox}
+  - {command: "touch README.md", decision: sandbox}
   - {command: "find . -maxdepth 1 -name '*.md' | wc -l", decision: sandbox}
   - {command: "node --version", decision: sandbox}
   - {command: "shipit --version", decision: sandbox}

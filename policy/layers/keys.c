@@ -9,11 +9,9 @@ const char *const policy_decision_names[] = {"allow", "ask", "deny", "sandbox"};
 static const struct key_choice modes[] = {{"plan", MODE_PLAN},   {"manual", MODE_MANUAL},
                                           {"smart", MODE_SMART}, {"auto", MODE_AUTO},
                                           {"full", MODE_FULL},   {0}};
-static const struct key_choice approvals[] = {{"none", APPROVE_NONE},
-                                              {"read-only", APPROVE_READ_ONLY},
-                                              {"create", APPROVE_CREATE},
-                                              {"confined", APPROVE_CONFINED},
-                                              {0}};
+static const struct key_choice approvals[] = {
+	{"none", APPROVE_NONE},   {"read-only", APPROVE_READ_ONLY}, {"create", APPROVE_CREATE},
+	{"touch", APPROVE_TOUCH}, {"confined", APPROVE_CONFINED},   {0}};
 static const struct key_choice syntaxes[] = {{"simple", true}, {"full", false}, {0}};
 static const struct key_choice path_styles[] = {{"relative", true}, {"resolved", false}, {0}};
 
@@ -58,7 +56,7 @@ const struct key policy_keys[KEY_COUNT] = {
 		KEY_CHOICES({"ask", false}, {"undoable", true})},
 
 	[KEY_APPROVE] = {"proofs.approve", TYPE_CHOICE, LOOSENS, FIELD(proofs.approve),
-		"The most that a proof approves; by default read-only in plan, none in manual, confined in auto and full",
+		"The most that a proof approves; touch adds to create a new time for an existing file; by default read-only in plan, none in manual, confined in auto and full",
 		APPROVE_CREATE, approvals, DERIVED},
 	[KEY_SYNTAX] = {"proofs.syntax", TYPE_CHOICE, LOOSENS, FIELD(proofs.simple_syntax),
 		"simple: proofs and allow rules take one pipeline of plain words and brace lists",

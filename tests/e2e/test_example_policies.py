@@ -1,5 +1,6 @@
 """Each policy of corpus/policies: its own tests, then real commands under it."""
 
+import os
 import subprocess
 
 from tests.support.harness import SOURCE, MachineTest, needs
@@ -38,7 +39,11 @@ class ExamplePolicies(MachineTest):
         self.machine.env["PATH"] += f":{tool.parent}"
         self.assertEqual(self.run_command("shipit --version").stdout, "4.2\n")
         self.run_command("mkdir -p inlink/{a,b}")
-        for command in ("mkdir {c,outsub/c}", "cat outfile", "shipit"):
+        os.utime(self.machine.workspace / "README.md", (0, 0))
+        self.run_command("touch README.md")
+        self.assertGreater((self.machine.workspace / "README.md").stat().st_mtime, 0)
+        for command in ("mkdir {c,outsub/c}", "cat outfile", "shipit", "touch outfile",
+                        "touch README.md > README.md", "ls > README.md"):
             self.assertIn("not run", self.run_command(command).stderr)
         self.assertEqual(self.exist("src/a", "src/b", "c", "outsub/c", "shipped"),
                          [True, True, False, False, False])
