@@ -5,6 +5,7 @@
 #include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/host_call.h"
 #include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/hosts/stateless.h"
 #include "cmdcheck/hosts/wrapper_form.h"
 #include "cmdcheck/session/advice.h"
 #include "cmdcheck/session/audit/audit.h"
@@ -17,7 +18,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { CHAT_LIFE = 90 * 24 * 60 * 60 };
+enum { CHAT_LIFE = 90 * 24 * 60 * 60, LONGEST_LINE = LONGEST_LAUNCH + (2 << 10) };
 
 struct visit {
 	struct arena *arena;
@@ -30,6 +31,7 @@ struct visit {
 	const struct answer *answer;
 	struct retry retry;
 	struct host_reply reply;
+	int project_error; /* why the chat's project couldn't be noted */
 };
 
 const char *hook_anchor_settings(struct arena *arena, string_list *settings)
@@ -49,8 +51,8 @@ const char *hook_anchor_settings(struct arena *arena, string_list *settings)
 }
 
 /* The project of the chat's first request, kept as a link: making one is atomic. */
-static const char *keep_first_project(struct arena *arena, const struct path_roots *roots,
-                                      struct host_request *request)
+static int keep_first_project(struct arena *arena, const struct path_roots *roots,
+                              struct host_request *request)
 {
 	const char *folder = path_join(arena, roots->state, "cmdcheck/chat-projects");
 	const char *key = arena_printf(arena, "%s %s", request->call.host->name, request->chat);
@@ -64,9 +66,9 @@ static const char *keep_first_project(struct arena *arena, const struct path_roo
 			length = readlink(link, first, sizeof first);
 	}
 	if (length < 0)
-		return text_visible(arena, arena_printf(arena, "%s: %s", link, strerror(errno)));
+		return errno;
 	request->call.project = arena_strndup(arena, first, (size_t)length);
-	return NULL;
+	return 0;
 }
 
 static bool is_trial(const struct host_request *request)
@@ -76,8 +78,10 @@ static bool is_trial(const struct host_request *request)
 	       text_equal(request->call.command, HOOK_TRIAL_COMMAND);
 }
 
-static const char *settle_project(struct arena *arena, struct host_request *request)
+static const char *settle_project(struct visit *visit)
 {
+	struct arena *arena = visit->arena;
+	struct host_request *request = &visit->request;
 	const char *cwd = path_clean(arena, "/", request->call.cwd);
 	struct path_roots roots;
 
@@ -88,15 +92,16 @@ static const char *settle_project(struct arena *arena, struct host_request *requ
 		return problem;
 	if (!request->call.project)
 		request->call.project = roots.workspace ? roots.workspace : cwd;
-	return request->chat && !is_trial(request) ? keep_first_project(arena, &roots, request)
-	                                           : NULL;
+	if (request->chat && !is_trial(request))
+		visit->project_error = keep_first_project(arena, &roots, request);
+	return NULL;
 }
 
 static const char *open_call(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
 	struct host_call *call = &visit->request.call;
-	const char *problem = settle_project(arena, &visit->request);
+	const char *problem = settle_project(visit);
 
 	VECTOR_PUSH(arena, call->settings, "shell");
 	VECTOR_PUSH(arena, call->settings, visit->request.shell == SHELL_ZSH ? "zsh" : "bash");
@@ -240,6 +245,30 @@ static void answer_unwrapped(struct visit *visit)
 	add_to_reason(visit, "it was not wrapped, and would run outside the sandbox");
 }
 
+static const char *state_problem(const struct visit *visit, int error)
+{
+	return text_visible(
+		visit->arena,
+		arena_printf(visit->arena,
+	                     "%s/cmdcheck can't be written (%s), so only proven commands run",
+	                     visit->checker->roots.state, strerror(error)));
+}
+
+/* The error is that of a write to the state folder. */
+static const char *do_without_state(struct visit *visit, int error)
+{
+	const struct host_call *call = &visit->request.call;
+	const char *why = state_problem(visit, error);
+
+	/* A gate would judge the line as a command of its own. */
+	visit->reply.command = is_trial(&visit->request) || visit->ticket.kind != TICKET_START ||
+	                                       call->host->traits & HOST_ASKS_AT_GATE
+	                               ? NULL
+	                               : stateless_line(visit->arena, visit->wrapper.program, call,
+	                                                visit->answer, why);
+	return visit->reply.command ? NULL : why;
+}
+
 static const char *wrap(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
@@ -253,15 +282,21 @@ static const char *wrap(struct visit *visit)
 	ticket->was_proven = visit->answer->proof->verdict != VERDICT_UNPROVEN;
 	visit->reply.command =
 		wrapper_form(arena, &visit->wrapper, &visit->request, visit->answer, ticket);
-	int error = ticket_issue(arena, visit->wrapper.store, ticket);
+	/* Quoting can make it longer than the command. */
+	if (strlen(visit->reply.command) > LONGEST_LINE) {
+		visit->reply = (struct host_reply){.decision = "deny",
+		                                   .reason = "cmdcheck: " TOO_LONG_TO_LAUNCH};
+		return NULL;
+	}
+	int error = visit->project_error ? visit->project_error
+	                                 : ticket_issue(arena, visit->wrapper.store, ticket);
 	if (!error && is_trial(&visit->request))
 		error = ticket_redeem(arena, visit->wrapper.store,
 		                      &(struct ticket){.id = ticket->id,
 		                                       .kind = ticket->kind,
 		                                       .call.command = ticket->call.command});
 	if (error)
-		return text_visible(arena, arena_printf(arena, "%s: %s", visit->wrapper.store,
-		                                        strerror(error)));
+		return do_without_state(visit, error);
 	if (traits & (HOST_ASKS_BY_RULE | HOST_ASKS_AT_GATE))
 		visit->reply.decision = "allow";
 	return NULL;
@@ -346,6 +381,9 @@ static const char *judge(struct visit *visit)
 	if (visit->request.shell_is_users)
 		recall_shell(visit);
 	const char *problem = decide(visit);
+	/* The agent may have moved to another folder, which mustn't become writable for it. */
+	if (!problem && visit->project_error && visit->answer->proof->verdict != VERDICT_READ_ONLY)
+		problem = state_problem(visit, visit->project_error);
 	if (!problem)
 		problem = form_reply(visit);
 	/* The wrapper does this too, but a command that asks or is denied may never get there. */
@@ -419,6 +457,8 @@ static const char *guard_file_tool(struct visit *visit, const struct file_tool *
 	request->call.cwd = cwd; /* a field that moves the shell is a plain path here */
 	if (!problem)
 		problem = open_call(visit);
+	if (!problem && visit->project_error)
+		problem = state_problem(visit, visit->project_error);
 	const char *refusal =
 		problem ? NULL : file_tool_refusal(visit->arena, visit->checker, tool, request);
 	if (refusal)

@@ -7,6 +7,8 @@
 #include "policy/rules/layer_files.h"
 
 #include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,12 +23,10 @@ static void add_each(struct arena *arena, string_list *words, const char *flag,
 	}
 }
 
-static const char *build(struct arena *arena, const struct checker *checker,
-                         const string_list *flags)
+static struct child_request build_request(struct arena *arena, const struct checker *checker,
+                                          const string_list *flags)
 {
-	struct child_request request = {
-		.with_errors = true, .seconds = POLC_SECONDS, .limit = 1 << 20};
-	struct buffer output = {.arena = arena};
+	struct child_request request = {.seconds = POLC_SECONDS, .limit = BUNDLE_SIZE_LIMIT};
 
 	VECTOR_PUSH(arena, request.arguments, child_tool_path(arena, checker, "polc"));
 	VECTOR_PUSH(arena, request.arguments, "build");
@@ -35,6 +35,16 @@ static const char *build(struct arena *arena, const struct checker *checker,
 		            arena_printf(arena, "--workspace=%s", checker->roots.workspace));
 	VECTOR_EACH(flag, *flags)
 		VECTOR_PUSH(arena, request.arguments, *flag);
+	return request;
+}
+
+static const char *build(struct arena *arena, const struct checker *checker,
+                         const string_list *flags)
+{
+	struct child_request request = build_request(arena, checker, flags);
+	struct buffer output = {.arena = arena};
+
+	request.with_errors = true;
 	if (child_capture(request, &output) == 0)
 		return NULL;
 	return output.length ? arena_printf(arena, "polc build failed:\n%s", buffer_text(&output))
@@ -105,6 +115,39 @@ static const char *find_by_content(struct arena *arena, const struct checker *ch
 	return build(arena, checker, &flags);
 }
 
+/* No path leads to it, so no command can change it. */
+static int open_nameless_file(void)
+{
+#ifdef __linux__
+	return memfd_create("bundle", 0);
+#else
+	FILE *stream = tmpfile();
+	const int file = stream ? dup(fileno(stream)) : -1;
+
+	if (stream)
+		fclose(stream);
+	return file;
+#endif
+}
+
+/* For a state folder that is full or read-only. The bundle lasts for this one command. */
+static bool build_unsaved(struct arena *arena, const struct checker *checker, string_list flags,
+                          const char **path)
+{
+	struct buffer bundle = {.arena = arena};
+	int *file = ARENA_NEW(arena, int);
+
+	VECTOR_PUSH(arena, flags, "-o");
+	VECTOR_PUSH(arena, flags, "-");
+	if (child_capture(build_request(arena, checker, &flags), &bundle) != 0 ||
+	    (*file = open_nameless_file()) < 0)
+		return false;
+	arena_defer(arena, close_descriptor, file);
+	*path = arena_printf(arena, "/dev/fd/%d", *file);
+	return file_write_all(*file, bundle.bytes, bundle.length) == 0 &&
+	       lseek(*file, 0, SEEK_SET) == 0;
+}
+
 const char *bundle_add_flags(struct arena *arena, const struct checker *checker, string_list *words)
 {
 	const struct checker_options *options = &checker->options;
@@ -116,6 +159,8 @@ const char *bundle_add_flags(struct arena *arena, const struct checker *checker,
 	add_each(arena, &layers, "--project", &options->project_files);
 	const char *problem = layers.count ? find_by_content(arena, checker, layers, &path)
 	                                   : open_current(arena, checker, &path);
+	if (problem && build_unsaved(arena, checker, layers, &path))
+		problem = NULL;
 	if (path)
 		VECTOR_PUSH(arena, *words, arena_printf(arena, "--bundle=%s", path));
 	if (checker->roots.workspace)

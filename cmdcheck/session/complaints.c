@@ -31,6 +31,8 @@ static const struct {
 	{"can't connect to", COMPLAINT_REFUSED},
 	{"could not connect to", COMPLAINT_REFUSED},
 	{"failed to connect to", COMPLAINT_REFUSED},
+	{"too many levels of symbolic links", COMPLAINT_LINK},
+	{"eloop", COMPLAINT_LINK},
 	{"network is unreachable", COMPLAINT_NO_NETWORK},
 	{"could not resolve host", COMPLAINT_NO_NETWORK},
 	{"unable to resolve host", COMPLAINT_NO_NETWORK},

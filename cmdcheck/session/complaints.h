@@ -11,6 +11,7 @@ enum complaint_kind {
 	COMPLAINT_ABSENT = 1 << 3,
 	COMPLAINT_REFUSED = 1 << 4, /* a connection */
 	COMPLAINT_NO_NETWORK = 1 << 5,
+	COMPLAINT_LINK = 1 << 6,
 };
 
 struct complaint {

@@ -381,6 +381,9 @@ obstacle_list obstacles_find(struct arena *arena, const struct evidence *evidenc
 	read_report(&search);
 	if (evidence->status)
 		find_dropped_variables(&search);
+	if (search.complained & COMPLAINT_LINK && answer->profile.guard.linkless.count)
+		add(&search, OBSTACLE_FINAL, (struct grant){.kind = GRANT_READ},
+		    "while a command has your login, the sandbox follows no symbolic link in the project");
 	/* Without a path these prove little, unless the command has failed too. */
 	if (evidence->status && search.complained & COMPLAINT_READ_ONLY &&
 	    !has_kind(&search.found, GRANT_WRITE))

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.support import hosts
 from tests.support.harness import needs
 from tests.support.hosts import ChatTest
 
@@ -30,9 +31,46 @@ class Messages(ChatTest):
         reply = self.ask("claude", "echo " + "x" * 140_000)
         self.assertEqual(reply.decision, "deny")
         self.assertIn("write it to a file", reply.reason)
+        self.assertEqual(self.ask("claude", "echo " + "'x'" * 20_000).decision, "deny")
         script = self.write("long.sh", "echo " + "x" * 140_000)
         self.assertIn("too long", self.machine.run("cmdcheck", "run", "-f", script).stderr)
         self.assertEqual(self.machine.run("cmdcheck", "-f", script).returncode, 0)
+
+
+@needs("bwrap")
+class UnwritableHome(ChatTest):
+    """Each test starts with a HOME in which no command has run, so there is no bundle yet."""
+
+    def play(self, mounts, prepare, host, command):
+        request = self.write("../request", json.dumps(
+            hosts.request(host, command, self.project, self.project)))
+        script = (f"{prepare}; cmdcheck hook {host} <{request} >/tmp/reply && "
+                  "jq -r '.. | .command? // empty' /tmp/reply | bash")
+        return self.machine.run("bwrap", "--dev-bind", "/", "/", "--tmpfs", "/tmp", *mounts,
+                                "bash", "-c", script)
+
+    def check(self, mounts, prepare, error):
+        self.write(".env", "CANARY")
+        for host in ("claude", "codex", "gemini", "copilot"):
+            with self.subTest(host):
+                done = self.play(mounts, prepare, host, "cat file; df . | wc -l")
+                self.assertEqual((done.returncode, done.stdout), (0, "old\n2\n"), done.stderr)
+                self.assertIn(f"can't be written ({error}), so only proven", done.stderr)
+        for command in ("python3 -c 'print(1)'", "cat .env"):
+            done = self.play(mounts, prepare, "claude", command)
+            self.assertEqual((done.returncode, done.stdout), (2, ""))
+            self.assertIn(error, done.stderr)
+        # It is still the sandbox that runs them.
+        done = self.play(mounts, prepare, "claude", "echo $TMPDIR")
+        self.assertRegex(done.stdout, "^/dev/")
+
+    def test_read_only(self):
+        self.check(["--ro-bind", self.home, self.home, "--bind", self.workspace, self.workspace],
+                   "true", "Read-only file system")
+
+    def test_full(self):
+        self.check(["--size", "65536", "--tmpfs", self.home / ".local"],
+                   "cat /dev/zero >~/.local/filler 2>/dev/null", "No space left on device")
 
 
 @needs("git")

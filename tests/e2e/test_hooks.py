@@ -334,7 +334,7 @@ class Failures(HookTest):
     def test_a_bad_policy_or_unwritable_state_blocks(self):
         self.assertEqual(self.ask("claude", "ls", "--policy", "missing").decision, "blocked")
         self.machine.write("../.local/state/cmdcheck/tickets", "not a folder")
-        self.assertEqual(self.decisions("gemini", "ls"), ["blocked"])
+        self.assertEqual(self.decisions("gemini", "ls", "./tool"), ["allow", "blocked"])
 
     def test_a_full_disk_blocks(self):
         body = json.dumps(request("claude", "ls", self.project, None))

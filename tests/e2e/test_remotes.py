@@ -223,6 +223,11 @@ class Https(GitChecks, RemoteTest):
             "git fetch", lambda: shallow.symlink_to(self.home / ".git-credentials")))
         self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
 
+    def test_a_link_that_is_not_followed_is_named(self):
+        (self.workspace / "log").symlink_to("real.log")
+        self.assertIn("follows no symbolic link in the project",
+                      self.send("git fetch >log").stderr)
+
     def leave_running_from_a_hook(self, script):
         self.write("left.sh", script)
         hook = self.write(".git/hooks/pre-commit", "#!/bin/sh\nsh left.sh >/dev/null 2>&1 &\n")
