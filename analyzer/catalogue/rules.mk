@@ -19,7 +19,7 @@ WRAPPER_NAMES := $(GEN)/compiler/cli/wrapper_names.h
 $(WRAPPER_NAMES): $(DESCRIBE) $(DESCRIPTIONS) analyzer/programs
 	@mkdir -p $(@D)
 	@$(DESCRIBE) wrappers $(DESCRIPTIONS) >$@
-lint $(call objects,compiler/cli/diff.c compiler/cli/export/rules.c): $(WRAPPER_NAMES)
+lint $(call objects,compiler/cli/compare.c compiler/cli/export/rules.c): $(WRAPPER_NAMES)
 
 .PHONY: docs/programs.md
 docs/programs.md: $(DESCRIBE)

@@ -108,6 +108,8 @@ static string_list take_atom(struct reader *reader, unsigned depth)
 		reader->exact &= marks[i].exact;
 		return only(reader->arena, marks[i].meaning);
 	}
+	/* A repetition of nothing, or of another one. */
+	reader->failed |= strchr("?*+{", *reader->at) != NULL;
 	if (*reader->at == '(' || *reader->at == '[')
 		return *reader->at++ == '(' ? take_group(reader, depth) : take_set(reader);
 	uint32_t character;
@@ -139,21 +141,35 @@ static string_list take_item(struct reader *reader, unsigned depth)
 	return atom;
 }
 
+static string_list joined(struct reader *reader, const string_list *starts, const char *middle,
+                          const string_list *ends)
+{
+	string_list all = {0};
+
+	VECTOR_EACH(start, *starts)
+		for (size_t i = 0; i < ends->count && !reader->failed; i++)
+			add_once(reader, &all,
+			         arena_printf(reader->arena, "%s%s%s", *start, middle,
+			                      ends->items[i]));
+	return all;
+}
+
 static string_list take_sequence(struct reader *reader, unsigned depth)
 {
-	string_list starts = only(reader->arena, "");
+	const string_list nothing = only(reader->arena, "");
+	string_list starts = nothing;
+	struct buffer shared = {.arena = reader->arena}; /* not yet added to each of them */
 
 	while (!reader->failed && !strchr("|)", *reader->at)) {
 		const string_list item = take_item(reader, depth);
-		string_list longer = {0};
-		VECTOR_EACH(start, starts)
-			for (size_t i = 0; i < item.count && !reader->failed; i++)
-				add_once(
-					reader, &longer,
-					arena_printf(reader->arena, "%s%s", *start, item.items[i]));
-		starts = longer;
+		if (item.count == 1) {
+			buffer_add_text(&shared, item.items[0]);
+			continue;
+		}
+		starts = joined(reader, &starts, buffer_text(&shared), &item);
+		shared = (struct buffer){.arena = reader->arena};
 	}
-	return starts;
+	return joined(reader, &starts, buffer_text(&shared), &nothing);
 }
 
 static string_list take_alternatives(struct reader *reader, unsigned depth)

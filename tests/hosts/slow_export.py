@@ -1,8 +1,9 @@
 """What polc export writes, put to the real clients without the hook."""
 
 import json
+from pathlib import Path
 
-from tests.hosts.driver import Claude, Codex, Gemini, OpenCode
+from tests.hosts.driver import Claude, Codex, Copilot, Gemini, OpenCode
 from tests.support.harness import MachineTest
 
 POLICY = {"permissions": {
@@ -16,10 +17,12 @@ ASKED = "mark free asked"
 
 
 class Export(MachineTest):
+    launcher = ()
+
     def export(self, host, path):
         self.machine.write("p.json", json.dumps(POLICY))
         done = self.machine.run("polc", "export", host, "p.json")
-        self.assertEqual(done.returncode, host == "codex", done.stderr)
+        self.assertEqual(done.returncode, host in ("codex", "copilot"), done.stderr)
         return self.machine.write(path, done.stdout)
 
     def started(self, agent, commands, *flags):
@@ -27,7 +30,7 @@ class Export(MachineTest):
         log = self.machine.write("marks", "")
         self.machine.write("../bin/mark", f'#!/bin/sh\necho mark "$@" >>{log}\n').chmod(0o755)
         path = f"{self.machine.home}/bin:{self.machine.env['PATH']}"
-        self.machine.run(*agent.session(commands, agent.headless(*flags)), input="",
+        self.machine.run(*self.launcher, *agent.session(commands, agent.headless(*flags)), input="",
                          env={**agent.environment, "PATH": path})
         return log.read_text().splitlines()
 
@@ -47,6 +50,17 @@ class Export(MachineTest):
     def test_opencode(self):
         self.export("opencode", "opencode.json")
         self.check(OpenCode(self.machine))
+
+    def test_copilot(self):
+        """It reads rules only from a file of root's in /etc, so it gets an /etc of its own."""
+        etc = self.export("copilot", "../etc/github-copilot/managed-settings.json").parents[1]
+        roots = "ssl/certs/ca-certificates.crt"  # It won't start without them.
+        self.machine.write(etc / roots, Path("/etc", roots).read_bytes())
+        agent = Copilot(self.machine)
+        self.launcher = ("unshare", "--map-root-user", "--mount", "sh", "-c",
+                         'mount --bind "$0" /etc && exec "$@"', etc)
+        self.assertEqual(self.started(agent, [*DENIED, ASKED, *ALLOWED, "mark only more"]),
+                         ["mark only"])
 
     def test_codex(self):
         def decision(command):

@@ -69,20 +69,16 @@ static void carry_regex(struct importer *importer, const struct gemini_rule *rul
 		import_command(importer, name, rule->decision, *pattern, message_of(rule));
 }
 
-/* A looser rule of higher priority that is known to take commands away from this one. */
-static const struct gemini_rule *exception_to(struct arena *arena, const struct gemini_rule *rule,
+/* A looser rule of higher priority that takes commands away from this one, as prefixes show. */
+static const struct gemini_rule *exception_to(const struct gemini_rule *rule,
                                               const gemini_rules *rules)
 {
-	VECTOR_EACH(other, *rules) {
-		if (other->priority <= rule->priority || other->decision >= rule->decision)
-			continue;
-		if (covers_everything(rule) || covers_everything(other) ||
-		    (other->prefix &&
-		     gemini_rule_matches(rule, other->prefix,
-		                         rule->prefix ? ""
-		                                      : gemini_arguments(arena, other->prefix))))
+	VECTOR_EACH(other, *rules)
+		if (other->priority > rule->priority && other->decision < rule->decision &&
+		    (covers_everything(rule) || covers_everything(other) ||
+		     (rule->prefix && other->prefix &&
+		      gemini_rule_matches(rule, other->prefix, ""))))
 			return other;
-	}
 	return NULL;
 }
 
@@ -100,7 +96,7 @@ static void carry_rule(struct importer *importer, const struct gemini_rule *rule
                        const gemini_rules *rules)
 {
 	struct arena *arena = importer->arena;
-	const struct gemini_rule *exception = exception_to(arena, rule, rules);
+	const struct gemini_rule *exception = exception_to(rule, rules);
 
 	if (covers_everything(rule) && exception) {
 		carry_fallback(importer, rule);
@@ -170,7 +166,7 @@ const char *import_gemini_policy(struct importer *importer, const rule_records *
 
 	importer->format = "a Gemini CLI policy";
 	VECTOR_EACH(record, *records)
-		if (!strchr(record->kind, '.'))
+		if (rules.count <= IMPORT_MOST_RULES && !strchr(record->kind, '.'))
 			read_record(importer, record, &rules);
 	return carry_rules(importer, &rules);
 }
