@@ -258,8 +258,7 @@ static bool proven(struct table_pass *pass)
 	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass))
 		return false;
 	pass->profile.grants = secrets_used(pass->eval)->compared;
-	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline ||
-	    (pass->policy->held_read_only && has_sandbox(pass)))
+	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
 		pass->decision = DECISION_SANDBOX;
 	return because_of_level(
 		pass, pass->eval->proof->verdict == VERDICT_READ_ONLY
@@ -563,6 +562,22 @@ static void tighten(struct table_pass *pass, enum mode mode, struct origin origi
 		*pass = other;
 }
 
+/* All that it does is known, and that includes a change which no yes could allow. */
+static bool would_ask_in_vain(const struct table_pass *pass)
+{
+	const unsigned known = REASON_BIT(OUTSIDE) | REASON_BIT(PROTECTED) | REASON_BIT(DENIED) |
+	                       REASON_BIT(GIT_COMMITS) | WALLED_REASONS;
+	bool is_refused = false;
+
+	VECTOR_EACH(reason, pass->eval->proof->reasons)
+		if (!(1U << reason->code & known))
+			return false;
+	VECTOR_EACH(effect, pass->eval->proof->effects)
+		is_refused |= effect->path && effect_changes(effect) &&
+		              effect->access.outcome != ACCESS_GRANTED;
+	return pass->policy->held_read_only && is_refused && needs_of(pass->eval)->outside;
+}
+
 /* An ask that needs to leave the sandbox is a denial where nothing may. */
 static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 {
@@ -574,13 +589,18 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 	concerns_list(pass->eval, pass->mode, pass->level, is_doubtful_install(pass), reasons);
 	pass->profile = profile_on_yes(pass->eval);
 	git_offer_to_leave_out(pass->eval, reasons, &pass->profile);
-	if (pass->profile.filesystem != PROFILE_NONE ||
-	    (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy)))
+	const bool in_vain = would_ask_in_vain(pass);
+	if (!in_vain &&
+	    (pass->profile.filesystem != PROFILE_NONE ||
+	     (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy))))
 		return;
 	pass->row = ROW_CANNOT_LEAVE;
 	pass->decision = rows[pass->row].decision;
 	pass->profile = profile_within_policy(pass->eval);
-	if (policy->allow_unsandboxed_commands)
+	if (in_vain)
+		because(pass, "it changes files, and the managed policy keeps commands read-only",
+		        "sandbox.filesystem.workspace", "read-only");
+	else if (policy->allow_unsandboxed_commands)
 		because(pass, message, "sandbox.filesystem.workspace", "read-only");
 	else
 		because(pass, message, "sandbox.allowUnsandboxedCommands", "false");
@@ -652,6 +672,9 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 	if (answer->reasons.count > 1 && text_equal(answer->reasons.items[0].message, NEEDS_A_YES))
 		answer->reasons.items[0].message = answer->reasons.items[1].message;
 
+	if (host)
+		answer->host =
+			memcpy(ARENA_NEW(eval->arena, struct host_limits), host, sizeof *host);
 	answer->decision = pass.decision;
 	answer->mode = pass.mode;
 	eval->level = pass.level;

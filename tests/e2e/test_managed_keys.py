@@ -116,6 +116,14 @@ class ReadOnly(ManagedTest):
         self.assert_nothing_gets_through()
         self.assertEqual(self.run_managed("cat write").stdout, "touch new ~/new\n")
 
+    def test_nobody_is_asked_in_vain(self):
+        self.manage("sandbox: {filesystem: {workspace: read-only}}")
+        for command in ("echo x > new", "rm write", "git add write", "touch ~/new"):
+            self.assertEqual(self.hook_managed(command), "deny", command)
+            self.assertIn("org.yaml:1", self.reply.reason)
+        self.assertEqual([self.decided("ls"), self.decided("sh write")], ["allow", "ask"])
+        self.assertEqual(self.run_managed("echo x > $(mktemp)", "--mode", "auto").returncode, 0)
+
     def test_no_setting_of_the_user(self):
         self.manage("sandbox: {filesystem: {workspace: read-only}}")
         for sandbox in ({"enabled": False}, {"excludedCommands": ["sh", "touch"]},
@@ -149,14 +157,22 @@ class ReportOnly(ManagedTest):
         self.assertTrue((self.workspace / "a").exists() and (self.home / "org.log").exists())
         self.assertRegex(self.log("--would", "deny"),
                          r"^.*touch a  \[would be deny: Bash\(touch \*\) at .*org.yaml:3\]\n$")
-        self.assertEqual([json.loads(line)["reportOnly"]["decision"]
-                          for line in self.log("--json").splitlines()], ["deny", "sandbox", "ask"])
+        self.assertEqual([json.loads(line)["reportOnly"]["row"]
+                          for line in self.log("--json").splitlines()],
+                         ["deny-rule", "proven", "cannot-leave"])
 
     def test_it_lifts_no_other_layer(self):
         self.manage("permissions: {deny: [Bash(touch *)]}")
         trial = self.write("../trial.yaml", "enforce: false\nmode: full")
         self.assertEqual(self.decided("touch a", "--managed", trial), "deny")
         self.assertEqual(self.decided("./build", "--managed", trial), "ask")
+
+    def test_the_hosts_own_rules_still_count(self):
+        self.manage("enforce: false\nmode: auto")
+        self.write(".claude/settings.json", '{"permissions": {"deny": ["Bash(./deploy)"]}}')
+        for command in ("./deploy", "./build"):
+            self.hook_managed(command)
+        self.assertRegex(self.log("--would", "sandbox"), r"^.*\./build .*\n$")
 
 
 class Protect(GitChatTest):
