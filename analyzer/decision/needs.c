@@ -262,6 +262,23 @@ static struct decision_reason network_reason(struct evaluation *eval, const stru
 	return reason;
 }
 
+/* Why the proxy will refuse it even after a yes; NULL unless the address itself shows that. */
+static const char *closed_address(struct evaluation *eval, const struct endpoint *endpoint)
+{
+	const char *kind = domain_address_refusal(&eval->policy->sandbox.network, endpoint,
+	                                          address_refusal_of_host(endpoint->host));
+	const char *text = endpoint_text(eval->arena, endpoint);
+
+	if (!address_refusal_is_private(kind))
+		return kind ? arena_printf(eval->arena, "it needs %s, %s, which no yes opens", text,
+		                           kind)
+		            : NULL;
+	return arena_printf(
+		eval->arena,
+		"it needs %s, which no yes opens: add \"%s\" to sandbox.network.allowedDomains, in your own policy or a managed one",
+		kind, text);
+}
+
 /*
  * An address that isn't known is left to the proxy, if there is any network at all. `route` is the
  * host that the program is known to ask the proxy for, or NULL.
@@ -273,8 +290,9 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 	struct domain_verdict verdict = {.outcome = rules->mode ? DOMAIN_ALLOWED : DOMAIN_OFF};
 	struct needs *needs = eval->needs;
 	struct endpoint endpoint;
-	/* The least that serves it: only some programs use a proxy, which reaches no unlisted
-	 * private address. */
+	const char *closed = NULL;
+	/* The least that serves it: only some programs use a proxy, which reaches no
+	 * loopback. */
 	enum network_mode mode = effect->by && install_fetches_packages(eval, effect->by)
 	                                 ? NETWORK_REGISTRIES
 	                                 : NETWORK_OPEN;
@@ -292,13 +310,14 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 			return;
 		if (domain_judge(rules, NETWORK_ALLOWLIST, &endpoint).outcome == DOMAIN_ASK)
 			grant_add(eval->arena, &needs->grants, host);
-		const bool by_proxy =
-			(route || text_starts_with(effect->path, "http://") ||
-		         text_starts_with(effect->path, "https://")) &&
-			!domain_address_refusal(rules, &endpoint,
-		                                address_refusal_of_host(endpoint.host));
+		const bool by_proxy = (route || text_starts_with(effect->path, "http://") ||
+		                       text_starts_with(effect->path, "https://")) &&
+		                      !address_is_loopback(endpoint.host);
+		closed = by_proxy ? closed_address(eval, &endpoint) : NULL;
 		mode = by_proxy && grants_are_permitted(eval->checker, host) ? NETWORK_ALLOWLIST
 		                                                             : NETWORK_OPEN;
+		if (closed)
+			mode = NETWORK_ALLOWLIST;
 	} else if (effect->path && strstr(effect->path, "://") && rules->mode != NETWORK_OPEN) {
 		verdict.outcome = DOMAIN_UNLISTED;
 	}
@@ -308,7 +327,10 @@ static void weigh_connection(struct evaluation *eval, const struct effect *effec
 		needs->network_mode = mode;
 	needs->barred |= verdict.outcome == DOMAIN_DENIED ||
 	                 needs_network_ceiling(eval->policy) != NETWORK_OPEN;
-	need(eval, &needs->network, network_reason(eval, effect, verdict));
+	struct decision_reason reason = network_reason(eval, effect, verdict);
+	if (closed && verdict.outcome != DOMAIN_DENIED)
+		reason.message = closed;
+	need(eval, &needs->network, reason);
 }
 
 static void weigh_logins(struct evaluation *eval)

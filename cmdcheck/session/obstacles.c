@@ -299,8 +299,9 @@ static void read_network_refusal(struct search *search, const json_t *refusal)
 	const struct grant grant = {GRANT_HOST, *host ? host : NULL};
 	const bool is_port = text_equal(text_of(refusal, "kind"), "port") ||
 	                     (text_equal(reason, "address") && address_is_loopback(host));
-	/* No yes lets the proxy connect to a private address; only the open network reaches one. */
-	const bool around_proxy = text_equal(reason, "direct") || text_equal(reason, "address");
+	/* A name may lead to this machine. No yes opens any other address that is refused. */
+	const bool around_proxy = text_equal(reason, "direct") ||
+	                          text_ends_with(text_of(refusal, "setting"), ".hostPorts");
 
 	/* Many tools try to call home, and succeed without it. */
 	if (!search->evidence->status && !is_mentioned(search, host) &&

@@ -69,6 +69,15 @@ class Lists(ChatTest):
         self.assertIn("a private address", done.stderr)
         self.assertEqual(len(self.web.seen), 1)
 
+    def test_no_question_or_retry_offers_one(self):
+        self.policy("mode: auto")
+        for host in (PRIVATE, "private.test"):
+            done = self.send(f"curl -fsS http://{host}:8080/", "ask")
+            self.assertEqual("no yes opens" in self.reply.reason, host == PRIVATE)
+            self.assertIn(f'add "{host}:8080" to', done.stderr)
+            self.assertNotIn("same command again", done.stderr)
+        self.assertEqual(self.web.seen, [])
+
     def test_loopback_stays_refused(self):
         self.policy(listing("loop.test"))
         self.assertFalse(self.reaches("loop.test"))

@@ -114,7 +114,7 @@ void login_add_keyring(struct login_search *search)
 #endif
 }
 
-/* What to ask the proxy for; NULL if that refuses the host. An intranet's entry may name a port. */
+/* What to ask the proxy for; NULL for this machine. An intranet's entry may name a port. */
 static const char *through_proxy(struct login_search *search, const char *address, const char *host)
 {
 	const struct network_rules *rules = &search->eval->policy->sandbox.network;
@@ -122,8 +122,7 @@ static const char *through_proxy(struct login_search *search, const char *addres
 
 	if (!domain_normalize(host, strlen(host), endpoint.host))
 		return host;
-	/* ssh may take its port from its own settings, so the port is left to the proxy here. */
-	if (domain_address_refusal(rules, &endpoint, address_refusal_of_host(endpoint.host)))
+	if (address_is_loopback(endpoint.host))
 		return NULL;
 	if (address && (endpoint_from_url(address, &stated) || endpoint_from_scp(address, &stated)))
 		endpoint.port = stated.port;
