@@ -110,7 +110,8 @@ class PackagesTest(unittest.TestCase):
         self.machine.write(root / "var/lib/dpkg/status", "")
         (root / "var/lib/dpkg/updates").mkdir()
         # The libraries that it depends on are the machine's, which this root knows nothing of.
-        dpkg = ["dpkg", f"--root={root}", "--log=/dev/null", "--force-not-root", "--force-depends"]
+        dpkg = ["dpkg", f"--root={root}", "--log=/dev/null", "--force-not-root", "--force-depends",
+                "--force-script-chrootless"]
         self.run_ok(*dpkg, "--install", self.package)
         self.assertRegex(self.run_ok("dpkg-deb", "--field", self.package, "Depends"), "libseccomp2")
         self.assertEqual(self.run_ok(*dpkg, "--verify", "cmdcheck"), "")
