@@ -31,6 +31,7 @@ struct command_line {
 	given_options outer_options; /* those before the last subcommand's name, in order */
 	given_options options;
 	argument_list operands;
+	argument_list rest;               /* all the words after an option whose role is `rest` */
 	bool separated;                   /* a "--" ended the options, perhaps as the last word */
 	size_t operands_before_separator; /* how many came before "--"; all, if there was none */
 	struct walk_filter filter;        /* from options with such roles as only-files */

@@ -19,6 +19,7 @@ static const struct keyword outputs[] = {
 	{"input-lines", OUTPUT_INPUT_LINES},
 	{"integer", OUTPUT_INTEGER},
 	{"name", OUTPUT_NAME},
+	{"words", OUTPUT_WORDS},
 };
 
 static const struct keyword remote_forms[] = {
@@ -87,18 +88,26 @@ static uint32_t load_handler(struct loader *loader, const struct node *node)
 	return (uint32_t)loader->handlers.count;
 }
 
+static uint32_t load_output_kind(struct loader *loader, const struct node *output, const char *key)
+{
+	const struct node *node = node_find(output, key);
+	const struct keyword *kind =
+		node && node->kind == NODE_SCALAR ? LOADER_FIND_KEYWORD(outputs, node->text) : NULL;
+
+	if (!kind)
+		LOADER_ERROR(loader, node ? node : output,
+		             "'%s' must be input-lines, integer, name or words", key);
+	return kind ? kind->value : OUTPUT_UNKNOWN;
+}
+
 static void load_output(struct loader *loader, const named_list *spellings, const struct node *node,
                         struct command_entry *command)
 {
-	if (!loader_mapping(loader, node, "is if allowing"))
+	if (!loader_mapping(loader, node, "is if allowing otherwise"))
 		return;
-	const struct node *is = node_find(node, "is");
-	const struct keyword *kind =
-		is && is->kind == NODE_SCALAR ? LOADER_FIND_KEYWORD(outputs, is->text) : NULL;
-	if (kind)
-		command->output = kind->value;
-	else
-		LOADER_ERROR(loader, is ? is : node, "'is' must be input-lines, integer or name");
+	command->output = load_output_kind(loader, node, "is");
+	if (node_find(node, "otherwise"))
+		command->output_otherwise = load_output_kind(loader, node, "otherwise");
 	command->output_when = loader_option_names(loader, spellings, node_find(node, "if"));
 	command->output_allowing =
 		loader_option_names(loader, spellings, node_find(node, "allowing"));

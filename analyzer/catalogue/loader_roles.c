@@ -12,6 +12,7 @@ static const struct keyword kinds[] = {
 	{"delete", ROLE_DELETE},
 	{"folder", ROLE_FOLDER},
 	{"command", ROLE_COMMAND},
+	{"rest", ROLE_REST},
 	{"script", ROLE_SCRIPT},
 	{"connect", ROLE_CONNECT},
 	{"only-files", ROLE_ONLY_FILES},

@@ -40,13 +40,19 @@ static bool options_keep_output(const struct reading *reading, const struct comm
 
 void output_describe(struct call *call, const struct reading *reading)
 {
+	static const unsigned traits[] = {[OUTPUT_INTEGER] = TRAITS_OF_HASH | TRAIT_INTEGER,
+	                                  [OUTPUT_NAME] = TRAITS_OF_HASH,
+	                                  [OUTPUT_WORDS] = TRAIT_NO_WILDCARD};
 	const struct command_entry *command = reading_last(reading)->command;
-	if (!command->output || reading->line.doubtful || !options_keep_output(reading, command))
+	const struct command_line *line = &reading->line;
+
+	if (!command->output || line->doubtful || command_line_option(line, "--help") ||
+	    command_line_option(line, "--version"))
 		return;
-	if (command->output == OUTPUT_INPUT_LINES)
+	const uint32_t kind =
+		options_keep_output(reading, command) ? command->output : command->output_otherwise;
+	if (kind == OUTPUT_INPUT_LINES)
 		call->output = some_lines_of(call->arena, &call->input);
-	else
-		call->output = (struct stream){
-			.traits = TRAITS_OF_HASH |
-		                  (command->output == OUTPUT_INTEGER ? TRAIT_INTEGER : 0)};
+	else if (kind)
+		call->output = (struct stream){.traits = traits[kind]};
 }

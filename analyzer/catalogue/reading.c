@@ -82,6 +82,21 @@ static bool take_value(struct parser *parser, struct given_option *given, struct
 	return true;
 }
 
+static void take_rest(struct parser *parser, struct given_option *given,
+                      const struct argument *attached)
+{
+	struct reading *reading = parser->reading;
+
+	given->value.span = given->span;
+	if (attached) {
+		doubt(parser, given->span, REASON_OPTION,
+		      "%s may read the words after this as its own", parser->level.title);
+		VECTOR_PUSH(reading->arena, reading->line.rest, *attached);
+	}
+	while (parser->next < parser->end)
+		VECTOR_PUSH(reading->arena, reading->line.rest, *parser->next++);
+}
+
 static void add_option(struct parser *parser, const struct option_entry *entry, struct span span,
                        const struct argument *attached)
 {
@@ -94,7 +109,9 @@ static void add_option(struct parser *parser, const struct option_entry *entry, 
 		.span = span,
 		.entry = entry,
 	};
-	if (attached)
+	if (given.has_value && reading->tables->roles[entry->values.first].kinds & ROLE_REST)
+		take_rest(parser, &given, attached);
+	else if (attached)
 		given.value = *attached;
 	else if (given.has_value && !take_value(parser, &given, &given.value))
 		return;

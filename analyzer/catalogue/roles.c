@@ -129,6 +129,9 @@ static void report(const struct reporter *reporter, const struct role *role,
 		call_unproven(call, word->span, REASON_RUNS_CODE, "%s runs the code in this file",
 		              title);
 	}
+	if (role->kinds & ROLE_REST && !reporter->level->command->handler)
+		call_unproven(call, word->span, REASON_OPTION,
+		              "what %s does with this isn't described", title);
 	if (role->kinds & ROLE_CONNECT)
 		call_connect(call, word->text, word->span);
 	if (role->kinds & ROLE_FOLDER)

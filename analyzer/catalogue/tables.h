@@ -42,6 +42,7 @@ enum role_kind {
 	ROLE_SKIP_FOLDERS = 1 << 14,
 	ROLE_MAX_DEPTH = 1 << 15,
 	ROLE_NAME = 1 << 16,
+	ROLE_REST = 1 << 17,
 	ROLES_OF_FILTERS = ROLE_ONLY_FILES | ROLE_SKIP_FILES | ROLE_SKIP_FOLDERS | ROLE_MAX_DEPTH,
 };
 
@@ -77,7 +78,7 @@ struct name_entry {
 	uint32_t index;
 };
 
-enum output_kind { OUTPUT_UNKNOWN, OUTPUT_INPUT_LINES, OUTPUT_INTEGER, OUTPUT_NAME };
+enum output_kind { OUTPUT_UNKNOWN, OUTPUT_INPUT_LINES, OUTPUT_INTEGER, OUTPUT_NAME, OUTPUT_WORDS };
 
 struct command_entry {
 	pooled name;
@@ -89,7 +90,7 @@ struct command_entry {
 	uint32_t unless_alone; /* no other option may be given beside those */
 	pooled linux_only, environment, starts, connects, reads_input;
 	pooled project_files; /* a line for each: its name, then the patterns of harmless lines */
-	uint32_t output;
+	uint32_t output, output_otherwise;
 	pooled output_when, output_allowing;
 	uint32_t remote;  /* enum remote_form */
 	uint32_t handler; /* counts from 1 */

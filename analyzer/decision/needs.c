@@ -386,6 +386,9 @@ const struct needs *needs_of(struct evaluation *eval)
 		else if (reason->code == REASON_GIT_COMMITS)
 			weigh_git_write(eval, reason->span);
 	}
+	VECTOR_EACH(each, eval->proof->invocations)
+		if ((*each)->locks_index)
+			weigh_git_write(eval, (*each)->span);
 	const struct effect lazy_fetch = git_weigh_protected_files(eval);
 	if (lazy_fetch.path)
 		weigh_connection(eval, &lazy_fetch, NULL);
@@ -420,6 +423,13 @@ struct profile profile_within_policy(struct evaluation *eval)
 		.git_commits =
 			needs_of(eval)->git_commits && needs_git_commits_grantable(eval->policy),
 	};
+	/* No other code gets the opened .git, since all of the line is known. */
+	VECTOR_EACH(each, eval->proof->invocations) {
+		if (known && (*each)->locks_index && needs_git_commits_grantable(eval->policy)) {
+			profile.filesystem = PROFILE_WORKSPACE;
+			profile.git_commits = true;
+		}
+	}
 	/* A secret that was granted to programs must not be printed by a search on the same line.
 	 */
 	VECTOR_EACH(grant, needs_of(eval)->lasting)

@@ -253,9 +253,17 @@ static bool moves_to_temp(struct table_pass *pass)
 	return pass->mode == MODE_AUTO && deletions_move_to_temp(pass->eval, &concern);
 }
 
+/* The arguments of the person's own processes may hold secrets, and only the sandbox hides them. */
+static bool shows_other_processes(const struct table_pass *pass)
+{
+	return proof_lists_processes(pass->eval->proof) &&
+	       (pass->eval->checker->roots.no_disk ||
+	        checker_walls(pass->eval->checker) != WALLS_FULL);
+}
+
 static bool proven(struct table_pass *pass)
 {
-	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass))
+	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass) || shows_other_processes(pass))
 		return false;
 	pass->profile.grants = secrets_used(pass->eval)->compared;
 	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
@@ -491,6 +499,10 @@ static bool otherwise(struct table_pass *pass)
 			"commands.automatic", "false");
 	if (pass->mode >= MODE_AUTO && !has_sandbox(pass))
 		return because_of_mode(pass, "there is no sandbox here to run it in");
+	if (pass->eval->proof->verdict != VERDICT_UNPROVEN && shows_other_processes(pass))
+		return because_of_mode(
+			pass,
+			"there is no sandbox here to hide the arguments of your other processes");
 	if (pass->eval->proof->verdict != VERDICT_UNPROVEN)
 		return because_of_level(pass, NEEDS_A_YES);
 	return because_of_mode(pass, NEEDS_A_YES);

@@ -196,25 +196,45 @@ static struct argument names_at(struct finder *finder, size_t index, bool comple
 	                         .span = span};
 }
 
+static void execute(struct call *call, const struct find_node *node, const struct argument *names)
+{
+	if (node->value_count > 1 && text_equal(node->word[node->value_count].text, "+"))
+		names_start_with(call, node->word + 1, node->value_count - 2, names);
+	else if (node->value_count > 1)
+		names_start_each(call, node->word + 1, node->value_count - 1, "{}", names);
+}
+
+static void execute_beside(struct call *call, const struct find_node *node,
+                           const struct argument *names)
+{
+	const folder_list folders = names_by_folder(call->arena, names);
+
+	VECTOR_EACH(each, folders) {
+		const bool affords = prover_affords_choice(call, names);
+		struct call there = call_in_folder(
+			call, affords ? &each->folder : &(struct argument){.span = names->span});
+		execute(&there, node, &each->names);
+		if (!affords || call->prover->exhausted)
+			return;
+	}
+}
+
 static void act(struct finder *finder, const struct find_node *node, bool complete)
 {
 	struct call *call = finder->call;
-	const struct argument *ending = &node->word[node->value_count];
 	const struct argument names =
-		names_at(finder, node->index, complete && node->primary != FIND_EXECUTE_ELSEWHERE,
+		names_at(finder, node->index, complete && node->primary != FIND_EXECUTE_ASKING,
 	                 node->word->span);
 
 	call->input = (struct stream){0};
 	if (node->primary == FIND_DELETE)
 		call_touch(call, &names, EFFECT_DELETE, TOUCH_NO_FOLLOW);
-	else if (node->value_count > 1 && text_equal(ending->text, "+"))
-		names_start_with(call, node->word + 1, node->value_count - 2, &names);
-	else if (node->value_count > 1)
-		names_start_each(call, node->word + 1, node->value_count - 1, "{}", &names);
-	if (node->primary == FIND_EXECUTE_ELSEWHERE)
+	else
+		(node->primary == FIND_EXECUTE_BESIDE ? execute_beside : execute)(call, node,
+		                                                                  &names);
+	if (node->primary == FIND_EXECUTE_ASKING)
 		call_unproven(call, node->word->span, REASON_RUNS_CODE,
-		              "find %s starts a command in other folders, or asks first",
-		              node->word->text);
+		              "find %s asks before it starts a command", node->word->text);
 }
 
 static struct stream printed(struct finder *finder)

@@ -28,7 +28,8 @@ enum primary {
 	FIND_WRITE,
 	FIND_DELETE,
 	FIND_EXECUTE,
-	FIND_EXECUTE_ELSEWHERE,
+	FIND_EXECUTE_BESIDE, /* in the folder of each name */
+	FIND_EXECUTE_ASKING,
 };
 
 struct find_node {

@@ -33,7 +33,8 @@ static const struct known_primaries {
 	{FIND_WRITE, 2, " -fprintf "},
 	{FIND_DELETE, 0, " -delete "},
 	{FIND_EXECUTE, 0, " -exec "},
-	{FIND_EXECUTE_ELSEWHERE, 0, " -execdir -ok -okdir "},
+	{FIND_EXECUTE_BESIDE, 0, " -execdir "},
+	{FIND_EXECUTE_ASKING, 0, " -ok -okdir "},
 };
 
 struct reader {

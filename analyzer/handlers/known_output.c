@@ -60,20 +60,30 @@ void handle_cat(struct call *call, const struct command_line *line)
 }
 
 /* Numbers, with letters and mild punctuation between them, as in a file's name. */
-void handle_date(struct call *call, const struct command_line *line)
+static bool prints_one_name(const char *format)
 {
-	const char *format = line->operands.count == 1 ? line->operands.items->text : NULL;
-
-	if (!format || !text_starts_with(format, "+%") || !command_line_has_only(line, "-u"))
-		return;
-	for (const char *at = format + 1; *at; at++) {
+	for (const char *at = format; *at; at++) {
 		const bool converts = *at == '%';
 		at += converts;
-		if (!*at || !(converts ? strchr("sYymdjHMSFT", *at) != NULL
+		if (!*at || !(converts ? strchr("sYymdjHMSFTN", *at) != NULL
 		                       : isalnum((unsigned char)*at) || strchr("_:.-", *at)))
-			return;
+			return false;
 	}
-	call->output.traits = TRAITS_OF_HASH | (text_equal(format, "+%s") ? TRAIT_INTEGER : 0);
+	return *format == '%';
+}
+
+/* Only the format's own text can bring a wildcard. */
+void handle_date(struct call *call, const struct command_line *line)
+{
+	const char *format = line->operands.count ? value_as_text(line->operands.items).text : "+";
+
+	if (!format || *format++ != '+' || line->operands.count > 1 ||
+	    !command_line_has_only(line, "-u -I -R --rfc-3339 -d -r -v"))
+		return;
+	call->output.traits = text_traits(format) & TRAIT_NO_WILDCARD;
+	if (prints_one_name(format) && command_line_has_only(line, "-u"))
+		call->output.traits =
+			TRAITS_OF_HASH | (text_equal(format, "%s") ? TRAIT_INTEGER : 0);
 }
 
 void handle_seq(struct call *call, const struct command_line *line)

@@ -171,6 +171,46 @@ void names_start_each(struct call *call, const struct argument *words, size_t co
 	}
 }
 
+static void add_beside(struct arena *arena, string_list *names, const char *name)
+{
+	VECTOR_PUSH(arena, *names, *name == '/' ? name : arena_printf(arena, "./%s", name));
+#ifndef __linux__
+	/* BSD's find leaves the "./" out. */
+	VECTOR_PUSH(arena, *names, name);
+#endif
+}
+
+folder_list names_by_folder(struct arena *arena, const struct argument *names)
+{
+	struct folder_names fresh = {{.span = names->span}, *names};
+	struct table places = {0};
+	folder_list folders = {0};
+
+	fresh.names.choices = (string_list){0};
+	if (!names->choices.count)
+		VECTOR_PUSH(arena, folders, fresh);
+	VECTOR_EACH(path, names->choices) {
+		size_t length = strlen(*path);
+		while (length && (*path)[length - 1] == '/')
+			length--;
+		while (length && (*path)[length - 1] != '/')
+			length--;
+		fresh.folder.text = length          ? arena_strndup(arena, *path, length)
+		                    : **path == '/' ? "/"
+		                                    : ".";
+		void **place =
+			table_slot(arena, &places, fresh.folder.text, strlen(fresh.folder.text));
+		size_t *index = *place;
+		if (!index) {
+			index = *place = ARENA_NEW(arena, size_t);
+			*index = folders.count;
+			VECTOR_PUSH(arena, folders, fresh);
+		}
+		add_beside(arena, &folders.items[*index].names.choices, *path + length);
+	}
+	return folders;
+}
+
 bool names_need_another_pass(struct call *call, size_t revision, size_t pass)
 {
 	if (revision == call->prover->tree.revision)

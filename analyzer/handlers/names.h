@@ -20,6 +20,16 @@ void names_start_with(struct call *call, const struct argument *words, size_t co
 /* Starts it for each name, which is put wherever its words hold the mark. */
 void names_start_each(struct call *call, const struct argument *words, size_t count,
                       const char *mark, const struct argument *names);
+
+struct folder_names {
+	struct argument folder, names;
+};
+
+typedef VECTOR(struct folder_names) folder_list;
+
+/* The names as find -execdir gives them, each in its own folder. Unknown ones get an unknown one.
+ */
+folder_list names_by_folder(struct arena *arena, const struct argument *names);
 /* Whether a pass that began at this revision of the tree has to be repeated, since one run can
  * affect the next. */
 bool names_need_another_pass(struct call *call, size_t revision, size_t pass);

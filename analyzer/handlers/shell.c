@@ -1,5 +1,6 @@
 /* env and the shells: programs that start a command in new surroundings. */
 #include "analyzer/catalogue/catalogue.h"
+#include "analyzer/prover/run.h"
 #include "analyzer/prover/variables.h"
 
 program_handler handle_env, handle_shell;
@@ -101,6 +102,48 @@ static size_t read_options(struct call *call, const struct argument *words, size
 	return at;
 }
 
+static bool may_be_shell_option(const struct call *call, const struct argument *word)
+{
+	const string_list texts = value_texts(call->arena, word);
+
+	VECTOR_EACH(text, texts)
+		if (strchr("-+", **text))
+			return true;
+	return !texts.count;
+}
+
+/* bash looks for a script on PATH too, if its name has no slash. */
+static bool may_be_found_on_path(struct call *call, const struct argument *script)
+{
+	const string_list texts = value_texts(call->arena, script);
+
+	VECTOR_EACH(text, texts)
+		if (!strchr(*text, '/') && lookup_finds(call->prover, *text))
+			return true;
+	return world_variable(call->world, "PATH");
+}
+
+/*
+ * `sh -n FILE` only parses. False for any other form: zsh expands some words even then, an old dash
+ * ignores -n beside -c, and so does any shell that reads a terminal.
+ */
+static bool only_parses(struct call *call, const struct argument *words, size_t count)
+{
+	bool has_n = false;
+
+	for (; count && words->text && *words->text == '-' && words->text[1] &&
+	       !words->text[1 + strspn(words->text + 1, "neuxv")];
+	     words++, count--)
+		has_n |= strchr(words->text, 'n') != NULL;
+	if (!has_n || !count)
+		return has_n && call->input_is_pipe;
+	if (may_be_shell_option(call, words) || may_be_found_on_path(call, words))
+		return false;
+	call_touch(call, words, EFFECT_READ, 0);
+	/* If it is no word at all, the next one takes its place. */
+	return !words->many || count == 1;
+}
+
 void handle_shell(struct call *call, const struct command_line *line)
 {
 	const struct argument *words = call->invocation->arguments.items + 1;
@@ -114,6 +157,10 @@ void handle_shell(struct call *call, const struct command_line *line)
 		shell++;
 	if (count == 1 && words->text && text_equal(words->text, "--version"))
 		return;
+	if (shell->dialect != SHELL_ZSH && only_parses(call, words, count)) {
+		check_variables(call, shell);
+		return;
+	}
 	const size_t at = read_options(call, words, count, &has_script);
 	if (has_script && at < count) {
 		const struct argument *zeroth = at + 1 < count ? &words[at + 1] : words - 1;

@@ -1,4 +1,5 @@
 style: gnu
+output: {is: name}
 examples:
   read-only: [arch]
   unproven: [arch -x86_64 bin/tool]

@@ -14,5 +14,6 @@ linux-only: -d
 operands: text=+*
 handler: date
 examples:
-  read-only: [date, date -u +%s, date -d '2 days ago' -Iseconds, date -r README.md]
+  read-only: [date, date -u +%s, date -d '2 days ago' -Iseconds, date -r README.md,
+              echo $(date)]
   unproven: [date 010100002000, date -s now, date -f ../notes.txt]

@@ -9,14 +9,17 @@ flags: >
 values: >
   -d|--max-depth --min-depth --exact-depth -t|--type -e|--extension -E|--exclude -c|--color
   -j|--threads -S|--size --changed-within --changed-before --max-results
-options: {--ignore-file: read}
+handler: fd
+options: {--ignore-file: read, -x|--exec: rest, -X|--exec-batch: rest}
 refused:
-  -x|--exec= -X|--exec-batch= -l|--list-details: runs-code starts a program
+  -l|--list-details: runs-code starts a program
 operands:
   - text
   - role: list... recursive ignore-files default=.
     with: {-L: follow-below}
 traits: runs-per-file
 examples:
-  read-only: [fdfind -e c, fdfind -t f main src]
+  read-only: [fdfind -e c, fdfind -t f main src, fdfind -e c -x wc -l,
+              fdfind -e py -X grep -n def]
+  confined: [fdfind -e h -x touch]
   unproven: [fdfind . .., fdfind -L . links, fdfind -e c -x bin/tool, fdfind -e c -e -xbin/tool]

@@ -19,7 +19,7 @@ examples:
     - find -L links
     - find links -exec cat {} +
     - find . -name '.e*' -exec cat {} \;
-    - find src -execdir ls \;
+    - find src -okdir ls \;
     - find src -newer ../notes.txt
     - find src -newermt 'TZ="@WS@/.env" 2020-01-01'
     - find -files0-from paths.txt

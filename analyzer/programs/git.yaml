@@ -227,6 +227,11 @@ subcommands:
   check-mailmap: {flags: --stdin}
   check-ref-format:
     flags: --branch --normalize --allow-onelevel --no-allow-onelevel --refspec-pattern
+  fsck:
+    flags: >
+      --full --no-full --unreachable --dangling --no-dangling --root --tags --cache --no-reflogs
+      --strict --connectivity-only --name-objects --progress --no-progress -v|--verbose
+    refused: {--lost-found: unknown-option writes files in .git}
   count-objects: {flags: -v|--verbose -H|--human-readable}
   cherry: {flags: "-v|--verbose --abbrev[=]"}
   show-branch:
@@ -488,6 +493,8 @@ examples:
     - git notes list
     - git check-ignore -v .env
     - git clean -nd
+    - git fsck --full --no-dangling
+    - git add --dry-run -A
     - git ls-files -z src | xargs -0 wc -l
     - cat "$(git rev-parse --show-toplevel)/README.md"
     - git log --oneline "old..$(git branch --show-current)"

@@ -1,4 +1,5 @@
 style: gnu
 operands: text...
+output: {is: words}
 examples:
   read-only: [groups]

@@ -1,4 +1,5 @@
 style: gnu
 flags: -s|--silent|--quiet
+output: {is: words}
 examples:
   read-only: [tty]

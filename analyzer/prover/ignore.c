@@ -1,4 +1,4 @@
-/* Reads the ignore files that ripgrep obeys: all their negations, and their plainest patterns. */
+/* Reads the ignore files of ripgrep and fd: all their negations, and their plainest patterns. */
 #include "analyzer/prover/ignore.h"
 
 #include "analyzer/catalogue/tables.h"
@@ -15,10 +15,8 @@ static const struct ignore_file {
 	bool hides; /* if not, only its negations are read */
 	bool needs_git;
 } ignore_files[] = {
-	{".rgignore", true, false},
-	{".ignore", true, false},
-	{".gitignore", true, true},
-	{".git/info/exclude", false, true},
+	{".rgignore", true, false},         {".ignore", true, false},    {".gitignore", true, true},
+	{".git/info/exclude", false, true}, {".fdignore", false, false},
 };
 
 struct ignore_rule {

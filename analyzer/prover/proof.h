@@ -53,6 +53,8 @@ struct invocation {
 	bool foreign;                     /* the name may not be the installed program */
 	bool shows_tracked;               /* git prints what tracked files hold, or once held */
 	bool discards_changes;            /* git puts other content in place of changed files */
+	bool locks_index;     /* git makes its lock file in .git, although it changes nothing */
+	bool lists_processes; /* with their arguments, in which some hold secrets */
 	struct remote_use remote;
 };
 
@@ -154,6 +156,8 @@ struct proof_request {
 
 /* Looks at the disk afresh on every call, except for what `disk_cache` holds. */
 const struct proof *prover_prove(struct arena *arena, const struct proof_request *request);
+
+bool proof_lists_processes(const struct proof *proof);
 
 const char *verdict_name(enum verdict verdict);
 const char *effect_name(enum effect_kind kind);

@@ -123,6 +123,14 @@ static enum verdict verdict_of(const struct proof *proof)
 	return VERDICT_READ_ONLY;
 }
 
+bool proof_lists_processes(const struct proof *proof)
+{
+	VECTOR_EACH(each, proof->invocations)
+		if ((*each)->lists_processes)
+			return true;
+	return false;
+}
+
 const struct proof *prover_prove(struct arena *arena, const struct proof_request *request)
 {
 	struct input input = {0};

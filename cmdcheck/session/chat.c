@@ -297,7 +297,9 @@ const char *chat_blind_spot(struct arena *arena, const struct checker *checker,
 		add_commands(arena, chat_folder(arena, &checker->roots, checker->options.chat),
 		             &commands);
 	if (!commands.count)
-		return NULL;
+		return proof_lists_processes(answer->proof)
+		               ? "in the sandbox, ps shows only what was started there, not the rest of the machine"
+		               : NULL;
 	return arena_printf(
 		arena,
 		"in the sandbox, %s can't see which files an earlier command's processes have open",

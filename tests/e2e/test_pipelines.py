@@ -86,7 +86,7 @@ class Scripts(MachineTest):
 
     def test_every_match_of_a_rule(self):
         policy = self.machine.write(
-            "../policy.yaml", "permissions: {deny: [Bash(wc *), Read(/**/x)], ask: [Bash(uname *)]}")
+            "../rules.yaml", "permissions: {deny: [Bash(wc *), Read(/**/x)], ask: [Bash(uname *)]}")
         found = self.findings("wc a\nuname -a\n env wc b\ncat x\n", "--policy", policy)
         self.assertEqual([each for each in found if each[2].endswith("-rule")],
                          [(1, 1, "deny-rule"), (2, 1, "ask-rule"), (3, 6, "deny-rule"),

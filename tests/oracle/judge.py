@@ -44,7 +44,7 @@ SHELLS = {"bash", "dash", "sh", "zsh"}
 TWINS = {"echo", "printf", "pwd", "test", "[", "true", "false"}
 # These start what their words name; any other program starts only its helpers.
 STARTERS = SHELLS | set("env find xargs nice nohup timeout time stdbuf setsid ionice taskset "
-                        "flock".split())
+                        "flock fd fdfind".split())
 HELPERS = {"egrep": "grep", "fgrep": "grep", "rgrep": "grep", "gunzip": "gzip",
            "zcat": "gzip", "tar": "sh gzip bzip2 xz zstd", "npm": "node", "npx": "node",
            "diff3": "diff", "sdiff": "diff",

@@ -352,6 +352,17 @@ bool git_compares_plain_paths(const struct invocation *command)
 	return false;
 }
 
+/* git add --dry-run only names the files that it reads, and would fail on a mask. */
+static void open_for_dry_run(struct evaluation *eval)
+{
+	if (eval->proof->verdict == VERDICT_UNPROVEN || !secrets_are_grantable(eval->policy))
+		return;
+	git_secrets_taken_in(eval);
+	VECTOR_EACH(grant, secrets_used(eval)->grants)
+		if (grant->kind == GRANT_READ && !may_print_hashes(eval))
+			grant_add(eval->arena, &secrets_used(eval)->compared, *grant);
+}
+
 /* No mask covers the history, and without the disk nothing is known of what it holds. */
 static void review_unseen(struct evaluation *eval, const struct invocation *command)
 {
@@ -390,6 +401,8 @@ void git_find_secret_uses(struct evaluation *eval)
 		                              .first = index + 1};
 		if (!index || !review.folder || git_compares_plain_paths(command))
 			continue;
+		if (command->locks_index)
+			open_for_dry_run(eval);
 		if (command->discards_changes || compares_work_tree(&review))
 			review.changed = secret_files_changed(&secrets_used(eval)->files,
 			                                      &eval->policy->sandbox.filesystem,

@@ -134,6 +134,11 @@ bool git_form_changes(const struct git_call *git)
 		       line->operands.items[0].many;
 	if (text_equal(name, "remote"))
 		return line->operands.count > 0;
+	/* Its lock needs a writable .git, which settings that nobody has read must not get. */
+	if (text_equal(name, "add"))
+		return !git_has(git, "-n") || git->call->request->roots->no_disk ||
+		       !command_line_has_only(line, "-n -A --no-all -u -v --ignore-errors "
+		                                    "--ignore-missing --ignore-removal --sparse");
 	if (text_equal(name, "clean"))
 		return !git_has(git, "-n") || git_has(git, "-i");
 	if (text_equal(name, "apply"))

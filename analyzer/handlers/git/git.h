@@ -115,8 +115,8 @@ string_list git_scope(const struct git_call *git, size_t first);
 
 /* reading.c */
 void git_use_work_tree(struct git_call *git);
-git_judge git_apply_check, git_blame, git_cat_file, git_diff, git_diff_tracked, git_grep, git_log,
-	git_range_diff, git_show, git_status, git_submodule_status;
+git_judge git_add_dry_run, git_apply_check, git_blame, git_cat_file, git_diff, git_diff_tracked,
+	git_grep, git_log, git_range_diff, git_show, git_status, git_submodule_status;
 
 /* output.c */
 void git_describe_output(struct git_call *git);

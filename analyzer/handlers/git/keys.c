@@ -74,6 +74,7 @@ static const struct git_key keys[] = {
 	{"filter.", "required", KEY_HARMLESS, NULL},
 	{"format", "pretty", KEY_FORMAT, NULL},
 	{"format", "signoff subjectprefix to cc thread numbered coverletter", KEY_HARMLESS, NULL},
+	{"fsck", "skiplist", KEY_FILE, NULL},
 	{"grep", "column extendedregexp fullname linenumber patterntype threads", KEY_HARMLESS,
          NULL},
 	{"log", "showsignature", KEY_PROGRAM, OFF},

@@ -126,6 +126,13 @@ void git_range_diff(struct git_call *git)
 	git_diff_tracked(git);
 }
 
+/* It hashes the files that it would add, but shows only their names. */
+void git_add_dry_run(struct git_call *git)
+{
+	check_names(git, 0);
+	git->call->invocation->locks_index = true;
+}
+
 void git_status(struct git_call *git)
 {
 	if (git_has(git, "-v"))

@@ -1,0 +1,68 @@
+"""Proven forms that need something of the sandbox, run for real. Their verdicts are in corpus/."""
+
+import itertools
+import subprocess
+
+from tests.support.harness import MachineTest, needs
+from tests.support.terminal import require_sandbox
+
+
+class InTheSandbox(MachineTest):
+    def setUp(self):
+        super().setUp()
+        require_sandbox(self.machine)
+
+    def sandboxed(self, command, *flags):
+        return self.machine.run("cmdcheck", "run", *flags, "-c", command)
+
+    def test_git_add_dry_run_says_what_it_says_outside(self):
+        self.machine.write("a.txt", "a\n")
+        self.machine.write("app/.env", "TOKEN=1\n")
+        command = "git add --dry-run ."
+        for mode in ("plan", "smart"):
+            done = self.sandboxed(command, "--mode", mode)
+            self.assertEqual((done.returncode, done.stdout, done.stderr),
+                             (0, "add 'a.txt'\nadd 'app/.env'\n", ""))
+        self.assertEqual(self.machine.run("git", "ls-files").stdout, "")
+        self.assertEqual(self.machine.run("git", "count-objects").stdout[:9], "0 objects")
+
+    def test_no_other_code_gets_what_a_dry_run_opens(self):
+        self.machine.write(".env", "TOKEN=1\n")
+        for command in ("git add -n . && ./tool", "git add -n .; grep -r TOKEN ."):
+            answer = self.machine.answer(command, "--mode", "auto")
+            self.assertTrue(answer["decision"] == "ask" or "grants" not in answer["profile"])
+        self.assertEqual(self.machine.answer("git add -n .", "--no-disk")["decision"], "ask")
+
+    @needs("ps")
+    def test_ps_hides_other_processes_and_says_so(self):
+        with subprocess.Popen(["sh", "-c", "read x", "CANARY"], stdin=subprocess.PIPE):
+            self.assertIn("CANARY", self.machine.run("ps", "auxww").stdout)
+            done = self.sandboxed("ps auxww")
+        self.assertEqual(done.returncode, 0)
+        self.assertIn("ps auxww", done.stdout)
+        self.assertNotIn("CANARY", done.stdout)
+        self.assertIn("not the rest of the machine", done.stderr)
+
+
+class Ps(MachineTest):
+    def test_it_asks_where_no_sandbox_hides_the_arguments(self):
+        policy = self.machine.write("../policy.yaml", "sandbox: {enabled: false}")
+        answer = self.machine.answer("ps aux", "--policy", policy)
+        self.assertEqual((answer["verdict"], answer["decision"]), ("read-only", "ask"))
+        self.assertEqual(self.machine.answer("ps aux", "--no-disk")["decision"], "sandbox")
+
+    @needs("ps")
+    def test_no_proven_form_prints_variables(self):
+        words = ["-e", "-ef", "-f", "-x", "-aux", "ax", "e", "-o args", "-u ew", "-C ew", "-H",
+                 "--sort=pid", "-p 1"]
+        commands = ["ps -ww " + " ".join(each) for count in (1, 2, 3)
+                    for each in itertools.combinations(words, count)]
+        proven = [each["command"] for each in self.machine.answers(commands)
+                  if each["verdict"] == "read-only"]
+        self.assertGreater(len(proven), 50)
+
+        def prints_variables(lines):
+            return "=CANARY" in self.machine.run("sh", "-c", "\n".join(lines), errors="replace",
+                                                 env={"A": "CANARY"}).stdout
+        self.assertTrue(prints_variables(["ps -ww -ef -o args -x"]))
+        self.assertFalse(prints_variables(proven))
