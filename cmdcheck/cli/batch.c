@@ -49,11 +49,15 @@ static const char *decode(struct arena *arena, const char *text, size_t length,
 	}
 	if (memchr(text, '\0', length))
 		return "the line holds a NUL byte; the input must be UTF-8";
-	if (length == 0 || (length == 1 && *text == '\r'))
+	while (length && strchr(" \t\r", text[length - 1]))
+		length--;
+	if (length == 0)
 		return "the line is empty";
 	json_t *object = json_loadb(text, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
 	if (!object && json_error_code(&error) == json_error_invalid_utf8)
 		return "the line is not valid UTF-8";
+	if (!object && memmem(text, length, "}\r{", 3))
+		return "the lines end in CR alone; they must end in LF or CRLF";
 	if (!object)
 		return arena_printf(arena, "the line is not a JSON object: %s", error.text);
 	json_hold(arena, object);

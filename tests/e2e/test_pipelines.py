@@ -64,6 +64,13 @@ class LineSettings(MachineTest):
                 self.assertIn(cause, answer["error"])
         self.assertEqual(ask("ls")["decision"], "allow")
 
+    def test_blank_lines_and_old_line_ends_are_named(self):
+        done = self.machine.run("cmdcheck", "--batch", text=False,
+                                input=b' \t\r\n{"command": "ls"}\r{"command": "ls"}\r')
+        blank, joined = (json.loads(each)["error"] for each in done.stdout.splitlines())
+        self.assertEqual(blank, "the line is empty")
+        self.assertIn("CR alone", joined)
+
 
 class Scripts(MachineTest):
     def findings(self, script, *flags):
