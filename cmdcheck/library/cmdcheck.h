@@ -33,7 +33,8 @@ const char *cmdcheck_version(void);
 /*
  * Reads the policy. `settings` is NULL, or names and values in turn and then NULL. The names are
  * the program's flags (workspace, cwd, mode, shell, chat, managed, policy, project) and "tools",
- * the folder that holds polrun. Returns NULL only when memory runs out.
+ * the folder that holds polrun. "no-disk" with the value "true" judges without looking at the
+ * workspace. Returns NULL only when memory runs out.
  */
 struct cmdcheck *cmdcheck_open(const char *const *settings);
 /* Nonzero if the policy was read. Otherwise the checker gives no answers. */

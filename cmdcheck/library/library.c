@@ -1,5 +1,5 @@
 /* The public interface: arenas and unwinding stay behind it. */
-#include "cmdcheck/library/library.h"
+#include "cmdcheck/library/cmdcheck.h"
 
 #include "analyzer/decision/polrun_flags.h"
 #include "analyzer/decision/saved/choices.h"
@@ -130,10 +130,12 @@ static void judge(void *data)
 	self->answer = checker_answer(&self->arena, self->checker, &self->question);
 }
 
-struct cmdcheck_answer *library_check(const struct cmdcheck *checker, struct question question)
+struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const char *command,
+                                       size_t length, const char *cwd)
 {
+	const struct question question = {.command = command, .length = length, .cwd = cwd};
 	struct cmdcheck_answer *answer =
-		cmdcheck_is_ready(checker) && question.command ? malloc(sizeof *answer) : NULL;
+		cmdcheck_is_ready(checker) && command ? malloc(sizeof *answer) : NULL;
 
 	if (!answer)
 		return NULL;
@@ -143,13 +145,6 @@ struct cmdcheck_answer *library_check(const struct cmdcheck *checker, struct que
 		return answer;
 	cmdcheck_answer_free(answer);
 	return NULL;
-}
-
-struct cmdcheck_answer *cmdcheck_check(const struct cmdcheck *checker, const char *command,
-                                       size_t length, const char *cwd)
-{
-	return library_check(checker,
-	                     (struct question){.command = command, .length = length, .cwd = cwd});
 }
 
 enum cmdcheck_decision cmdcheck_answer_decision(const struct cmdcheck_answer *answer)

@@ -126,12 +126,27 @@ static void bytes_that_no_command_can_hold_are_never_approved(void **state)
 	cmdcheck_close(checker);
 }
 
+static void a_checker_without_the_disk_needs_no_workspace(void **state)
+{
+	struct cmdcheck *checker = cmdcheck_open(
+		(const char *const[]){"no-disk", "true", "workspace", "/srv/elsewhere", NULL});
+
+	assert_int_equal(decision_of(checker, "echo a"), CMDCHECK_ALLOW);
+	assert_int_equal(decision_of(checker, "cat a"), CMDCHECK_SANDBOX);
+	assert_int_equal(decision_of(checker, "touch a"), CMDCHECK_ASK);
+	cmdcheck_close(checker);
+	checker = cmdcheck_open((const char *const[]){"no-disk", "yes", NULL});
+	assert_false(cmdcheck_is_ready(checker));
+	cmdcheck_close(checker);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(threads_share_a_checker_and_open_their_own),
 		cmocka_unit_test(bytes_that_no_command_can_hold_are_never_approved),
 		cmocka_unit_test(a_checker_that_is_not_ready_denies),
+		cmocka_unit_test(a_checker_without_the_disk_needs_no_workspace),
 		cmocka_unit_test(a_reload_follows_the_policy_and_never_keeps_the_old_one),
 	};
 
