@@ -8,6 +8,7 @@ struct findings {
 	struct evaluation *eval;
 	decision_reasons *reasons;
 	struct table seen;
+	size_t left_out;
 };
 
 static void add(struct findings *findings, struct decision_reason reason)
@@ -18,7 +19,9 @@ static void add(struct findings *findings, struct decision_reason reason)
 	                               text_equal(reason.code, "deletes") ? "" : reason.message);
 	void **slot = table_slot(arena, &findings->seen, key, strlen(key));
 
-	if (!*slot && findings->reasons->count <= MOST_FINDINGS)
+	if (!*slot && findings->reasons->count > MOST_FINDINGS)
+		findings->left_out++;
+	else if (!*slot)
 		VECTOR_PUSH(arena, *findings->reasons, reason);
 	*slot = findings;
 }
@@ -150,4 +153,8 @@ void findings_complete(struct evaluation *eval, struct answer *answer)
 		add(&findings, reason);
 	}
 	qsort(answer->reasons.items + 1, answer->reasons.count - 1, sizeof *first.items, by_place);
+	if (findings.left_out)
+		VECTOR_PUSH(eval->arena, answer->reasons,
+		            reason_new(eval, "limit", evaluation_whole_span(eval),
+		                       "%zu more findings are not listed", findings.left_out));
 }

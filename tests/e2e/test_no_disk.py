@@ -4,6 +4,7 @@ import json
 import re
 
 from tests.support.harness import BIN, SANITIZED, MachineTest, corpus, descriptions, needs
+from tests.support.terminal import require_sandbox
 
 AWAY = ["--no-disk", "--workspace", "/srv/elsewhere"]
 RULES = """
@@ -134,6 +135,21 @@ class AgainstTheDisk(MachineTest):
         self.assertIn(real["row"], WALLED)
         self.assertFalse(codes & NOT_WALLED)
         self.assertTrue(runs_any_code or not codes & {"runs-code", "git-config", "edits"}, codes)
+
+    def test_the_profile_holds_what_was_not_seen(self):
+        require_sandbox(self.machine)
+        self.machine.run("polc", "build", check=True)
+        for command in ("cat envlink", "grep -r TOKEN .", "git -C nested/monitor status",
+                        "git -C nested/differ diff", "mkdir outlink/made", "cd dashes; sort *"):
+            with self.subTest(command):
+                answer = self.machine.answer(command, "--no-disk")
+                self.assertEqual(answer["decision"], "sandbox")
+                done = self.machine.run(*answer["profile"]["polrun"], input="")
+                self.assertNotEqual(done.returncode, 125, done.stderr)
+                self.assertNotIn("TOKEN=CANARY", done.stdout)
+        for made in ("outside/ran", "outside/made"):
+            self.assertFalse((self.machine.base / made).exists())
+        self.assertEqual((self.machine.workspace / "dashes/a.txt").read_text(), "data\n")
 
     @needs("strace")
     def test_no_system_call_names_the_workspace(self):

@@ -104,6 +104,11 @@ class Scripts(MachineTest):
         for code in ("unknown-program", "needs-network"):
             self.assertEqual([line for line, _, each in found if each == code], [*range(1, 301)])
 
+    def test_what_is_past_the_limit_is_counted(self):
+        done = self.machine.run("cmdcheck", "--json", "-f", "-", input="tool\n" * 10007)
+        self.assertEqual(json.loads(done.stdout)["reasons"][-1]["message"],
+                         "7 more findings are not listed")
+
     def test_line_ends_and_a_byte_order_mark_are_named(self):
         self.assertIn((1, 3, "encoding"), self.findings("ls\r\nls\r\n"))
         self.assertIn((1, 1, "encoding"), self.findings("\ufeffls\n"))
