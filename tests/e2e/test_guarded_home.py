@@ -287,7 +287,8 @@ class Decisions(HomeFiles, HookTest):
                         "cat ~/dotfiles/zshrc", "cat ~/.config/pip/pip.conf", "cat ~/.b*rc",
                         "grep -r --exclude=npmrc CANARY ~/dotfiles", "ls -a ~", "ls ~/.config",
                         "echo ~/.*",
-                        "find ~ -name '*rc' | sort", "perl -pe1 ~/.bashrc", "cat < ~/.bashrc"):
+                        "find ~ -name '*rc' | grep -v /state/cmdcheck/ | sort",
+                        "perl -pe1 ~/.bashrc", "cat < ~/.bashrc"):
             with self.subTest(command):
                 reply = self.ask("claude", command)
                 self.assertEqual(reply.decision, "ask")
