@@ -98,6 +98,13 @@ static const char *read_settings(struct arena *arena, struct host_request *reque
 	    !claude_called_bash(arena, request))
 		return OUT_OF_DATE ". Until then, use the Bash tool without a description";
 	request->has_own_sandbox = is_bash && has_own_sandbox(&sources);
+	/* Leaving that sandbox is a question of its own, and in these modes a model answers it. */
+	if (request->has_own_sandbox &&
+	    (call->plan || settings_has(request->body, "permission_mode", "auto")))
+		request->cannot_ask =
+			"with its own sandbox on, Claude Code would let a model answer "
+			"in this mode. The person can switch to another permission "
+			"mode, or set sandbox.enabled to false";
 	request->forgives_status_one = command && claude_forgives_status_one(arena, command);
 	request->rule_must_match =
 		(call->plan || request->has_own_sandbox) && allows_wrapper(&sources);

@@ -15,7 +15,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { CHAT_LIFE = 90 * 24 * 60 * 60, LONGEST_LINE = LONGEST_LAUNCH + (2 << 10) };
@@ -365,10 +364,7 @@ static void recall_shell(struct visit *visit)
 {
 	const struct caller_shell shell = caller_shell_recall(visit->arena, visit->checker);
 
-	VECTOR_EACH(variable, shell.shared) {
-		const size_t name = strcspn(*variable, "=");
-		setenv(arena_strndup(visit->arena, *variable, name), *variable + name + 1, true);
-	}
+	caller_shell_export(visit->arena, &shell);
 	visit->request.call.shell_names = shell.names;
 	visit->ticket.known_shell = caller_shell_digest(visit->arena, &shell);
 }

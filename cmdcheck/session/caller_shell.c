@@ -11,6 +11,8 @@
 
 enum { DEFINITIONS_DESCRIPTOR = 48, MEMORY_LIMIT = 4 << 20, MEMORY_LIFE = 30 * 24 * 60 * 60 };
 
+#define HIDDEN "=hidden"
+
 enum treatment { KEEP_HOOKS, SHARE, WITHHOLD };
 
 const char *caller_shell_listing(enum shell shell)
@@ -26,9 +28,16 @@ static const char *name_of(struct arena *arena, const char *variable)
 static enum treatment treatment_of(struct arena *arena, const char *variable)
 {
 	/* These say where the policy and the host's settings are, or differ in each new shell. */
-	static const char *const fixed[] = {"HOME",    "XDG_CONFIG_HOME", "XDG_STATE_HOME",
-	                                    "CLAUDE*", "CMDCHECK_*",      "_",
-	                                    "PWD",     "OLDPWD",          "SHLVL"};
+	static const char *const fixed[] = {"HOME",
+	                                    "XDG_CONFIG_HOME",
+	                                    "XDG_STATE_HOME",
+	                                    "CLAUDE_CONFIG_DIR",
+	                                    "CLAUDE_PID",
+	                                    "CMDCHECK_*",
+	                                    "_",
+	                                    "PWD",
+	                                    "OLDPWD",
+	                                    "SHLVL"};
 	const char *name = name_of(arena, variable), *value = variable + strlen(name);
 
 	for (size_t i = 0; i < COUNT_OF(fixed); i++)
@@ -163,7 +172,7 @@ static struct buffer encode(struct arena *arena, const struct caller_shell *shel
 	VECTOR_EACH(variable, shell->shared) {
 		const char *name = name_of(arena, *variable);
 		buffer_add_text(&out, ticket_is_password(name, *variable)
-		                              ? arena_printf(arena, "%s=hidden", name)
+		                              ? arena_printf(arena, "%s" HIDDEN, name)
 		                              : *variable);
 		buffer_add_char(&out, '\0');
 	}
@@ -201,6 +210,15 @@ struct caller_shell caller_shell_recall(struct arena *arena, const struct checke
 		VECTOR_PUSH(arena, *list, field);
 	}
 	return shell;
+}
+
+void caller_shell_export(struct arena *arena, const struct caller_shell *shell)
+{
+	VECTOR_EACH(variable, shell->shared) {
+		const char *rest = strchr(*variable, '=');
+		/* A password that this process has too is better than its placeholder. */
+		setenv(name_of(arena, *variable), rest + 1, !text_equal(rest, HIDDEN));
+	}
 }
 
 /* If this fails, the wrapper still judges each command by what it finds. */

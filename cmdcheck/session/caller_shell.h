@@ -37,6 +37,8 @@ void caller_shell_keep_names(struct arena *arena, struct caller_shell *shell,
 struct caller_shell caller_shell_recall(struct arena *arena, const struct checker *checker);
 void caller_shell_remember(struct arena *arena, const struct checker *checker,
                            const struct caller_shell *shell);
+/* Puts what was recalled into this process's environment. */
+void caller_shell_export(struct arena *arena, const struct caller_shell *shell);
 const char *caller_shell_digest(struct arena *arena, const struct caller_shell *shell);
 
 /* Whether a sandboxed command with this proof gets the withheld variables. */

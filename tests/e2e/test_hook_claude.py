@@ -245,6 +245,11 @@ class Lines(InProject):
         self.assertEqual([self.send(command).returncode for command in (
             "grep old file", "grep new file", "grep new none")], [0, 1, 2])
 
+    def test_no_question_is_left_to_a_model(self):
+        self.settings(".claude/settings.json", sandbox={"enabled": True})
+        self.assertEqual([self.reply("touch asked", permission_mode=mode).decision
+                          for mode in ("acceptEdits", "auto")], ["ask", "deny"])
+
     def test_a_sandbox_that_lets_nothing_out_is_reported(self):
         self.settings(".claude/settings.local.json",
                       sandbox={"enabled": True, "allowUnsandboxedCommands": False})

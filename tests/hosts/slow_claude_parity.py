@@ -6,6 +6,7 @@ import unittest
 
 from tests.hosts.driver import Claude
 from tests.support.harness import Machine, needs
+from tests.support.island import wait_until
 
 LOAD_WORKTREES = {"tool": "ToolSearch", "query": "select:EnterWorktree,ExitWorktree",
                   "max_results": 2}
@@ -146,6 +147,7 @@ class ParityTest(unittest.TestCase):
                                    ".claude/worktrees/tree/picked"),
                          [".claude/worktrees/tree/inside", "back"], results)
         self.assertEqual(results[4], "A  inside")
+        wait_until(lambda: not list(self.machine.home.glob(".local/state/cmdcheck/sandboxes/*")))
 
     def test_a_subagents_worktree(self):
         # The mock gives the subagent the same script, but it has no tool for the first call.
