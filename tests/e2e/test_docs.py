@@ -57,7 +57,7 @@ def faults_of(text):
 
 @needs("jq")
 class DocsTest(unittest.TestCase):
-    pages = [*SOURCE.glob("README.md"), *sorted(SOURCE.glob("docs/**/*.md"))]
+    pages = [*SOURCE.glob("*.md"), *sorted(SOURCE.glob("docs/**/*.md"))]
 
     def test_the_pages_show_what_is_printed(self):
         if not sandbox_works():
