@@ -130,7 +130,7 @@ void bundle_encode(const struct bundle *bundle, bool keep_paths, struct buffer *
 	buffer_add_text(out, BUNDLE_MAGIC);
 	write_number(&writer, BUNDLE_VERSION, 4);
 	write_text(&writer, bundle->policy_hash);
-	write_choice(&writer, bundle->held);
+	write_number(&writer, bundle->held, 4);
 	write_choice(&writer, bundle->has_syscall_rules);
 	write_rules(&writer, &bundle->rules);
 	write_choice(&writer, FILTER_KIND_COUNT);

@@ -20,8 +20,9 @@ bool grant_bounds_permit(const struct policy *policy, enum grant_kind kind)
 	/* The ceiling and the lists of domains say which hosts a yes may open. */
 	if (kind == GRANT_HOST)
 		return true;
-	/* A service behind a socket, such as Docker, writes wherever it is told to. */
-	if (policy->held_read_only && (kind == GRANT_WRITE || kind == GRANT_SOCKET))
+	/* A service behind a socket or port, such as Docker, writes wherever it is told to. */
+	if (policy->held_read_only &&
+	    (kind == GRANT_WRITE || kind == GRANT_SOCKET || kind == GRANT_PORT))
 		return false;
 	return !policy_is_locked(policy, keys[kind]) && !(may_leave && !may_leave->number) &&
 	       !(kind == GRANT_PORT && network->ceiling == NETWORK_OFF);
