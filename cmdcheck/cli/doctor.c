@@ -12,7 +12,6 @@
 #include "policy/rules/layer_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -117,24 +116,21 @@ static json_t *examine_hook(struct arena *arena, const struct checker *checker,
 	                 "answers", state.command && !failure, "problem", shown(arena, problem));
 }
 
-/* It writes a byte, because a full disk still takes an empty file. */
+/* It writes a byte, because a full disk still takes an empty file. Others may share the folder. */
 static int try_folder(struct arena *arena, const char *folder)
 {
-	const char *path = arena_printf(arena, "%s/doctor-%d", folder, getpid());
+	char *path = arena_printf(arena, "%s/.doctor-XXXXXX", folder);
 	int error = file_make_folders(folder, 0700);
 
-	if (!error)
-		error = file_replace(path, "\n", 1, 0600);
+	if (error)
+		return error;
+	const int descriptor = mkstemp(path);
+	if (descriptor < 0)
+		return errno;
 	unlink(path);
+	error = file_write_all(descriptor, "\n", 1);
+	close(descriptor);
 	return error;
-}
-
-static int try_log(struct arena *arena, const char *path)
-{
-	if (!layer_file_exists(path))
-		return try_folder(arena, path_parent(arena, path));
-	const int log = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	return log < 0 ? errno : close(log);
 }
 
 static void add_storage_problem(struct arena *arena, json_t *problems, const char *what,
@@ -153,9 +149,15 @@ static json_t *examine_storage(struct arena *arena, const struct checker *checke
 	json_t *problems = json_array();
 
 	add_storage_problem(arena, problems, "the state folder", state, try_folder(arena, state));
-	if (checker->policy)
-		add_storage_problem(arena, problems, "the audit log", audit_path(arena, checker),
-		                    try_log(arena, audit_path(arena, checker)));
+	if (!checker->policy)
+		return problems;
+	const char *log = audit_path(arena, checker);
+	const int error = audit_try_file(arena, checker);
+	add_storage_problem(arena, problems, "the audit log", log,
+	                    error == ENOENT ? try_folder(arena, path_parent(arena, log)) : error);
+	if (checker->policy->audit.syslog)
+		add_storage_problem(arena, problems, "the system's log", "(audit.syslog)",
+		                    audit_try_syslog());
 	return problems;
 }
 

@@ -1,5 +1,7 @@
 #include "cmdcheck/hosts/managed.h"
 
+#include "cmdcheck/hosts/settings.h"
+
 #include <glob.h>
 
 #ifdef __APPLE__
@@ -17,7 +19,31 @@ static const struct {
 	{"gemini", BY_SYSTEM("gemini-cli", "GeminiCli") "/settings.json"},
 	{"cursor", BY_SYSTEM("cursor", "Cursor") "/hooks.json"},
 	{"copilot", "/etc/github-copilot/policy.d/*.json"},
+	{"opencode", BY_SYSTEM("opencode", "opencode") "/opencode.json"},
+	{"opencode", BY_SYSTEM("opencode", "opencode") "/opencode.jsonc"},
 };
+
+/* No plugin is loaded from the managed folder unless its settings list it, alone or with options.
+ */
+static void add_listed_plugins(struct arena *arena, const char *file, string_list *files)
+{
+	static const char scheme[] = "file://";
+	const char *text;
+	const json_t *entry;
+	json_t *settings;
+
+	if (settings_read(arena, file, &text, &settings))
+		return;
+	SETTINGS_EACH(entry, json_object_get(settings, "plugin")) {
+		const char *name =
+			json_string_value(json_is_array(entry) ? json_array_get(entry, 0) : entry);
+		if (name && text_starts_with(name, scheme))
+			name += strlen(scheme);
+		if (name && (*name == '/' || *name == '.'))
+			VECTOR_PUSH(arena, *files,
+			            path_clean(arena, path_parent(arena, file), name));
+	}
+}
 
 string_list host_managed_files(struct arena *arena, const struct host *host)
 {
@@ -28,8 +54,13 @@ string_list host_managed_files(struct arena *arena, const struct host *host)
 		if (!text_equal(managed_files[i].host, host->name) ||
 		    glob(managed_files[i].pattern, 0, NULL, &found) != 0)
 			continue;
-		for (size_t k = 0; k < found.gl_pathc; k++)
-			VECTOR_PUSH(arena, files, arena_strdup(arena, found.gl_pathv[k]));
+		for (size_t k = 0; k < found.gl_pathc; k++) {
+			const char *file = arena_strdup(arena, found.gl_pathv[k]);
+			if (host->plugin)
+				add_listed_plugins(arena, file, &files);
+			else
+				VECTOR_PUSH(arena, files, file);
+		}
 		globfree(&found);
 	}
 	return files;

@@ -107,9 +107,19 @@ class Syslog(AuditTest):
         server.bind(f"/proc/self/fd/{folder}/log")
         return server
 
-    def say(self, word):
+    def cmdcheck(self, *words):
         return self.machine.run("unshare", "-rm", "sh", "-ec", 'mount --bind "$0" /dev; exec "$@"',
-                                self.devices, "cmdcheck", "run", "-c", f"true {word}")
+                                self.devices, "cmdcheck", *words)
+
+    def say(self, word):
+        return self.cmdcheck("run", "-c", f"true {word}")
+
+    def test_doctor_misses_the_daemon(self):
+        def problems():
+            return json.loads(self.cmdcheck("doctor", "--json").stdout)["storageProblems"]
+        self.assertIn("audit.syslog", problems()[0])
+        self.listen(socket.SOCK_DGRAM)
+        self.assertEqual(problems(), [])
 
     def record_in(self, message):
         self.assertRegex(message, rb"^<86>\w{3} [ \d]\d [\d:]{8} cmdcheck\[\d+\]: \{[^\n]*\}\0?$")

@@ -116,7 +116,8 @@ class Doctor(ChatTest):
         self.assertTrue(self.report()["ok"])
         log = self.write("../log", "")
         log.chmod(0o400)
-        for path in (log, "/usr/cmdcheck.jsonl"):
+        (self.home / "link").symlink_to("nowhere")
+        for path in (log, "/usr/cmdcheck.jsonl", self.home / "link", self.workspace):
             self.policy(f"audit: {{path: {path}}}")
             self.assertFalse(self.report()["ok"])
             self.assertIn(f"the audit log {path} can't", self.report()["storageProblems"][0])
@@ -127,6 +128,19 @@ class Doctor(ChatTest):
         done = self.machine.run("cmdcheck", "doctor")
         self.assertEqual(done.returncode, 1)
         self.assertIn("the state folder", done.stdout)
+
+    @needs("bwrap")
+    def test_a_plugin_counts_once_the_managed_settings_list_it(self):
+        folder = self.home / "managed"
+        self.machine.run("cmdcheck", "install", "opencode", "--settings", folder / "cmdcheck.js",
+                         check=True)
+        for entry, answers in (("cmdcheck", False), ("./cmdcheck.js", True),
+                               (["file:///etc/opencode/cmdcheck.js", {}], True)):
+            self.write(folder / "opencode.json", json.dumps({"plugin": ["./other.js", entry]}))
+            done = self.machine.run("bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc", "--ro-bind",
+                                    folder, "/etc/opencode", "cmdcheck", "doctor", "--json")
+            hooks = {hook["host"]: hook for hook in json.loads(done.stdout)["hooks"]}
+            self.assertEqual(hooks["opencode"]["answers"], answers, entry)
 
     @needs("bwrap")
     def test_a_hook_in_managed_settings(self):

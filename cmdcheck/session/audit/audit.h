@@ -52,6 +52,10 @@ const char *audit_time_text(struct arena *arena, time_t moment);
 const char *audit_path(struct arena *arena, const struct checker *checker);
 /* The files that hold this user's records, oldest first. */
 string_list audit_files(struct arena *arena, const struct checker *checker);
+/* What would keep a record from that file, as an errno value: ENOENT if it isn't there yet. */
+int audit_try_file(struct arena *arena, const struct checker *checker);
+/* The same for the system's log. Neither writes a record. */
+int audit_try_syslog(void);
 /* Those of polrun's report, which may be NULL. */
 audit_connections audit_connections_in(struct arena *arena, const json_t *report);
 

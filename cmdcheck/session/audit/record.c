@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
@@ -93,6 +94,15 @@ static int open_file(struct arena *arena, const char *path)
 	return errno ? -1 : open(path, O_RDWR | O_CREAT | flags, 0600);
 }
 
+static int check_opened(struct arena *arena, struct log *log)
+{
+	if (fstat(log->descriptor, &log->status) != 0)
+		return errno;
+	if (!audit_place_is_safe(arena, log->path, &log->status))
+		return EPERM;
+	return S_ISREG(log->status.st_mode) || S_ISCHR(log->status.st_mode) ? 0 : EINVAL;
+}
+
 /* In a shared folder, another user may take the name between choosing and opening it. */
 static int open_log(struct arena *arena, const struct checker *checker, struct log *log)
 {
@@ -105,13 +115,28 @@ static int open_log(struct arena *arena, const struct checker *checker, struct l
 			error = errno;
 			continue;
 		}
-		if (fstat(log->descriptor, &log->status) == 0 &&
-		    audit_place_is_safe(arena, log->path, &log->status))
+		error = check_opened(arena, log);
+		if (!error)
 			return 0;
 		close(log->descriptor);
-		error = EPERM;
 	}
 	return error;
+}
+
+int audit_try_file(struct arena *arena, const struct checker *checker)
+{
+	struct statvfs disk;
+	struct log log;
+
+	if (lstat(audit_path(arena, checker), &log.status) != 0)
+		return errno;
+	const int error = open_log(arena, checker, &log);
+	if (error)
+		return error;
+	const bool is_full = S_ISREG(log.status.st_mode) && fstatvfs(log.descriptor, &disk) == 0 &&
+	                     disk.f_blocks && !(geteuid() ? disk.f_bavail : disk.f_bfree);
+	close(log.descriptor);
+	return is_full ? ENOSPC : 0;
 }
 
 /* Any reader can hold the lock, a sandboxed command too, so the wait for it has an end. */
@@ -132,8 +157,6 @@ static int append_line(struct log *log, const struct buffer *line)
 
 	if (S_ISCHR(log->status.st_mode))
 		return file_write_all(descriptor, line->bytes, line->length);
-	if (!S_ISREG(log->status.st_mode))
-		return EINVAL;
 	/* In a file for everybody, one user could make all others wait for the lock. */
 	const bool alone = log->status.st_uid == geteuid() && lock_log(descriptor);
 	if (fstat(descriptor, &log->status) != 0)

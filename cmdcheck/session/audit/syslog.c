@@ -1,4 +1,5 @@
 /* A copy of each record for the system's log, where its user can't change it. */
+#include "cmdcheck/session/audit/audit.h"
 #include "cmdcheck/session/audit/record.h"
 #include "policy/layers/json_hold.h"
 
@@ -67,6 +68,11 @@ static const char *fitted(const struct buffer *line)
 }
 
 #ifdef __APPLE__
+int audit_try_syslog(void)
+{
+	return 0;
+}
+
 int audit_syslog_send(const struct buffer *line)
 {
 	openlog("cmdcheck", LOG_PID, LOG_AUTHPRIV);
@@ -75,22 +81,35 @@ int audit_syslog_send(const struct buffer *line)
 	return 0;
 }
 #else
+/* Without a message it only connects. */
 static int send_as(int type, const char *message)
 {
 	static const struct sockaddr_un address = {AF_UNIX, "/dev/log"};
 	static const struct timeval patience = {.tv_usec = PATIENCE_MICROSECONDS};
 	/* On a stream, a NUL ends each message. */
-	const size_t length = strlen(message) + (type == SOCK_STREAM);
+	const size_t length = message ? strlen(message) + (type == SOCK_STREAM) : 0;
 	const int handle = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
 
 	if (handle < 0)
 		return errno;
 	setsockopt(handle, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
 	const bool sent = connect(handle, (const struct sockaddr *)&address, sizeof address) == 0 &&
-	                  send(handle, message, length, MSG_NOSIGNAL) >= 0;
+	                  (!message || send(handle, message, length, MSG_NOSIGNAL) >= 0);
 	const int error = sent ? 0 : errno;
 	close(handle);
 	return error;
+}
+
+static int deliver(const char *message)
+{
+	const int error = send_as(SOCK_DGRAM, message);
+
+	return error == EPROTOTYPE ? send_as(SOCK_STREAM, message) : error;
+}
+
+int audit_try_syslog(void)
+{
+	return deliver(NULL);
 }
 
 /* Not syslog(), which tells of no failure and waits for ever if the daemon hangs. */
@@ -104,7 +123,6 @@ int audit_syslog_send(const struct buffer *line)
 		strftime(stamp, sizeof stamp, "%b %e %H:%M:%S", &parts);
 	const char *message = arena_printf(line->arena, "<%d>%s cmdcheck[%d]: %s", PRIORITY, stamp,
 	                                   (int)getpid(), fitted(line));
-	const int error = send_as(SOCK_DGRAM, message);
-	return error == EPROTOTYPE ? send_as(SOCK_STREAM, message) : error;
+	return deliver(message);
 }
 #endif
