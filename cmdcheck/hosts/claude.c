@@ -24,20 +24,27 @@ static bool is_hooked_for_bash_only(const claude_sources *sources)
 	return best == CLAUDE_HOOK_BASH_ONLY;
 }
 
-static bool lists_wrapper(const json_t *settings)
+static bool lists_rule(const json_t *settings, const char *wanted)
 {
 	const json_t *rule;
 
 	SETTINGS_EACH(rule, json_object_get(json_object_get(settings, "permissions"), "allow"))
-		if (wrapper_is_start_rule(json_string_value(rule)))
+		if (json_is_string(rule) && text_equal(json_string_value(rule), wanted))
 			return true;
 	return false;
 }
 
-static bool allows_wrapper(const claude_sources *sources)
+/* The rule names a user's own tickets, so the one in shared settings may be somebody else's. */
+static bool allows_wrapper(struct arena *arena, const claude_sources *sources)
 {
+	struct path_roots roots;
+	struct wrapper wrapper;
+
+	if (path_roots_find(arena, NULL, "/", &roots) || wrapper_find(arena, &roots, &wrapper))
+		return false;
+	const char *rule = wrapper_allow_rules(arena, &wrapper).items[0];
 	VECTOR_EACH(source, *sources)
-		if (source->allows_count && lists_wrapper(source->settings))
+		if (source->allows_count && lists_rule(source->settings, rule))
 			return true;
 	return false;
 }
@@ -107,7 +114,7 @@ static const char *read_settings(struct arena *arena, struct host_request *reque
 			"mode, or set sandbox.enabled to false";
 	request->forgives_status_one = command && claude_forgives_status_one(arena, command);
 	request->rule_must_match =
-		(call->plan || request->has_own_sandbox) && allows_wrapper(&sources);
+		(call->plan || request->has_own_sandbox) && allows_wrapper(arena, &sources);
 	request->may_go_unwrapped = call->plan && !request->rule_must_match &&
 	                            request->shell_is_users &&
 	                            !has_environment_script(arena, request);
@@ -237,7 +244,7 @@ static const char *obstacle(struct arena *arena, const char *folder, const json_
 		                    "to false, or sandbox.allowUnsandboxedCommands to true in %s",
 		                    opening,
 		                    file_with(&sources, "sandbox", "allowUnsandboxedCommands"));
-	return allows_wrapper(&sources)
+	return allows_wrapper(arena, &sources)
 	               ? NULL
 	               : arena_printf(arena,
 	                              "%s, so each command will ask. Set sandbox.enabled to false, "

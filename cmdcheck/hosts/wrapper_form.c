@@ -142,7 +142,7 @@ string_list wrapper_allow_rules(struct arena *arena, const struct wrapper *wrapp
 	return rules;
 }
 
-bool wrapper_is_start_rule(const char *rule)
+static bool is_start_rule(const char *rule)
 {
 	return rule && text_starts_with(rule, "Bash(") && strstr(rule, " exec ") &&
 	       strstr(rule, TICKET_STORE) && text_ends_with(rule, " start *)");
@@ -152,5 +152,5 @@ bool wrapper_is_allow_rule(const char *rule)
 {
 	static const char *const endings[] = {"Bash(" MOVE "/*)", "Bash(" FORGIVE ")"};
 
-	return wrapper_is_start_rule(rule) || (rule && TEXT_IN(rule, endings));
+	return is_start_rule(rule) || (rule && TEXT_IN(rule, endings));
 }

@@ -27,4 +27,3 @@ const char *wrapper_from_hex(struct arena *arena, const char *hex);
 string_list wrapper_allow_rules(struct arena *arena, const struct wrapper *wrapper);
 /* Whether it is one of those, or the first of them; for this program or a copy elsewhere. */
 bool wrapper_is_allow_rule(const char *rule);
-bool wrapper_is_start_rule(const char *rule);

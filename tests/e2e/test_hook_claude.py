@@ -5,6 +5,17 @@ import json
 from tests.support.hosts import HookTest, as_released
 
 
+class SharedSettings(HookTest):
+    def test_the_allow_rule_of_another_user_is_not_relied_on(self):
+        self.need_sandbox()
+        for state, wrapped in ((self.machine.base / "other", False),
+                               (self.machine.home / ".local/state", True)):
+            self.machine.run("cmdcheck", "install", "claude", env={"XDG_STATE_HOME": str(state)},
+                             check=True)
+            reply = self.ask("claude", "ls", permission_mode="plan")
+            self.assertEqual(" hex " in (reply.command or ""), wrapped)
+
+
 class OtherTools(HookTest):
     def test_monitor_is_wrapped_and_powershell_is_refused(self):
         self.need_sandbox()
