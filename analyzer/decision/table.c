@@ -616,7 +616,8 @@ static void settle_question(struct table_pass *pass, decision_reasons *reasons)
 		because(pass, message, "sandbox.filesystem.workspace", "read-only");
 	else
 		because(pass, message, "sandbox.allowUnsandboxedCommands", "false");
-	VECTOR_PUSH(pass->eval->arena, *reasons, reasons->items[0]);
+	if (!in_vain || !text_equal(reasons->items[0].message, NEEDS_A_YES))
+		VECTOR_PUSH(pass->eval->arena, *reasons, reasons->items[0]);
 	reasons->items[0] = pass->reason;
 }
 

@@ -102,10 +102,12 @@ static const char *refusal_by_rule(struct arena *arena, const struct checker *ch
 	const struct permission_rule *rule =
 		deny ? deny : rule_against(checker, &policy->permissions.ask, use, path);
 
-	return rule ? arena_printf(arena, "the %s rule %s matches %s [%s]%s", deny ? "deny" : "ask",
-	                           rule->written, path, origin_text(arena, rule->origin),
-	                           deny ? "" : TRY_SHELL)
-	            : NULL;
+	if (!rule)
+		return NULL;
+	return arena_printf(arena, "the %s rule %s matches %s%s%s [%s]%s", deny ? "deny" : "ask",
+	                    rule->written, path, rule->message ? ": " : "",
+	                    rule->message ? rule->message : "", origin_text(arena, rule->origin),
+	                    deny ? "" : TRY_SHELL);
 }
 
 /* A search can't be kept from a file that a rule covers, so there the rule is a wall like any. */
@@ -189,7 +191,7 @@ const char *file_use_refusal(struct arena *arena, const struct checker *checker,
 	if (refusal)
 		return refusal;
 	refusal = refusal_by_walls(arena, &request, use, proof);
-	return refusal ? arena_printf(arena, "%s%s", refusal,
-	                              searches ? TRY_SHELL_SEARCH : TRY_SHELL)
-	               : NULL;
+	if (!refusal || (policy->held_read_only && !searches))
+		return refusal;
+	return arena_printf(arena, "%s%s", refusal, searches ? TRY_SHELL_SEARCH : TRY_SHELL);
 }

@@ -245,13 +245,27 @@ static bool is_file_wall(const struct setting *setting)
 	                                      : policy_keys[key].direction == TIGHTENS;
 }
 
-/* A layer that only reports still says where its reports go. */
+static bool is_set_by_enforced_layer(const struct merged *merged, const struct setting *rival)
+{
+	VECTOR_EACH(layer, merged->layers) {
+		if ((*layer)->reports_only || (*layer)->tier > rival->tier)
+			continue;
+		VECTOR_EACH(setting, (*layer)->settings)
+			if ((*setting)->key == rival->key)
+				return true;
+	}
+	return false;
+}
+
+/* A layer that only reports still says where its reports go, unless that is settled already. */
 static bool applies(const struct merged *merged, const struct layer *layer,
                     const struct setting *setting)
 {
-	return setting->key != KEY_ENFORCE &&
-	       (!layer->reports_only || merged->enforces_all ||
-	        key_is_within(policy_keys[setting->key].name, "audit"));
+	if (setting->key == KEY_ENFORCE)
+		return false;
+	return !layer->reports_only || merged->enforces_all ||
+	       (key_is_within(policy_keys[setting->key].name, "audit") &&
+	        !is_set_by_enforced_layer(merged, setting));
 }
 
 static void merge_layer(const struct merger *merger, const struct layer *layer)

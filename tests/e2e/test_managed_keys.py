@@ -27,6 +27,31 @@ class ManagedTest(ChatTest):
             self.done = self.machine.run("bash", "-c", self.reply.command or command)
         return self.reply.decision
 
+    def refusal_to_write(self, name):
+        done = self.machine.run("cmdcheck", "hook", "claude", "--file-tools", *self.flags,
+                                input=json.dumps({
+                                    "cwd": str(self.workspace), "tool_name": "Write",
+                                    "tool_input": {"file_path": str(self.workspace / name)}}))
+        reply = json.loads(done.stdout)["hookSpecificOutput"]
+        self.assertEqual(reply["permissionDecision"], "deny")
+        return reply["permissionDecisionReason"]
+
+
+class Flags(ManagedTest):
+    def test_a_bundle_keeps_the_bound_on_each_kind_of_grant(self):
+        bundle = self.home / "bundle"
+        grants = {"filesystem.allowRead": ("--allow-read", self.home / "notes"),
+                  "filesystem.allowWrite": ("--allow-write", self.home / "notes"),
+                  "network.hostPorts": ("--allow-port", 5432),
+                  "network.allowUnixSockets": ("--allow-socket", self.home / "socket"),
+                  "env.pass": ("--allow-variable", "API_TOKEN")}
+        for locked in grants:
+            self.manage(f"locked: [sandbox.{locked}]")
+            self.machine.run("polc", "build", *self.flags, "-o", bundle, check=True)
+            self.assertEqual([key for key, flags in grants.items() if "rules such grants out" in
+                              self.machine.run("polrun", "-p", bundle, *flags, "true").stderr],
+                             [locked])
+
 
 class Messages(ManagedTest):
     def test_agent_and_person_get_it_as_text(self):
@@ -47,6 +72,8 @@ class Messages(ManagedTest):
         self.write("made", "")
         self.write("build", "echo x > made\n")
         self.assertIn("Edit the template", self.send("sh build").stderr)
+        self.flags = ()
+        self.assertIn("Edit the template", self.refusal_to_write("made"))
 
     def test_bad_forms_are_named(self):
         for text, said in (("allow: [{rule: Bash(ls), message: x}]", "only an ask or deny rule"),
@@ -121,6 +148,8 @@ class ReadOnly(ManagedTest):
         for command in ("echo x > new", "rm write", "git add write", "touch ~/new"):
             self.assertEqual(self.hook_managed(command), "deny", command)
             self.assertIn("org.yaml:1", self.reply.reason)
+            self.assertNotIn("needs a yes", self.run_managed(command).stderr)
+        self.assertNotIn("will be asked", self.refusal_to_write("new"))
         self.assertEqual([self.decided("ls"), self.decided("sh write")], ["allow", "ask"])
         self.assertEqual(self.run_managed("echo x > $(mktemp)", "--mode", "auto").returncode, 0)
 
@@ -139,7 +168,8 @@ class ReadOnly(ManagedTest):
         self.assert_nothing_gets_through()
         bundle = self.home / "bundle"
         self.machine.run("polc", "build", *self.flags, "-o", bundle, check=True)
-        for flags in (("--allow-write", self.workspace), ("--git-commits",)):
+        for flags in (("--allow-write", self.workspace), ("--git-commits",),
+                      ("--allow-port", 5432), ("--allow-socket", self.home / "socket")):
             done = self.machine.run("polrun", "-p", bundle, *flags, "--", "touch", "new")
             self.assertIn("managed policy", done.stderr)
 
@@ -166,6 +196,16 @@ class ReportOnly(ManagedTest):
         trial = self.write("../trial.yaml", "enforce: false\nmode: full")
         self.assertEqual(self.decided("touch a", "--managed", trial), "deny")
         self.assertEqual(self.decided("./build", "--managed", trial), "ask")
+
+    def test_it_leaves_the_audit_keys_of_an_enforced_layer_alone(self):
+        enforced = self.write("../org.yaml", "audit: {path: ~/org.log, keepCommands: false}")
+        trial = self.write("../trial.yaml", "enforce: false\n"
+                           "audit: {path: ~/trial.log, keepCommands: true}")
+        for count, (first, second) in enumerate(((enforced, trial), (trial, enforced)), 1):
+            self.flags = ("--managed", first, "--managed", second)
+            self.run_managed("true private")
+            records = (self.home / "org.log").read_text()
+            self.assertEqual((records.count("\n"), "private" in records), (2 * count, False))
 
     def test_the_hosts_own_rules_still_count(self):
         self.manage("enforce: false\nmode: auto")
