@@ -85,6 +85,25 @@ static void take_environment(struct arena *arena, const struct ticket *ticket,
 	environ = variables;
 }
 
+/* Codex runs apply_patch by itself. Wrapped, it must be on PATH, which a login shell may reset. */
+static void keep_helpers(struct arena *arena, const struct ticket *ticket)
+{
+	const char *helpers = ticket->call.host->helpers, *path = getenv("PATH");
+
+	if (!helpers || !path || strstr(path, helpers))
+		return;
+	VECTOR_EACH(variable, ticket->environment) {
+		const char *at =
+			text_starts_with(*variable, "PATH=") ? strstr(*variable, helpers) : NULL;
+		if (!at)
+			continue;
+		while (at > *variable + strlen("PATH=") && at[-1] != ':')
+			at--;
+		setenv("PATH", arena_printf(arena, "%s:%.*s", path, (int)strcspn(at, ":"), at),
+		       true);
+	}
+}
+
 static void take_listing(struct arena *arena, const struct ticket *ticket,
                          struct caller_shell *shell)
 {
@@ -241,6 +260,7 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	struct session_command command = {.audit_id = ticket.id};
 
 	take_environment(arena, &ticket, &command.options.caller);
+	keep_helpers(arena, &ticket);
 	if (ticket.gets_listing)
 		take_listing(arena, &ticket, &command.options.caller);
 	if (host_call_open(arena, &ticket.call, &command.checker))
@@ -259,5 +279,8 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	environ = own_environment;
 	if (result.interrupted)
 		process_pass_interrupt();
+	/* Hosts and shells report a crash, and say nothing of a status such as 139. */
+	else if (result.killed && result.audit.status > 128 && !ticket.moves)
+		process_die_of(result.audit.status - 128);
 	return result.audit.status;
 }

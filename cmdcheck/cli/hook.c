@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cmdcheck/cli/cli.h"
+#include "cmdcheck/hosts/settings.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -63,6 +64,18 @@ static void block_on_failure(unsigned deadline)
 	alarm(deadline);
 }
 
+static void reply_with_problem(struct hook_run *run)
+{
+	const struct host_reply denial = {
+		.decision = "deny",
+		.reason = arena_printf(run->arena, "cmdcheck: %s", run->problem)};
+	const json_t *reply =
+		json_hold(run->arena, run->hook.host->reply(&(struct host_request){0}, &denial));
+
+	if (reply)
+		puts(settings_dump(run->arena, reply, JSON_COMPACT));
+}
+
 static void answer_request(void *data)
 {
 	struct hook_run *run = data;
@@ -77,6 +90,8 @@ static void answer_request(void *data)
 	else
 		run->problem =
 			hook_answer(run->arena, &run->hook, buffer_text(&request), request.length);
+	if (run->problem && run->hook.host->traits & HOST_HIDES_ERRORS)
+		reply_with_problem(run);
 }
 
 static unsigned deadline_of(const char *text)

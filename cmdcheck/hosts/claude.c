@@ -255,7 +255,7 @@ static const char *obstacle(struct arena *arena, const char *folder, const json_
 const struct host host_claude = {
 	.name = "claude",
 	.title = "Claude Code",
-	.traits = HOST_KEEPS_FOLDER | HOST_SHOWS_WRAPPER | HOST_LISTS_WRAPPER,
+	.traits = HOST_PASSES_ALIASES | HOST_KEEPS_FOLDER | HOST_SHOWS_WRAPPER | HOST_LISTS_WRAPPER,
 	.folder = ".claude",
 	.folder_variable = "CLAUDE_CONFIG_DIR",
 	.settings_file = "settings.json",

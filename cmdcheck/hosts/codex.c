@@ -64,6 +64,7 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	char started_in[PATH_MAX];
 
 	request->shell = login_shell();
+	request->shell_is_users = true;
 	request->project_is_stated = project && *project == '/';
 	if (request->project_is_stated)
 		call->project = project;
@@ -120,6 +121,7 @@ const struct host host_codex = {
 	.command_key = "command",
 	.events = {{"PreToolUse", "Bash", false,
                     "{\"matcher\":\"Bash\",\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},
+	.helpers = "/tmp/arg0",
 	.environment = (const char *const[]){"CODEX_CI=1", "TERM=dumb", "NO_COLOR=1", "COLORTERM=",
                                              "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", NULL},
 	.end_event = {"SessionEnd", .entry = "{\"hooks\":[{\"type\":\"command\",\"timeout\":3}]}"},

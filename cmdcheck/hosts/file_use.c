@@ -50,11 +50,13 @@ static bool is_hosts_own(struct arena *arena, const struct path_roots *roots,
 	return false;
 }
 
-static const char *command_for(struct arena *arena, const struct file_use *use, bool searches)
+static const char *command_for(struct arena *arena, const struct file_use *use, bool is_folder)
 {
 	const char *path = text_shell_quoted(arena, use->path);
 
-	if (!searches)
+	if (is_folder && use->action == FILE_READ)
+		return arena_printf(arena, "test -d %s", path);
+	if (!is_folder || use->action == FILE_WRITE)
 		return arena_printf(arena, ": %c %s", use->action == FILE_WRITE ? '>' : '<', path);
 	/* A host may cut such a glob into several, and a glob brings ignored files back. */
 	const bool is_list = use->glob && (strchr(use->glob, ' ') ||
@@ -134,7 +136,9 @@ static bool is_open_anyway(struct arena *arena, const struct proof_request *requ
 		return false;
 	if (is_hosts_own(arena, roots, use, effect->path))
 		return true;
-	if (effect->access.outcome != ACCESS_OUTSIDE || effect->recursive)
+	/* A host would see its own process there, with its keys, and its own devices. */
+	if (effect->access.outcome != ACCESS_OUTSIDE || effect->recursive ||
+	    path_is_within(effect->path, "/proc") || path_is_within(effect->path, "/dev"))
 		return false;
 	if (use->action == FILE_WRITE)
 		return path_is_within(effect->path, roots->temp) &&
@@ -160,16 +164,17 @@ static const char *refusal_by_walls(struct arena *arena, const struct proof_requ
 		if (!excused ||
 		    (reason->code != REASON_OUTSIDE && reason->code != REASON_PROTECTED))
 			return reason->message;
-	return NULL;
+	return proof->effects.count ? NULL
+	                            : arena_printf(arena, "%s is not an ordinary file", use->path);
 }
 
 const char *file_use_refusal(struct arena *arena, const struct checker *checker,
                              const struct file_use *use)
 {
 	struct stat status;
-	const bool searches = use->action == FILE_SEARCH && stat(use->path, &status) == 0 &&
-	                      S_ISDIR(status.st_mode);
-	const char *command = command_for(arena, use, searches);
+	const bool is_folder = stat(use->path, &status) == 0 && S_ISDIR(status.st_mode);
+	const bool searches = is_folder && use->action == FILE_SEARCH;
+	const char *command = command_for(arena, use, is_folder);
 	struct policy *policy = policy_for_files(arena, checker->policy);
 	const struct proof_request request = {.command = command,
 	                                      .length = strlen(command),

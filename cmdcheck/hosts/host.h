@@ -53,6 +53,8 @@ enum host_trait {
 	HOST_MAY_SKIP_QUESTIONS = 1 << 4, /* it may start a command whose question it never put */
 	HOST_SHOWS_WRAPPER = 1 << 5,      /* its question shows the rewritten command */
 	HOST_LISTS_WRAPPER = 1 << 6,      /* `install` adds the wrapper to permissions.allow */
+	HOST_PASSES_ALIASES = 1 << 7,     /* the wrapper's line may list its shell's definitions */
+	HOST_HIDES_ERRORS = 1 << 8,       /* the model is told a hook's reply, never its stderr */
 };
 
 struct wrapper;
@@ -73,7 +75,8 @@ struct host {
 	struct host_event end_event;    /* ends the chat's sandbox. The hook works without it */
 	const char *const *other_tools; /* that run commands too; ends in NULL */
 	const char *const *environment; /* what it sets for commands, but not for hooks */
-	const char *const *stand_ins;   /* programs that its shell replaces with functions */
+	const char *helpers; /* part of the name of its own folder on PATH, which commands need */
+	const char *const *stand_ins; /* programs that its shell replaces with functions */
 
 	/* Fills in what is particular to the host. These return NULL, or what is wrong. */
 	const char *(*read)(struct arena *arena, struct host_request *request);

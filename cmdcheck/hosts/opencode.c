@@ -18,6 +18,7 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	const char *folder = settings_text(request->input, "workdir");
 
 	request->shell = host_shell_of(settings_text(request->body, "shell"));
+	request->shell_is_users = true;
 	request->cannot_ask = settings_text(request->body, "cannot_ask");
 	call->project = project && *project == '/' ? project : NULL;
 	request->project_is_stated = call->project != NULL;

@@ -11,6 +11,7 @@ const START = '$cmdcheck "$cmdcheck_line"'
 const QUESTION = "cmdcheck-asks-"
 // OpenCode's auto-approve mode answers every question, and a plugin isn't told that it is on.
 const FASTEST_PERSON_MS = 750
+const NOTICE_MS = 30_000
 const AUTO_FLAG = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/
 
 // With a copy of this plugin in the project too, the first to see a call takes it.
@@ -108,10 +109,9 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
       // The name is new each time, so an answer of "always" can't settle a later question.
       const question = decision === "ask" ? QUESTION + randomBytes(4).toString("hex") : undefined
       const { command } = args
-      waiting.set(`${sessionID} ${callID}`, { args, command, question, line: reply.updatedInput?.command ?? command })
-      args.command = question
-        ? `# ${reason.replace(/\s/g, " ")}\n${START}; exit; ${question}\n${command}`
-        : `${START}; exit\n${command}`
+      const line = reply.updatedInput?.command ?? command
+      waiting.set(`${sessionID} ${callID}`, { args, command, line, question, reason })
+      args.command = `${START}; exit; ${question ?? ""}\n${command}`
     },
 
     // OpenCode calls this between its approval and the command's start.
@@ -128,7 +128,11 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
     async event({ event: { type, properties } }) {
       if (type === "permission.asked") {
         const call = waiting.get(`${properties.sessionID} ${properties.tool?.callID}`)
-        if (call && properties.patterns.includes(call.question)) call.askedAt = performance.now()
+        if (!call || !properties.patterns.includes(call.question)) return
+        call.askedAt = performance.now()
+        // Its dialog shows the command as the model wrote it, and has no room for a reason.
+        const notice = { message: call.reason, variant: "warning", duration: NOTICE_MS }
+        await client.tui.showToast({ body: notice })
       } else if (type === "message.part.updated" && properties.part.state?.status === "error") {
         waiting.delete(`${properties.part.sessionID} ${properties.part.callID}`)
       } else if (type === "session.deleted" && chats.get(properties.info.id) === properties.info.id) {

@@ -102,6 +102,7 @@ const char *wrapper_form(struct arena *arena, const struct wrapper *wrapper,
 	add_call(&line, wrapper, form, ticket, answer->checker->roots.home);
 	/* A person is spared the listing where the command can have no use for it. */
 	ticket->gets_listing = ticket->known_shell && form != FORM_HEX &&
+	                       ticket->call.host->traits & HOST_PASSES_ALIASES &&
 	                       (form == FORM_QUOTED || caller_shell_is_for(answer->proof));
 	if (ticket->gets_listing)
 		buffer_printf(&line, " %d< <(%s)", CALLER_SHELL_DESCRIPTOR,

@@ -5,9 +5,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 enum { GRACE_SECONDS = 2 };
 
@@ -210,4 +215,16 @@ void process_pass_interrupt(void)
 	/* A session's leader has no shell above it on this terminal. */
 	if (getsid(0) != getpid())
 		raise(SIGINT);
+}
+
+void process_die_of(int number)
+{
+	if (number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+		return;
+	setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+#ifdef __linux__
+	prctl(PR_SET_DUMPABLE, 0); /* a crash reporter ignores the limit */
+#endif
+	signal(number, SIG_DFL);
+	raise(number);
 }

@@ -35,5 +35,7 @@ struct process_end {
 struct process_end process_run(const struct process *process, const process_watches *watches);
 /* Dies of SIGINT as the command did, so that a calling script stops too. */
 void process_pass_interrupt(void);
+/* Dies of the signal that ended the command, and leaves no core dump of its own. */
+void process_die_of(int number);
 /* Makes a process group the foreground, also from the background. */
 void process_give_terminal(int terminal, pid_t group);

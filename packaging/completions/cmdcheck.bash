@@ -35,7 +35,7 @@ _cmdcheck() {
 	elif [[ -z $words ]]; then
 		case "$program $COMP_CWORD $subcommand" in
 		'cmdcheck 1 ') words='run parse hook install init trust rules ps stop changes undo replay log doctor' ;;
-		'cmdcheck 2 hook' | 'cmdcheck 2 install') words='claude codex gemini cursor copilot' ;;
+		'cmdcheck 2 hook' | 'cmdcheck 2 install') words='claude codex gemini cursor copilot opencode' ;;
 		'cmdcheck 2 rules') words='list add remove clear end-chat' ;;
 		'polc 1 ') words='build check show why diff test import export schema' ;;
 		'polc 2 export') words='claude codex gemini opencode cursor copilot' ;;

@@ -35,7 +35,7 @@ case $previous in
 	fi
 	case "$service $CURRENT $subcommand" in
 	'cmdcheck 2 ') compadd run parse hook install init trust rules ps stop changes undo replay log doctor ;;
-	'cmdcheck 3 hook' | 'cmdcheck 3 install') compadd claude codex gemini cursor copilot ;;
+	'cmdcheck 3 hook' | 'cmdcheck 3 install') compadd claude codex gemini cursor copilot opencode ;;
 	'cmdcheck 3 rules') compadd list add remove clear end-chat ;;
 	'polc 2 ') compadd build check show why diff test import export schema ;;
 	'polc 3 export') compadd claude codex gemini opencode cursor copilot ;;

@@ -24,6 +24,9 @@ class RealHostCases:
     def made(self, *names):
         return [name for name in names if (self.machine.workspace / name).exists()]
 
+    def sandboxes(self):
+        return list(self.machine.home.glob(".local/state/cmdcheck/sandboxes/*"))
+
     def records(self):
         lines = self.machine.run("cmdcheck", "log", "--json", check=True).stdout.splitlines()
         return [json.loads(line) for line in lines]
@@ -39,6 +42,12 @@ class RealHostCases:
         self.assertEqual([(each["decision"], each.get("sandboxed")) for each in self.records()],
                          [("allow", True), ("allow", True), ("sandbox", True), ("deny", None)])
 
+    def test_the_hosts_own_variables_spoil_no_proof(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "mode: smart\n")
+        results = self.agent.run(["git status", "cat build.sh", "git diff"], *self.unattended)
+        self.assertEqual([(each["decision"], each.get("status")) for each in self.records()],
+                         [("allow", 0)] * 3, results)
+
     def test_without_the_hook_the_same_commands_get_out(self):
         self.machine.run("cmdcheck", "install", self.agent.name, "--undo", check=True)
         self.agent.run(["sh ./build.sh", "touch denied"], *self.unattended)
@@ -48,7 +57,7 @@ class RealHostCases:
         commands = ["sleep 600 & echo $! > pid", 'kill -0 "$(cat pid)" && mkdir alive']
         results = self.agent.run(commands, *self.unattended)
         self.assertEqual(self.made("alive"), ["alive"], results)
-        wait_until(lambda: not list(self.machine.home.glob(".local/state/cmdcheck/sandboxes/*")))
+        wait_until(lambda: not self.sandboxes())
 
     def test_a_broken_policy_blocks(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: [")

@@ -191,9 +191,12 @@ class OpenCode(Agent):
     def __init__(self, machine):
         super().__init__(machine)
         self.configure()
-        # With any plugin it first fetches this package, and without a network waits a minute.
-        (machine.home / ".config/opencode/node_modules").mkdir()
-        machine.write(machine.home / ".config/opencode/package-lock.json", json.dumps(
+        self.skip_packages(machine.home / ".config/opencode")
+
+    def skip_packages(self, folder):
+        """With any plugin it first fetches this package, and without a network waits a minute."""
+        (folder / "node_modules").mkdir()
+        self.machine.write(folder / "package-lock.json", json.dumps(
             {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}))
 
     def configure(self, **more):

@@ -1,7 +1,8 @@
 """A model on loopback that asks for the given shell calls, one a turn, and then says "done".
 
 usage: mock_model.py CALLS RESULTS PROGRAM ARGS...
-CALLS is a JSON file: a list of tool arguments. A call may name another "tool" than the shell. The
+CALLS is a JSON file: a list of tool arguments. A call may name another "tool" than the shell, and
+give "text" to one that takes free text. The
 tool results that the host sends back are written to RESULTS, and its last request beside them. It
 serves for as long as PROGRAM runs, in a network namespace of its own.
 """
@@ -18,10 +19,15 @@ PORT = 8973
 
 
 def next_call(request, calls, results, shell):
-    """The tool and its arguments, or None. A request without tools is for a title or the like."""
+    """The tool and its arguments, or None. A request without tools is for a title or the like.
+    An agent whose prompt says SUBAGENT makes the calls that are listed under "subagent"."""
+    if any("SUBAGENT" in str(turn["content"]) for turn in request.get("messages", [])
+           if turn["role"] == "user" and "tool_result" not in str(turn["content"])):
+        calls = next(each["subagent"] for each in calls if "subagent" in each)
     if not request.get("tools") or len(results) >= len(calls):
         return None
     arguments = dict(calls[len(results)])
+    arguments.pop("subagent", None)
     return arguments.pop("tool", shell), arguments
 
 
@@ -80,9 +86,11 @@ def completions_api(request, calls):
     results = [turn["content"] for turn in request["messages"] if turn["role"] == "tool"]
     message, stop = {"role": "assistant", "content": "done"}, "stop"
     if call := next_call(request, calls, results, "bash"):
-        message, stop = {"role": "assistant", "tool_calls": [{
-            "index": 0, "id": f"call{len(results)}", "type": "function",
-            "function": {"name": call[0], "arguments": json.dumps(call[1])}}]}, "tool_calls"
+        kind, body = (("custom", {"input": call[1]["text"]}) if "text" in call[1]
+                      else ("function", {"arguments": json.dumps(call[1])}))
+        message, stop = {"role": "assistant", "tool_calls": [
+            {"index": 0, "id": f"call{len(results)}", "type": kind,
+             kind: {"name": call[0], **body}}]}, "tool_calls"
     return results, [{
         "id": "completion", "model": request["model"], "created": 1,
         "choices": [{"index": 0, "delta" if request.get("stream") else "message": message,

@@ -2,7 +2,7 @@
 
 import unittest
 
-from tests.hosts import cases
+from tests.hosts import cases, file_tools, parity
 from tests.hosts.driver import Codex
 from tests.support.harness import needs
 
@@ -84,3 +84,30 @@ prefix_rule(pattern=["mkdir", "three"], decision="prompt")
             terminal.wait_for("done")
         self.assertIn("echo built", self.agent.results()[0])
         self.assertEqual(self.made("allowed"), [])
+
+
+@needs("node", "tmux", "ip")
+class CodexSameChat(parity.SameChat, unittest.TestCase):
+    agent_class = Codex
+    noise = [(r"(Chunk ID:|Wall time:|session ID) [\w.]+", r"\1"),
+             # It runs apply_patch without a shell, and reports that under another heading.
+             (r"(?s)^.*?(Success. Updated)", r"\1")]
+    # By itself it ends what a command leaves running. In a chat's sandbox, that goes on.
+    left_out = ("an ampersand", "after the ampersand")
+    own_calls = {
+        "a working folder": {"cmd": "pwd; ls", "workdir": "sub", "yield_time_ms": 30000},
+        "a terminal": {"cmd": "sh -c 'test -t 0 && test -t 1 && echo yes'", "tty": True,
+                       "yield_time_ms": 30000},
+        "a patch in the shell": f"apply_patch <<'END'\n{file_tools.patch_adding('new.txt')}END",
+        "past its wait": {"cmd": "sleep 2; echo late > later.txt", "yield_time_ms": 250},
+        "its result": parity.AWAIT.format("later.txt"),
+    }
+
+
+@needs("node", "tmux", "ip")
+class CodexFileTools(file_tools.FileToolCases, unittest.TestCase):
+    agent_class = Codex
+    flags = ("-m", "gpt-5.5")
+
+    def write(self, path):
+        return {"tool": "apply_patch", "text": file_tools.patch_adding(path)}

@@ -2,7 +2,7 @@
 
 import unittest
 
-from tests.hosts import cases
+from tests.hosts import cases, file_tools, parity
 from tests.hosts.driver import Gemini
 from tests.support.harness import needs
 
@@ -59,3 +59,29 @@ priority = 20
             terminal.press("Escape")
             terminal.wait_for("cancelled")
         self.assertEqual(self.made("asked-yes", "asked-no"), ["asked-yes"])
+
+
+@needs("node", "ip")
+class GeminiSameChat(parity.SameChat, unittest.TestCase):
+    agent_class = Gemini
+    noise = [(r"(PGID|PIDs?):? \d+", r"\1")]
+    own_calls = {
+        "a working folder": {"command": "pwd; ls", "dir_path": "sub"},
+        "in the background": {"command": "sleep 2; echo late > later.txt", "is_background": True},
+        "its result": parity.AWAIT.format("later.txt"),
+    }
+
+
+@needs("node", "ip")
+class GeminiFileTools(file_tools.FileToolCases, unittest.TestCase):
+    agent_class = Gemini
+
+    def read(self, path):
+        return {"tool": "read_file", "file_path": path}
+
+    def write(self, path):
+        return {"tool": "write_file", "file_path": path, "content": "new"}
+
+    def search(self, folder, glob):
+        return {"tool": "grep_search", "pattern": "CANARY|ordinary", "dir_path": folder,
+                **({"include_pattern": glob} if glob else {})}

@@ -33,7 +33,8 @@ def request(host, command, cwd, project, **more):
 
 def read_reply(done):
     if done.returncode != 0:
-        assert done.returncode == 2 and done.stderr and not done.stdout, done
+        assert done.returncode == 2 and done.stderr, done
+        assert not done.stdout or json.loads(done.stdout)["permissionDecision"] == "deny", done
         return Reply("blocked", done.stderr, None, None)
     reply = json.loads(done.stdout)
     fields = {**reply, **reply.get("hookSpecificOutput", {})}
