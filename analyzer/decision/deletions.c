@@ -45,6 +45,22 @@ string_list deletions_in_workspace(struct arena *arena, const struct path_roots 
 	return paths;
 }
 
+/* HOME may lie in the temp folder, as in some containers. */
+static bool lies_in_temp(const struct path_roots *roots, const char *path)
+{
+	return !path_is_within(path, roots->workspace) &&
+	       (path_is_within(path, roots->chat_temp) ||
+	        (path_is_within(path, roots->temp) &&
+	         !(path_is_within(path, roots->home) && path_is_within(roots->home, roots->temp))));
+}
+
+/* From a writable place that undo doesn't record, such as another trusted folder. */
+static bool moves_unrecorded(const struct path_roots *roots, const struct effect *effect)
+{
+	return moves_away(effect) && !path_is_within(effect->path, roots->workspace) &&
+	       !lies_in_temp(roots, effect->path) && exists(effect->path);
+}
+
 /* /tmp is shared with the person's other programs, so a bare * there isn't the agent's own. */
 static bool is_temp_file(const struct evaluation *eval, const char *path)
 {
@@ -55,8 +71,7 @@ static bool is_temp_file(const struct evaluation *eval, const char *path)
 		return false;
 	if (path_is_within(path, roots->chat_temp))
 		return true;
-	if (!path_is_within(path, roots->temp) ||
-	    (path_is_within(path, roots->home) && path_is_within(roots->home, roots->temp)))
+	if (!lies_in_temp(roots, path))
 		return false;
 	const char *name = path + strlen(roots->temp) + 1;
 	const size_t length = strcspn(name, "/");
@@ -176,26 +191,28 @@ static bool reaches_temp(const struct evaluation *eval, const struct invocation 
 
 	VECTOR_EACH(effect, eval->proof->effects)
 		if (effect->by == command && effect_changes(effect) && effect->path &&
-		    !path_is_within(effect->path, roots->workspace) &&
-		    (path_is_within(effect->path, roots->chat_temp) ||
-		     path_is_within(effect->path, roots->temp)))
+		    lies_in_temp(roots, effect->path))
 			return true;
 	return false;
 }
 
 bool deletions_move_to_temp(struct evaluation *eval, struct decision_reason *reason)
 {
+	const struct path_roots *roots = &eval->checker->roots;
+
 	/* Without the disk, any move may replace a file, and so counts as a deletion. */
-	if (!registered_judge || !eval->policy->undo.enabled || eval->checker->roots.no_disk)
+	if (!registered_judge || !eval->policy->undo.enabled || roots->no_disk)
 		return false;
 	VECTOR_EACH(effect, eval->proof->effects) {
 		const char *path = effect->path;
-		if (!moves_away(effect) || !path_is_within(path, eval->checker->roots.workspace) ||
+		if (!moves_away(effect) || lies_in_temp(roots, path) ||
 		    !reaches_temp(eval, effect->by) || !exists(path))
 			continue;
-		const char *problem =
-			registered_judge(eval->arena, eval->checker, &(string_list){&path, 1, 1},
-		                         &(string_list){0}, false);
+		const char *problem = moves_unrecorded(roots, effect)
+		                              ? "undo doesn't cover that place"
+		                              : registered_judge(eval->arena, eval->checker,
+		                                                 &(string_list){&path, 1, 1},
+		                                                 &(string_list){0}, false);
 		if (!problem)
 			continue;
 		*reason = reason_new(eval, "deletes", effect->span,
@@ -222,6 +239,13 @@ bool deletions_must_ask(struct evaluation *eval, struct decision_reason *reason)
 	}
 	if (heuristic_deletes_unlisted(eval, reason) || deletions_move_to_temp(eval, reason))
 		return true;
+	VECTOR_EACH(effect, eval->proof->effects)
+		if (shown && moves_unrecorded(roots, effect))
+			return ask(eval, shown,
+			           arena_printf(eval->arena,
+			                        "that may be %s, which undo doesn't cover",
+			                        evaluation_shown_path(eval, effect->path)),
+			           reason);
 	const string_list paths = deletions_in_workspace(eval->arena, roots, eval->proof);
 	if (!shown || !paths.count)
 		return false;
