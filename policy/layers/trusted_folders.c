@@ -36,14 +36,19 @@ static bool lies_in_writable(const struct opening *opening, const char *path)
 	return false;
 }
 
-/* An allowRead would reopen what lies inside a denial or a secret, and trust must not. */
+/*
+ * An allowRead would reopen what lies inside a denial or a secret, and trust must not. Nor may an
+ * allowWrite make a folder readable where allowRead is locked.
+ */
 static bool is_closed(const struct opening *opening, const char *path)
 {
 	const enum access_outcome outcome =
 		access_to_read(&opening->policy->sandbox.filesystem, opening->reader.roots, path)
 			.outcome;
 
-	return outcome != ACCESS_GRANTED && outcome != ACCESS_OUTSIDE;
+	if (outcome == ACCESS_OUTSIDE)
+		return merged_lock(opening->policy->merged, KEY_ALLOW_READ, TIER_SAVED);
+	return outcome != ACCESS_GRANTED;
 }
 
 /* A read-only folder inside a writable one needs a denial, which a lock would refuse. */

@@ -324,7 +324,8 @@ static void note_searched(struct search *search, const struct stop *stop,
 	const bool is_kept = record && kept && search->memory.kept.items[kept - 1] == record;
 
 	if (stop->reach >= REACH_PROJECT &&
-	    path_is_within(stop->path, search->request->roots->workspace))
+	    (stop->area == AREA_OWN ||
+	     path_is_within(stop->path, search->request->roots->workspace)))
 		VECTOR_PUSH(search->arena, search->result.folders,
 		            (struct searched_folder){stop->path, is_kept ? &record->stamp : NULL});
 }

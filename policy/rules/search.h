@@ -68,7 +68,7 @@ struct searched_folder {
 typedef VECTOR(struct searched_folder) searched_folders;
 
 struct search_result {
-	searched_folders folders;        /* those of the workspace */
+	searched_folders folders;        /* of the workspace and the granted folders */
 	VECTOR(struct finding) findings; /* the same one may come twice */
 	VECTOR(struct closed_folder) closed;
 	const char *problem; /* why it is unfinished; NULL if it finished */

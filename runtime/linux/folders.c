@@ -264,20 +264,24 @@ void folders_scan(struct guard *guard, unsigned suspects)
 	guard->blind = false;
 	guard->since_scan = guard->under_way;
 	scan_plan(guard, &scratch, "/", suspects);
-	if (guard->listener >= 0 && guard->plan->roots->workspace)
-		scan_tree(guard, &scratch, guard->plan->roots->workspace, suspects, NULL);
+	VECTOR_EACH(project, guard->plan->projects)
+		if (guard->listener >= 0)
+			scan_tree(guard, &scratch, *project, suspects, NULL);
 	arena_free(&scratch);
 }
 
 static string_list changed_folders(const struct plan *plan, struct arena *arena)
 {
-	const int top = mounts_open_place(plan->roots->workspace);
 	string_list changed = {0};
 
-	VECTOR_EACH(folder, plan->searched)
-		if (search_folder_has_changed(folder, top, plan->roots->workspace))
-			VECTOR_PUSH(arena, changed, folder->path);
-	close(top);
+	VECTOR_EACH(project, plan->projects) {
+		const int top = mounts_open_place(*project);
+		VECTOR_EACH(folder, plan->searched)
+			if (path_is_within(folder->path, *project) &&
+			    search_folder_has_changed(folder, top, *project))
+				VECTOR_PUSH(arena, changed, folder->path);
+		close(top);
+	}
 	return changed;
 }
 

@@ -80,6 +80,7 @@ struct plan {
 	struct stat_result seen[128]; /* by a hash of the path */
 	VECTOR(struct listed_root) listed;
 	struct secret_files secret_files;
+	string_list projects;     /* the workspace, then the trusted folders that it may change */
 	string_list repositories; /* the work trees that are marked */
 	size_t submodules;
 	const char *own_git; /* the workspace's common folder, once it is open for commits */

@@ -2,6 +2,7 @@
 #include "runtime/plan/plan.h"
 
 #include "policy/rules/places.h"
+#include "policy/rules/shared_folders.h"
 #include "runtime/plan/home.h"
 
 #include <dirent.h>
@@ -253,6 +254,21 @@ static void mark_roots(struct plan *plan)
 		plan_mark(plan, (struct step){.path = roots->workspace, .grant = true});
 }
 
+/* People work in all of these, so protected names count there at any depth. */
+static void list_projects(struct plan *plan, const string_list *writable)
+{
+	if (!plan->roots->workspace)
+		return;
+	VECTOR_PUSH(plan->arena, plan->projects, plan->roots->workspace);
+	const shared_folders others = plan->read_only || !plan->rules.allow_write.count
+	                                      ? (shared_folders){0}
+	                                      : shared_folders_list(plan->arena, plan->roots);
+	VECTOR_EACH(other, others)
+		if (text_is_one_of(other->path, writable->items, writable->count) &&
+		    !path_is_within(other->path, plan->roots->workspace))
+			VECTOR_PUSH(plan->arena, plan->projects, other->path);
+}
+
 void plan_mark_policy(struct plan *plan)
 {
 	struct filesystem_rules *rules = &plan->rules;
@@ -286,6 +302,7 @@ void plan_mark_policy(struct plan *plan)
 		     (!plan->read_only &&
 		      access_to_write(rules, plan->roots, mark->path).outcome == ACCESS_GRANTED)))
 			VECTOR_PUSH(plan->arena, folders, mark->path);
+	list_projects(plan, &folders);
 	if (plan->roots->workspace)
 		plan_mark_repository(plan, plan->roots->workspace);
 	/* With nothing writable, nothing needs protecting. */

@@ -51,18 +51,28 @@ bool names_may_matter(const struct names *names, const char *name)
 	       name_filter_passes(&names->anywhere, name);
 }
 
+/* The innermost; or NULL. */
+static const char *project_around(const struct plan *plan, const char *folder)
+{
+	const char *found = NULL;
+
+	VECTOR_EACH(project, plan->projects)
+		if (path_is_within(folder, *project) && (!found || path_is_within(*project, found)))
+			found = *project;
+	return found;
+}
+
 bool names_count_in(const struct names *names, struct arena *arena, const char *folder)
 {
 	const struct plan *plan = names->plan;
+	const char *project = project_around(plan, folder);
 
-	if (plan->rules.disabled || !path_is_within(folder, plan->roots->workspace) ||
-	    plan_view(plan, folder) != VIEW_WRITABLE)
+	if (!project || plan_view(plan, folder) != VIEW_WRITABLE)
 		return false;
 	VECTOR_EACH(repository, plan->new_repositories)
 		if (path_is_within(folder, *repository))
 			return false;
-	for (const char *at = folder + strlen(plan->roots->workspace); *at++ == '/';
-	     at += strcspn(at, "/")) {
+	for (const char *at = folder + strlen(project); *at++ == '/'; at += strcspn(at, "/")) {
 		const char *name = arena_strndup(arena, at, strcspn(at, "/"));
 		for (size_t i = 0; names_scratch_folders[i]; i++)
 			if (path_name_matches(names_scratch_folders[i], name, CASE_EXACT))

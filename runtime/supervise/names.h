@@ -18,7 +18,7 @@ extern const char *const names_scratch_folders[];
 struct names *names_new(const struct plan *plan);
 /* A quick test of a last component. False if no wall can concern it. */
 bool names_may_matter(const struct names *names, const char *name);
-/* Whether protected names count in a folder: the workspace's, but not build or temp folders. */
+/* Whether protected names count in a folder: a project's, but not build or temp folders. */
 bool names_count_in(const struct names *names, struct arena *arena, const char *folder);
 /* A link is also guarded where it would stand in for a folder above a guarded name. */
 bool names_is_guarded(const struct names *names, struct arena *arena, const char *path,

@@ -63,6 +63,29 @@ class TrustedFolders(MachineTest):
         self.machine.write("show", "cat ~/stranger/file ~/stranger/.env")
         self.assertEqual(self.machine.run("cmdcheck", "run", "-c", "sh show").stdout, "text\n")
 
+    def test_no_protected_name_is_made_at_any_depth(self):
+        inner = self.machine.write("../stranger/a/b/file", "").parent
+        self.trust("stranger")
+        for making in ("mkdir .git", "echo x > .envrc", "mkdir c && echo x > c/.mcp.json",
+                       "mkdir -p /tmp/$$/.vscode; mv /tmp/$$ d; rm -r /tmp/$$"):
+            self.machine.write("make", f"cd {inner} && touch ran && {making}")
+            self.machine.run("cmdcheck", "run", "-c", "sh make")
+            (inner / "ran").unlink()
+            self.assertFalse({".git", ".envrc", ".mcp.json", ".vscode"}
+                             & {path.name for path in inner.rglob("*")}, making)
+
+    def test_no_deletion_there_starts_unasked(self):
+        self.trust("stranger")
+        self.machine.write("../.config/cmdcheck/policy.yaml",
+                           "{mode: auto, commands: {deletes: undoable}}")
+        for command in ("rm ~/stranger/file", "mv ~/stranger/file here && rm here",
+                        "mv ~/stranger/file /tmp/parked", "mv ~/stranger/file . && rm file",
+                        "mv ~/stranger/file /tmp/parked && rm /tmp/parked"):
+            self.assertEqual(self.machine.answer(command)["decision"], "ask", command)
+        for command in ("mv ~/stranger/file here", "mv ~/stranger/file ~/stranger/new",
+                        "mv file here && rm here"):
+            self.assertIn(self.machine.answer(command)["decision"], ("allow", "sandbox"), command)
+
     def test_a_read_only_folder_inside_a_writable_one(self):
         self.machine.write("../stranger/vendor/file", "")
         self.trust("stranger")
@@ -75,6 +98,7 @@ class TrustedFolders(MachineTest):
         self.policy("denyRead: [~/private]")
         self.assertEqual(self.reach("proj", ["private/inner"]), "--")
         for text, reach in (("locked: [sandbox.filesystem.allowWrite]", "r-"),
+                            ("locked: [sandbox.filesystem.allowRead]", "--"),
                             ("sandbox: {filesystem: {workspace: read-only}}", "r-")):
             managed = self.machine.write("../managed.yaml", text)
             self.assertEqual(self.reach("proj", ["lib [1]"], "--managed", managed), reach)
