@@ -303,8 +303,9 @@ const struct choice *ask_fd_put(struct ask_fd *host, struct card *card, const ch
 			send_line(host, buffer_text(&notice), patience_of(NOTICE_SECONDS, -1));
 		return NULL;
 	}
-	const struct choice *choice =
-		reply.name ? choice_find(&card->choices, reply.name) : card->choices.items;
+	if (!reply.name)
+		return card->choices.items;
+	const struct choice *choice = choice_find(&card->choices, reply.name);
 	if (!choice && !text_equal(reply.name, "no"))
 		fprintf(stderr, "cmdcheck: --ask-fd: \"%s\" wasn't offered, which counts as no\n",
 		        text_visible(host->arena, reply.name));

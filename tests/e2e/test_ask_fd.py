@@ -280,6 +280,12 @@ class Automatic(HostTest):
         self.say("auto", UNPROVEN, *flags)
         self.assertEqual(self.rows(["make"], *flags), ["auto"])
 
+    def test_trust_promises_no_installs_that_are_ruled_out(self):
+        for text in ("commands: {packageInstalls: false}", "commands: {offline: true}"):
+            flags = ("--managed", self.machine.write("../managed.yaml", text))
+            question, _ = self.say("no", UNPROVEN, *flags)
+            self.assertEqual({"auto", "trust"} & set(offered(question)), {"auto"}, text)
+
     def test_it_is_not_offered_where_it_would_not_help(self):
         self.assertNotIn("auto", offered(self.say("no", "touch ~/outside")[0]))
         self.assertNotIn("auto", offered(self.say("no", UNPROVEN, "--mode", "smart")[0]))

@@ -106,8 +106,9 @@ static void offer_trust(struct offers *offers)
 {
 	const struct saved_answer saved = {
 		.kind = SAVED_PROJECT, .text = "", .origin.file = "this answer"};
+	const struct policy *lifted = lifted_by(offers, &saved);
 
-	if (lifted_by(offers, &saved))
+	if (lifted && lifted->commands.package_installs && !lifted->commands.offline)
 		offer(offers, CHOICE_TRUST, "trust this project: auto mode and package installs",
 		      saved);
 }
