@@ -67,7 +67,7 @@ class Chat {
    * @param {string} explanation
    */
   serve(command, explanation = "") {
-    return this.run(`${command} &`, explanation, ["--server"]);
+    return this.run(`{ ${command}\n} &`, explanation, ["--server"]);
   }
 
   /** @returns {{ports: number[]}[]} */

@@ -49,7 +49,7 @@ class Chat:
 
     def serve(self, command: str, explanation: str = "") -> Message:
         """The & leaves it running in the chat's sandbox, and --server publishes its port."""
-        return self.run(f"{command} &", explanation, "--server")
+        return self.run(f"{{ {command}\n}} &", explanation, "--server")
 
     def servers(self) -> list[Message]:
         listing = subprocess.check_output(["cmdcheck", "ps", "--json", "--chat", self.id])

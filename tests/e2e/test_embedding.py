@@ -56,7 +56,7 @@ class Hosts(MachineTest):
         say("/ps", f"[running, ports [{port}]]")
         say("/stop\nperl -e 'exit 3'", "[ran, exit 3]")
         self.assertRaises(OSError, socket.create_connection, ("127.0.0.1", port))
-        say("/serve sleep 600", "[ran, exit 0]")
+        say("/serve sleep 600 # a comment must not swallow the &", "[ran, exit 0]")
         host.stdin.close()
         self.assertEqual(host.wait(120), 0)
         self.assertIn('"commands": []', self.machine.run("cmdcheck", "ps", "--json").stdout)
