@@ -48,16 +48,18 @@ static const char *passed_form(const struct launch *launch, const char *entry)
 	               : NULL;
 }
 
+/* A name without a value removes the variable. */
 static void set(struct arena *arena, string_list *environment, const char *entry)
 {
-	const size_t length = strcspn(entry, "=") + 1;
+	const size_t length = strcspn(entry, "=");
 	size_t kept = 0;
 
 	VECTOR_EACH(old, *environment)
-		if (strncmp(*old, entry, length) != 0)
+		if (strncmp(*old, entry, length) != 0 || (*old)[length] != '=')
 			environment->items[kept++] = *old;
 	environment->count = kept;
-	VECTOR_PUSH(arena, *environment, entry);
+	if (entry[length])
+		VECTOR_PUSH(arena, *environment, entry);
 }
 
 string_list launch_environment(const struct launch *launch, const char *temp)

@@ -39,6 +39,7 @@ const char options_help[] =
 	"      --no-sockets        no network and no loopback either: starts faster\n"
 	"      --no-caches         leave the real caches read-only, with no private layer\n"
 	"      --env NAME=VALUE    set a variable\n"
+	"      --unset NAME        remove one\n"
 	"      --keep-fd N         leave this descriptor open in the command\n"
 	"      --shell PROGRAM     what runs -c (default: bash)\n"
 	"      --timeout SECONDS   end the command after this long\n"
@@ -99,6 +100,7 @@ static const struct option known[] = {
 	{"no-caches", no_argument, NULL, 'E'},
 	{"socket-owners", no_argument, NULL, 'O'},
 	{"env", required_argument, NULL, 'e'},
+	{"unset", required_argument, NULL, 'U'},
 	{"keep-fd", required_argument, NULL, 'k'},
 	{"shell", required_argument, NULL, 's'},
 	{"timeout", required_argument, NULL, 't'},
@@ -188,6 +190,9 @@ static const char *take_value(struct arena *arena, int option, const char *value
 	case 'e':
 		VECTOR_PUSH(arena, options->variables, value);
 		return *value != '=' && strchr(value, '=') ? NULL : "NAME=VALUE";
+	case 'U':
+		VECTOR_PUSH(arena, options->variables, value);
+		return *value && !strchr(value, '=') ? NULL : "a variable's name";
 	case 'k':
 		VECTOR_PUSH(arena, options->kept_descriptors, open_descriptor(value, '\0'));
 		return open_descriptor(value, '\0') >= 0 ? NULL : "an open descriptor above 2";

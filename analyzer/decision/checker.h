@@ -13,6 +13,7 @@ struct checker_options {
 	string_list managed_files, user_files, project_files;
 	enum policy_trial trial; /* then saved answers don't count either */
 	const char *chat;        /* the chat whose grants count */
+	string_list carried;     /* see carried.h */
 	bool no_disk;            /* the workspace is elsewhere; see `no_disk` in roots.h */
 	const char *tools;       /* the folder of polrun and polc; NULL: beside this program */
 	bool launches; /* session_run() starts the commands, so the sandbox needn't be probed first

@@ -39,7 +39,23 @@ static const char *plain_text(const struct start *start, const struct word *word
 	return buffer_text(&text);
 }
 
-/* Both of them: `export NAME=value…`, as a session puts in front, and the program itself. */
+/* `export NAME=value…` or `unset NAME…`, as a session puts them in front. */
+static bool take_variables(struct start *start, const string_list *words)
+{
+	const bool sets = text_equal(*words->items, "export");
+
+	for (size_t i = 1; i < words->count; i++) {
+		const char *word = words->items[i];
+		const size_t length = strcspn(word, "=");
+		if ((word[length] == '=') != sets ||
+		    !text_is_name(arena_strndup(start->arena, word, length)))
+			return false;
+		VECTOR_PUSH(start->arena, start->variables, word);
+	}
+	return words->count > 1;
+}
+
+/* One of those, or the program itself. */
 static bool take_simple(struct start *start, const struct command *command)
 {
 	string_list words = {0};
@@ -62,18 +78,10 @@ static bool take_simple(struct start *start, const struct command *command)
 		VECTOR_PUSH(start->arena, start->variables,
 		            arena_printf(start->arena, "%s=%s", each->name, value));
 	}
-	if (!text_equal(*words.items, "export")) {
-		start->words = words;
-		return !builtin_find(*words.items);
-	}
-	for (size_t i = 1; i < words.count; i++) {
-		const char *word = words.items[i], *sign = strchr(word, '=');
-		if (!sign ||
-		    !text_is_name(arena_strndup(start->arena, word, (size_t)(sign - word))))
-			return false;
-		VECTOR_PUSH(start->arena, start->variables, word);
-	}
-	return words.count > 1 && !command->assignments;
+	if (text_equal(*words.items, "export") || text_equal(*words.items, "unset"))
+		return !command->assignments && take_variables(start, &words);
+	start->words = words;
+	return !builtin_find(*words.items);
 }
 
 bool one_program_add_words(struct arena *arena, const struct answer *answer, string_list *words)
@@ -95,7 +103,7 @@ bool one_program_add_words(struct arena *arena, const struct answer *answer, str
 	if (!start.words.count)
 		return false;
 	VECTOR_EACH(variable, start.variables) {
-		VECTOR_PUSH(arena, *words, "--env");
+		VECTOR_PUSH(arena, *words, strchr(*variable, '=') ? "--env" : "--unset");
 		VECTOR_PUSH(arena, *words, *variable);
 	}
 	VECTOR_PUSH(arena, *words, "--");

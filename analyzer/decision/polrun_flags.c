@@ -1,5 +1,6 @@
 #include "analyzer/decision/polrun_flags.h"
 
+#include "analyzer/decision/carried.h"
 #include "analyzer/decision/one_program.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/prover/path_access.h"
@@ -102,12 +103,12 @@ void polrun_flags_add(struct arena *arena, const struct checker *checker,
 	if (profile->masks.partial || verdict != VERDICT_UNPROVEN)
 		add_flag(arena, words, "--partial-search", NULL);
 	if (checker->roots.chat_temp) {
+		const char *label = answer->command;
+		carried_take(arena, checker, &label);
 		add_flag(arena, words, "--chat",
 		         chat_folder(arena, &checker->roots, checker->options.chat));
-		add_flag(
-			arena, words, "--label",
-			arena_strndup(arena, answer->command,
-		                      answer->length < LABEL_LIMIT ? answer->length : LABEL_LIMIT));
+		add_flag(arena, words, "--label",
+		         arena_strndup(arena, label, strnlen(label, LABEL_LIMIT)));
 	}
 }
 
@@ -116,6 +117,9 @@ string_list polrun_flags_for_host(struct arena *arena, const struct answer *answ
 	const struct checker *checker = answer->checker;
 	string_list words = {0};
 
+	/* A trial leaves the machine's layers out, so nothing may start on its word. */
+	if (checker->options.trial)
+		return words;
 	/* Without a workspace, polrun would take the command's folder for one. */
 	if (answer->decision == DECISION_DENY || answer->profile.filesystem == PROFILE_NONE ||
 	    !checker->roots.workspace)

@@ -253,21 +253,28 @@ static bool decide_and_run(struct run *run, uint64_t began)
 	return true;
 }
 
+static bool resume(struct run *run, const char *session)
+{
+	struct checker *checker = ARENA_NEW(run->arena, struct checker);
+
+	*checker = *run->asker.checker;
+	run->result.problem =
+		run_session_resume(checker, session, &run->command, &run->folder, &run->launch);
+	run->options.carried = checker->options.carried;
+	run->asker.checker = checker;
+	if (!run->result.problem)
+		return true;
+	fprintf(stderr, "cmdcheck: %s\n", text_visible(run->arena, run->result.problem));
+	end_unstarted(run, OUTCOME_NOT_STARTED, EXIT_NOT_STARTED);
+	return false;
+}
+
 static void carry_out(struct run *run, const char *session)
 {
 	uint64_t began = audit_clock();
 
-	if (!open_checker(run))
+	if (!open_checker(run) || (session && !resume(run, session)))
 		return;
-	run->result.problem =
-		session ? run_session_resume(run->asker.checker, session, &run->command,
-	                                     &run->folder, &run->launch)
-			: NULL;
-	if (run->result.problem) {
-		fprintf(stderr, "cmdcheck: %s\n", text_visible(run->arena, run->result.problem));
-		end_unstarted(run, OUTCOME_NOT_STARTED, EXIT_NOT_STARTED);
-		return;
-	}
 	for (int decisions = 1; !decide_and_run(run, began); decisions++) {
 		if (decisions == MOST_DECISIONS) {
 			end_unstarted(run, OUTCOME_NOT_STARTED, EXIT_NOT_STARTED);

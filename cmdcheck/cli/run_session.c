@@ -9,9 +9,8 @@
 /* Linux takes no argument above 128 KiB, and the variables are part of each later command. */
 enum { EXPORTS_LIMIT = 32 << 10 };
 
-const char *run_session_resume(const struct checker *checker, const char *name,
-                               struct buffer *command, const char **folder,
-                               struct launch_options *launch)
+const char *run_session_resume(struct checker *checker, const char *name, struct buffer *command,
+                               const char **folder, struct launch_options *launch)
 {
 	struct arena *arena = command->arena;
 	struct buffer whole = {.arena = arena};
@@ -30,7 +29,8 @@ const char *run_session_resume(const struct checker *checker, const char *name,
 			gone, state.folder);
 	}
 	*folder = state.folder;
-	buffer_add_text(&whole, shell_state_exports(arena, &state));
+	checker->options.carried = shell_state_statements(arena, &state);
+	buffer_add_text(&whole, shell_state_join(arena, &checker->options.carried));
 	buffer_add(&whole, command->bytes, command->length);
 	*command = whole;
 	return NULL;
@@ -39,6 +39,7 @@ const char *run_session_resume(const struct checker *checker, const char *name,
 const char *run_session_save(struct arena *arena, const struct answer *answer, const char *name)
 {
 	const struct shell_state state = shell_state_reported(arena);
+	const string_list statements = shell_state_statements(arena, &state);
 	const char *problem = NULL;
 
 	if (state.is_lost)
@@ -46,7 +47,7 @@ const char *run_session_save(struct arena *arena, const struct answer *answer, c
 			"the shell didn't report its folder and variables, as after `exec` or a trap on EXIT";
 	else if (!state.folder)
 		return answer->cwd;
-	else if (strlen(shell_state_exports(arena, &state)) > EXPORTS_LIMIT)
+	else if (strlen(shell_state_join(arena, &statements)) > EXPORTS_LIMIT)
 		problem = "the exported variables take more than 32 KiB";
 	const int error = problem ? 0 : shell_state_save(arena, answer->checker, name, &state);
 	if (problem)

@@ -3,6 +3,7 @@
 #include "analyzer/decision/git/key_text.h"
 #include "analyzer/prover/variables.h"
 #include "base/file.h"
+#include "cmdcheck/session/process.h"
 #include "cmdcheck/session/ticket.h"
 
 #include <stdio.h>
@@ -255,20 +256,6 @@ bool caller_shell_is_needed(const struct proof *proof)
 	return caller_shell_is_for(proof) && (proof->uses_outer_shell || !proof->complete);
 }
 
-/* A new file for each start, since the command before could have written to the last one. */
-static bool offer(const struct buffer *text)
-{
-	FILE *file = tmpfile();
-
-	if (!file)
-		return false;
-	const bool done = file_write_all(fileno(file), text->bytes, text->length) == 0 &&
-	                  lseek(fileno(file), 0, SEEK_SET) == 0 &&
-	                  dup2(fileno(file), DEFINITIONS_DESCRIPTOR) >= 0;
-	fclose(file);
-	return done;
-}
-
 const char *caller_shell_define(struct arena *arena, const struct caller_shell *shell,
                                 const struct answer *answer, const char *command,
                                 string_list *polrun_flags)
@@ -284,7 +271,7 @@ const char *caller_shell_define(struct arena *arena, const struct caller_shell *
 		buffer_printf(&text, "\\builtin unset -f -- %s; \\builtin unalias -- %s\n", word,
 		              word);
 	}
-	if (!offer(&text))
+	if (!process_offer_text(DEFINITIONS_DESCRIPTOR, text.bytes, text.length))
 		return NULL;
 	VECTOR_PUSH(arena, *polrun_flags,
 	            arena_printf(arena, "--keep-fd=%d", DEFINITIONS_DESCRIPTOR));

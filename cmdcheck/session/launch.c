@@ -5,6 +5,7 @@
 #include "analyzer/decision/polrun_flags.h"
 #include "cmdcheck/session/bundle.h"
 #include "cmdcheck/session/chat.h"
+#include "cmdcheck/session/shell_state.h"
 #include "policy/rules/chat_places.h"
 
 #include <unistd.h>
@@ -127,9 +128,11 @@ const char *launch_prepare(struct arena *arena, const struct checker *checker,
 		return "there is no workspace to confine it to: give --workspace";
 	struct launch_options more = *options;
 	more.polrun_flags.capacity = more.polrun_flags.count; /* so that a push copies the list */
-	command = caller_shell_define(arena, &caller, answer, command, &more.polrun_flags);
+	command = shell_state_hide(arena, checker, command, &more.polrun_flags);
+	if (command)
+		command = caller_shell_define(arena, &caller, answer, command, &more.polrun_flags);
 	if (!command)
-		return "no temporary file can be made for the shell's aliases and functions";
+		return "no temporary file can be made for the shell's variables and functions";
 	const char *problem =
 		sandboxed ? add_polrun(arena, checker, answer, &more, &process->arguments) : NULL;
 	if (!sandboxed || !one_program_add_words(arena, answer, &process->arguments)) {

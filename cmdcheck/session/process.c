@@ -1,8 +1,10 @@
 #include "cmdcheck/session/process.h"
 
 #include "analyzer/decision/child.h"
+#include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -227,4 +229,22 @@ void process_die_of(int number)
 #endif
 	signal(number, SIG_DFL);
 	raise(number);
+}
+
+bool process_offer_text(int descriptor, const char *text, size_t length)
+{
+	FILE *file = tmpfile();
+
+	if (!file)
+		return false;
+	const int copy = file_write_all(fileno(file), text, length) == 0 &&
+	                                 lseek(fileno(file), 0, SEEK_SET) == 0
+	                         ? fcntl(fileno(file), F_DUPFD, descriptor + 1)
+	                         : -1;
+	/* The file may have had that very number, so it is closed first. */
+	fclose(file);
+	const bool done = copy >= 0 && dup2(copy, descriptor) >= 0;
+	if (copy >= 0)
+		close(copy);
+	return done;
 }

@@ -39,3 +39,9 @@ void process_pass_interrupt(void);
 void process_die_of(int number);
 /* Makes a process group the foreground, also from the background. */
 void process_give_terminal(int terminal, pid_t group);
+
+/*
+ * Puts the text on that descriptor, for the next process to read. Each start needs a new one, since
+ * the process before could have written to it. False, with errno set, if it can't.
+ */
+bool process_offer_text(int descriptor, const char *text, size_t length);

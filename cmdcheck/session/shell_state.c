@@ -1,6 +1,7 @@
 /* A report and a saved state are both runs of fields that each end in a NUL. */
 #include "cmdcheck/session/shell_state.h"
 
+#include "analyzer/decision/carried.h"
 #include "analyzer/prover/value.h"
 #include "base/file.h"
 #include "cmdcheck/session/ticket.h"
@@ -28,6 +29,11 @@ static const char *const variable_listings[] = {
 			     "printf \"%s=%s\\\\0\" \"$_n\" \"${(P)_n}\"; done);",
 };
 
+static int statements_descriptor(enum shell shell)
+{
+	return (shell == SHELL_SH ? POSIX_DESCRIPTOR : DESCRIPTOR) - 1;
+}
+
 /* The report: the variables at the start, "", the folder, the variables at the end, "". */
 bool shell_state_ask(struct launch_options *options, struct arena *arena, enum shell shell,
                      bool with_variables)
@@ -46,7 +52,9 @@ bool shell_state_ask(struct launch_options *options, struct arena *arena, enum s
 		"{ %s } >&%d; trap '{ printf \"%%s\\\\0\" \"$PWD\"; %s } >&%d 2>/dev/null' EXIT; ",
 		list, given, list, given);
 	VECTOR_PUSH(arena, options->polrun_flags, arena_printf(arena, "--keep-fd=%d", given));
-	return dup2(DESCRIPTOR, given) >= 0;
+	/* The second number is taken now, so that no other file has it when it is needed. */
+	return dup2(DESCRIPTOR, given) >= 0 &&
+	       (!with_variables || process_offer_text(statements_descriptor(shell), "", 0));
 }
 
 /* Up to an empty field. False if the text ends first. */
@@ -107,19 +115,45 @@ struct shell_state shell_state_reported(struct arena *arena)
 	return state;
 }
 
-const char *shell_state_exports(struct arena *arena, const struct shell_state *state)
+string_list shell_state_statements(struct arena *arena, const struct shell_state *state)
 {
-	struct buffer out = {.arena = arena};
+	string_list statements = {0};
 
 	VECTOR_EACH(variable, state->variables) {
 		const char *name = name_of(arena, *variable), *value = *variable + strlen(name);
-		if (*value)
-			buffer_printf(&out, "export %s=%s; ", name,
-			              text_shell_quoted(arena, value + 1));
-		else
-			buffer_printf(&out, "unset %s; ", name);
+		VECTOR_PUSH(arena, statements,
+		            *value ? arena_printf(arena, "export %s=%s", name,
+		                                  text_shell_quoted(arena, value + 1))
+		                   : arena_printf(arena, "unset %s", name));
 	}
+	return statements;
+}
+
+const char *shell_state_join(struct arena *arena, const string_list *statements)
+{
+	struct buffer out = {.arena = arena};
+
+	VECTOR_EACH(statement, *statements)
+		buffer_printf(&out, "%s; ", *statement);
 	return buffer_text(&out);
+}
+
+const char *shell_state_hide(struct arena *arena, const struct checker *checker,
+                             const char *command, string_list *polrun_flags)
+{
+	const int given = statements_descriptor(checker->options.shell);
+	const char *rest = command;
+	const string_list statements = carried_take(arena, checker, &rest);
+
+	/* Under `exec: false` cat can't start. */
+	if (!statements.count || !checker->policy->sandbox.exec)
+		return command;
+	const char *text = shell_state_join(arena, &statements);
+	if (!process_offer_text(given, text, strlen(text)))
+		return NULL;
+	VECTOR_PUSH(arena, *polrun_flags, arena_printf(arena, "--keep-fd=%d", given));
+	return arena_printf(arena, "eval \"$(command -p cat <&%d || echo exit %d)\"; %s", given,
+	                    EXIT_NOT_STARTED, rest);
 }
 
 static const char *path_of(struct arena *arena, const struct checker *checker, const char *name)

@@ -17,8 +17,16 @@ struct shell_state {
 bool shell_state_ask(struct launch_options *options, struct arena *arena, enum shell shell,
                      bool with_variables);
 struct shell_state shell_state_reported(struct arena *arena);
-/* Shell text that sets the variables again, to put in front of the next command. */
-const char *shell_state_exports(struct arena *arena, const struct shell_state *state);
+/* The statements that set the variables again, to put in front of the next command. */
+string_list shell_state_statements(struct arena *arena, const struct shell_state *state);
+/* As shell text that a command can follow. */
+const char *shell_state_join(struct arena *arena, const string_list *statements);
+/*
+ * The command, made to read those statements from a descriptor, as every user can see a program's
+ * arguments. NULL, with errno set, if that can't be done.
+ */
+const char *shell_state_hide(struct arena *arena, const struct checker *checker,
+                             const char *command, string_list *polrun_flags);
 
 /* The state of `cmdcheck run --session NAME`. Both return 0 or an errno value. */
 int shell_state_load(struct arena *arena, const struct checker *checker, const char *name,

@@ -55,6 +55,8 @@ class Test(TruthTest):
             done = self.machine.run("cmdcheck", *words, "--trial=trusted", input="")
             self.assertNotEqual(done.returncode, 0)
             self.assertIn("--trial", done.stderr)
+        self.assertIn("polrun", self.machine.answer("ls")["profile"])
+        self.assertNotIn("polrun", self.machine.answer("ls", "--trial=trusted")["profile"])
 
 
 class Check(TruthTest):

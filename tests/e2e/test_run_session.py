@@ -1,7 +1,9 @@
 """What `cmdcheck run --session` carries over, and `sandbox.exec: false` under cmdcheck run."""
 
+import shutil
 import subprocess
 
+from tests.support.card_host import CardHost
 from tests.support.harness import MachineTest, needs
 from tests.support.terminal import require_sandbox
 
@@ -56,6 +58,38 @@ class Session(RunTest):
         self.in_session(command)
         self.assertFalse((self.machine.home / "outside").exists())
 
+    def test_values_stay_out_of_records_and_arguments(self):
+        self.policy("mode: auto")
+        self.machine.write("settings", "export DB=CANARY1 MOTTO=\"it's\nCANARY2\"; unset LANG")
+        # The shell's own arguments are those that polrun was given.
+        look = "echo \"$DB $MOTTO ${LANG-none}\" > seen; perl -pe 1 /proc/$$/cmdline"
+        for shell in filter(shutil.which, ("bash", "sh", "zsh")):
+            flags = ("--session", shell, "--shell", shell, "--chat", "c")
+            self.run_command(". ./settings", *flags)
+            done = self.run_command(f"{look}; sleep 600 &", *flags)
+            self.assertIn("seen", done.stdout, done.stderr)
+            self.assertNotIn("CANARY", done.stdout)
+            seen = self.machine.workspace / "seen"
+            self.assertEqual(seen.read_text(), "CANARY1 it's\nCANARY2 none\n")
+            seen.unlink()
+            for words in (["log", "--json"], ["changes", "--json"], ["ps", "--json"]):
+                kept = self.machine.run("cmdcheck", *words, check=True).stdout
+                self.assertIn("seen", kept)
+                self.assertNotIn("CANARY", kept)
+            self.machine.run("cmdcheck", "stop", "--chat", "c")
+        self.assertIn("export DB=REDACTED", self.machine.run("cmdcheck", "log", "--json").stdout)
+
+    def test_a_saved_answer_brings_no_value_into_the_log(self):
+        self.machine.write("settings", "export DB=CANARY")
+        self.in_session(". ./settings", "--mode", "auto")
+        host = CardHost(self, "perl -e 1", "--session", "s")
+        self.assertIn("CANARY", host.answer("exact")["text"])
+        host.finish()
+        self.assertEqual(self.in_session("perl -e 1").returncode, 0)
+        log = self.machine.run("cmdcheck", "log", "--json").stdout
+        self.assertIn("saved-answer", log)
+        self.assertNotIn("CANARY", log)
+
     def test_too_much_does_not_block_later_commands(self):
         self.policy("mode: auto")
         self.in_session("export kept=1")
@@ -91,6 +125,12 @@ class OneProgram(RunTest):
             for command, output in (("ls", "a b\n"), ("printenv A", "1 2\n")):
                 done = self.run_command(command, *flags)
                 self.assertEqual((done.stdout, done.stderr), (output, ""))
+
+    def test_a_session_may_remove_a_variable(self):
+        self.run_command("unset LANG", "--session", "s")
+        done = self.run_command("printenv", "--session", "s")
+        self.assertIn("\nHOME=", "\n" + done.stdout, done.stderr)
+        self.assertNotIn("LANG", done.stdout)
 
     def test_a_hosts_argument_list_starts_it_too(self):
         self.machine.run("polc", "build", check=True)

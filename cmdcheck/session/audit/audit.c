@@ -1,6 +1,7 @@
 /* Reasons quote the command, so only their codes are kept; command and rule are redacted. */
 #include "cmdcheck/session/audit/audit.h"
 
+#include "analyzer/decision/carried.h"
 #include "analyzer/decision/report_only.h"
 #include "base/json_text.h"
 #include "cmdcheck/session/audit/record.h"
@@ -49,9 +50,27 @@ static void add_milliseconds(struct buffer *line, const char *key, uint64_t micr
 	              (unsigned)(microseconds % 1000));
 }
 
+/* Of a session's variables only the names are kept. Returns `text` if nothing is cut. */
+static const char *command_to_keep(struct arena *arena, const struct checker *checker,
+                                   const char *text)
+{
+	const string_list carried = carried_take(arena, checker, &text);
+	struct buffer out = {.arena = arena};
+
+	if (!carried.count)
+		return redact_command(arena, text);
+	VECTOR_EACH(statement, carried) {
+		const int length = (int)strcspn(*statement, "=");
+		buffer_printf(&out, "%.*s%s; ", length, *statement,
+		              (*statement)[length] ? "=" REDACTED : "");
+	}
+	buffer_add_text(&out, redact_command(arena, text));
+	return buffer_text(&out);
+}
+
 /* A saved answer's rule is a command, bare or in Bash(), and is kept as far as commands are. */
-static const char *rule_to_keep(struct arena *arena, const struct decision_reason *reason,
-                                bool keeps_commands)
+static const char *rule_to_keep(struct arena *arena, const struct checker *checker,
+                                const struct decision_reason *reason, bool keeps_commands)
 {
 	static const char opening[] = "Bash(";
 	const char *rule = reason->rule;
@@ -62,7 +81,7 @@ static const char *rule_to_keep(struct arena *arena, const struct decision_reaso
 	if (!keeps_commands)
 		return NULL;
 	if (!is_pattern)
-		return redact_command(arena, rule);
+		return command_to_keep(arena, checker, rule);
 	const char *pattern =
 		arena_strndup(arena, rule + strlen(opening), strlen(rule) - sizeof opening);
 	return arena_printf(arena, "%s%s)", opening, redact_command(arena, pattern));
@@ -86,7 +105,8 @@ static void add_reasons(struct buffer *line, const struct answer *answer, bool k
 	buffer_add_char(line, ']');
 	if (!ruled)
 		return;
-	audit_record_add_text(line, "rule", rule_to_keep(line->arena, ruled, keeps_commands));
+	audit_record_add_text(line, "rule",
+	                      rule_to_keep(line->arena, answer->checker, ruled, keeps_commands));
 	audit_record_add_text(line, "source", origin_text(line->arena, ruled->origin));
 }
 
@@ -116,7 +136,7 @@ int audit_decision(struct arena *arena, const struct checker *checker, const cha
 	audit_record_add_text(&line, "cwd", answer->cwd);
 	if (keeps_commands) {
 		const char *command = arena_strndup(arena, answer->command, answer->length);
-		const char *kept = redact_command(arena, command);
+		const char *kept = command_to_keep(arena, checker, command);
 		audit_record_add_text(&line, "command", kept);
 		buffer_add_text(&line, kept == command ? "" : ",\"redacted\":true");
 	}

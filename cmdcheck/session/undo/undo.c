@@ -1,6 +1,7 @@
 #include "cmdcheck/session/undo/undo.h"
 
 #include "analyzer/catalogue/traits.h"
+#include "analyzer/decision/carried.h"
 #include "analyzer/decision/steps.h"
 #include "analyzer/prover/value.h"
 #include "base/table.h"
@@ -83,7 +84,9 @@ static const char *command_to_keep(struct arena *arena, const struct undo_watch 
 {
 	if (!watch->checker->policy->audit.keep_commands)
 		return NULL;
-	const char *text = redact_command(arena, watch->answer->command);
+	const char *text = watch->answer->command;
+	carried_take(arena, watch->checker, &text);
+	text = redact_command(arena, text);
 	return strlen(text) > COMMAND_LIMIT ? arena_printf(arena, "%.*s...", COMMAND_LIMIT, text)
 	                                    : text;
 }
