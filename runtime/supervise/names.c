@@ -30,9 +30,35 @@ static void add_components(struct names *names, const char *path)
 		names->in_plan[hash_of(++path)] = true;
 }
 
+static bool has_folders(const struct path_pattern *place)
+{
+	return place->anchor == ANCHOR_ANYWHERE && strchr(place->text, '/');
+}
+
+/* A link at .github would decide what .github/hooks is. */
+static bool starts_longer_name(const struct plan *plan, struct arena *arena, const char *path)
+{
+	const struct path_pattern *place;
+
+	for (size_t i = 0; (place = access_protected_place(&plan->rules, i)); i++) {
+		if (!has_folders(place))
+			continue;
+		for (const char *end = place->text; (end = strchr(end, '/')); end++) {
+			const struct path_pattern start = {
+				ANCHOR_ANYWHERE,
+				arena_strndup(arena, place->text, (size_t)(end - place->text))};
+			if (path_pattern_depth(start, plan->roots, path, CASE_FOLDED) ==
+			    path_depth(path))
+				return true;
+		}
+	}
+	return false;
+}
+
 struct names *names_new(const struct plan *plan)
 {
 	struct names *names = ARENA_NEW(plan->arena, struct names);
+	const struct path_pattern *place;
 
 	names->plan = plan;
 	names->anywhere = name_filter_with(plan->arena, &plan->rules);
@@ -42,6 +68,9 @@ struct names *names_new(const struct plan *plan)
 		add_components(names, *path);
 	VECTOR_EACH(absent, plan->absent_names)
 		add_components(names, absent->path);
+	for (size_t i = 0; (place = access_protected_place(&plan->rules, i)); i++)
+		if (has_folders(place))
+			add_components(names, path_join(plan->arena, "/", place->text));
 	return names;
 }
 
@@ -95,7 +124,8 @@ bool names_is_guarded(const struct names *names, struct arena *arena, const char
 		if (text_equal(absent->path, path) ||
 		    (is_link && path_is_within(absent->path, path)))
 			return true;
-	return access_to_write(&plan->rules, plan->roots, path).outcome == ACCESS_PROTECTED &&
+	return (access_to_write(&plan->rules, plan->roots, path).outcome == ACCESS_PROTECTED ||
+	        (is_link && starts_longer_name(plan, arena, path))) &&
 	       names_count_in(names, arena, path_parent(arena, path));
 }
 

@@ -245,6 +245,16 @@ class Protect(GitChatTest):
             self.change(name)
             self.assertFalse((self.workspace / name).exists(), name)
 
+    def test_no_link_stands_in_for_the_first_part_of_a_name(self):
+        self.write("sub/keep", "")
+        for make in ("ln -s ../real sub/$NAME", "ln -sf ../real sub/link; mv sub/link sub/$NAME"):
+            self.write("link", f"mkdir -p real; {make}\n")
+            for name, made in (("ci", False), (".github", False), ("other", True)):
+                self.machine.run("cmdcheck", "run", "-c", "sh link", env={"NAME": name})
+                self.assertEqual((self.workspace / "sub" / name).is_symlink(), made, make)
+        self.write("plain", "mkdir sub/ci && touch sub/ci/notes\n")
+        self.works("sh plain")
+
     def test_the_target_of_a_link(self):
         self.write("real/settings", "old")
         (self.workspace / ".myhost").symlink_to("real")
