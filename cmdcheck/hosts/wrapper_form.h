@@ -25,5 +25,5 @@ const char *wrapper_form(struct arena *arena, const struct wrapper *wrapper,
 const char *wrapper_from_hex(struct arena *arena, const char *hex);
 /* The rules, in Claude Code's syntax, that approve each part of a line in hex. */
 string_list wrapper_allow_rules(struct arena *arena, const struct wrapper *wrapper);
-/* Whether it is one of those, or the first of them; for this program or a copy elsewhere. */
+/* Whether it is one of those, for this program or a copy elsewhere. */
 bool wrapper_is_allow_rule(const char *rule);
