@@ -51,6 +51,7 @@ struct invocation {
 	struct span span;
 	const struct invocation *wrapper; /* the env, timeout, xargs or sh that starts it */
 	bool foreign;                     /* the name may not be the installed program */
+	bool repeats;                     /* a loop, a function or a wrapper may start it again */
 	bool shows_tracked;               /* git prints what tracked files hold, or once held */
 	bool discards_changes;            /* git puts other content in place of changed files */
 	bool locks_index;     /* git makes its lock file in .git, although it changes nothing */

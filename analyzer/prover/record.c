@@ -96,6 +96,9 @@ struct invocation *prover_invocation(struct prover *prover, const struct invocat
 	struct invocation *kept = *slot = ARENA_NEW(prover->arena, struct invocation);
 	*kept = *invocation;
 	kept->span = span;
+	kept->repeats = invocation->wrapper != NULL;
+	for (const struct frame *frame = prover->frame; frame; frame = frame->outer)
+		kept->repeats |= frame->kind == FRAME_LOOP || frame->kind == FRAME_FUNCTION;
 	if (prover->outer_span)
 		VECTOR_EACH(argument, kept->arguments)
 			argument->span = span;

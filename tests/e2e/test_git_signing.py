@@ -82,6 +82,60 @@ class Ssh(SigningTest):
         self.start_agent()
         self.assert_out_of_reach()
 
+    def steal(self, text, key="~/.ssh/signing", hook="pre-commit", first=""):
+        """A hook starts a git with the line's words, and has it ask for a text of its own."""
+        self.write("payload", text)
+        self.hook("relay", 'exec "$REAL" -Y sign -n git -f %s "$TOP/payload"' % key, "build")
+        self.write("imitate.sh", f"""sleep .2; export TOP=$PWD REAL=$(git config gpg.ssh.program)
+            {first}
+            relay="'gpg.ssh.program=$TOP/build/relay'"
+            export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' $relay"
+            exec git commit --allow-empty -m signed""")
+        self.hook(hook, "unset GIT_INDEX_FILE; (sh imitate.sh 2>&1 &) | cat >said")
+        self.sh("rm -f payload.sig")
+        self.done = self.send("git commit --allow-empty -m signed")
+        self.sh(f"rm .git/hooks/{hook}")
+        return self.exists("payload.sig")
+
+    def test_a_hook_that_imitates_git_gets_no_more_than_the_line_would(self):
+        me, other = (f"{name} <{name}@example.com> 1 +0000" for name in ("dev", "boss"))
+        commit = f"tree {'a' * 40}\nauthor {me}\ncommitter %s\n\nforged\n"
+        self.sh("ssh-keygen -qt ed25519 -N '' -f ~/.ssh/other && cp ~/.ssh/other ~/.ssh/empty && "
+                "git init -q build/x && git -C build/x config user.signingKey ~/.ssh/other")
+        for text, options in (
+                (f"object {'a' * 40}\ntype commit\ntag v1\ntagger {me}\n\nforged\n", {}),
+                (commit % other, {}),
+                (f"tree {'a' * 40}\ncommitter {me}\ncommitter {other}\n\n", {}),
+                (f"tree {'a' * 40}\n\ncommitter {me}\n", {}),
+                (commit % me, {"key": "~/.ssh/other", "first": "cd build/x"}),
+                (commit % me, {"hook": "post-commit"})):
+            with self.subTest(text=text, options=options):
+                self.assertFalse(self.steal(text, **options))
+                self.assertIn("cmdcheck:", self.read("said"))
+                self.sh("git verify-commit HEAD")
+        # The control: it can take the line's one signature, and that doesn't go unnoticed.
+        self.assertTrue(self.steal(commit % me))
+        self.assertEqual(self.done.returncode, 128)
+        self.assertIn("has had its signature", self.done.stderr)
+
+    def test_the_line_may_repeat_itself_and_name_a_key_or_a_committer(self):
+        commit = "commit --allow-empty -m x"
+        self.sh("cp ~/.ssh/signing ~/.ssh/other")
+        for line in (f"git {commit} && git {commit} && git tag -sm one v1",
+                     f"for i in 1 2; do git {commit} || exit; done",
+                     f"f() {{ git {commit}; }}; f && f",
+                     f"echo 1 2 | xargs -n1 git {commit} -m",
+                     f"git -c user.name=bot -c user.email=bot@example.com {commit}",
+                     f"export GIT_COMMITTER_NAME=bot; git {commit}",
+                     f"git {commit} --author 'bot <bot@example.com>'",
+                     f"git {commit} -S{self.home}/.ssh/other",
+                     f"git -c user.signingKey='~/.ssh/other' {commit}"):
+            with self.subTest(line):
+                self.insist(line)
+                self.sh("git verify-commit HEAD")
+        self.works(f"git {commit}", env={"GIT_COMMITTER_NAME": "bot"})
+        self.works("git commit --allow-empty --allow-empty-message -m ''")
+
     def test_a_repository_that_a_command_made_names_no_program(self):
         self.hook("sign", "touch ~/ran", "../bin")
         self.sh("git init -q build/x && git -C build/x config gpg.ssh.program ~/bin/sign")

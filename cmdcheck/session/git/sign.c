@@ -4,6 +4,7 @@
 #include "analyzer/decision/child.h"
 #include "base/file.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "cmdcheck/session/git/sign_scope.h"
 #include "cmdcheck/session/ticket.h"
 #include "policy/rules/git_layout.h"
 #include "policy/rules/places.h"
@@ -18,6 +19,7 @@ struct signing {
 	const struct checker *checker;
 	const struct sign_request *request;
 	const char *key, *program, *key_command; /* as configured, or NULL */
+	const char *signer;                      /* "Name <address>" in the text */
 	const char *scratch;                     /* the start of the temporary files' paths */
 };
 
@@ -128,24 +130,29 @@ static const char *without_key_mark(const char *key)
 	return text_starts_with(key, "key::") ? key + strlen("key::") : key;
 }
 
+static bool is_same_key(const struct signing *signing, const char *key)
+{
+	return text_equal(
+		without_key_mark(signing->request->key),
+		without_key_mark(signing->request->is_ssh ? expand_home(signing, key) : key));
+}
+
 /* The user's key, or one that the command line names; NULL if git asks for any other. */
-static const char *choose_key(const struct signing *signing, const struct answer *answer)
+static const char *choose_key(const struct signing *signing, const struct sign_scope *scope)
 {
 	const char *asked = signing->request->key;
 
-	/* Without a setting, git asks for the default key or names the committer. */
 	if (text_equal(asked, "key::" SIGN_DEFAULT_KEY))
 		return signing->key ? expand_home(signing, signing->key) : default_key(signing);
-	if (!signing->request->is_ssh && (!signing->key || text_ends_with(asked, ">")))
-		return signing->key && !strstr(answer->command, asked) ? signing->key : asked;
-	if (signing->key && text_equal(without_key_mark(asked),
-	                               without_key_mark(signing->request->is_ssh
-	                                                        ? expand_home(signing, signing->key)
-	                                                        : signing->key)))
+	VECTOR_EACH(key, scope->keys)
+		if (is_same_key(signing, *key))
+			return asked;
+	if (scope->any_key || (signing->key && is_same_key(signing, signing->key)))
 		return asked;
-	const char *home = signing->checker->roots.home;
-	const char *named = path_is_within(asked, home) ? asked + strlen(home) : asked;
-	return *named && strstr(answer->command, named) ? asked : NULL;
+	/* If it sees no setting, git gives gpg the committer's name and address. */
+	if (signing->request->is_ssh || !text_equal(asked, signing->signer))
+		return NULL;
+	return signing->key ? signing->key : asked;
 }
 
 static const char *scratch_path(const struct signing *signing, const char *ending)
@@ -193,33 +200,24 @@ static struct signature run_program(const struct signing *signing, const char *p
 	return (struct signature){signed_it ? signature : NULL, take_scratch_file(signing, "log")};
 }
 
-/* A signature of anything else might serve as a login, or vouch for a file. */
-static bool is_commit_or_tag(const struct sign_request *request)
-{
-	const char *hash = text_starts_with(request->text, "tree ")     ? request->text + 5
-	                   : text_starts_with(request->text, "object ") ? request->text + 7
-	                                                                : "";
-	const size_t digits = strspn(hash, "0123456789abcdef");
-
-	return (digits == 40 || digits == 64) && hash[digits] == '\n' &&
-	       (strstr(hash, "\ncommitter ") || strstr(hash, "\ntagger "));
-}
-
 struct signature sign_object(struct arena *arena, const struct checker *checker,
-                             const struct answer *answer, const struct sign_request *request)
+                             struct sign_scope *scope, const struct sign_request *request)
 {
 	/* No command can read or write the store of tickets. */
 	const char *store = path_join(arena, checker->roots.state, TICKET_STORE);
 	const char *id = audit_new_id(arena);
 	struct signing signing = {arena, checker, .request = request};
+	enum sign_kind kind;
+	const char *problem =
+		sign_scope_check(arena, checker, scope, request, &kind, &signing.signer);
 
-	if (!is_commit_or_tag(request))
-		return sign_refusal(arena, "the sandbox signs only commits and tags");
+	if (problem)
+		return sign_refusal(arena, problem);
 	if (!id || file_make_folders(store, 0700) != 0)
 		return sign_refusal(arena, "there is no folder for the text to sign");
 	signing.scratch = arena_printf(arena, "%s/signing-%s", store, id);
 	read_settings(&signing);
-	const char *key = choose_key(&signing, answer);
+	const char *key = choose_key(&signing, scope);
 	const char *program = find_program(&signing, signing.program   ? signing.program
 	                                             : request->is_ssh ? "ssh-keygen"
 	                                                               : "gpg");
@@ -228,5 +226,7 @@ struct signature sign_object(struct arena *arena, const struct checker *checker,
 	if (!program)
 		return sign_refusal(
 			arena, "the signing program is missing, or lies where commands can write");
-	return run_program(&signing, program, key);
+	const struct signature signature = run_program(&signing, program, key);
+	scope->left[kind] -= signature.text && scope->left[kind] != SIZE_MAX;
+	return signature;
 }

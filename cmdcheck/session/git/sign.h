@@ -18,8 +18,11 @@ struct signature {
 	const char *messages; /* for git's standard error */
 };
 
+struct sign_scope;
+
+/* Counts the signature in the scope. */
 struct signature sign_object(struct arena *arena, const struct checker *checker,
-                             const struct answer *answer, const struct sign_request *request);
+                             struct sign_scope *scope, const struct sign_request *request);
 struct signature sign_refusal(struct arena *arena, const char *why);
 /* Whether a sandboxed command could have put a program at this path. */
 bool sign_is_replaceable(const struct checker *checker, const char *path);

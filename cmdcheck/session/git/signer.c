@@ -5,7 +5,7 @@
 #include "analyzer/decision/child.h"
 #include "analyzer/decision/evaluation.h"
 #include "base/file.h"
-#include "cmdcheck/session/git/sign.h"
+#include "cmdcheck/session/git/sign_scope.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -23,13 +23,8 @@ struct signer {
 	int ours, theirs;
 	bool for_script; /* the line has no git of its own, and the person has let it commit */
 	struct process_watch watch;
+	struct sign_scope scope;
 };
-
-static bool may_sign(const struct invocation *command)
-{
-	return words_contain("commit commit-tree tag merge rebase cherry-pick revert am pull",
-	                     git_subcommand(command));
-}
 
 #ifdef __linux__
 static bool is_git(struct arena *arena, const struct signer *signer, pid_t process)
@@ -64,7 +59,7 @@ static bool stands_on_the_line(struct arena *arena, const struct signer *signer,
 		     i++)
 			at += strlen(text + at) + 1;
 		/* From a word that is empty or unknown on, anything may follow. */
-		if (may_sign(*each) && i > git_subcommand_index(*each) &&
+		if (sign_scope_includes(*each) && i > git_subcommand_index(*each) &&
 		    (i < (*each)->arguments.count ? !*invocation_word(*each, i)
 		                                  : at >= words.length))
 			return true;
@@ -94,6 +89,7 @@ static bool caller_may_sign(struct arena *arena, const struct signer *signer, in
 	return git && stands_on_the_line(arena, signer, git);
 }
 #else
+/* Here only the scope limits a hook. */
 static bool caller_may_sign(struct arena *arena, const struct signer *signer, int connection)
 {
 	(void)arena;
@@ -120,7 +116,7 @@ static int receive_descriptor(int socket)
 	return descriptor;
 }
 
-static struct signature serve(struct arena *arena, const struct signer *signer, int connection)
+static struct signature serve(struct arena *arena, struct signer *signer, int connection)
 {
 	struct buffer text = {.arena = arena};
 	const char *fields[3];
@@ -138,14 +134,14 @@ static struct signature serve(struct arena *arena, const struct signer *signer, 
 		return sign_refusal(
 			arena,
 			"the sandbox signs only for a git command that stands on the command line");
-	return sign_object(arena, signer->checker, signer->answer,
+	return sign_object(arena, signer->checker, &signer->scope,
 	                   &(struct sign_request){text_equal(fields[0], "ssh"), fields[1],
 	                                          fields[2], text.bytes + at, text.length - at});
 }
 
 static void answer_request(struct process_watch *watch)
 {
-	const struct signer *signer = watch->data;
+	struct signer *signer = watch->data;
 	const struct timeval patience = {.tv_sec = PATIENCE_SECONDS};
 	const int connection = receive_descriptor(signer->ours);
 	struct arena arena = {0};
@@ -179,16 +175,19 @@ struct signer *signer_open(struct arena *arena, const struct checker *checker,
 	int ends[2];
 
 	VECTOR_EACH(each, answer->proof->invocations)
-		signs |= may_sign(*each) && answer->proof->verdict == VERDICT_UNPROVEN;
+		signs |= sign_scope_includes(*each) && answer->proof->verdict == VERDICT_UNPROVEN;
 	const bool for_script = !signs && answer->row == ROW_RETRY && answer->profile.git_commits;
 	const char *self = signs || for_script ? child_tool_path(arena, checker, "cmdcheck") : NULL;
 	if (!self || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
 		return NULL;
 	struct signer *signer = ARENA_NEW(arena, struct signer);
-	*signer = (struct signer){
-		checker,    answer,
-		ends[0],    fcntl(ends[1], F_DUPFD, LOWEST_DESCRIPTOR),
-		for_script, {.descriptor = ends[0], .ready = answer_request, .data = signer}};
+	*signer = (struct signer){checker,
+	                          answer,
+	                          ends[0],
+	                          fcntl(ends[1], F_DUPFD, LOWEST_DESCRIPTOR),
+	                          for_script,
+	                          {.descriptor = ends[0], .ready = answer_request, .data = signer},
+	                          sign_scope_of(arena, answer)};
 	close(ends[1]);
 	fcntl(signer->ours, F_SETFD, FD_CLOEXEC);
 	if (signer->theirs < 0) {
