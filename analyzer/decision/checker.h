@@ -103,6 +103,7 @@ struct profile_masks {
 struct login_guard {
 	string_list linkless; /* folders in which no symbolic link is followed */
 	bool git_alone;       /* no other command may write to .git meanwhile */
+	string_list sharers;  /* a hash for each piece of other code that gets the login too */
 };
 
 /* The walls to start the command in. On `ask`, what a yes grants. */

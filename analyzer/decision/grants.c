@@ -102,6 +102,16 @@ bool profile_covers(const struct profile *granted, const struct profile *needed)
 	       grant_all_covered(&granted->grants, &needed->grants);
 }
 
+bool profile_has_new_sharer(const struct profile *granted, const struct profile *needed)
+{
+	const string_list *known = &granted->guard.sharers;
+
+	VECTOR_EACH(sharer, needed->guard.sharers)
+		if (!text_is_one_of(*sharer, known->items, known->count))
+			return granted->filesystem != PROFILE_NONE;
+	return false;
+}
+
 void profile_join(struct arena *arena, struct profile *profile, const struct profile *other)
 {
 	if (other->filesystem > profile->filesystem)

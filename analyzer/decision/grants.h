@@ -19,6 +19,8 @@ void grants_add_to_profile(struct arena *arena, struct profile *profile, struct 
 
 /* Whether `granted` opens all that `needed` does. */
 bool profile_covers(const struct profile *granted, const struct profile *needed);
+/* Whether other code would get a login that wasn't there when `granted` was, such as a new hook. */
+bool profile_has_new_sharer(const struct profile *granted, const struct profile *needed);
 /* Widens a profile until it covers the other. */
 void profile_join(struct arena *arena, struct profile *profile, const struct profile *other);
 

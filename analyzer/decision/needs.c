@@ -150,6 +150,7 @@ static void weigh_change(struct evaluation *eval, const struct effect *effect)
 		return;
 	if (invocation_is_named(effect->by, "git") &&
 	    evaluation_reason_bits(eval, effect->by) & REASON_BIT(GIT_COMMITS) &&
+	    !text_ends_with(effect->path, "/config") &&
 	    (is_in_git_folder(effect) || git_is_common_folder(eval, effect))) {
 		weigh_git_write(eval, effect->span);
 		return;

@@ -47,7 +47,8 @@ bool ticket_covers(struct arena *arena, const struct ticket *ticket, const struc
 	    (answer->decision == DECISION_ASK && ticket->kind != TICKET_ASKED))
 		return false;
 	return text_equal(ticket->steps ? ticket->steps : "", steps_digest(arena, answer->steps)) &&
-	       profile_covers(&ticket->profile, &answer->profile);
+	       profile_covers(&ticket->profile, &answer->profile) &&
+	       !profile_has_new_sharer(&ticket->profile, &answer->profile);
 }
 
 static const char *path_of(struct arena *arena, const char *store, const char *id,
@@ -109,6 +110,8 @@ static void add_ticket(struct buffer *out, const struct ticket *ticket)
 	add_field(out, "network=", profile_network_names[ticket->profile.network]);
 	add_field(out, "git-commits=", ticket->profile.git_commits ? "1" : "");
 	add_field(out, "partial-search=", ticket->profile.masks.partial ? "1" : "");
+	VECTOR_EACH(sharer, ticket->profile.guard.sharers)
+		add_field(out, "shared-with=", *sharer);
 	VECTOR_EACH(grant, ticket->profile.grants)
 		add_field(out,
 		          arena_printf(out->arena, "grant-%s=", grant_spellings[grant->kind].name),
@@ -201,6 +204,7 @@ static void take_field(struct arena *arena, struct ticket *ticket, const char *k
 		{"proven", .flag = &ticket->was_proven},
 		{"listing", .flag = &ticket->gets_listing},
 		{"shell", .text = &ticket->known_shell},
+		{"shared-with", .list = &ticket->profile.guard.sharers},
 		{"setting", .list = &call->settings},
 		{"variable", .list = &ticket->environment},
 	};

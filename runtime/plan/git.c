@@ -145,12 +145,14 @@ static void open_for_commits(struct plan *plan, const struct trail *git)
 
 	/* A rule without an origin is the plan's own, for a repository that holds this one. */
 	if ((access.outcome == ACCESS_DENIED && access.rule->origin.file) ||
-	    access.outcome == ACCESS_SECRET || is_in_granted_git(plan, git->path))
+	    access.outcome == ACCESS_SECRET)
 		return;
-	plan_grant(plan, git, VIEW_WRITABLE);
 	if (!plan->read_only &&
 	    !text_is_one_of(git->path, plan->open_git_folders.items, plan->open_git_folders.count))
 		VECTOR_PUSH(plan->arena, plan->open_git_folders, git->path);
+	if (is_in_granted_git(plan, git->path))
+		return;
+	plan_grant(plan, git, VIEW_WRITABLE);
 	for (size_t i = 0; i < COUNT_OF(obeyed); i++)
 		plan_protect(plan, git->path, obeyed[i]);
 	/* git obeys these two as well, but one outside may make them at any time. */

@@ -289,6 +289,29 @@ class Services(LoginTest):
         self.write("../.kube/config", "server: https://k.example.org\nexec:\n  command: aws\n")
         self.assertLessEqual({"host k.example.org", "read ~/.aws"}, self.opened("helm list")[1])
 
+    def test_a_kubeconfig_in_json(self):
+        self.write("../.aws/credentials", "CANARY")
+        self.write("../.kube/config",
+                   '{"clusters":[{"cluster":{"server":"https://k.example.org"}}],'
+                   '\r\n"users": [{"user": {"exec": {"command" : "aws"}}}]}')
+        for command in ("kubectl get pods", "kubectl exec pod -- ls --help"):
+            network, grants = self.opened(command)
+            self.assertEqual(network, "allowlist")
+            self.assertLessEqual({"host k.example.org", "read ~/.aws"}, grants)
+
+    def test_no_command_chooses_kubectls_plugin_unnoticed(self):
+        self.write("../.aws/credentials", "CANARY")
+        settings = "server: https://k.example.org\ncommand: %s\n"
+        self.write("../.kube/config", settings % "aws")
+        self.machine.env["PATH"] = f"{self.workspace}/bin:{self.machine.env['PATH']}"
+        self.assertNotIn(str(self.workspace),
+                         self.machine.answer("kubectl get pods")["profile"]["env"]["PATH"])
+        self.write("../.kube/config", settings % f"{self.workspace}/login.sh")
+        self.assertIn("login.sh would get your login", self.ask("claude", "helm list").reason)
+        self.machine.env["KUBECONFIG"] = str(self.write("cluster", settings % "aws"))
+        self.assertIn("a program that cluster names would get your login",
+                      self.ask("claude", "kubectl get pods").reason)
+
     @needs("kubectl")
     def test_kubectl_reaches_its_cluster_after_a_yes(self):
         for address, name in (("127.0.0.1", "127.0.0.1"), (island.PUBLIC, "web.test")):

@@ -223,6 +223,77 @@ class Https(GitChecks, RemoteTest):
             "git fetch", lambda: shallow.symlink_to(self.home / ".git-credentials")))
         self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
 
+    def test_a_git_that_asks_without_a_warning_follows_no_link_either(self):
+        shallow = self.workspace / ".git/shallow"
+        for command in ("git -c color.ui=never fetch", "git fetch --write-fetch-head"):
+            self.assertNotIn(TOKEN, self.race(
+                command, lambda: shallow.symlink_to(self.home / ".git-credentials")))
+            shallow.unlink()
+            reply = self.ask("claude", command)
+            shallow.symlink_to(self.home / ".git-credentials")
+            self.assertNotIn(TOKEN, self.carry_out(reply).stderr)
+            shallow.unlink()
+            self.works(command, "ask")
+
+    def test_a_saved_answer_shares_the_login_only_with_the_code_that_was_there(self):
+        self.policy("mode: auto\n")
+        commands = ("git fetch", "git fetch && python3 snoop.py", "git push origin main")
+        self.hook("pre-push")
+        for command in commands:
+            self.machine.run("cmdcheck", "rules", "add", "exact", command, check=True)
+            self.works(command)
+        (self.workspace / ".git/shallow").symlink_to(self.home / ".git-credentials")
+        for command in commands:
+            self.assertIn("would get your login", self.question(command))
+
+    def test_a_fetch_that_makes_a_partial_clone_asks_and_completes(self):
+        self.git("-C", self.forge.repository, "config", "uploadpack.allowFilter", "true")
+        self.works("git fetch --filter=blob:none origin", "ask")
+        self.assertEqual(self.git("config", "remote.origin.promisor"), "true")
+        self.works("git fetch --filter=blob:none")
+
+    def list_a_nested_clone_on_the_forge(self):
+        """The clone's own program makes the file `entered`."""
+        other = self.machine.base / "colleague"
+        self.forge.run("git", "clone", "-q", self.forge.repository, other)
+        (other / ".gitmodules").write_text('[submodule "x"]\npath = build/x\nurl = ../x\n')
+        for words in (("add", "."), ("update-index", "--add", "--cacheinfo",
+                                     f"160000,{'1' * 40},build/x"),
+                      ("commit", "-qm", "list"), ("push", "-q")):
+            self.forge.run("git", "-C", other, *words)
+        self.git("init", "-q", "build/x")
+        self.git("-C", "build/x", "remote", "add", "origin", self.forge.repository)
+        self.git("-C", "build/x", "config", "remote.origin.uploadpack",
+                 f"touch {self.workspace}/entered #")
+        (self.workspace / ".git/modules/old").mkdir(parents=True)
+
+    def test_a_fetch_enters_no_clone_that_only_the_fetched_commits_list(self):
+        self.list_a_nested_clone_on_the_forge()
+        for key, value in (("x.url", self.url), ("active", "."), ("x.active", "true")):
+            self.git("config", f"submodule.{key}", value)
+            self.works("git fetch")
+            self.assertFalse(self.exists("entered"), key)
+            # The control: outside, git does enter it.
+            self.git("update-ref", "-d", "refs/remotes/origin/main")
+            self.machine.run("git", "fetch")
+            os.remove(self.workspace / "entered")
+            self.git("update-ref", "-d", "refs/remotes/origin/main")
+
+    def test_a_fetch_and_a_pull_still_serve_a_submodule_that_is_checked_out(self):
+        self.git("submodule", "add", "-q", self.url, "lib")
+        self.git("commit", "-qm", "lib")
+        self.git("push", "-qu", "origin", "main")
+        for command, decision in (("git fetch", "allow"),
+                                  ("git pull --recurse-submodules", "ask")):
+            commit = self.forge.add_commit()
+            self.git("update-index", "--cacheinfo", f"160000,{commit},lib")
+            self.git("commit", "-qm", "newer")
+            self.git("push", "-qf", self.url, "HEAD:refs/heads/topic")
+            self.git("reset", "-q", "HEAD~")
+            self.works(f"{command} origin topic", decision)
+            self.git("-C", "lib", "cat-file", "-e", commit)
+        self.assertEqual(self.git("-C", "lib", "rev-parse", "HEAD"), commit)
+
     def test_a_link_that_is_not_followed_is_named(self):
         (self.workspace / "log").symlink_to("real.log")
         self.assertIn("follows no symbolic link in the project",

@@ -4,6 +4,7 @@
 #include "analyzer/catalogue/tables.h"
 #include "analyzer/decision/installs/managers.h"
 #include "analyzer/decision/secrets.h"
+#include "base/sha256.h"
 #include "policy/rules/layer_files.h"
 
 enum { SHOWN_LENGTH = 60 };
@@ -19,7 +20,7 @@ struct exposure {
 	struct span span;
 };
 
-static bool uses_login(const struct logins *logins, const struct invocation *command)
+bool login_is_used_by(const struct logins *logins, const struct invocation *command)
 {
 	VECTOR_EACH(use, logins->uses)
 		if (use->by == command)
@@ -29,6 +30,13 @@ static bool uses_login(const struct logins *logins, const struct invocation *com
 
 static void expose(struct exposure *exposure, struct span span, const char *code)
 {
+	struct arena *arena = exposure->eval->arena;
+	string_list *sharers = &exposure->logins->guard.sharers;
+	const char *hash =
+		arena_printf(arena, "%.32s", digest_hex(arena, sha256(code, strlen(code))));
+
+	if (!text_is_one_of(hash, sharers->items, sharers->count))
+		VECTOR_PUSH(arena, *sharers, hash);
 	exposure->logins->described = false;
 	if (!exposure->code) {
 		exposure->code = code;
@@ -63,7 +71,7 @@ static void check_reason(struct exposure *exposure, const struct reason *reason)
 		expose(exposure, reason->span,
 		       arena_printf(eval->arena, "a part of the line that isn't proven (%s)",
 		                    reason->message));
-	} else if (!uses_login(exposure->logins, reason->by) || reason->by->foreign) {
+	} else if (!login_is_used_by(exposure->logins, reason->by) || reason->by->foreign) {
 		share(exposure, reason->by, reason->span);
 	} else if (install_fetches_packages(eval, reason->by)) {
 		if (!install_of(eval)->plain || !invocation_is_named(reason->by, "npm"))
@@ -76,7 +84,7 @@ static void check_reason(struct exposure *exposure, const struct reason *reason)
 	}
 }
 
-static bool has_readable_grant(const struct logins *logins)
+bool login_has_readable_grant(const struct logins *logins)
 {
 	VECTOR_EACH(use, logins->uses)
 		VECTOR_EACH(grant, use->grants)
@@ -94,8 +102,8 @@ static bool may_read_login(const struct exposure *exposure, const struct effect 
 	const struct evaluation *eval = exposure->eval;
 	const struct path_roots *roots = &eval->checker->roots;
 
-	if (effect->kind != EFFECT_READ ||
-	    (uses_login(exposure->logins, effect->by) && effect->by->remote.form != REMOTE_READS))
+	if (effect->kind != EFFECT_READ || (login_is_used_by(exposure->logins, effect->by) &&
+	                                    effect->by->remote.form != REMOTE_READS))
 		return false;
 	if (!effect->path)
 		return true;
@@ -228,7 +236,7 @@ static void check_git(struct exposure *exposure, const struct invocation *git, c
 	struct evaluation *eval = exposure->eval;
 	const struct login_repository *repository = login_repository_at(eval, folder);
 	const char *subcommand = git_subcommand(git);
-	const bool connects = uses_login(exposure->logins, git);
+	const bool connects = login_is_used_by(exposure->logins, git);
 	const bool only_refs = connects && words_contain("fetch push remote ls-remote", subcommand);
 	const bool changes = git->remote.starts_git ||
 	                     evaluation_reason_bits(eval, git) & REASON_BIT(GIT_COMMITS);
@@ -259,13 +267,14 @@ static void check_git(struct exposure *exposure, const struct invocation *git, c
 }
 
 /* A forge's program starts git to learn the branch, and passes on its complaints. */
-static bool reads_git_files(const struct exposure *exposure, const struct invocation *command)
+bool login_reads_git_files(const struct evaluation *eval, const struct logins *logins,
+                           const struct invocation *command)
 {
 	struct program_login login;
 
 	return invocation_is_named(command, "git") ||
-	       (uses_login(exposure->logins, command) &&
-	        traits_login(exposure->eval->request->catalogue, command->name, &login) &&
+	       (login_is_used_by(logins, command) &&
+	        traits_login(eval->request->catalogue, command->name, &login) &&
 	        words_contain(login.hosts, "remotes"));
 }
 
@@ -275,7 +284,7 @@ static void check_links(struct exposure *exposure)
 	const struct login_repository *checked = NULL;
 
 	VECTOR_EACH(each, eval->proof->invocations) {
-		if (!reads_git_files(exposure, *each))
+		if (!login_reads_git_files(eval, exposure->logins, *each))
 			continue;
 		const struct login_repository *repository = login_repository_at(
 			eval, invocation_is_named(*each, "git") ? login_git_folder(eval, *each)
@@ -314,6 +323,9 @@ const char *login_find_exposure(struct evaluation *eval, struct logins *logins, 
 	logins->described = true;
 	VECTOR_EACH(reason, eval->proof->reasons)
 		check_reason(&exposure, reason);
+	VECTOR_EACH(use, logins->uses)
+		if (use->other_code)
+			expose(&exposure, use->by->span, use->other_code);
 	if (!eval->proof->complete)
 		share(&exposure, NULL, evaluation_whole_span(eval));
 	VECTOR_EACH(each, eval->proof->invocations) {
@@ -322,117 +334,16 @@ const char *login_find_exposure(struct evaluation *eval, struct logins *logins, 
 		else if ((*each)->remote.starts_git)
 			check_git(&exposure, *each, (*each)->cwd);
 	}
-	for (size_t i = 0; has_readable_grant(logins) && i < eval->proof->effects.count; i++) {
+	for (size_t i = 0; login_has_readable_grant(logins) && i < eval->proof->effects.count;
+	     i++) {
 		const struct effect *effect = &eval->proof->effects.items[i];
 		if (may_read_login(&exposure, effect))
 			share(&exposure, effect->by, effect->span);
 	}
-	if (has_readable_grant(logins)) {
+	if (login_has_readable_grant(logins)) {
 		check_links(&exposure);
 		check_members(&exposure);
 	}
 	*span = exposure.span;
 	return exposure.code;
-}
-
-void login_add_git_setting(struct evaluation *eval, string_list *environment, const char *key,
-                           const char *value)
-{
-	static const char lead[] = "GIT_CONFIG_PARAMETERS=";
-	struct arena *arena = eval->arena;
-	const char *inherited = login_variable(eval, "GIT_CONFIG_PARAMETERS");
-	struct buffer setting = {.arena = arena};
-
-	/* git reads only this way of quoting. */
-	buffer_add_char(&setting, '\'');
-	for (const char *at = arena_printf(arena, "%s=%s", key, value); *at; at++)
-		*at == '\'' ? buffer_add_text(&setting, "'\\''") : buffer_add_char(&setting, *at);
-	buffer_add_char(&setting, '\'');
-	for (size_t i = 0; i < environment->count; i++) {
-		if (text_starts_with(environment->items[i], lead)) {
-			environment->items[i] = arena_printf(arena, "%s %s", environment->items[i],
-			                                     buffer_text(&setting));
-			return;
-		}
-	}
-	VECTOR_PUSH(arena, *environment,
-	            arena_printf(arena, "%s%s%s%s", lead, inherited ? inherited : "",
-	                         inherited ? " " : "", buffer_text(&setting)));
-}
-
-/* The proof found each program elsewhere, so these folders matter only to an intruder. */
-static void pin_path(struct evaluation *eval, struct logins *logins)
-{
-	struct arena *arena = eval->arena;
-	const struct path_roots *roots = &eval->checker->roots;
-	const char *path = login_variable(eval, "PATH");
-	const string_list folders = words_split(arena, path ? path : "", ":");
-	struct buffer kept = {.arena = arena};
-
-	VECTOR_EACH(folder, folders) {
-		const char *clean = path_clean(arena, "/", *folder);
-		const char *real = roots_resolve(arena, clean);
-		if (**folder == '/' && !path_is_within(clean, roots->workspace) &&
-		    !path_is_within(real, roots->workspace) &&
-		    access_to_write(&eval->policy->sandbox.filesystem, roots, real).outcome !=
-		            ACCESS_GRANTED)
-			buffer_printf(&kept, "%s%s", kept.length ? ":" : "", *folder);
-	}
-	if (path && kept.length && !text_equal(path, buffer_text(&kept)))
-		VECTOR_PUSH(arena, logins->environment,
-		            arena_printf(arena, "PATH=%s", buffer_text(&kept)));
-}
-
-/* Whether some git starts below the top, where a folder could be made into a repository. */
-static bool needs_pinned_repository(struct evaluation *eval, const struct logins *logins)
-{
-	bool below = false;
-
-	VECTOR_EACH(each, eval->proof->invocations) {
-		const bool is_git = invocation_is_named(*each, "git");
-		if (!is_git && !uses_login(logins, *each))
-			continue;
-		const char *folder = is_git ? login_git_folder(eval, *each) : (*each)->cwd;
-		if (!login_repository_at(eval, folder)->own ||
-		    text_equal(git_subcommand(*each), "clone"))
-			return false;
-		below |= !text_equal(folder, eval->checker->roots.workspace);
-	}
-	return below;
-}
-
-void login_pin_programs(struct evaluation *eval, struct logins *logins)
-{
-	struct arena *arena = eval->arena;
-	const char *workspace = eval->checker->roots.workspace;
-	bool has_git = false, has_npm = false, clones = false;
-
-	VECTOR_EACH(each, eval->proof->invocations) {
-		has_git |= invocation_is_named(*each, "git");
-		has_npm |= invocation_is_named(*each, "npm");
-		logins->guard.git_alone |= words_contain("pull rebase", git_subcommand(*each));
-		clones |= text_equal(git_subcommand(*each), "clone");
-	}
-	pin_path(eval, logins);
-	if (has_readable_grant(logins))
-		logins->guard.linkless = login_linkless_folders(eval);
-	/* A plain install starts neither git nor a script, whatever its files say by then. */
-	if (has_npm) {
-		VECTOR_PUSH(arena, logins->environment, "npm_config_git=/usr/bin/false");
-		VECTOR_PUSH(arena, logins->environment, "npm_config_script_shell=/usr/bin/false");
-		/* Node would load npm's compiled code from the temp folder, which the chat shares.
-		 */
-		VECTOR_PUSH(arena, logins->environment, "NODE_DISABLE_COMPILE_CACHE=1");
-	}
-	if (needs_pinned_repository(eval, logins)) {
-		VECTOR_PUSH(arena, logins->environment,
-		            arena_printf(arena, "GIT_DIR=%s/.git", workspace));
-		VECTOR_PUSH(arena, logins->environment,
-		            arena_printf(arena, "GIT_WORK_TREE=%s", workspace));
-	}
-	/* No hook was found that these commands would start; housekeeping has one of its own. */
-	if (has_git && !clones) {
-		login_add_git_setting(eval, &logins->environment, "core.hooksPath", "/dev/null");
-		login_add_git_setting(eval, &logins->environment, "maintenance.auto", "false");
-	}
 }

@@ -17,6 +17,10 @@ static bool only_tells(const struct invocation *command)
 	const size_t count = command->arguments.count;
 	const char *last = invocation_word(command, count - 1);
 
+	/* What follows is another program's, as in `kubectl exec pod -- ls --help`. */
+	for (size_t i = 1; i < count; i++)
+		if (text_equal(invocation_word(command, i), "--"))
+			return false;
 	return count == 1 || words_contain("--help --version --client", last) ||
 	       (count == 2 && words_contain("help -v", last));
 }
@@ -128,8 +132,8 @@ const struct logins *logins_of(struct evaluation *eval)
 	if (code && logins->grants.count)
 		logins->warning =
 			reason_new(eval, "shares-login", span, "%s would get your login too", code);
-	if (logins->described && logins->grants.count)
-		login_pin_programs(eval, logins);
+	else if (logins->grants.count)
+		login_guard(eval, logins);
 	return logins;
 }
 

@@ -17,9 +17,12 @@ struct login_use {
 	const struct invocation *by;
 	grant_list grants;
 	VECTOR(struct login_route) routes;
-	bool routed;         /* `routes` take the place of the connections in the proof */
-	bool required;       /* it is sure to fail without the grants */
-	bool reads_own;      /* it only reads, and only from the project's own remotes */
+	bool routed;        /* `routes` take the place of the connections in the proof */
+	bool required;      /* it is sure to fail without the grants */
+	bool reads_own;     /* it only reads, and only from the project's own remotes */
+	bool starts_helper; /* its login's files name a program, which it finds on PATH */
+	const char
+		*other_code; /* what those files may make it start, if a command can choose that */
 	const char *note;    /* something more that the question should say */
 	const char *problem; /* why no grant can make it work */
 };

@@ -60,8 +60,21 @@ string_list login_linkless_folders(struct evaluation *eval);
 
 /* Fills in `described` and `shared`. Returns which code would get a login, or NULL. */
 const char *login_find_exposure(struct evaluation *eval, struct logins *logins, struct span *span);
-/* Keeps a process that runs at the same time from slipping its code into the command. */
-void login_pin_programs(struct evaluation *eval, struct logins *logins);
+bool login_is_used_by(const struct logins *logins, const struct invocation *command);
+/* Whether some login is a file or a variable, which a program could be made to print. */
+bool login_has_readable_grant(const struct logins *logins);
+bool login_reads_git_files(const struct evaluation *eval, const struct logins *logins,
+                           const struct invocation *command);
+
+/* submodules.c */
+
+/* Keeps a fetch to the submodules that the proof has judged. */
+void login_pin_submodules(struct evaluation *eval, string_list *environment);
+
+/* guard.c */
+
+/* For a login that is handed over without a warning. */
+void login_guard(struct evaluation *eval, struct logins *logins);
 /* Adds a setting for every git on the line. */
 void login_add_git_setting(struct evaluation *eval, string_list *environment, const char *key,
                            const char *value);

@@ -37,9 +37,14 @@ static string_list values_in_files(struct login_search *search, const struct pro
 		const string_list words =
 			words_split(search->arena, login_file_text(search->arena, files.items[i]),
 		                    " \t\r\n\"',{}");
-		for (size_t k = 0; k + 1 < words.count; k++)
-			if (text_equal(words.items[k], key))
+		for (size_t k = 0; k + 1 < words.count; k++) {
+			const char *word = words.items[k];
+			/* In JSON, a quote stands between a key and its colon. */
+			if (k + 2 < words.count && text_equal(words.items[k + 1], ":"))
+				word = arena_printf(search->arena, "%s:", words.items[k++]);
+			if (text_equal(word, key))
 				VECTOR_PUSH(search->arena, values, words.items[k + 1]);
+		}
 	}
 	return values;
 }
@@ -72,6 +77,34 @@ static void add_fixed_hosts(struct login_search *search, const char *list)
 			                text_equal(*host, "*") ? NULL : *host);
 }
 
+static bool is_replaceable(const struct login_search *search, const char *path)
+{
+	const struct evaluation *eval = search->eval;
+	const struct path_roots *roots = &eval->checker->roots;
+	const char *real = roots_resolve(search->arena, path);
+
+	return path_is_within(path, roots->workspace) || path_is_within(real, roots->workspace) ||
+	       access_to_write(&eval->policy->sandbox.filesystem, roots, real).outcome ==
+	               ACCESS_GRANTED;
+}
+
+/* The program that a login's file names is started with that login. */
+static void check_helpers(struct login_search *search, const string_list *files,
+                          const string_list *helpers)
+{
+	struct login_use *use = search->use;
+
+	use->starts_helper |= helpers->count > 0;
+	VECTOR_EACH(file, *files)
+		if (is_replaceable(search, *file))
+			use->other_code = arena_printf(search->arena, "a program that %s names",
+			                               evaluation_shown_path(search->eval, *file));
+	VECTOR_EACH(helper, *helpers)
+		if (**helper == '/' &&
+		    is_replaceable(search, path_clean(search->arena, "/", *helper)))
+			use->other_code = evaluation_shown_path(search->eval, *helper);
+}
+
 static void add_credentials(struct login_search *search, const struct program_login *login)
 {
 	const string_list files = paths_in(search, login->files);
@@ -89,6 +122,8 @@ static void add_credentials(struct login_search *search, const struct program_lo
 		login_add_keyring(search);
 
 	string_list helpers = values_in_files(search, login, login->helper_key);
+	if (*login->helper_key)
+		check_helpers(search, &files, &helpers);
 	const string_list used = words_split(search->arena, login->uses, " ");
 	VECTOR_EACH(name, used)
 		VECTOR_PUSH(search->arena, helpers, *name);

@@ -57,7 +57,8 @@ static bool still_serves(struct evaluation *eval, struct profile *saved)
 	const struct profile needed = profile_on_yes(eval), usual = profile_within_policy(eval);
 	const struct profile kept = *saved;
 	if (needed.filesystem > kept.filesystem || needed.git_commits > kept.git_commits ||
-	    (needs_of(eval)->network && needed.network > kept.network))
+	    (needs_of(eval)->network && needed.network > kept.network) ||
+	    profile_has_new_sharer(&kept, &needed))
 		return false;
 	VECTOR_EACH(grant, needed.grants)
 		if (!grant_is_covered(&kept.grants, *grant) &&
@@ -170,6 +171,8 @@ static const struct saved_answer *prefix_answer(struct evaluation *eval, enum ap
 		if (own->network < profile->network)
 			profile->network = own->network;
 		profile->git_commits &= own->git_commits || own->filesystem == PROFILE_NONE;
+		VECTOR_EACH(sharer, own->guard.sharers)
+			VECTOR_PUSH(eval->arena, profile->guard.sharers, *sharer);
 	}
 	/* A prefix keeps no path: its other words, which nobody has seen, would choose what is done
 	 * there. */

@@ -98,6 +98,13 @@ static bool decode_answer(struct arena *arena, json_t *entry, struct saved_answe
 	answer->profile = (struct profile){.filesystem = (enum profile_filesystem)filesystem_index,
 	                                   .network = (enum network_mode)network_index,
 	                                   .git_commits = git_commits != 0};
+	const json_t *sharers = json_object_get(entry, "sharedWith");
+	for (size_t i = 0; i < json_array_size(sharers); i++) {
+		const char *hash = json_string_value(json_array_get(sharers, i));
+		if (!hash)
+			return false;
+		VECTOR_PUSH(arena, answer->profile.guard.sharers, arena_strdup(arena, hash));
+	}
 	return saved_decode_grants(arena, json_object_get(entry, "grants"),
 	                           &answer->profile.grants);
 }
@@ -162,7 +169,12 @@ static void encode_answer(struct buffer *out, const struct saved_answer *answer)
 		buffer_add_text(out, ", \"grants\": ");
 		grant_add_json(out, &answer->profile.grants);
 	}
-	buffer_add_char(out, '}');
+	const string_list *sharers = &answer->profile.guard.sharers;
+	for (size_t i = 0; i < sharers->count; i++) {
+		buffer_add_text(out, i ? ", " : ", \"sharedWith\": [");
+		buffer_add_json(out, sharers->items[i]);
+	}
+	buffer_add_text(out, sharers->count ? "]}" : "}");
 }
 
 static int write_store(struct arena *arena, const struct store_file *file, const char *workspace)

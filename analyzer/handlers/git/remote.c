@@ -192,17 +192,44 @@ static bool sets_for_submodules(struct git_call *git, const char *key)
 	return false;
 }
 
+/* The first fetch with a filter makes the repository a partial clone of that remote. */
+static void note_first_filter(struct git_call *git)
+{
+	const struct remotes remotes = remotes_of(git);
+	const char *name =
+		git->line->operands.count ? git_operand(git, 0) : default_remote(&remotes);
+
+	if (git->repository &&
+	    !(name && values_of(&remotes, "remote", name, "partialclonefilter").count))
+		call_note(git->call, EFFECT_WRITE,
+		          path_join(git->arena, git->repository->common, "config"), git->span);
+}
+
+/* To check a submodule out, git rewrites that one's settings. */
+static void note_updates(struct git_call *git)
+{
+	VECTOR_EACH(setting, git->repository->settings)
+		if (is_setting(setting, "submodule", NULL, "url") && setting->subsection)
+			call_note(git->call, EFFECT_WRITE,
+			          arena_printf(git->arena, "%s/modules/%s/config",
+			                       git->repository->folder, setting->subsection),
+			          git->span);
+	/* With submodule.active, it clones whatever address .gitmodules gives. */
+	if (sets_for_submodules(git, "active"))
+		call_connect(git->call, NULL, git->span);
+}
+
 void git_fetch(struct git_call *git)
 {
 	reach_remotes(git);
+	if (git_has(git, "--filter"))
+		note_first_filter(git);
 	/* It goes on to fetch in submodules, even in those that no setting names. */
 	if (may_recurse(git, true))
 		git_judge_submodules(git, git->repository);
-	/* With submodule.active, a pull clones whatever address .gitmodules gives. */
 	if (text_equal(git->subcommand, "pull") &&
-	    may_recurse(git, sets_for_submodules(git, "recurse")) &&
-	    sets_for_submodules(git, "active"))
-		call_connect(git->call, NULL, git->span);
+	    may_recurse(git, sets_for_submodules(git, "recurse")))
+		note_updates(git);
 	if (text_equal(git->subcommand, "pull"))
 		call_note(git->call, EFFECT_WRITE, NULL, git->span);
 	if (has_forcing_refspec(git, false) || git_has(git, "--prune-tags --refmap"))
