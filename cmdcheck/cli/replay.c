@@ -177,6 +177,7 @@ static const char *take_command(struct arena *arena, const struct past_command *
 		.cwd = folder_for(arena, found.checker, recorded, past->cwd)};
 	replay->report.redacted += past->is_redacted;
 	replay->report.from_transcripts += past->source == PAST_TRANSCRIPT;
+	replay->report.maybe_asked += past->source == PAST_TRANSCRIPT && !past->decision;
 	count_answer(arena, replay, found.checker, &question, past->decision);
 	show_progress(replay, false);
 	return NULL;

@@ -47,7 +47,8 @@ static bool take_transcript(struct arena *arena, struct input *input, const stru
 	VECTOR_EACH(call, calls)
 		hand_over(arena, input, line,
 		          &(struct past_command){PAST_TRANSCRIPT, call->command, call->cwd,
-		                                 call->length, .settings.around = call->project});
+		                                 call->length, .settings.around = call->project,
+		                                 .decision = call->never_asks ? "allow" : NULL});
 	return true;
 }
 

@@ -29,6 +29,7 @@ void replay_report_add_json(struct buffer *out, const struct replay_report *repo
 	              report->asked_before, report->saved, report->added);
 	buffer_printf(out, ",\"fromTranscripts\":%zu,\"withoutDisk\":%zu", report->from_transcripts,
 	              report->without_disk);
+	buffer_printf(out, ",\"maybeAsked\":%zu", report->maybe_asked);
 	add_json_list(out, "stillAsks", "reason", &report->causes);
 	add_json_list(out, "rules", "rule", &report->rules);
 	add_json_list(out, "answers", "rule", &report->answers);
@@ -55,6 +56,19 @@ static void add_rules(struct buffer *out, const char *heading, const struct tall
 		              text_visible(out->arena, entry->key));
 }
 
+static void add_saving(struct buffer *out, const struct replay_report *report)
+{
+	if (!report->maybe_asked) {
+		buffer_printf(out, "This policy saves %zu of %zu questions, and adds %zu.\n",
+		              report->saved, report->asked_before, report->added);
+		return;
+	}
+	buffer_printf(out, "This policy saves at most %zu questions, and adds at least %zu.\n",
+	              report->saved, report->added);
+	buffer_printf(out, "For %zu commands, the transcripts don't show whether the host asked.\n",
+	              report->maybe_asked);
+}
+
 void replay_report_add_text(struct buffer *out, const struct replay_report *report)
 {
 	static const struct {
@@ -71,12 +85,7 @@ void replay_report_add_text(struct buffer *out, const struct replay_report *repo
 		buffer_printf(out, "%7zu %5.1f%%  %s\n", count,
 		              100.0 * (double)count / (double)report->commands, rows[i].meaning);
 	}
-	buffer_printf(out, "This policy saves %zu of %zu questions, and adds %zu.\n", report->saved,
-	              report->asked_before, report->added);
-	if (report->from_transcripts)
-		buffer_add_text(
-			out,
-			"Each command of a transcript counts as a question, even if the host let it start.\n");
+	add_saving(out, report);
 	if (report->without_disk)
 		buffer_printf(out, "%zu were judged without the disk, as their folders are gone.\n",
 		              report->without_disk);

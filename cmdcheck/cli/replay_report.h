@@ -8,6 +8,7 @@ struct replay_report {
 	size_t commands, skipped, redacted, decisions[DECISION_SANDBOX + 1];
 	size_t from_transcripts, without_disk;
 	size_t asked_before; /* a command with no recorded decision counts as one that asked */
+	size_t maybe_asked;  /* those of them that are from transcripts */
 	size_t saved, added;
 	struct tally causes, rules, answers;
 };

@@ -45,6 +45,16 @@ static void note_folder(const struct reader *reader, const char *folder)
 		snprintf(transcripts->project, PATH_MAX, "%s", folder);
 }
 
+/* A mode holds until a later record names another. */
+static void note_mode(const struct reader *reader, const json_t *mode)
+{
+	static const char *const silent[] = {"bypassPermissions", "dontAsk", "never"};
+
+	if (mode)
+		reader->transcripts->never_asks =
+			json_is_string(mode) && TEXT_IN(json_string_value(mode), silent);
+}
+
 /* A short id may be a mere count, which another chat has too. */
 static bool is_new(const struct reader *reader, const char *id, const char *command)
 {
@@ -70,7 +80,7 @@ static void add_call(const struct reader *reader, const char *id, const json_t *
 {
 	const struct transcripts *transcripts = reader->transcripts;
 	struct transcript_call call = {json_string_value(command), json_string_length(command),
-	                               .cwd = folder};
+	                               .cwd = folder, .never_asks = transcripts->never_asks};
 
 	if (!call.length || !is_new(reader, id, call.command))
 		return;
@@ -86,6 +96,7 @@ static void read_claude(const struct reader *reader, const json_t *record)
 	const json_t *block;
 
 	note_folder(reader, text_at(record, "cwd"));
+	note_mode(reader, member(record, "permissionMode"));
 	SETTINGS_EACH(block, member(record, "message.content"))
 		if (settings_has(block, "type", "tool_use") && settings_has(block, "name", "Bash"))
 			add_call(reader, text_at(block, "id"), member(block, "input.command"),
@@ -155,6 +166,8 @@ static void read_codex(const struct reader *reader, const json_t *record)
 	if (settings_has(record, "type", "session_meta") ||
 	    settings_has(record, "type", "turn_context"))
 		note_folder(reader, text_at(item, "cwd"));
+	if (settings_has(record, "type", "turn_context"))
+		note_mode(reader, member(item, "approval_policy"));
 	if (settings_has(item, "type", "function_call") && name && text && TEXT_IN(name, tools)) {
 		const json_t *words =
 			json_hold(reader->arena, json_loads(text, JSON_ALLOW_NUL, NULL));
@@ -251,7 +264,7 @@ void transcripts_start_file(struct transcripts *transcripts, struct arena *arena
 	char real[PATH_MAX];
 
 	transcripts->file_count++;
-	transcripts->is_recognised = false;
+	transcripts->is_recognised = transcripts->never_asks = false;
 	*transcripts->project = *transcripts->folder = '\0';
 	path = path && realpath(path, real) && strstr(real, "/chats/") ? real : NULL;
 	for (int i = 0; path && i < GEMINI_DEPTH && !*transcripts->folder; i++) {

@@ -12,6 +12,7 @@ struct transcript_call {
 	size_t length;
 	const char *project; /* the folder that the chat works in; NULL if it isn't recorded */
 	const char *cwd;     /* absolute if there is a project; NULL if nothing is recorded */
+	bool never_asks;     /* the host was in a mode in which it asks about no command */
 };
 
 typedef VECTOR(struct transcript_call) transcript_calls;
@@ -22,7 +23,7 @@ struct transcripts {
 	struct table seen; /* hosts write a call several times, and copy it into a resumed chat */
 	size_t file_count;
 	/* Of the present file. */
-	bool is_recognised;
+	bool is_recognised, never_asks;
 	char project[PATH_MAX], folder[PATH_MAX];
 };
 

@@ -115,6 +115,26 @@ class Transcripts(MachineTest):
         self.assertEqual((report["decisions"]["sandbox"], report["withoutDisk"]), (2, 2))
         self.check(self.replay("a.jsonl", chat, "--workspace", self.top), 2, asking=())
 
+    def test_the_saving_is_exact_only_where_the_host_never_asked(self):
+        def saving(*records):
+            report = self.replay("a.jsonl", lines(*records))
+            text = self.machine.run("cmdcheck", "replay", "../chats/a.jsonl").stdout
+            return report["saved"], report["added"], report["maybeAsked"], "at most" in text
+
+        def mode(name):
+            return {"type": "user", "sessionId": "s", "permissionMode": name}
+
+        def turn(policy):
+            return {"type": "turn_context", "payload": {"approval_policy": policy}}
+        calls = claude(self.top, 1, "ls"), claude(self.top, 2, "./tool")
+        self.assertEqual(saving(*calls), (1, 0, 2, True))
+        self.assertEqual(saving(mode("bypassPermissions"), *calls), (0, 1, 0, False))
+        self.assertEqual(saving(mode("dontAsk"), calls[1], mode("default"), calls[0]),
+                         (1, 1, 1, True))
+        self.assertEqual(saving(turn("never"), codex("exec_command", "1", cmd="echo a"),
+                                turn({"granular": {}}), codex("exec_command", "2", cmd="echo b")),
+                         (1, 0, 1, True))
+
     def test_batch_lines_keep_their_settings(self):
         batch = lines({"command": "touch a", "workspace": str(self.top), "message": "why"},
                       {"command": "touch a", "workspace": str(self.top), "mode": "plan"},

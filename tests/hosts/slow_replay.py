@@ -21,10 +21,12 @@ class Transcripts(MachineTest):
         self.assertEqual((report["decisions"], report["skipped"]),
                          ({"allow": allowed, "ask": 1, "deny": 0, "sandbox": 0}, 0), done.stderr)
         self.assertEqual(report["stillAsks"][0]["example"], "./tool")
+        return report
 
     def test_claude(self):
         self.chat(Claude(self.machine), "cd src", FROM_SRC)
-        self.check(".claude/projects", 2)
+        report = self.check(".claude/projects", 2)
+        self.assertEqual((report["saved"], report["added"]), (0, 1))
 
     def test_codex(self):
         agent = Codex(self.machine)
