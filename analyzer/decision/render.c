@@ -53,8 +53,12 @@ static struct position place_of(struct arena *arena, struct places *places, size
 	const char *text = places->answer->command;
 
 	offset = offset < places->answer->length ? offset : places->answer->length;
+	if (!offset)
+		return (struct position){1, 1};
+	/* An editor gives a byte order mark no column. */
 	if (!places->starts.count)
-		VECTOR_PUSH(arena, places->starts, (struct position){1, 1});
+		VECTOR_PUSH(arena, places->starts,
+		            (struct position){1, !text_starts_with(text, "\xef\xbb\xbf")});
 	for (size_t last; (last = places->starts.count - 1) < offset / STRETCH;) {
 		const struct position next =
 			moved_on(places->starts.items[last], text + last * STRETCH, STRETCH);

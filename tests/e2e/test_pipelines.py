@@ -79,7 +79,7 @@ class Scripts(MachineTest):
         answer = json.loads(self.machine.run("cmdcheck", "--json", "-f", path, *flags).stdout)
         text = self.machine.run("cmdcheck", "-f", path, *flags).stdout
         for each in answer["reasons"] + answer["effects"]:
-            before = script.encode()[:each["span"][0]].decode().split("\n")
+            before = script.encode()[:each["span"][0]].decode("utf-8-sig").split("\n")
             self.assertEqual((each["line"], each["column"]), (len(before), len(before[-1]) + 1))
         for each in answer["reasons"][1:]:
             self.assertIn(f"line {each['line']}, column {each['column']}: ", text)
@@ -112,6 +112,7 @@ class Scripts(MachineTest):
     def test_line_ends_and_a_byte_order_mark_are_named(self):
         self.assertIn((1, 3, "encoding"), self.findings("ls\r\nls\r\n"))
         self.assertIn((1, 1, "encoding"), self.findings("\ufeffls\n"))
+        self.assertIn((1, 10, "deletes"), self.findings("\ufeffrm a; rm b\n"))
 
     def test_a_command_has_only_spans(self):
         self.assertNotIn("line", self.machine.answer("tool")["reasons"][1])
