@@ -12,6 +12,7 @@ struct secret_uses {
 	decision_reasons reasons; /* why it asks; none if it needn't */
 	grant_list grants;        /* what a yes opens */
 	grant_list compared;      /* what git only compares: a proven command gets these unasked */
+	bool fails_on_mask; /* a dry run of git add needs a file that this line can't be given */
 };
 
 /* May start git. */

@@ -263,7 +263,8 @@ static bool shows_other_processes(const struct table_pass *pass)
 
 static bool proven(struct table_pass *pass)
 {
-	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass) || shows_other_processes(pass))
+	if (!is_proven(pass, pass->level, 0) || moves_to_temp(pass) ||
+	    shows_other_processes(pass) || secrets_used(pass->eval)->fails_on_mask)
 		return false;
 	pass->profile.grants = secrets_used(pass->eval)->compared;
 	if (pass->policy->sandbox_enabled == SWITCH_ON || pass->policy->commands.offline)
@@ -293,6 +294,7 @@ static bool proven_behind_masks(struct table_pass *pass)
 
 	return is_proven(pass, pass->level, MASKED_REASONS) &&
 	       !changes_on_a_guess(pass->eval->proof) && !moves_to_temp(pass) &&
+	       !secrets_used(pass->eval)->fails_on_mask &&
 	       !pass->policy->sandbox.filesystem.disabled &&
 	       checker_walls(pass->eval->checker) == WALLS_FULL && because_of_level(pass, message);
 }

@@ -28,10 +28,26 @@ class InTheSandbox(MachineTest):
 
     def test_no_other_code_gets_what_a_dry_run_opens(self):
         self.machine.write(".env", "TOKEN=1\n")
-        for command in ("git add -n . && ./tool", "git add -n .; grep -r TOKEN ."):
-            answer = self.machine.answer(command, "--mode", "auto")
-            self.assertTrue(answer["decision"] == "ask" or "grants" not in answer["profile"])
+        self.machine.write("src/x", "")
+        for rest in ("./tool", "grep -r TOKEN .", "cat src/x", "wc < src/x", "cp src/x y", "du *",
+                     "git diff", "git -C src status", "git diff --no-index src src"):
+            answer = self.machine.answer(f"git add -n .; {rest}", "--mode", "auto")
+            self.assertEqual(answer["decision"], "ask", rest)
+        done = self.sandboxed(f"cd {self.machine.workspace}; ls; git status; git add -n . | sort")
+        self.assertIn("add '.env'", done.stdout)
         self.assertEqual(self.machine.answer("git add -n .", "--no-disk")["decision"], "ask")
+
+    def test_a_link_made_after_the_check_leads_to_no_compared_secret(self):
+        self.machine.write(".env", "TOKEN=1\n")
+        self.machine.run("git", "add", ".env", check=True)
+        self.machine.write(".env", "TOKEN=CANARY\n")
+        late = self.machine.write("late", "")
+        profile = self.machine.answer("git status; cat late")["profile"]
+        late.unlink()
+        late.symlink_to(".env")
+        done = self.machine.run(*profile["polrun"])
+        self.assertIn("modified:   .env", done.stdout)
+        self.assertNotIn("CANARY", done.stdout)
 
     @needs("ps")
     def test_ps_hides_other_processes_and_says_so(self):

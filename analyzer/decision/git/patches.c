@@ -314,6 +314,24 @@ static bool may_print_hashes(struct evaluation *eval)
 }
 
 /*
+ * A command that is still running can put a link to a secret in place of any name, or make a
+ * wildcard match an option. So a line gets a secret unasked only if it would print none even then:
+ * git reads its work tree, and the other programs only list or look.
+ */
+static bool may_open_secrets(struct evaluation *eval)
+{
+	VECTOR_EACH(effect, eval->proof->effects) {
+		const bool is_work_tree = effect->recursive &&
+		                          invocation_is_named(effect->by, "git") &&
+		                          !git_compares_plain_paths(effect->by);
+		if (!effect->by || (effect->kind == EFFECT_READ && !is_work_tree))
+			return false;
+	}
+	return eval->proof->verdict == VERDICT_READ_ONLY && secrets_are_grantable(eval->policy) &&
+	       !may_print_hashes(eval);
+}
+
+/*
  * git only says whether and how much these files differ. A command that is proven read-only shows
  * no more, so it may read them. Elsewhere a mask still counts as changed, but its lines are wrong.
  */
@@ -323,16 +341,16 @@ static void review_comparison(struct patch_review *review)
 	const bool counts = has_word(review, "--stat") || has_word(review, "--numstat") ||
 	                    has_word(review, "--shortstat") || has_word(review, "--dirstat") ||
 	                    has_word(review, "--compact-summary");
+	const bool opens = review->changed.count && may_open_secrets(eval);
 	bool mask_looks_unchanged = false;
 
 	VECTOR_EACH(secret, review->changed) {
-		if (eval->proof->verdict == VERDICT_READ_ONLY &&
-		    secrets_are_grantable(eval->policy) && !may_print_hashes(eval))
+		if (opens)
 			grant_add(eval->arena, &secrets_used(eval)->compared,
 			          (struct grant){GRANT_READ, secret->path});
 		mask_looks_unchanged |= secret->was_empty;
 	}
-	if (secrets_used(eval)->compared.count || !review->changed.count)
+	if (opens || !review->changed.count)
 		return;
 	if (counts ? !git_query_open(eval, review->command, &review->query) ||
 	                     !ask_with_own_words(review)
@@ -352,15 +370,35 @@ bool git_compares_plain_paths(const struct invocation *command)
 	return false;
 }
 
+/* Whether a running command could lead git to another repository, or to a file that it has added.
+ */
+static bool git_may_be_misled(const struct evaluation *eval)
+{
+	const char *workspace = eval->checker->roots.workspace;
+
+	VECTOR_EACH(effect, eval->proof->effects) {
+		const char *written =
+			arena_strndup(eval->arena, eval->request->command + effect->span.start,
+		                      effect->span.end - effect->span.start);
+		if (effect->by->shows_tracked || (effect->kind == EFFECT_INSPECT &&
+		                                  !(workspace && text_equal(written, workspace))))
+			return true;
+	}
+	return false;
+}
+
 /* git add --dry-run only names the files that it reads, and would fail on a mask. */
 static void open_for_dry_run(struct evaluation *eval)
 {
-	if (eval->proof->verdict == VERDICT_UNPROVEN || !secrets_are_grantable(eval->policy))
-		return;
+	struct secret_uses *uses = secrets_used(eval);
+
 	git_secrets_taken_in(eval);
-	VECTOR_EACH(grant, secrets_used(eval)->grants)
-		if (grant->kind == GRANT_READ && !may_print_hashes(eval))
-			grant_add(eval->arena, &secrets_used(eval)->compared, *grant);
+	if (!uses->grants.count)
+		return;
+	uses->fails_on_mask = !may_open_secrets(eval) || git_may_be_misled(eval);
+	VECTOR_EACH(grant, uses->grants)
+		if (grant->kind == GRANT_READ && !uses->fails_on_mask)
+			grant_add(eval->arena, &uses->compared, *grant);
 }
 
 /* No mask covers the history, and without the disk nothing is known of what it holds. */
