@@ -13,7 +13,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -21,7 +23,7 @@
 
 extern char **environ;
 
-enum { INPUT_LIMIT = 16 << 20 };
+enum { INPUT_LIMIT = 16 << 20, LONG_OUTPUT = 32 << 10, LINGER_MS = 500 };
 
 static const char help[] =
 	"Usage: cmdcheck exec [STORE] KIND ID [[hex] COMMAND]\n"
@@ -85,23 +87,20 @@ static void take_environment(struct arena *arena, const struct ticket *ticket,
 	environ = variables;
 }
 
-/* Codex runs apply_patch by itself. Wrapped, it must be on PATH, which a login shell may reset. */
-static void keep_helpers(struct arena *arena, const struct ticket *ticket)
+/* Wrapped, a command that the host would have carried out by itself needs the host's program. */
+static void offer_helper(struct arena *arena, const struct host_call *call)
 {
-	const char *helpers = ticket->call.host->helpers, *path = getenv("PATH");
+	const char *helper = call->host->helper, *path = getenv("PATH");
+	const char *home = host_path_variable("HOME");
+	glob_t found;
 
-	if (!helpers || !path || strstr(path, helpers))
+	if (!helper || !path || !home || !strstr(call->command, path_last_name(helper)) ||
+	    glob(path_join(arena, host_folder(arena, call->host, home), helper), 0, NULL, &found))
 		return;
-	VECTOR_EACH(variable, ticket->environment) {
-		const char *at =
-			text_starts_with(*variable, "PATH=") ? strstr(*variable, helpers) : NULL;
-		if (!at)
-			continue;
-		while (at > *variable + strlen("PATH=") && at[-1] != ':')
-			at--;
-		setenv("PATH", arena_printf(arena, "%s:%.*s", path, (int)strcspn(at, ":"), at),
-		       true);
-	}
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		path = arena_printf(arena, "%s:%s", path, path_parent(arena, found.gl_pathv[i]));
+	globfree(&found);
+	setenv("PATH", path, true);
 }
 
 static void take_listing(struct arena *arena, const struct ticket *ticket,
@@ -260,7 +259,7 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	struct session_command command = {.audit_id = ticket.id};
 
 	take_environment(arena, &ticket, &command.options.caller);
-	keep_helpers(arena, &ticket);
+	offer_helper(arena, &ticket.call);
 	if (ticket.gets_listing)
 		take_listing(arena, &ticket, &command.options.caller);
 	if (host_call_open(arena, &ticket.call, &command.checker))
@@ -276,6 +275,8 @@ int cli_exec_main(struct arena *arena, int argc, char **argv)
 	else if (folder && !is_current_folder(folder))
 		fprintf(stderr, "cmdcheck: the next command starts in %s again\n",
 		        text_visible(arena, ticket.call.cwd));
+	if (ticket.call.host->traits & HOST_DROPS_UNREAD && result.output_length > LONG_OUTPUT)
+		poll(NULL, 0, LINGER_MS);
 	environ = own_environment;
 	if (result.interrupted)
 		process_pass_interrupt();

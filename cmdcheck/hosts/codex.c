@@ -121,7 +121,7 @@ const struct host host_codex = {
 	.command_key = "command",
 	.events = {{"PreToolUse", "Bash", false,
                     "{\"matcher\":\"Bash\",\"hooks\":[{\"type\":\"command\",\"timeout\":30}]}"}},
-	.helpers = "/tmp/arg0",
+	.helper = "tmp/arg0*/*/apply_patch",
 	.environment = (const char *const[]){"CODEX_CI=1", "TERM=dumb", "NO_COLOR=1", "COLORTERM=",
                                              "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", NULL},
 	.end_event = {"SessionEnd", .entry = "{\"hooks\":[{\"type\":\"command\",\"timeout\":3}]}"},

@@ -55,6 +55,7 @@ enum host_trait {
 	HOST_LISTS_WRAPPER = 1 << 6,      /* `install` adds the wrapper to permissions.allow */
 	HOST_PASSES_ALIASES = 1 << 7,     /* the wrapper's line may list its shell's definitions */
 	HOST_HIDES_ERRORS = 1 << 8,       /* the model is told a hook's reply, never its stderr */
+	HOST_DROPS_UNREAD = 1 << 9,       /* output that it has yet to read when the command ends */
 };
 
 struct wrapper;
@@ -75,7 +76,7 @@ struct host {
 	struct host_event end_event;    /* ends the chat's sandbox. The hook works without it */
 	const char *const *other_tools; /* that run commands too; ends in NULL */
 	const char *const *environment; /* what it sets for commands, but not for hooks */
-	const char *helpers; /* part of the name of its own folder on PATH, which commands need */
+	const char *helper; /* a program that it stands in for, as a glob below its folder */
 	const char *const *stand_ins; /* programs that its shell replaces with functions */
 
 	/* Fills in what is particular to the host. These return NULL, or what is wrong. */

@@ -41,6 +41,7 @@ const struct host host_opencode = {
 	.name = "opencode",
 	.title = "OpenCode",
 	.marker = "opencode_project",
+	.traits = HOST_DROPS_UNREAD,
 	.folder = ".config/opencode",
 	.folder_variable = "XDG_CONFIG_HOME",
 	.folder_below_variable = "opencode",

@@ -199,6 +199,7 @@ static struct session_result run_whole(struct arena *arena, const struct session
 	if (skipped)
 		fprintf(stderr, "cmdcheck: %s\n", skipped);
 	result.interrupted = attempt.end.interrupted;
+	result.output_length = attempt.output.length;
 	result.left_process = goes_on(attempt.report);
 	result.killed = attempt.end.killed || report_says(attempt.report, "signalled");
 	result.audit =

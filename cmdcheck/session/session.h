@@ -28,6 +28,7 @@ struct session_result {
 	bool killed;          /* a signal ended its shell, or was meant to */
 	bool left_process;    /* something that it started goes on in the chat */
 	bool sandbox_is_gone; /* it didn't start, and a new decision will take that into account */
+	size_t output_length; /* of what was kept to look for walls in */
 	int log_error;
 	struct retry retry;
 };

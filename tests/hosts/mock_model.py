@@ -16,6 +16,7 @@ import threading
 from pathlib import Path
 
 PORT = 8973
+GEMINI_RESULTS = {}
 
 
 def next_call(request, calls, results, shell):
@@ -48,8 +49,12 @@ def responses_api(request, calls):
 
 
 def gemini_api(request, calls):
-    results = [json.dumps(part["functionResponse"]["response"]) for turn in request["contents"]
-               for part in turn["parts"] if "functionResponse" in part]
+    """Gemini CLI. It drops the old results of a long chat, so they are kept here."""
+    for turn in request["contents"]:
+        for part in turn["parts"]:
+            if reply := part.get("functionResponse"):
+                GEMINI_RESULTS.setdefault(reply["id"], json.dumps(reply["response"]))
+    results = list(GEMINI_RESULTS.values())
     if call := next_call(request, calls, results, "run_shell_command"):
         part = {"functionCall": {"name": call[0], "args": call[1]}}
     else:

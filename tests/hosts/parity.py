@@ -29,7 +29,7 @@ CHAT = {
     "a signal": "sh -c 'kill -TERM $$'",
     "grep with no match": "grep absent a.txt",
     "diff": "diff a.txt b.txt",
-    "test": "test -e missing",
+    "test": "test -e nowhere",
     "a closed pipe": "yes | head -2",
     "no input": "sh -c 'test -t 0; echo $?; test -t 1; echo $?'",
     "cd": "cd sub && pwd",
@@ -48,8 +48,8 @@ CHAT = {
     "bytes": "printf 'a\\377\\033[1mb\\r\\n'",
     "long output": "seq 20000",
     "long output of a script": "sh -c 'seq 20000'",
-    "edits": "sed -i s/one/uno/ a.txt && mkdir -p x/y && cp b.txt x/y && "
-             "ln -s b.txt link && chmod +x job.sh",
+    "edits": "sed --in-place s/one/uno/ a.txt && mkdir --parents x/y && cp b.txt x/y && "
+             "ln --symbolic b.txt ./alias && chmod +x job.sh",
     "a temporary file": 'f=$(mktemp) && echo kept > "$f" && cat "$f"',
     "an ampersand": "sh -c 'sleep 0.3; echo late > late.txt' > /dev/null 2>&1 &",
     "after the ampersand": f"timeout 30 {AWAIT.format('late.txt')}",

@@ -64,7 +64,8 @@ priority = 20
 @needs("node", "ip")
 class GeminiSameChat(parity.SameChat, unittest.TestCase):
     agent_class = Gemini
-    noise = [(r"(PGID|PIDs?):? \d+", r"\1")]
+    noise = [(r"(PGID|PIDs?):? \d+", r"\1"), (r"session-[\w-]+/\w+", "OUTPUT"),
+             (r"\\n\\n\[System\] Tool input parameters were modified by a hook[\w ]*\.", "")]
     own_calls = {
         "a working folder": {"command": "pwd; ls", "dir_path": "sub"},
         "in the background": {"command": "sleep 2; echo late > later.txt", "is_background": True},
