@@ -223,6 +223,17 @@ class Https(GitChecks, RemoteTest):
             "git fetch", lambda: shallow.symlink_to(self.home / ".git-credentials")))
         self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
 
+    def test_no_link_is_followed_in_the_repository_of_a_linked_worktree(self):
+        self.git("worktree", "add", "-q", self.home / "second")
+        main, self.machine.workspace = self.workspace, self.home / "second"
+        words = self.machine.answer("git fetch")["profile"]["polrun"]
+        self.assertEqual(words[words.index("--workspace") + 1], str(self.home / "second"))
+        self.machine.run("cmdcheck", "run", "-c", "git pull origin main", check=True)
+        said = self.race("git fetch", lambda: (main / ".git/shallow").symlink_to(
+            self.home / ".git-credentials"))
+        self.assertNotIn(TOKEN, said)
+        self.assertIn(TOKEN, self.machine.run("git", "fetch").stderr)
+
     def test_a_git_that_asks_without_a_warning_follows_no_link_either(self):
         shallow = self.workspace / ".git/shallow"
         for command in ("git -c color.ui=never fetch", "git fetch --write-fetch-head"):
