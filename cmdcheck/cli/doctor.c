@@ -9,6 +9,7 @@
 #include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "policy/layers/merge.h"
 #include "policy/rules/layer_files.h"
 
 #include <errno.h>
@@ -41,10 +42,20 @@ static void add_layer(struct arena *arena, json_t *layers, const char *kind, con
 		                                layer_file_exists(path) ? state : "absent"));
 }
 
-static void add_layers(struct arena *arena, json_t *layers, const char *kind, string_list paths)
+static bool only_reports(const struct policy *policy, const char *path)
+{
+	VECTOR_EACH(layer, policy->merged->layers)
+		if ((*layer)->reports_only && text_equal((*layer)->file, path))
+			return true;
+	return false;
+}
+
+static void add_layers(struct arena *arena, json_t *layers, const struct policy *policy,
+                       const char *kind, string_list paths)
 {
 	VECTOR_EACH(path, paths)
-		add_layer(arena, layers, kind, *path, "found");
+		add_layer(arena, layers, kind, *path,
+		          policy && only_reports(policy, *path) ? "report-only" : "found");
 }
 
 static const char *project_state(const struct policy *policy)
@@ -63,13 +74,13 @@ static json_t *examine_layers(struct arena *arena, const struct checker *checker
 	layer_managed_files(arena, MANAGED_FOLDER, &managed);
 	if (!managed.count)
 		VECTOR_PUSH(arena, managed, MANAGED_FOLDER "/policy.yaml");
-	add_layers(arena, layers, "managed", managed);
-	add_layers(arena, layers, "managed", checker->options.managed_files);
+	add_layers(arena, layers, checker->policy, "managed", managed);
+	add_layers(arena, layers, checker->policy, "managed", checker->options.managed_files);
 	add_layer(arena, layers, "user", layer_user_file(arena, roots), "found");
-	add_layers(arena, layers, "user", checker->options.user_files);
+	add_layers(arena, layers, checker->policy, "user", checker->options.user_files);
 	add_layer(arena, layers, "project", layer_project_file(arena, roots),
 	          project_state(checker->policy));
-	add_layers(arena, layers, "project", checker->options.project_files);
+	add_layers(arena, layers, checker->policy, "project", checker->options.project_files);
 	add_layer(arena, layers, "answers", layer_answers_file(arena, roots), "found");
 	return layers;
 }
@@ -104,7 +115,7 @@ static const char *find_hook(struct arena *arena, const struct checker *checker,
 static json_t *examine_hook(struct arena *arena, const struct checker *checker,
                             const struct host *host)
 {
-	struct installation installation;
+	struct installation installation = {0};
 	struct hook_state state = {0};
 	const char *problem = find_hook(arena, checker, host, &installation, &state);
 	const char *failure =

@@ -7,7 +7,7 @@
 
 #define DIGITS "0123456789"
 
-enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MOST_DIGITS = 9 };
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, MOST_DIGITS = 9 };
 
 static bool read_age(const char *text, time_t now, time_t *moment)
 {
@@ -15,7 +15,7 @@ static bool read_age(const char *text, time_t now, time_t *moment)
 		const char *name;
 		time_t seconds;
 	} units[] = {{"s", 1},    {"m", MINUTE}, {"min", MINUTE},
-	             {"h", HOUR}, {"d", DAY},    {"w", 7 * DAY}};
+	             {"h", HOUR}, {"d", DAY},    {"w", WEEK}};
 	const size_t digits = strspn(text, DIGITS);
 
 	for (size_t i = 0; digits && digits <= MOST_DIGITS && i < COUNT_OF(units); i++)
@@ -47,7 +47,8 @@ static bool read_offset(const char *text, time_t *offset)
 	for (size_t i = 0; (*text == '+' || *text == '-') && i < COUNT_OF(forms); i++) {
 		struct tm parts = {0};
 		const char *rest = strptime(text + 1, forms[i], &parts);
-		*offset = (*text == '+' ? 1 : -1) * (parts.tm_hour * HOUR + parts.tm_min * MINUTE);
+		*offset = (time_t)(*text == '+' ? 1 : -1) *
+		          (parts.tm_hour * HOUR + parts.tm_min * MINUTE);
 		if (rest && !*rest)
 			return true;
 	}

@@ -191,6 +191,12 @@ class ReportOnly(ManagedTest):
                           for line in self.log("--json").splitlines()],
                          ["deny-rule", "proven", "cannot-leave"])
 
+    def test_doctor_tells_it_from_an_enforced_one(self):
+        for text, state in (("enforce: false", "report-only"), ("enforce: true", "found")):
+            self.manage(text)
+            self.assertIn(f"org.yaml: {state}\n",
+                          self.machine.run("cmdcheck", "doctor", *self.flags).stdout)
+
     def test_it_lifts_no_other_layer(self):
         self.manage("permissions: {deny: [Bash(touch *)]}")
         trial = self.write("../trial.yaml", "enforce: false\nmode: full")
