@@ -92,7 +92,8 @@ class PackagesTest(unittest.TestCase):
         flags = self.run_ok("pkg-config", "--cflags", "--libs", "cmdcheck", env=library)
         self.run_ok("sh", "-c", f'cc -o host "$0" {flags}',
                     self.prefix / "share/doc/cmdcheck/docs/examples/host.c")
-        self.assertEqual(self.run_ok("./host", "ls", env=library), "allow: ls\n")
+        self.assertRegex(self.run_ok("./host", "ls", env=library),
+                         r"\Aallow: ls\n  start polrun under the policy [0-9a-f]{8}\n\Z")
 
     def test_uninstall_leaves_only_what_is_not_its_own(self):
         self.assertEqual(files_in(self.base / "staged"),
