@@ -242,23 +242,25 @@ class Planting(StepsTest):
         self.policy("{mode: auto, sandbox: {lifetime: command}}")
         port = serve(self, {})
         self.git("remote", "add", "origin", f"http://127.0.0.1:{port}/shown")
-        self.write("wait.sh", "echo waiting; read go\n")
+        self.write("wait.sh", "echo waiting; until test -e go; do sleep 0.1; done\n")
         line = self.ask("claude", "sh wait.sh && git push origin main").command
         with self.start(line) as process:
             self.assertEqual(process.stdout.readline(), "waiting\n")
             self.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/other")
-            self.assertRegex(process.communicate("\n")[1], "the yes didn't cover this: .*/other")
+            self.write("go", "")
+            self.assertRegex(process.communicate()[1], "the yes didn't cover this: .*/other")
         line = self.ask("claude", "sh wait.sh && git push origin main").command
         self.git("remote", "set-url", "origin", f"http://127.0.0.1:{port}/third")
         done = self.machine.run("bash", "-c", line, input="")
         self.assertIn("the answer has changed", done.stderr)
 
     def test_a_policy_that_is_tightened_meanwhile(self):
-        self.write("wait.sh", "echo waiting; read go\n")
+        self.write("wait.sh", "echo waiting; until test -e go; do sleep 0.1; done\n")
         with self.start(self.ask("claude", "sh wait.sh; git tag a").command) as process:
             self.assertEqual(process.stdout.readline(), "waiting\n")
             self.policy("{mode: auto, permissions: {deny: ['Bash(git tag *)']}}")
-            self.assertIn("it is now denied", process.communicate("\n")[1])
+            self.write("go", "")
+            self.assertIn("it is now denied", process.communicate()[1])
 
     def test_a_link_for_a_step_to_write_through(self):
         victim = self.write("../victim", "kept\n")
