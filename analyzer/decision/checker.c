@@ -4,6 +4,7 @@
 #include "analyzer/decision/findings.h"
 #include "analyzer/decision/saved/automatic.h"
 #include "policy/rules/chat_places.h"
+#include "policy/rules/git_layout.h"
 #include "policy/rules/home.h"
 
 #include <errno.h>
@@ -49,7 +50,14 @@ static const char *find_folders(struct arena *arena, struct checker *checker)
 	const char *resolved = arena_strdup(arena, real);
 	spelled = spelled && *spelled == '/' ? path_clean(arena, "/", spelled) : resolved;
 	checker->cwd = is_same_folder(spelled, resolved) ? spelled : resolved;
-	return path_roots_find(arena, checker->options.workspace, resolved, &checker->roots);
+	struct path_roots *roots = &checker->roots;
+	const char *problem = path_roots_find(arena, checker->options.workspace, resolved, roots);
+	if (problem || !roots->workspace)
+		return problem;
+	const char *main_tree = git_layout_main_tree(arena, roots->workspace);
+	if (main_tree != roots->workspace && !path_is_within(roots->home, main_tree))
+		roots->main_tree = main_tree;
+	return NULL;
 }
 
 /* Without the disk, the folders are taken as they are written. Each defaults to the other. */

@@ -152,7 +152,7 @@ const char *child_tool_path(struct arena *arena, const struct checker *checker, 
 
 bool child_path_is_writable(const struct checker *checker, const char *path)
 {
-	return path_is_within(path, checker->roots.workspace) ||
+	return roots_is_in_project(&checker->roots, path) ||
 	       access_to_write(&checker->policy->sandbox.filesystem, &checker->roots, path)
 	                       .outcome == ACCESS_GRANTED;
 }

@@ -14,7 +14,7 @@ static bool is_in_reach(const struct prover *prover, const char *path)
 	const struct path_roots *roots = prover->request->roots;
 	const struct filesystem_rules *rules = &prover->request->policy->sandbox.filesystem;
 
-	return path_is_within(path, roots->workspace) || path_is_within(path, roots->temp) ||
+	return roots_is_in_project(roots, path) || path_is_within(path, roots->temp) ||
 	       path_is_within(path, roots->chat_temp) ||
 	       (rules->allow_write.count &&
 	        access_to_write(rules, roots, path).outcome == ACCESS_GRANTED);

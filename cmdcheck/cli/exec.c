@@ -158,14 +158,15 @@ static const char *take_folder(struct arena *arena, struct ticket *ticket)
 	return NULL;
 }
 
-/* The command chose the folder's name, so it is only ever a quoted word. */
+/* The command chose the folder's name, so it is only ever a quoted word. -q keeps zsh from running
+ * chpwd. */
 static void leave_move_script(struct arena *arena, const char *path, const char *folder, int status)
 {
 	struct buffer script = {.arena = arena};
 	const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (folder)
-		buffer_printf(&script, "builtin cd -- %s 2>/dev/null || :\n",
+		buffer_printf(&script, "builtin cd ${ZSH_VERSION:+-q} -- %s 2>/dev/null || :\n",
 		              text_shell_quoted(arena, folder));
 	buffer_printf(&script, "return %d\n", status);
 	if (descriptor < 0)

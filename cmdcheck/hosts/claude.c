@@ -148,7 +148,6 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 static const char *add_rules(struct arena *arena, const struct host_call *call,
                              const struct checker *checker, struct host_limits *limits)
 {
-	static const struct permissions_dialect dialect = {"Bash", "Read", "Edit", false};
 	const char *project = path_clean(arena, "/", call->project);
 	const char *workspace = checker->roots.workspace;
 	const bool has_moved = workspace && !text_equal(workspace, roots_resolve(arena, project));
@@ -156,18 +155,12 @@ static const char *add_rules(struct arena *arena, const struct host_call *call,
 	const char *problem = claude_sources_read(arena, project, &sources);
 
 	VECTOR_EACH(source, sources) {
-		struct permissions_file file = source->file;
+		const struct permissions_file files[] = {source->file,
+		                                         claude_file_in(source, workspace)};
 
-		permissions_take(arena, &dialect, &file, call, source->text, source->settings,
-		                 source->allows_count, limits);
-		if (!has_moved)
-			continue;
-		/* The project's paths mean the same files in a worktree. */
-		file.project = workspace;
-		if (source->tier == CLAUDE_PROJECT || source->tier == CLAUDE_LOCAL)
-			file.root = workspace;
-		permissions_take(arena, &dialect, &file, call, source->text, source->settings,
-		                 source->allows_count, limits);
+		for (size_t i = 0; i < (has_moved ? 2U : 1U); i++)
+			permissions_take(arena, &claude_dialect, &files[i], call, source->text,
+			                 source->settings, source->allows_count, limits);
 	}
 	return problem;
 }

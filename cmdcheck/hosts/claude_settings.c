@@ -17,6 +17,8 @@
 
 enum { STATE_LIMIT = 256 << 20 };
 
+const struct permissions_dialect claude_dialect = {"Bash", "Read", "Edit", false};
+
 struct reader {
 	struct arena *arena;
 	const char *home;
@@ -166,7 +168,7 @@ static void weigh_sources(const struct reader *reader, const char *loaded)
 		source->is_loaded = tier > CLAUDE_LOCAL || !loaded || strstr(loaded, names[tier]);
 		source->may_loosen |=
 			source->is_loaded && (tier == CLAUDE_USER || tier == CLAUDE_MANAGED);
-		if (source->is_loaded && (tier == CLAUDE_PROJECT || tier == CLAUDE_LOCAL) &&
+		if (source->is_loaded && claude_is_of_project(source) &&
 		    would_loosen(source->settings)) {
 			if (trusted == UNKNOWN)
 				trusted = project_is_trusted(reader) ? YES : NO;
@@ -218,4 +220,16 @@ const json_t *claude_setting(const claude_sources *sources, const char *section,
 			found = value;
 	}
 	return found;
+}
+
+bool claude_is_of_project(const struct claude_source *source)
+{
+	return source->tier == CLAUDE_PROJECT || source->tier == CLAUDE_LOCAL;
+}
+
+struct permissions_file claude_file_in(const struct claude_source *source, const char *worktree)
+{
+	return (struct permissions_file){
+		source->file.path, claude_is_of_project(source) ? worktree : source->file.root,
+		worktree};
 }

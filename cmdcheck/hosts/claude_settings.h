@@ -21,3 +21,9 @@ typedef VECTOR(struct claude_source) claude_sources;
 const char *claude_sources_read(struct arena *arena, const char *project, claude_sources *sources);
 /* The strongest source's value for a key; `section` may be NULL. NULL if none has one. */
 const json_t *claude_setting(const claude_sources *sources, const char *section, const char *key);
+
+extern const struct permissions_dialect claude_dialect;
+
+bool claude_is_of_project(const struct claude_source *source);
+/* The project's paths mean the same files in a worktree. */
+struct permissions_file claude_file_in(const struct claude_source *source, const char *worktree);

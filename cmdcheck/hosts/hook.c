@@ -30,6 +30,7 @@ struct visit {
 	const struct answer *answer;
 	struct retry retry;
 	struct host_reply reply;
+	bool abstains;     /* the host decides as it would without the hook */
 	int project_error; /* why the chat's project couldn't be noted */
 };
 
@@ -336,11 +337,11 @@ static const char *form_reply(struct visit *visit)
 	    !visit->answer->profile.environment.count &&
 	    !(visit->request.call.host->traits & (HOST_APPROVES_BY_RULE | HOST_ASKS_AT_GATE)))
 		return NULL;
-	if (visit->request.may_go_unwrapped && decision == DECISION_ALLOW &&
-	    visit->answer->proof->verdict == VERDICT_READ_ONLY &&
-	    !visit->answer->proof->bypassed.count)
-		return NULL;
-	return wrap(visit);
+	/* An approval would hold for whatever the host's shell makes of it, with no sandbox. */
+	visit->abstains = visit->request.may_go_unwrapped && decision == DECISION_ALLOW &&
+	                  visit->answer->proof->verdict == VERDICT_READ_ONLY &&
+	                  !visit->answer->proof->bypassed.count;
+	return visit->abstains ? NULL : wrap(visit);
 }
 
 static void record(struct visit *visit)
@@ -479,7 +480,7 @@ const char *hook_answer(struct arena *arena, struct hook *hook, const char *text
 		problem = guard_file_tool(&visit, tool);
 	else if (visit.request.call.command && !(problem = open_call(&visit)))
 		problem = answer_call(&visit);
-	if (problem || !visit.reply.decision)
+	if (problem || !visit.reply.decision || visit.abstains)
 		return problem;
 
 	const json_t *reply =

@@ -1,6 +1,7 @@
 #include "cmdcheck/hosts/permissions.h"
 
 #include "cmdcheck/hosts/settings.h"
+#include "cmdcheck/hosts/wrapper_form.h"
 #include "policy/layers/layer.h"
 
 #include <limits.h>
@@ -128,7 +129,8 @@ static void add_list(const struct rule_reader *reader, const char *text, const j
 
 	SETTINGS_EACH(item, list) {
 		const char *written = json_string_value(item), *inside;
-		if (!written)
+		/* Our own rules are for the wrapper's line, and not for the agent's. */
+		if (!written || (reader->allows && wrapper_is_allow_rule(written)))
 			continue;
 		const struct permission_rule rule = {
 			.written = written,

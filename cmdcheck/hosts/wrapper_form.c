@@ -7,8 +7,13 @@
 
 #define DELIMITER "COMMAND"
 #define MOVE "builtin cd "
+/* Without -q, zsh would run the user's chpwd function, which may read files that commands wrote. */
+#define MOVE_IN_ZSH MOVE "-q "
 /* This keeps a failure's status, and the host reads that as one of `test`. */
 #define FORGIVE "[ 1 ]"
+
+static const char *const ending_rules[] = {"Bash(" MOVE "/*)", "Bash(" MOVE_IN_ZSH "/*)",
+                                           "Bash(" FORGIVE ")"};
 
 enum form { FORM_QUOTED, FORM_READABLE, FORM_HEX };
 
@@ -80,7 +85,8 @@ static void add_move(struct buffer *line, const struct wrapper *wrapper, enum fo
 	    !(proof->moves || (proof->uses_outer_shell && form == FORM_QUOTED)))
 		return;
 	if (can_name_folder(form, answer)) {
-		buffer_printf(line, " && " MOVE "%s",
+		buffer_printf(line, " && %s%s",
+		              answer->checker->options.shell == SHELL_ZSH ? MOVE_IN_ZSH : MOVE,
 		              text_shell_quoted(arena, proof->final_folder));
 	} else if (form == FORM_HEX) {
 		ticket->tells_move = true;
@@ -138,8 +144,8 @@ string_list wrapper_allow_rules(struct arena *arena, const struct wrapper *wrapp
 	VECTOR_PUSH(
 		arena, rules,
 		arena_printf(arena, "Bash(%s *)", wrapper_prefix(arena, wrapper, TICKET_START)));
-	VECTOR_PUSH(arena, rules, "Bash(" MOVE "/*)");
-	VECTOR_PUSH(arena, rules, "Bash(" FORGIVE ")");
+	for (size_t i = 0; i < COUNT_OF(ending_rules); i++)
+		VECTOR_PUSH(arena, rules, ending_rules[i]);
 	return rules;
 }
 
@@ -151,7 +157,5 @@ static bool is_start_rule(const char *rule)
 
 bool wrapper_is_allow_rule(const char *rule)
 {
-	static const char *const endings[] = {"Bash(" MOVE "/*)", "Bash(" FORGIVE ")"};
-
-	return is_start_rule(rule) || (rule && TEXT_IN(rule, endings));
+	return is_start_rule(rule) || (rule && TEXT_IN(rule, ending_rules));
 }

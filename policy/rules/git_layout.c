@@ -57,7 +57,11 @@ const char *git_layout_main_tree(struct arena *arena, const char *top)
 	    !text_equal(path_last_name(path_parent(arena, folder)), "worktrees"))
 		return top;
 	const char *common = path_parent(arena, path_parent(arena, folder));
-	return text_equal(path_last_name(common), ".git") ? path_parent(arena, common) : common;
+	struct stat status;
+	if (text_equal(path_last_name(common), ".git"))
+		return path_parent(arena, common);
+	/* A checkout is no bare repository, and commands can make a `worktrees` folder in it. */
+	return lstat(path_join(arena, common, ".git"), &status) == 0 ? top : common;
 }
 
 const char *git_config_copy_folder(struct arena *arena, const char *state, const char *name,

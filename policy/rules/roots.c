@@ -112,6 +112,11 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
 	return take_workspace(arena, workspace, real, roots);
 }
 
+bool roots_is_in_project(const struct path_roots *roots, const char *path)
+{
+	return path_is_within(path, roots->workspace) || path_is_within(path, roots->main_tree);
+}
+
 bool roots_is_temp(const struct path_roots *roots, const char *path)
 {
 	return text_equal(path, roots->temp) ||

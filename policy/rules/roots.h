@@ -6,6 +6,9 @@
 /* Each is clean, with links resolved. */
 struct path_roots {
 	const char *workspace; /* NULL when there is none: HOME and / never count */
+	/* Where the workspace is a linked worktree, the project's main checkout; the caller sets
+	 * it. */
+	const char *main_tree;
 	const char *home;
 	const char *temp;      /* the shared /tmp */
 	const char *config;    /* XDG_CONFIG_HOME */
@@ -22,6 +25,8 @@ const char *path_roots_find(struct arena *arena, const char *workspace, const ch
                             struct path_roots *roots);
 /* The same without a look at the workspace, whose path is absolute and clean. */
 const char *path_roots_assume(struct arena *arena, const char *workspace, struct path_roots *roots);
+/* In the workspace or its main checkout, where the same chat may have written before it moved. */
+bool roots_is_in_project(const struct path_roots *roots, const char *path);
 /* Whether it is /tmp itself, or a chat's TMPDIR. */
 bool roots_is_temp(const struct path_roots *roots, const char *path);
 /* As a person would write it: relative to the workspace or HOME where it can be. */

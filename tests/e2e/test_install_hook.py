@@ -93,7 +93,7 @@ class InstallTest(MachineTest):
                 self.assertEqual(ending["hooks"][0]["command"], ours["hooks"][0]["command"])
                 rules = merged["permissions"]["allow"]
                 self.assertRegex(rules[1], r"/tickets start \*\)$")
-                del rules[1:4]
+                del rules[1:5]
                 self.assertEqual(merged, json.loads(SETTINGS))
                 self.assertIn('"scale": 0.1,', path.read_text())
             self.install("claude", "--undo")

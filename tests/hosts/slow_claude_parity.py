@@ -107,7 +107,22 @@ class ParityTest(unittest.TestCase):
     def test_plan_mode_without_the_allow_rule(self):
         path = self.machine.home / ".claude/settings.json"
         path.write_text(json.dumps({"hooks": json.loads(path.read_text())["hooks"]}))
-        self.assertEqual(self.chat(["cat a.txt"], *PLAN), ["text of a.txt"])
+        results = self.assert_same(["cat a.txt", "cat /etc/hostname"], *PLAN)
+        self.assertEqual(results[0], "text of a.txt")
+
+    def test_the_allow_rules_open_nothing_without_the_hook(self):
+        path, home = self.machine.home / ".claude/settings.json", self.machine.home
+        permissions = json.loads(path.read_text())["permissions"]
+        path.write_text(json.dumps({"permissions": permissions}))
+        wrapper = permissions["allow"][0].removeprefix("Bash(").removesuffix(" *)")
+        self.machine.write("../other/file", "private")
+        results = self.chat([
+            f"builtin cd {home}/other && cat file", f"builtin cd -q {home}/other && cat file",
+            f"[ 1 ] > {home}/made", f"{wrapper} $(touch {home}/made)",
+            f"{wrapper} x > {home}/made", f"{wrapper} {'0' * 24} 'touch {home}/made'"])
+        self.assertNotIn("private", results)
+        self.assertIn("no ticket", results[-1])
+        self.assertEqual(self.made("../made"), [])
 
     def test_the_users_shell_reaches_commands(self, shell="bash"):
         self.set_up_shell(shell)
