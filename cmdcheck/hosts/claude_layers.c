@@ -80,7 +80,9 @@ static const char *through_safe_links(const struct layer_writer *writer, const c
 /* An allowRead could reopen a secret or a denial, which Claude Code's settings have no say in. */
 static bool is_closed(struct layer_writer *writer, const char *path)
 {
-	if (!writer->checker && host_call_open(writer->arena, &writer->below, &writer->checker))
+	if (!writer->checker)
+		host_call_open(writer->arena, &writer->below, &writer->checker);
+	if (!writer->checker)
 		return true;
 	const struct access access = access_to_read(&writer->checker->policy->sandbox.filesystem,
 	                                            &writer->checker->roots, path);

@@ -148,7 +148,7 @@ static const char *percent_decoded(struct arena *arena, const char *text)
 		const bool is_code = *text == '%' && isxdigit((unsigned char)text[1]) &&
 		                     isxdigit((unsigned char)text[2]);
 		const char byte =
-			is_code ? (char)strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text;
+			(char)(is_code ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text);
 		if (byte)
 			buffer_add_char(&out, byte);
 		text += is_code ? 2 : 0;

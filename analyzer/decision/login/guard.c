@@ -40,8 +40,8 @@ static void pin_path(struct evaluation *eval, struct logins *logins)
 	VECTOR_EACH(folder, folders) {
 		const char *clean = path_clean(arena, "/", *folder);
 		const char *real = roots_resolve(arena, clean);
-		if (**folder == '/' && !path_is_within(clean, roots->workspace) &&
-		    !path_is_within(real, roots->workspace) &&
+		if (**folder == '/' && !roots_is_in_project(roots, clean) &&
+		    !roots_is_in_project(roots, real) &&
 		    access_to_write(&eval->policy->sandbox.filesystem, roots, real).outcome !=
 		            ACCESS_GRANTED)
 			buffer_printf(&kept, "%s%s", kept.length ? ":" : "", *folder);
