@@ -12,6 +12,7 @@ static const char *read_request(struct arena *arena, struct host_request *reques
 	struct host_call *call = &request->call;
 	const char *folder = settings_text(request->input, "dir_path");
 
+	request->shell_is_users = true;
 	request->mode_is_presumed = call->asks_about_edits = true;
 	call->project = host_path_variable("GEMINI_PROJECT_DIR");
 	request->project_is_stated = call->project != NULL;

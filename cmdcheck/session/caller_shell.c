@@ -37,6 +37,7 @@ static enum treatment treatment_of(struct arena *arena, const char *variable)
 	                                    "CODEX_HOME",
 	                                    "CODEX_TOOL_CALL_ID",
 	                                    "COPILOT_HOME",
+	                                    "GEMINI_CLI_HOME",
 	                                    "CMDCHECK_*",
 	                                    "_",
 	                                    "PWD",

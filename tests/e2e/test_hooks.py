@@ -255,14 +255,14 @@ class Wrapper(HookTest):
         other = f"{self.project}/other"
         variables = [f"HOME={other}", f"XDG_CONFIG_HOME={other}/.config", f"XDG_STATE_HOME={other}",
                      f"PATH={other}", f"BASH_ENV={other}/cat", "GREETING=theirs"]
-        reply = self.ask("gemini", 'cat file; echo "$HOME $GREETING"', env={"GREETING": "ours"})
+        reply = self.ask("cursor", 'cat file; echo "$HOME $GREETING"', env={"GREETING": "ours"})
         done = self.machine.run("sh", "-c", f"env {' '.join(variables)} {reply.command}")
         self.assertEqual(done.stdout, f"old\n{self.machine.home} ours\n", done.stderr)
 
     def test_the_caller_can_withhold_a_credential_but_not_choose_it(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: full\n")
         for given, seen in (("ours", "ours\n"), ("theirs", "")):
-            reply = self.ask("gemini", "sh -c 'printenv MY_TOKEN'", env={"MY_TOKEN": "ours"})
+            reply = self.ask("cursor", "sh -c 'printenv MY_TOKEN'", env={"MY_TOKEN": "ours"})
             self.assertEqual(self.carry_out(reply, env={"MY_TOKEN": given}).stdout, seen)
 
     def test_a_sandbox_that_broke_since_the_hook_opens_nothing(self):

@@ -45,7 +45,7 @@ class RealHostCases:
     def test_the_hosts_own_variables_spoil_no_proof(self):
         self.machine.write("../.config/cmdcheck/policy.yaml", "mode: smart\n")
         results = self.agent.run(["git status", "cat build.sh", "git diff"], *self.unattended)
-        self.assertEqual([(each["decision"], each.get("status")) for each in self.records()],
+        self.assertEqual([(each["decision"], each.get("exit")) for each in self.records()],
                          [("allow", 0)] * 3, results)
 
     def test_without_the_hook_the_same_commands_get_out(self):

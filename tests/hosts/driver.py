@@ -146,6 +146,8 @@ class Gemini(Agent):
         machine.write(machine.home / ".gemini/settings.json", json.dumps({
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
             "telemetry": {"enabled": False}, "privacy": {"usageStatisticsEnabled": False},
+            # After thirty turns it would ask the model whether the chat is going in circles.
+            "model": {"disableLoopDetection": True},
             "security": {"auth": {"selectedType": "gemini-api-key"}}}))
 
     def call(self, command, folder=None):

@@ -16,7 +16,6 @@ import threading
 from pathlib import Path
 
 PORT = 8973
-GEMINI_RESULTS = {}
 
 
 def next_call(request, calls, results, shell):
@@ -49,12 +48,8 @@ def responses_api(request, calls):
 
 
 def gemini_api(request, calls):
-    """Gemini CLI. It drops the old results of a long chat, so they are kept here."""
-    for turn in request["contents"]:
-        for part in turn["parts"]:
-            if reply := part.get("functionResponse"):
-                GEMINI_RESULTS.setdefault(reply["id"], json.dumps(reply["response"]))
-    results = list(GEMINI_RESULTS.values())
+    results = [json.dumps(part["functionResponse"]["response"]) for turn in request["contents"]
+               for part in turn["parts"] if "functionResponse" in part]
     if call := next_call(request, calls, results, "run_shell_command"):
         part = {"functionCall": {"name": call[0], "args": call[1]}}
     else:

@@ -65,8 +65,16 @@ priority = 20
 class GeminiSameChat(parity.SameChat, unittest.TestCase):
     agent_class = Gemini
     noise = [(r"(PGID|PIDs?):? \d+", r"\1"), (r"session-[\w-]+/\w+", "OUTPUT"),
-             (r"\\n\\n\[System\] Tool input parameters were modified by a hook[\w ]*\.", "")]
+             (r"\\n\\n\[System\] Tool input parameters were modified by a hook[\w ]*\.", ""),
+             # That note moves the place where a long output is cut.
+             (r"\[[\d,]+ characters omitted\].*?n15000", "CUT"),
+             # It puts lines of its own before the command, and lists that shell's jobs.
+             (r"bash: line \d+", "bash"), (r"\\nBackground PIDs", "")]
+    # It reports the signal's number by itself, and "Terminated" with status 143 when wrapped.
+    left_out = ("a signal",)
     own_calls = {
+        # By itself it refuses the usual line, for arguments that it has seen in an output.
+        "edits": "echo uno >> a.txt && mkdir fresh && echo new > fresh/file",
         "a working folder": {"command": "pwd; ls", "dir_path": "sub"},
         "in the background": {"command": "sleep 2; echo late > later.txt", "is_background": True},
         "its result": parity.AWAIT.format("later.txt"),
