@@ -168,6 +168,8 @@ void profile_add_json(struct buffer *out, const struct profile *profile);
 void answer_add_error_json(struct buffer *out, const char *error, size_t line, const char *id);
 /* For a person: the verdict in a line, then each reason under its span. Already escaped. */
 void answer_add_text(struct buffer *out, const struct answer *answer, bool colour);
+/* The first reason, or the one whose words it has taken if that names a setting of its own. */
+const struct decision_reason *answer_leading_reason(const struct answer *answer);
 /* The reasons alone, without the first line; and one of them, without its span. */
 void answer_add_reasons(struct buffer *out, const struct answer *answer, bool colour);
 void reason_add_text(struct buffer *out, const struct decision_reason *reason);

@@ -203,6 +203,6 @@ void git_describe_pushes(struct evaluation *eval, decision_reasons *reasons);
 
 void suggest_rules(struct evaluation *eval, enum approval level, struct answer *answer);
 
-/* table.c: fills in the decision, its reasons, the profile and the suggestions. */
+/* settle.c: fills in the decision, its reasons, the profile and the suggestions. */
 
 void decision_make(struct evaluation *eval, struct answer *answer);

@@ -131,6 +131,14 @@ static int by_place(const void *left, const void *right)
 	return strcmp(first->message, second->message);
 }
 
+static bool is_past_a_limit(const struct proof *proof)
+{
+	VECTOR_EACH(reason, proof->reasons)
+		if (reason->code == REASON_LIMIT && !proof->complete)
+			return true;
+	return false;
+}
+
 void findings_complete(struct evaluation *eval, struct answer *answer)
 {
 	const decision_reasons first = answer->reasons;
@@ -141,7 +149,9 @@ void findings_complete(struct evaluation *eval, struct answer *answer)
 		add(&findings, *reason);
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_DENY) {
 		add_encoding(&findings);
-		add_for_parts(&findings);
+		/* A proof that gave up has cost as much as one may. */
+		if (!is_past_a_limit(eval->proof))
+			add_for_parts(&findings);
 		add_edits(&findings, eval->level);
 		VECTOR_EACH(need, needs_of(eval)->reasons)
 			add(&findings, *need);

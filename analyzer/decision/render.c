@@ -256,8 +256,7 @@ static bool repeats_first(const struct answer *answer, size_t index)
 	       text_equal(answer->reasons.items[0].message, answer->reasons.items[1].message);
 }
 
-/* The reason whose setting is shown beside the first one's words. */
-static const struct decision_reason *leading_reason(const struct answer *answer)
+const struct decision_reason *answer_leading_reason(const struct answer *answer)
 {
 	return &answer->reasons.items[repeats_first(answer, 1) && answer->reasons.items[1].rule];
 }
@@ -277,7 +276,7 @@ const char *answer_summary(struct arena *arena, const struct answer *answer)
 			              text_visible(arena, detail->details.items[i]));
 		buffer_add_text(&out, detail->details.count > MOST_SHOWN ? ", ..." : "");
 		if (repeats_first(answer, 1)) {
-			add_source(&out, leading_reason(answer));
+			add_source(&out, answer_leading_reason(answer));
 			return buffer_text(&out);
 		}
 		buffer_add_text(&out, "; ");
@@ -330,7 +329,7 @@ void answer_add_text(struct buffer *out, const struct answer *answer, bool colou
 	buffer_printf(out, "%s%s%s (%s): ", colour ? colours[answer->decision] : "",
 	              policy_decision_names[answer->decision], colour ? "\033[0m" : "",
 	              verdict_name(answer->proof->verdict));
-	reason_add_text(out, leading_reason(answer));
+	reason_add_text(out, answer_leading_reason(answer));
 	buffer_add_char(out, '\n');
 	answer_add_reasons(out, answer, colour);
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX)

@@ -1,29 +1,12 @@
 /* The decision table. The first row that applies wins. docs/decisions.md lists the same rows. */
-#include "analyzer/decision/concerns.h"
+#include "analyzer/decision/table.h"
+
 #include "analyzer/decision/deletions.h"
-#include "analyzer/decision/git/leave_out.h"
 #include "analyzer/decision/login/login.h"
-#include "analyzer/decision/masks.h"
 #include "analyzer/decision/saved/store.h"
 #include "analyzer/decision/secrets.h"
-#include "analyzer/decision/steps.h"
-#include "policy/layers/merge.h"
 
 static const char *const approval_names[] = {"none", "read-only", "create", "touch", "confined"};
-
-/* One pass through the table, under one mode. */
-struct table_pass {
-	struct evaluation *eval;
-	const struct policy *policy;
-	enum mode mode;
-	struct origin mode_origin;
-	enum approval level;
-	/* Filled by the row that applies. */
-	enum decision_row row;
-	enum decision decision;
-	struct decision_reason reason;
-	struct profile profile;
-};
 
 struct row {
 	enum decision decision;
@@ -41,8 +24,7 @@ const char *decision_row_name(enum decision_row row)
 	return names[row];
 }
 
-static bool because(struct table_pass *pass, const char *message, const char *key,
-                    const char *value)
+bool table_because(struct table_pass *pass, const char *message, const char *key, const char *value)
 {
 	const struct decision_reason reason = {.code = decision_row_name(pass->row),
 	                                       .message = message,
@@ -54,7 +36,7 @@ static bool because(struct table_pass *pass, const char *message, const char *ke
 
 static bool because_of_mode(struct table_pass *pass, const char *message)
 {
-	because(pass, message, "mode", policy_mode_names[pass->mode]);
+	table_because(pass, message, "mode", policy_mode_names[pass->mode]);
 	pass->reason.origin = pass->mode_origin;
 	return true;
 }
@@ -62,7 +44,7 @@ static bool because_of_mode(struct table_pass *pass, const char *message)
 static bool because_of_level(struct table_pass *pass, const char *message)
 {
 	if (pass->policy->proofs.approve_is_set)
-		return because(pass, message, "proofs.approve", approval_names[pass->level]);
+		return table_because(pass, message, "proofs.approve", approval_names[pass->level]);
 	return because_of_mode(pass, message);
 }
 
@@ -122,7 +104,7 @@ static bool cannot_start(struct table_pass *pass)
 static bool commands_are_off(struct table_pass *pass)
 {
 	return !pass->policy->commands.enabled &&
-	       because(pass, "commands are turned off", "commands.enabled", "false");
+	       table_because(pass, "commands are turned off", "commands.enabled", "false");
 }
 
 static bool folder_is_untrusted(struct table_pass *pass)
@@ -130,11 +112,12 @@ static bool folder_is_untrusted(struct table_pass *pass)
 	const struct policy *policy = pass->policy;
 
 	return policy->commands.require_trust && policy->trust.level == TRUST_NONE &&
-	       because(pass,
-	               policy->trust.changed
-	                       ? "the project's policy has changed since it was trusted: see `cmdcheck trust`"
-	                       : "this folder is not trusted: see `cmdcheck trust`",
-	               "commands.requireTrust", "true");
+	       table_because(
+		       pass,
+		       policy->trust.changed
+			       ? "the project's policy has changed since it was trusted: see `cmdcheck trust`"
+			       : "this folder is not trusted: see `cmdcheck trust`",
+		       "commands.requireTrust", "true");
 }
 
 static bool caught(struct table_pass *pass, bool by_deny_rule, enum match least)
@@ -183,8 +166,9 @@ static bool deny_rule_matches(struct table_pass *pass)
 static bool offline_without_sandbox(struct table_pass *pass)
 {
 	return pass->policy->commands.offline && !has_sandbox(pass) &&
-	       because(pass, "commands must stay offline, and no sandbox here can see to that",
-	               "commands.offline", "true");
+	       table_because(pass,
+	                     "commands must stay offline, and no sandbox here can see to that",
+	                     "commands.offline", "true");
 }
 
 static bool plan_forbids(struct table_pass *pass)
@@ -196,9 +180,10 @@ static bool plan_forbids(struct table_pass *pass)
 static bool sandbox_is_missing(struct table_pass *pass)
 {
 	return pass->policy->sandbox_enabled == SWITCH_ON && !has_sandbox(pass) &&
-	       because(pass,
-	               "the policy wants a sandbox, and none can start here: see `cmdcheck doctor`",
-	               "sandbox.enabled", "true");
+	       table_because(
+		       pass,
+		       "the policy wants a sandbox, and none can start here: see `cmdcheck doctor`",
+		       "sandbox.enabled", "true");
 }
 
 static bool ask_rule_matches(struct table_pass *pass)
@@ -386,7 +371,7 @@ static bool plain_install(struct table_pass *pass)
 	                                 .command = install->command};
 	if (logs_in)
 		logins_add_to_profile(pass->eval, &pass->profile);
-	return because(
+	return table_because(
 		pass,
 		"a plain package install, with only the registries in reach and no install scripts",
 		"commands.packageInstalls", "true");
@@ -429,8 +414,8 @@ static bool remote_read(struct table_pass *pass)
 	pass->profile = profile_on_yes(eval);
 	return pass->profile.filesystem != PROFILE_NONE &&
 	       logins_are_reached(eval, &pass->profile) &&
-	       because(pass, "it only reads from the project's own remotes", "commands.remoteReads",
-	               "true");
+	       table_because(pass, "it only reads from the project's own remotes",
+	                     "commands.remoteReads", "true");
 }
 
 static bool full_mode(struct table_pass *pass)
@@ -447,7 +432,7 @@ static bool full_mode(struct table_pass *pass)
 	       because_of_mode(pass, "full mode starts it, inside the walls that the policy needs");
 }
 
-static bool is_doubtful_install(struct table_pass *pass)
+bool table_is_doubtful_install(struct table_pass *pass)
 {
 	return installs_are_on(pass->policy) && install_of(pass->eval)->attempted;
 }
@@ -457,7 +442,7 @@ static bool auto_mode(struct table_pass *pass)
 	struct decision_reason concern;
 
 	return pass->mode >= MODE_AUTO && fits(pass) && !deletions_must_ask(pass->eval, &concern) &&
-	       !heuristic_names_secret(pass->eval, &concern) && !is_doubtful_install(pass) &&
+	       !heuristic_names_secret(pass->eval, &concern) && !table_is_doubtful_install(pass) &&
 	       has_sandbox(pass) && !is_guarded(pass) &&
 	       because_of_mode(
 		       pass,
@@ -485,15 +470,12 @@ static bool chat_allows(struct table_pass *pass)
 	       !heuristic_names_secret(eval, &concern) && !is_guarded(pass);
 }
 
-/* It stands in for the first of the question's concerns, which are listed later. */
-#define NEEDS_A_YES "it needs a yes"
-
 static bool otherwise(struct table_pass *pass)
 {
 	const struct policy *policy = pass->policy;
 
 	if (!policy->commands.automatic)
-		return because(
+		return table_because(
 			pass,
 			arena_printf(pass->eval->arena, "automatic approval is turned off by %s",
 		                     origin_text(pass->eval->arena,
@@ -532,11 +514,11 @@ static const struct row rows[] = {
 	[ROW_AUTO] = {DECISION_SANDBOX, auto_mode},
 	[ROW_CHAT] = {DECISION_SANDBOX, chat_allows},
 	[ROW_OTHERWISE] = {DECISION_ASK, otherwise},
-	[ROW_UNSEARCHED] = {DECISION_ASK, NULL},    /* see settle_masks() */
-	[ROW_CANNOT_LEAVE] = {DECISION_DENY, NULL}, /* see settle_question() */
+	[ROW_UNSEARCHED] = {DECISION_ASK, NULL},    /* see settle.c */
+	[ROW_CANNOT_LEAVE] = {DECISION_DENY, NULL}, /* see settle.c */
 };
 
-static struct table_pass apply_table(struct evaluation *eval, enum mode mode, struct origin origin)
+struct table_pass table_apply(struct evaluation *eval, enum mode mode, struct origin origin)
 {
 	static const enum approval usual[] = {
 		[MODE_PLAN] = APPROVE_READ_ONLY, [MODE_MANUAL] = APPROVE_NONE,
@@ -557,154 +539,8 @@ static struct table_pass apply_table(struct evaluation *eval, enum mode mode, st
 	}
 }
 
-static int strictness(const struct table_pass *pass)
+void table_take_row(struct table_pass *pass, enum decision_row row)
 {
-	static const int ranks[] = {[DECISION_ALLOW] = 0,
-	                            [DECISION_SANDBOX] = 2,
-	                            [DECISION_ASK] = 4,
-	                            [DECISION_DENY] = 6};
-
-	return ranks[pass->decision] + (pass->profile.filesystem != PROFILE_NONE);
-}
-
-static void tighten(struct table_pass *pass, enum mode mode, struct origin origin)
-{
-	if (mode == pass->mode)
-		return;
-	const struct table_pass other = apply_table(pass->eval, mode, origin);
-	if (strictness(&other) > strictness(pass))
-		*pass = other;
-}
-
-/* All that it does is known, and that includes a change which no yes could allow. */
-static bool would_ask_in_vain(const struct table_pass *pass)
-{
-	const unsigned known = REASON_BIT(OUTSIDE) | REASON_BIT(PROTECTED) | REASON_BIT(DENIED) |
-	                       REASON_BIT(GIT_COMMITS) | WALLED_REASONS;
-	bool is_refused = false;
-
-	VECTOR_EACH(reason, pass->eval->proof->reasons)
-		if (!(1U << reason->code & known))
-			return false;
-	VECTOR_EACH(effect, pass->eval->proof->effects)
-		is_refused |= effect->path && effect_changes(effect) &&
-		              effect->access.outcome != ACCESS_GRANTED;
-	return pass->policy->held_read_only && is_refused && needs_of(pass->eval)->outside;
-}
-
-/* An ask that needs to leave the sandbox is a denial where nothing may. */
-static void settle_question(struct table_pass *pass, decision_reasons *reasons)
-{
-	static const char message[] =
-		"it would have to run outside the sandbox, which is ruled out";
-	const struct policy *policy = pass->policy;
-
-	/* The concerns come first: reviewing a commit finds files that a yes must open. */
-	concerns_list(pass->eval, pass->mode, pass->level, is_doubtful_install(pass), reasons);
-	pass->profile = profile_on_yes(pass->eval);
-	git_offer_to_leave_out(pass->eval, reasons, &pass->profile);
-	const bool in_vain = would_ask_in_vain(pass);
-	if (!in_vain &&
-	    (pass->profile.filesystem != PROFILE_NONE ||
-	     (policy->allow_unsandboxed_commands && !needs_sandbox_is_required(policy))))
-		return;
-	pass->row = ROW_CANNOT_LEAVE;
-	pass->decision = rows[pass->row].decision;
-	pass->profile = profile_within_policy(pass->eval);
-	if (in_vain)
-		because(pass, "it changes files, and the managed policy keeps commands read-only",
-		        "sandbox.filesystem.workspace", "read-only");
-	else if (policy->allow_unsandboxed_commands)
-		because(pass, message, "sandbox.filesystem.workspace", "read-only");
-	else
-		because(pass, message, "sandbox.allowUnsandboxedCommands", "false");
-	if (!in_vain || !text_equal(reasons->items[0].message, NEEDS_A_YES))
-		VECTOR_PUSH(pass->eval->arena, *reasons, reasons->items[0]);
-	reasons->items[0] = pass->reason;
-}
-
-/* What isn't proven relies on the masks, so it asks if the search for secrets can't finish. */
-static void settle_masks(struct table_pass *pass, decision_reasons *reasons)
-{
-	struct evaluation *eval = pass->eval;
-	struct profile *profile = &pass->profile;
-
-	if (pass->decision == DECISION_DENY || profile->filesystem == PROFILE_NONE ||
-	    eval->proof->verdict != VERDICT_UNPROVEN || pass->policy->sandbox.filesystem.disabled)
-		return;
-	profile->masks = masks_from_proof(eval);
-	/* It asks anyway, and whoever starts it gets polrun's refusal. */
-	if (pass->decision == DECISION_ASK && !eval->checker->options.launches)
-		return;
-	const char *problem = masks_search_problem(eval, profile);
-	if (!problem)
-		return;
-	profile->masks.partial = true;
-	if (pass->decision != DECISION_ASK) {
-		reasons->count = 0;
-		pass->row = ROW_UNSEARCHED;
-		pass->decision = rows[pass->row].decision;
-	}
-	VECTOR_PUSH(eval->arena, *reasons,
-	            reason_new(eval, decision_row_name(ROW_UNSEARCHED), evaluation_whole_span(eval),
-	                       "%s", problem));
-}
-
-void decision_make(struct evaluation *eval, struct answer *answer)
-{
-	const struct policy *policy = eval->policy;
-	const struct checker_options *options = &eval->checker->options;
-	const struct host_limits *host = eval->question->host;
-	const struct origin origin = policy_origin(policy, "mode");
-	const bool by_flag = options->has_mode &&
-	                     (options->mode < policy->mode || !policy_is_locked(policy, "mode"));
-	const struct origin ceiling = policy_origin(policy, "maxMode");
-	const enum mode wanted = policy_mode_within(policy, options->mode);
-	struct table_pass pass =
-		by_flag ? apply_table(eval, wanted,
-	                              wanted == options->mode ? (struct origin){.file = "--mode"}
-	                                                      : ceiling)
-			: apply_table(eval, policy->mode, origin);
-
-	/* Each of these two stops something that the other lets start. */
-	if (policy->max_mode <= MODE_MANUAL)
-		tighten(&pass, policy->max_mode, ceiling);
-	if (policy->has_managed_mode)
-		tighten(&pass, policy->managed_mode,
-		        merged_managed_value(policy->merged, KEY_MODE)->origin);
-	if (host && host->plan)
-		tighten(&pass, MODE_PLAN, (struct origin){.file = host->name});
-	VECTOR_PUSH(eval->arena, answer->reasons, pass.reason);
-	if (pass.decision == DECISION_ASK)
-		settle_question(&pass, &answer->reasons);
-	settle_masks(&pass, &answer->reasons);
-	VECTOR_EACH(unproven, eval->proof->reasons) {
-		struct decision_reason reason = reason_from_proof(unproven);
-		if (unproven->code == REASON_NETWORK)
-			reason.message = url_without_login(eval->arena, reason.message);
-		concerns_add(eval, &answer->reasons, reason);
-	}
-	if (answer->reasons.count > 1 && text_equal(answer->reasons.items[0].message, NEEDS_A_YES))
-		answer->reasons.items[0].message = answer->reasons.items[1].message;
-
-	if (host)
-		answer->host =
-			memcpy(ARENA_NEW(eval->arena, struct host_limits), host, sizeof *host);
-	answer->decision = pass.decision;
-	answer->mode = pass.mode;
-	eval->level = pass.level;
-	answer->row = pass.row;
-	answer->profile = pass.profile;
-	answer->commands_known =
-		rules_commands_are_known(eval) &&
-		(pass.profile.filesystem != PROFILE_NONE || !rules_program_is_shadowed(eval));
-	answer->can_be_saved = pass.row == ROW_OTHERWISE && eval->checker->saved->counts &&
-	                       !needs_of(eval)->mount && !needs_of(eval)->protected_files &&
-	                       !(eval->git_secrets && eval->git_secrets->count);
-	if (pass.decision != DECISION_DENY)
-		suggest_rules(eval, pass.level, answer);
-	/* Any other caller may run the line in one shell, so its answer must hold for that. */
-	answer->steps = steps_plan(eval, answer);
-	if (answer->steps && options->launches)
-		*answer = *answer->steps->line;
+	pass->row = row;
+	pass->decision = rows[row].decision;
 }

@@ -113,7 +113,7 @@ struct card_reply card_for_command(const struct asker *asker, const struct answe
 
 	card.reason = answer_summary(arena, answer);
 	buffer_add_text(&card.text, "Why it asks: ");
-	reason_add_text(&card.text, &answer->reasons.items[0]);
+	reason_add_text(&card.text, answer_leading_reason(answer));
 	buffer_add_char(&card.text, '\n');
 	answer_add_reasons(&card.text, answer, wants_colour(asker));
 	buffer_printf(&card.text, "\nIt would run with: %s\n", walls_text(arena, answer));

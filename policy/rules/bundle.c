@@ -229,15 +229,12 @@ static void read_sources(struct reader *reader, bundle_sources *sources)
 
 static void read_body(struct reader *reader, struct bundle *bundle)
 {
-	const bool has_all_holds = reader->version > 2;
-
 	bundle->policy_hash = read_text(reader);
-	bundle->held = (unsigned)read_number(reader, has_all_holds ? 4 : 1);
+	bundle->held = (unsigned)read_number(reader, reader->version == 1 ? 1 : 4);
 	reader->failed |= bundle->held > HELD_ALL;
 	bundle->has_syscall_rules = read_flag(reader);
-	bundle->other_defaults = reader->version == 1 ||
-	                         read_number(reader, 8) != sandbox_defaults_stamp() ||
-	                         !has_all_holds;
+	bundle->other_defaults =
+		reader->version == 1 || read_number(reader, 8) != sandbox_defaults_stamp();
 	(reader->version == 1 ? read_version_1_rules : read_rules)(reader, &bundle->rules);
 	const unsigned kinds = read_choice(reader, FILTER_KIND_COUNT);
 	for (size_t architecture = 0; architecture < ARCH_COUNT; architecture++)

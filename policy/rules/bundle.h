@@ -7,7 +7,7 @@
 #define BUNDLE_MAGIC "cmdcheck"
 
 enum {
-	BUNDLE_VERSION = 3,
+	BUNDLE_VERSION = 2,
 	BUNDLE_MAGIC_SIZE = sizeof BUNDLE_MAGIC - 1,
 	BUNDLE_SIZE_LIMIT = 64 << 20,
 	FILTER_SIZE_LIMIT = 4096, /* the kernel's BPF_MAXINSNS */

@@ -62,7 +62,7 @@ class AsInBash(ChatTest):
         count, stepped = int(os.environ.get("STEPS_LINES", 40)), 0
         for number in range(count):
             line = self.machine.fill(generate(chooser))
-            reply = self.ask("claude", line, env={"TZ": "EST"})
+            reply = self.ask("copilot", line, env={"TZ": "EST"})
             stepped += "in steps" in reply.reason
             with self.subTest(line=line):
                 self.assertEqual(self.play(reply.command, number % 2), self.play(line, number % 2))
