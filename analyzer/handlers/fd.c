@@ -34,7 +34,7 @@ static const char *wildcard_of_regex(struct arena *arena, const char *regex)
 		if (text_starts_with(at, "\\."))
 			buffer_add_char(&out, *++at);
 		else if (*at == '.' || is_plain(*at))
-			buffer_add_char(&out, *at == '.' ? '*' : *at);
+			buffer_add(&out, *at == '.' ? "*" : at, 1);
 		else
 			return "*";
 	}
@@ -102,7 +102,8 @@ static bool may_match(struct arena *arena, const char *pattern, const char *name
 	if (strstr(name, "\xc5\xbf") || strstr(name, "\xe2\x84\xaa"))
 		return true;
 	for (char *at = plain; *at; at++)
-		*at = *at & 0x80 ? '~' : *at;
+		if (*at & 0x80)
+			*at = '~';
 	return wildcard_match(arena, pattern, plain, CASE_FOLDED) != TRUTH_NO;
 }
 
