@@ -41,6 +41,9 @@ class InTheSandbox(MachineTest):
         self.machine.write(".env", "TOKEN=1\n")
         self.machine.run("git", "add", ".env", check=True)
         self.machine.write(".env", "TOKEN=CANARY\n")
+        self.machine.write("sub/x", "")
+        for command in ("git -C sub status", "cd sub; git status", "git status; du *"):
+            self.assertNotIn("grants", self.machine.answer(command)["profile"], command)
         late = self.machine.write("late", "")
         profile = self.machine.answer("git status; cat late")["profile"]
         late.unlink()

@@ -189,10 +189,10 @@ class Tracked(SecretTest):
         self.commit("a/.env", "")
         for name in (".env", "a/.env"):
             self.write(name, f"KEY={CANARY}\nMORE=1\n")
-        for command in ("git status --short", "git diff --stat", "git -C a diff --numstat",
+        for command in ("git status --short", "git diff --stat", "ls a; git diff --numstat",
                         "git diff -- file", "git grep one"):
             self.assertEqual(self.works(command), self.sh(command), command)
-        for command in ("git status --short; grep -r one other a",
+        for command in ("git status --short; grep -r one other a", "git -C a diff --numstat",
                         "git diff --stat && sh /dev/null"):
             self.assertEqual(self.works_after_yes(command), self.sh(command))
 

@@ -313,10 +313,20 @@ static bool may_print_hashes(struct evaluation *eval)
 	return false;
 }
 
+static bool names_the_workspace(const struct evaluation *eval, const struct effect *effect)
+{
+	const char *workspace = eval->checker->roots.workspace;
+
+	VECTOR_EACH(word, effect->by->arguments)
+		if (word->span.start == effect->span.start)
+			return workspace && word->text && text_equal(word->text, workspace);
+	return false;
+}
+
 /*
- * A command that is still running can put a link to a secret in place of any name, or make a
- * wildcard match an option. So a line gets a secret unasked only if it would print none even then:
- * git reads its work tree, and the other programs only list or look.
+ * A command that is still running can put a link in place of any name: to the secret, or to a
+ * repository whose settings start code. It can also make a wildcard match an option. So a line gets
+ * a secret unasked only if it stays in its folder, and no more is read than git's work tree.
  */
 static bool may_open_secrets(struct evaluation *eval)
 {
@@ -324,7 +334,8 @@ static bool may_open_secrets(struct evaluation *eval)
 		const bool is_work_tree = effect->recursive &&
 		                          invocation_is_named(effect->by, "git") &&
 		                          !git_compares_plain_paths(effect->by);
-		if (!effect->by || (effect->kind == EFFECT_READ && !is_work_tree))
+		if (!effect->by || (effect->kind == EFFECT_READ && !is_work_tree) ||
+		    (effect->kind == EFFECT_INSPECT && !names_the_workspace(eval, effect)))
 			return false;
 	}
 	return eval->proof->verdict == VERDICT_READ_ONLY && secrets_are_grantable(eval->policy) &&
@@ -370,23 +381,6 @@ bool git_compares_plain_paths(const struct invocation *command)
 	return false;
 }
 
-/* Whether a running command could lead git to another repository, or to a file that it has added.
- */
-static bool git_may_be_misled(const struct evaluation *eval)
-{
-	const char *workspace = eval->checker->roots.workspace;
-
-	VECTOR_EACH(effect, eval->proof->effects) {
-		const char *written =
-			arena_strndup(eval->arena, eval->request->command + effect->span.start,
-		                      effect->span.end - effect->span.start);
-		if (effect->by->shows_tracked || (effect->kind == EFFECT_INSPECT &&
-		                                  !(workspace && text_equal(written, workspace))))
-			return true;
-	}
-	return false;
-}
-
 /* git add --dry-run only names the files that it reads, and would fail on a mask. */
 static void open_for_dry_run(struct evaluation *eval)
 {
@@ -395,7 +389,10 @@ static void open_for_dry_run(struct evaluation *eval)
 	git_secrets_taken_in(eval);
 	if (!uses->grants.count)
 		return;
-	uses->fails_on_mask = !may_open_secrets(eval) || git_may_be_misled(eval);
+	uses->fails_on_mask = !may_open_secrets(eval);
+	/* A running command could put the file in the index, and so in a patch. */
+	VECTOR_EACH(each, eval->proof->invocations)
+		uses->fails_on_mask |= (*each)->shows_tracked;
 	VECTOR_EACH(grant, uses->grants)
 		if (grant->kind == GRANT_READ && !uses->fails_on_mask)
 			grant_add(eval->arena, &uses->compared, *grant);
