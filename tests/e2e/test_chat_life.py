@@ -238,7 +238,7 @@ class Listing(SandboxTest):
         self.assertEqual((second.returncode, self.exists("started")), (125, False))
         listed, = self.running()
         self.machine.run("cmdcheck", "stop", listed["id"], check=True)
-        self.assertEqual((first.wait(), self.sleepers()), (128 + signal.SIGTERM, []))
+        self.assertEqual((first.wait(), self.sleepers()), (-signal.SIGTERM, []))
 
     def test_a_question_says_when_a_command_will_keep_running(self):
         self.policy("mode: manual")
