@@ -162,7 +162,9 @@ void findings_complete(struct evaluation *eval, struct answer *answer)
 			reason.message = url_without_login(eval->arena, reason.message);
 		add(&findings, reason);
 	}
-	qsort(answer->reasons.items + 1, answer->reasons.count - 1, sizeof *first.items, by_place);
+	if (answer->reasons.count > 1)
+		qsort(answer->reasons.items + 1, answer->reasons.count - 1, sizeof *first.items,
+		      by_place);
 	if (findings.left_out)
 		VECTOR_PUSH(eval->arena, answer->reasons,
 		            reason_new(eval, "limit", evaluation_whole_span(eval),
