@@ -2,6 +2,7 @@
 
 import itertools
 import subprocess
+import uuid
 
 from tests.support.harness import MachineTest, needs
 from tests.support.terminal import require_sandbox
@@ -79,9 +80,10 @@ class Ps(MachineTest):
         proven = [each["command"] for each in self.machine.answers(commands)
                   if each["verdict"] == "read-only"]
         self.assertGreater(len(proven), 50)
+        value = uuid.uuid4().hex  # Any fixed word may be among another process's arguments.
 
         def prints_variables(lines):
-            return "=CANARY" in self.machine.run("sh", "-c", "\n".join(lines), errors="replace",
-                                                 env={"A": "CANARY"}).stdout
+            return value in self.machine.run("sh", "-c", "\n".join(lines), errors="replace",
+                                             env={"A": value}).stdout
         self.assertTrue(prints_variables(["ps -ww -ef -o args -x"]))
         self.assertFalse(prints_variables(proven))
