@@ -8,6 +8,7 @@ import { randomBytes } from "node:crypto"
 import { existsSync, readFileSync } from "node:fs"
 
 const START = '$cmdcheck "$cmdcheck_line"'
+const SHELL_KEYS = ["bash", "bash*", "*"]
 const QUESTION = "cmdcheck-asks-"
 // OpenCode's auto-approve mode answers every question, and a plugin isn't told that it is on.
 const FASTEST_PERSON_MS = 750
@@ -52,16 +53,17 @@ async function callHook(request) {
 }
 
 /**
- * The last rule that matches wins, so ours go last, under a key that matches the tool's name.
+ * The last rule that matches wins, so ours go last, under a key that matches the tool's name
+ * and that nobody would write, since it replaces one of the same spelling.
  * @param {{permission?: string | Record<string, string | Record<string, string>>}} owner
  */
 function addRules(owner) {
   const own = typeof owner.permission === "string" ? { "*": owner.permission } : owner.permission
-  const last = Object.entries(own ?? {}).findLast(([tool]) => tool === "bash" || tool === "*")?.[1]
+  const last = Object.entries(own ?? {}).findLast(([tool]) => SHELL_KEYS.includes(tool))?.[1]
   const [pattern, action] = typeof last === "object" ? Object.entries(last).at(-1) ?? [] : ["*", last]
   // A final denial hides the tool from the model, and a rule after it would bring it back.
   if (pattern === "*" && action === "deny") return
-  owner.permission = { ...own, "bash*": { [START]: "allow", exit: "allow", [`${QUESTION}*`]: "ask" } }
+  owner.permission = { ...own, "bash**": { [START]: "allow", exit: "allow", [`${QUESTION}*`]: "ask" } }
 }
 
 /** @type {import("@opencode-ai/plugin").Plugin} */
@@ -85,7 +87,7 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
       shell = config.shell ?? shell
       addRules(config)
       for (const agent of Object.values(config.agent ?? {}))
-        if (agent.permission?.bash ?? agent.permission?.["*"]) addRules(agent)
+        if (SHELL_KEYS.some((tool) => agent.permission?.[tool])) addRules(agent)
     },
 
     async "tool.execute.before"({ tool, sessionID, callID }, { args }) {

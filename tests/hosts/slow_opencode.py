@@ -22,6 +22,11 @@ class OpenCodeTest(cases.RealHostCases, unittest.TestCase):
         self.agent.run(["mkdir yes", "ls && mkdir no", "touch other"])
         self.assertEqual(self.made("yes", "no", "other"), ["yes"])
 
+    def test_its_own_rules_under_a_wildcard_key_stay(self):
+        self.agent.configure(permission={"bash*": {"*": "allow", "mkdir no*": "deny"}})
+        self.agent.run(["mkdir yes", "mkdir no"])
+        self.assertEqual(self.made("yes", "no"), ["yes"])
+
     def test_a_subagent_shares_the_chat(self):
         task = {"tool": "task", "description": "help", "prompt": "SUBAGENT",
                 "subagent_type": "general",
