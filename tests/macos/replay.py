@@ -1,9 +1,6 @@
 """Replays the workday's file accesses through each command's macOS profile. See docs/macos.md."""
 
-import argparse
-import concurrent.futures
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -15,8 +12,9 @@ from collections import Counter, namedtuple
 from pathlib import Path
 
 from tests.macos.differences import ACCEPTED
-from tests.run import SOURCE, stage, surroundings
+from tests.run import SOURCE, surroundings
 from tests.workday import script
+from tests.workday.main import command_line, run_chats
 
 Difference = namedtuple("Difference", "side operation path command")
 MOST_SHOWN = 20
@@ -106,25 +104,8 @@ def summarize(chats, is_whole):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=SOURCE / "build")
-    parser.add_argument("--tools", type=Path, required=True, help="where make fetched them to")
-    parser.add_argument("--verbose", action="store_true", help="show every fault")
-    parser.add_argument("only", nargs="*")
-    options = parser.parse_args()
-    scratch = Path(tempfile.mkdtemp(prefix="cmdcheck-replay.", dir="/var/tmp")).resolve()
-    try:
-        source, build = stage(options.build.resolve(), scratch)
-        paths = [path for path in sorted(source.glob("tests/workday/chats/*.chat"))
-                 if not options.only or any(word in path.stem for word in options.only)]
-        if not paths:
-            parser.error("no chat has such a name")
-        places = source, with_traced_polrun(build, scratch), options.tools.resolve(), scratch
-        with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-            chats = list(pool.map(lambda path: run_chat(path, options, *places), paths))
-    finally:
-        subprocess.run(["chmod", "-Rf", "u+rwX", scratch])
-        shutil.rmtree(scratch, ignore_errors=True)
+    options = command_line(__doc__, "show every fault").parse_args()
+    chats = run_chats(options, run_chat, with_traced_polrun)
     return summarize(chats, not options.only and all(chats))
 
 

@@ -96,27 +96,37 @@ def summarize(results, skipped, is_whole):
     return failed
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def command_line(description, verbose):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--build", type=Path, default=SOURCE / "build")
     parser.add_argument("--tools", type=Path, required=True, help="where make fetched them to")
-    parser.add_argument("--verbose", action="store_true", help="show questions and hints too")
-    parser.add_argument("--control", action="store_true", help="play each chat natively twice")
+    parser.add_argument("--verbose", action="store_true", help=verbose)
     parser.add_argument("only", nargs="*")
-    options = parser.parse_args()
+    return parser
+
+
+def run_chats(options, run, prepare=lambda build, scratch: build):
+    """Calls run(path, options, source, build, tools, scratch) for each chosen chat."""
     scratch = Path(tempfile.mkdtemp(prefix="cmdcheck-workday.", dir="/var/tmp")).resolve()
     try:
         source, build = stage(options.build.resolve(), scratch)
         paths = [path for path in sorted(source.glob("tests/workday/chats/*.chat"))
                  if not options.only or any(word in path.stem for word in options.only)]
         if not paths:
-            parser.error("no chat has such a name")
+            sys.exit("no chat has such a name")
+        places = source, prepare(build, scratch), options.tools.resolve(), scratch
         with concurrent.futures.ThreadPoolExecutor(os.cpu_count()) as pool:
-            chats = list(pool.map(lambda path: run_chat(
-                path, options, source, build, options.tools.resolve(), scratch), paths))
+            return list(pool.map(lambda path: run(path, options, *places), paths))
     finally:
         subprocess.run(["chmod", "-Rf", "u+rwX", scratch])
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def main():
+    parser = command_line(__doc__, "show questions and hints too")
+    parser.add_argument("--control", action="store_true", help="play each chat natively twice")
+    options = parser.parse_args()
+    chats = run_chats(options, run_chat)
     skipped = chats.count(None)
     results = [each for chat in chats for each in chat or ()]
     return 1 if summarize(results, skipped, not options.only and not skipped) else 0
