@@ -305,18 +305,10 @@ static void add_reasons_of_step(struct arena *arena, decision_reasons *reasons,
 /* The whole line's reasons come in the order of their weight, and a host shows only the first. */
 static decision_reasons reasons_to_ask(struct arena *arena, const struct steps *steps)
 {
-	const decision_reasons *whole = &steps->whole->reasons;
-	/* The first may only repeat the leading concern, which the steps may have done away with.
-	 */
-	const bool repeats =
-		whole->count > 1 && text_equal(whole->items[0].message, whole->items[1].message);
 	decision_reasons reasons = {0};
 
-	VECTOR_PUSH(arena, reasons, whole->items[0]);
-	if (repeats)
-		reasons.items[0].message = "";
-	for (const struct decision_reason *reason = whole->items + 1;
-	     reason < whole->items + whole->count; reason++) {
+	VECTOR_PUSH(arena, reasons, steps->whole->reasons.items[0]);
+	VECTOR_EACH(reason, steps->whole->reasons) {
 		VECTOR_EACH(step, steps->list) {
 			if (reason->span.start >= step_span(step).start &&
 			    reason->span.start < step_span(step).end &&
@@ -328,9 +320,6 @@ static decision_reasons reasons_to_ask(struct arena *arena, const struct steps *
 	}
 	VECTOR_EACH(step, steps->list)
 		add_reasons_of_step(arena, &reasons, step, NULL);
-	if (repeats)
-		reasons.items[0].message =
-			(reasons.count > 1 ? &reasons.items[1] : whole->items)->message;
 	return reasons;
 }
 
