@@ -28,6 +28,9 @@ static const char help[] =
 	"  cmdcheck replay --mode auto ~/.claude/projects ~/.codex/sessions\n"
 	"  cmdcheck replay --policy draft.yaml commands.jsonl\n";
 
+/* Takes the place of each past chat, so that the answers given there don't count. */
+static const char stand_in_chat[] = "cmdcheck-replay";
+
 struct replay {
 	struct arena *arena;
 	const struct checker_options *flags;
@@ -35,7 +38,7 @@ struct replay {
 	struct replay_report report;
 	char last_missing[PATH_MAX]; /* the workspace of the latest warning */
 	uint64_t last_shown;
-	bool on_terminal;
+	bool on_terminal, has_shown;
 };
 
 static bool is_gone(const struct replay *replay, const char *folder)
@@ -53,6 +56,9 @@ static struct line_checker checker_for(struct arena *arena, struct replay *repla
 		settings.mode = NULL;
 	if (replay->flags->workspace)
 		settings.workspace = settings.around = NULL;
+	/* In a chat, `curl localhost` and files in TMPDIR need no question. */
+	if (past->was_in_chat && !replay->flags->chat)
+		settings.chat = stand_in_chat;
 	settings.no_disk = is_gone(replay, settings.around);
 	const struct line_checker found = checkers_get(replay->checkers, arena, &settings);
 	replay->report.without_disk += settings.no_disk && !found.problem;
@@ -62,7 +68,8 @@ static struct line_checker checker_for(struct arena *arena, struct replay *repla
 		fprintf(stderr, "%scmdcheck: its commands are judged in this workspace instead\n",
 		        found.problem);
 	snprintf(replay->last_missing, sizeof replay->last_missing, "%s", settings.workspace);
-	return checkers_get(replay->checkers, arena, &(struct line_settings){0});
+	return checkers_get(replay->checkers, arena,
+	                    &(struct line_settings){.chat = settings.chat});
 }
 
 /* The same folder in the workspace that stands in for the recorded one. */
@@ -151,9 +158,12 @@ static void show_progress(struct replay *replay, bool is_last)
 {
 	const uint64_t now = audit_clock();
 
-	if (!is_last &&
-	    now - replay->last_shown < (replay->on_terminal ? TERMINAL_PAUSE : FILE_PAUSE))
+	/* The report has the total too, so the last call only ends what an earlier one began. */
+	if (is_last ? !replay->has_shown
+	            : now - replay->last_shown <
+	                      (replay->on_terminal ? TERMINAL_PAUSE : FILE_PAUSE))
 		return;
+	replay->has_shown = true;
 	replay->last_shown = now;
 	fprintf(stderr, "replayed %zu commands%c", replay->report.commands,
 	        replay->on_terminal && !is_last ? '\r' : '\n');

@@ -48,6 +48,7 @@ static bool take_transcript(struct arena *arena, struct input *input, const stru
 		hand_over(arena, input, line,
 		          &(struct past_command){PAST_TRANSCRIPT, call->command, call->cwd,
 		                                 call->length, .settings.around = call->project,
+		                                 .was_in_chat = true,
 		                                 .decision = call->never_asks ? "allow" : NULL});
 	return true;
 }
@@ -64,6 +65,7 @@ static void take_command(struct arena *arena, struct input *input, const struct 
 	if (is_record) {
 		past.settings.workspace = settings_text(line->object, "workspace");
 		past.decision = settings_text(line->object, "decision");
+		past.was_in_chat = settings_text(line->object, "chat") != NULL;
 		past.host_asked = settings_has(line->object, "row", "host-asks");
 	}
 	if (problem)

@@ -12,7 +12,7 @@ struct past_command {
 	size_t length;
 	struct line_settings settings;
 	const char *decision; /* as it was recorded; NULL if it wasn't */
-	bool host_asked, is_redacted;
+	bool host_asked, is_redacted, was_in_chat;
 };
 
 /* Returns NULL, or why the command can't be judged. */

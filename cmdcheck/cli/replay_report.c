@@ -87,11 +87,15 @@ void replay_report_add_text(struct buffer *out, const struct replay_report *repo
 	}
 	add_saving(out, report);
 	if (report->without_disk)
-		buffer_printf(out, "%zu were judged without the disk, as their folders are gone.\n",
-		              report->without_disk);
+		buffer_printf(
+			out,
+			"Commands that were judged without the disk, as their folders are gone: %zu.\n",
+			report->without_disk);
 	if (report->redacted)
-		buffer_printf(out, "%zu were recorded with parts cut out, and judged like that.\n",
-		              report->redacted);
+		buffer_printf(
+			out,
+			"Commands that were judged with REDACTED in place of some text: %zu.\n",
+			report->redacted);
 	if (report->skipped)
 		buffer_printf(out, "%zu lines were skipped.\n", report->skipped);
 	if (report->causes.entries.count)
