@@ -4,6 +4,8 @@
 #include "analyzer/decision/rows.h"
 #include "analyzer/prover/proof.h"
 
+#define NO_WORKSPACE_ADVICE "HOME and / never count as one, so go to a project's folder"
+
 /* Zeroed means the defaults. */
 struct checker_options {
 	const char *workspace, *cwd;

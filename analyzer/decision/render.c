@@ -325,23 +325,32 @@ void answer_add_text(struct buffer *out, const struct answer *answer, bool colou
 	                                      [DECISION_ASK] = "\033[1;33m",
 	                                      [DECISION_DENY] = "\033[1;31m",
 	                                      [DECISION_SANDBOX] = "\033[1;36m"};
+	const bool steps_lead = answer->steps && answer->steps->line->decision != DECISION_ASK;
 
+	/* What the user will meet comes first. It starts with no decision's name, to mislead no
+	 * script. */
+	if (steps_lead)
+		buffer_printf(
+			out,
+			"hooks and `cmdcheck run` run it in steps, without a question:%s\n\n"
+			"The exit status and the rest of this answer are for running it whole, in one shell:\n",
+			steps_text(out->arena, answer->steps, "\n  "));
 	buffer_printf(out, "%s%s%s (%s): ", colour ? colours[answer->decision] : "",
 	              policy_decision_names[answer->decision], colour ? "\033[0m" : "",
 	              verdict_name(answer->proof->verdict));
 	reason_add_text(out, answer_leading_reason(answer));
 	buffer_add_char(out, '\n');
 	answer_add_reasons(out, answer, colour);
+	if (!answer->checker->roots.workspace &&
+	    (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX))
+		buffer_add_text(out, "  there is no workspace here: " NO_WORKSPACE_ADVICE "\n");
 	if (answer->decision == DECISION_ASK || answer->decision == DECISION_SANDBOX)
 		buffer_printf(
 			out, "%s: %s\n",
 			answer->decision == DECISION_ASK ? "a yes runs it with" : "runs with",
 			profile_text(out->arena,
 		                     &(answer->steps ? answer->steps->whole : answer)->profile));
-	if (answer->steps)
-		buffer_printf(out, "hooks and `cmdcheck run` %s:%s\n",
-		              answer->steps->line->decision == DECISION_ASK
-		                      ? "ask once, and run it in steps"
-		                      : "run it in steps, without a question",
+	if (answer->steps && !steps_lead)
+		buffer_printf(out, "hooks and `cmdcheck run` ask once, and run it in steps:%s\n",
 		              steps_text(out->arena, answer->steps, "\n  "));
 }

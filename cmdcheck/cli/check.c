@@ -13,7 +13,7 @@ static const char help[] =
 	"\n"
 	"Decides whether a shell command may start: allow, sandbox, ask or deny.\n"
 	"Exit status: 0 allow, 1 ask, 2 deny, 3 sandbox, 64 usage, 65 bad policy or input.\n"
-	"With --batch, --trial trusted|untrusted answers from the named policy files alone, for polc test.\n"
+	"To set it up, run `cmdcheck install HOST`, `cmdcheck init` and `cmdcheck doctor`.\n"
 	"\n"
 	"Subcommands:\n"
 	"  run           decide, ask if need be, and run the command\n"
@@ -21,21 +21,23 @@ static const char help[] =
 	"  hook HOST     answer an agent's hook\n"
 	"  install HOST  add the hook to an agent's settings\n"
 	"  init          write the recommended policy\n"
-	"  trust         trust this folder, and pin its policy\n"
-	"  rules         list and remove saved answers\n"
+	"  trust         trust this folder, and accept its policy file\n"
+	"  rules         list, add and remove saved answers\n"
 	"  ps            list the commands that keep running in chats\n"
 	"  stop          end them\n"
 	"  changes       list what recent commands changed here\n"
 	"  undo          take a command's changes back\n"
 	"  replay        count the questions that a policy would save\n"
 	"  log           show the audit log\n"
-	"  doctor        show the layers, the sandbox and the hooks\n"
+	"  doctor        check the policy, the sandbox, the hooks and this project\n"
 	"\n"
 	"Examples:\n"
 	"  cmdcheck -c 'git log --oneline | head'\n"
 	"  cmdcheck --mode auto --json -c 'npm test'\n"
 	"  echo '{\"command\": \"ls\", \"id\": 1}' | cmdcheck --batch\n"
-	"  cmdcheck --no-disk --workspace /srv/app -f deploy.sh\n";
+	"  cmdcheck --no-disk --workspace /srv/app -f deploy.sh\n"
+	"\n"
+	"With --batch, --trial trusted|untrusted answers from the named policy files alone, for polc test.\n";
 
 static void answer_line(struct arena *arena, const struct batch_line *line, struct buffer *out,
                         void *checkers)

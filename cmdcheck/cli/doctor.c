@@ -233,9 +233,10 @@ static void add_report(struct buffer *out, const json_t *report)
 {
 	const json_t *policy = json_object_get(report, "policy"), *item;
 	const char *workspace = settings_text(report, "workspace");
+	bool has_hook = false;
 
 	add_row(out, "cmdcheck", settings_text(report, "release"));
-	add_row(out, "workspace", workspace ? workspace : "none: HOME and / never count");
+	add_row(out, "workspace", workspace ? workspace : "none: " NO_WORKSPACE_ADVICE);
 	SETTINGS_EACH(item, json_object_get(report, "layers"))
 		add_row(out, settings_text(item, "kind"),
 		        arena_printf(out->arena, "%s: %s", settings_text(item, "path"),
@@ -246,14 +247,20 @@ static void add_report(struct buffer *out, const json_t *report)
 	                               settings_text(policy, "mode"), settings_text(policy, "hash"))
 	                : "can't be read: every command is blocked");
 	buffer_add_text(out, settings_text(policy, "messages"));
-	add_sandbox(out, json_object_get(report, "sandbox"));
+	/* polrun has no walls to try without a policy, and its complaint would only mislead. */
+	if (is_set(policy, "valid"))
+		add_sandbox(out, json_object_get(report, "sandbox"));
+	else
+		add_row(out, "sandbox", "can't be checked until the policy is mended");
 	SETTINGS_EACH(item, json_object_get(report, "hooks")) {
 		const char *state =
 			is_set(item, "answers") ? "the hook answers" : "the hook is broken";
 		add_row(out, settings_text(item, "host"),
 		        is_set(item, "installed") ? state : "no hook");
 		add_row(out, "", settings_text(item, "problem"));
+		has_hook |= is_set(item, "installed");
 	}
+	add_row(out, "", has_hook ? NULL : "to connect an agent: cmdcheck install HOST");
 	add_row(out, "audit log", settings_text(report, "audit"));
 	SETTINGS_EACH(item, json_object_get(report, "storageProblems"))
 		add_row(out, "problem", json_string_value(item));

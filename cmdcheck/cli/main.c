@@ -2,10 +2,12 @@
 #include "cmdcheck/cli/cli.h"
 #include "cmdcheck/session/git/signer.h"
 #include "cmdcheck/session/undo/cover.h"
+#include "policy/layers/suggest.h"
 
 #include <jansson.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -26,6 +28,31 @@ static const struct subcommand {
 	{"doctor", cli_doctor_main},   {NULL, NULL},
 };
 
+/* What people try, because other programs have it. */
+static const struct {
+	const char *word, *meant;
+} other_names[] = {
+	{"help", "--help"},   {"version", "--version"}, {"uninstall", "install HOST --undo"},
+	{"status", "doctor"}, {"check", "-c COMMAND"},
+};
+
+/* Returns if the word looks more like the start of a shell command. */
+static void refuse_near_miss(const char *word)
+{
+	struct suggestion guess = {.written = word};
+
+	for (const struct subcommand *each = subcommands; each->name; each++)
+		/* `ls` and `rm` are no slips for `ps` and `run`. */
+		if (strlen(word) > 2 && each->run != cli_exec_main)
+			suggest_closest(&guess, each->name);
+	for (size_t i = 0; i < COUNT_OF(other_names); i++)
+		if (text_equal(word, other_names[i].word))
+			guess.best = other_names[i].meant;
+	if (guess.best)
+		cli_fail(EXIT_USAGE, "unknown subcommand '%s'; did you mean `cmdcheck %s`?", word,
+		         guess.best);
+}
+
 struct program_run {
 	struct arena arena;
 	int argc, status;
@@ -42,9 +69,13 @@ static void dispatch(void *data)
 			return;
 		}
 	}
-	run->status = (signer_stand_in_is_called(run->argc, run->argv)
-	                       ? signer_stand_in_main
-	                       : cli_check_main)(&run->arena, run->argc, run->argv);
+	if (signer_stand_in_is_called(run->argc, run->argv)) {
+		run->status = signer_stand_in_main(&run->arena, run->argc, run->argv);
+		return;
+	}
+	if (run->argc > 1 && run->argv[1][0] != '-')
+		refuse_near_miss(run->argv[1]);
+	run->status = cli_check_main(&run->arena, run->argc, run->argv);
 }
 
 int main(int argc, char **argv)

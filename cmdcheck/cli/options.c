@@ -205,8 +205,9 @@ struct cli_options cli_parse(struct arena *arena, int argc, char **argv,
 	if (options.operands.count && syntax->groups & CLI_COMMAND && !inputs && !options.batch)
 		suggest_command(arena, &options.operands);
 	if (options.operands.count > syntax->most_operands)
-		cli_fail(EXIT_USAGE, "unexpected argument '%s'",
-		         options.operands.items[syntax->most_operands]);
+		cli_fail(EXIT_USAGE, "unexpected argument '%s'%s",
+		         options.operands.items[syntax->most_operands],
+		         options.command ? ". Put quotes around the whole command" : "");
 	return options;
 }
 

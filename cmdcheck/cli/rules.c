@@ -207,12 +207,11 @@ static void add(struct arena *arena, const struct checker *checker, const char *
 	cli_print(&out);
 }
 
-static void expect_operands(const string_list *operands, size_t least, size_t most)
+static void expect_operands(const string_list *operands, size_t least, size_t most,
+                            const char *usage)
 {
 	if (operands->count < least || operands->count > most)
-		cli_fail(
-			EXIT_USAGE,
-			"add takes a kind and a value, remove takes ids, end-chat a chat's id, and the others nothing");
+		cli_fail(EXIT_USAGE, "write it as: cmdcheck rules %s", usage);
 }
 
 int cli_rules_main(struct arena *arena, int argc, char **argv)
@@ -225,25 +224,26 @@ int cli_rules_main(struct arena *arena, int argc, char **argv)
 	const char *action = operands->count ? operands->items[0] : "list";
 
 	if (text_equal(action, "list")) {
-		expect_operands(operands, 0, 1);
+		expect_operands(operands, 0, 1, "list");
 		list(arena, cli_open_checker(arena, &options), options.json);
 	} else if (text_equal(action, "add")) {
-		expect_operands(operands, 3, 3);
+		expect_operands(operands, 3, 3,
+		                "add KIND VALUE, with quotes around a value of several words");
 		add(arena, cli_open_checker(arena, &options), operands->items[1],
 		    operands->items[2]);
 	} else if (text_equal(action, "remove")) {
-		expect_operands(operands, 2, SIZE_MAX);
+		expect_operands(operands, 2, SIZE_MAX, "remove ID...");
 		const struct checker *checker = cli_open_checker(arena, &options);
 		for (size_t i = 1; i < operands->count; i++)
 			remove_one(arena, checker, operands->items[i]);
 	} else if (text_equal(action, "clear")) {
-		expect_operands(operands, 1, 1);
+		expect_operands(operands, 1, 1, "clear");
 		const struct checker *checker = cli_locate_checker(arena, &options);
 		remove_from(arena, checker, STORE_PROJECT, NULL);
 		if (options.checker.chat)
 			remove_from(arena, checker, STORE_CHAT, NULL);
 	} else if (text_equal(action, "end-chat")) {
-		expect_operands(operands, 1, options.checker.chat ? 1 : 2);
+		expect_operands(operands, 1, options.checker.chat ? 1 : 2, "end-chat ID");
 		if (operands->count == 2)
 			options.checker.chat = operands->items[1];
 		const char *problem = chat_end(arena, cli_locate_checker(arena, &options));

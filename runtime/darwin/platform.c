@@ -23,7 +23,7 @@ static const char *const limits[] = {
 	"other processes' numbers and names can be seen, and a command can't signal another's",
 	"a protected name in a subfolder of the workspace can arrive in a folder that is moved there",
 	"with the proxy, the service that verifies certificates can be made to fetch any address",
-	"a hard link that exists already, and the standard descriptors, are grants",
+	"a command can reach a file outside through an existing hard link, or if it is given as a standard stream",
 	"a profile can't be applied inside another, so tools with a sandbox of their own must "
 	"switch it off",
 };

@@ -22,14 +22,16 @@ static const struct {
 	int before_abi; /* 0: on every kernel */
 	const char *text;
 } limits[] = {
-	{0, "a hard link that exists already, and the standard descriptors, are grants"},
-	{0, "a file that a process outside makes or replaces gets its wall a moment later"},
 	{0,
-         "without --keeps-running, a new protected file is moved aside rather than refused, and so is one of yours if the command was awake"},
+         "a command can reach a file outside through an existing hard link, or if it is given as a standard stream"},
 	{0,
-         "dependency folders such as node_modules are searched for secrets only under --read-only or --search"},
+         "a secret or protected file that you save while a command runs is open to it for a moment"},
 	{0,
-         "a .env file that equals its entry in the git index is not masked, and `git: commits` lets a command add one"},
+         "a protected file that appears while a foreground command is busy is renamed to NAME.moved-by-polrun, even if you made it"},
+	{0,
+         "a command that can write may read secrets inside dependency folders such as node_modules"},
+	{0,
+         "a .env file that is committed or staged in git is not hidden, and a command that may commit can stage one"},
 	{ABI_SOCKET_FILES,
          "a socket that the host makes after launch, outside /run, can be reached"},
 	{ABI_REFER, "renaming a file into another folder fails as if between file systems"},

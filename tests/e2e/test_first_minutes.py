@@ -15,6 +15,32 @@ class Messages(ChatTest):
             self.assertEqual(done.returncode, 64)
             self.assertIn(f"as in: {shown} ", done.stderr)
 
+    def test_a_usage_error_says_what_to_type(self):
+        for words, shown in (("instal claude", "`cmdcheck install`"), ("docter", "doctor`?"),
+                             ("help", "`cmdcheck --help`"), ("uninstall claude", "HOST --undo`"),
+                             ("git status", "-c 'git status'"), ("-c git status", "Put quotes"),
+                             ("rules add exact npm test", "rules add KIND VALUE")):
+            done = self.machine.run("cmdcheck", *words.split())
+            self.assertEqual(done.returncode, 64)
+            self.assertIn(shown, done.stderr)
+
+    def test_steps_that_save_the_question_come_first(self):
+        self.policy("{mode: auto, commands: {packageInstalls: true}}")
+        done = self.machine.run("cmdcheck", "-c", "npm install && npm test")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, r"(?s)^hooks [^\n]*without a question.*one shell:\nask ")
+
+    def test_home_is_no_workspace(self):
+        for words in (["-c", "touch x"], ["doctor"], ["rules", "add", "port", "5432"]):
+            done = self.machine.run("cmdcheck", *words, cwd=self.home)
+            self.assertIn("go to a project's folder", done.stdout + done.stderr)
+
+    def test_replay_judges_a_command_of_a_chat_in_a_chat(self):
+        self.policy("mode: auto")
+        self.assertEqual(self.ask("claude", "curl -s localhost:8000").decision, "allow")
+        done = self.machine.run("cmdcheck", "replay", "--json")
+        self.assertEqual((json.loads(done.stdout)["stillAsks"], done.stderr), ([], ""))
+
     def test_a_question_leads_with_its_reason(self):
         self.policy("mode: smart")
         for command, reason in (("npm test", "npm runs the project's or a package's code [mode"),
@@ -105,6 +131,14 @@ class Doctor(ChatTest):
         self.policy("sandbox: {allowUnsandboxedCommands: false}")
         [need] = self.report()["needs"]
         self.assertEqual((need["kind"], need["fix"]), ("read", None))
+
+    def test_a_policy_with_an_error_is_no_fault_of_the_sandbox(self):
+        self.works("true")
+        self.policy("mode: auot")
+        done = self.machine.run("cmdcheck", "doctor")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, "(?s)did you mean 'auto'.*until the policy is mended")
+        self.assertNotIn("polc build", done.stdout)
 
     def test_signing(self):
         self.machine.run("git", "config", "commit.gpgSign", "true", check=True)

@@ -231,7 +231,7 @@ static const char *update(struct arena *arena, const struct checker *checker, en
 
 	if (!file.path)
 		return store == STORE_CHAT ? "there is no chat: give --chat ID"
-		                           : "there is no workspace here";
+		                           : "there is no workspace here: " NO_WORKSPACE_ADVICE;
 	*descriptor = -1;
 	arena_defer(arena, unlock, descriptor);
 	int error = lock(path_parent(arena, file.path), descriptor);
