@@ -4,6 +4,7 @@
 #include "cmdcheck/cli/replay_report.h"
 #include "cmdcheck/session/audit/audit.h"
 #include "cmdcheck/session/audit/redact.h"
+#include "cmdcheck/session/chat.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -38,7 +39,7 @@ struct replay {
 	struct replay_report report;
 	char last_missing[PATH_MAX]; /* the workspace of the latest warning */
 	uint64_t last_shown;
-	bool on_terminal, has_shown;
+	bool on_terminal, has_shown, used_chat;
 };
 
 static bool is_gone(const struct replay *replay, const char *folder)
@@ -57,8 +58,10 @@ static struct line_checker checker_for(struct arena *arena, struct replay *repla
 	if (replay->flags->workspace)
 		settings.workspace = settings.around = NULL;
 	/* In a chat, `curl localhost` and files in TMPDIR need no question. */
-	if (past->was_in_chat && !replay->flags->chat)
+	if (past->was_in_chat && !replay->flags->chat) {
 		settings.chat = stand_in_chat;
+		replay->used_chat = true;
+	}
 	settings.no_disk = is_gone(replay, settings.around);
 	const struct line_checker found = checkers_get(replay->checkers, arena, &settings);
 	replay->report.without_disk += settings.no_disk && !found.problem;
@@ -193,6 +196,13 @@ static const char *take_command(struct arena *arena, const struct past_command *
 	return NULL;
 }
 
+/* Judging a command that names TMPDIR has made the chat's folders. */
+static void end_stand_in_chat(struct arena *arena, struct checker checker)
+{
+	checker.options.chat = stand_in_chat;
+	chat_end(arena, &checker);
+}
+
 int cli_replay_main(struct arena *arena, int argc, char **argv)
 {
 	const char *top = NULL;
@@ -213,6 +223,8 @@ int cli_replay_main(struct arena *arena, int argc, char **argv)
 		log_files(arena, &options, checkers_get_first(replay.checkers, arena));
 
 	replay_read(arena, &reading, take_command, &replay);
+	if (replay.used_chat)
+		end_stand_in_chat(arena, *checkers_get_first(replay.checkers, arena));
 	show_progress(&replay, true);
 	report->skipped = reading.skipped;
 	if (!report->commands && report->skipped)

@@ -38,7 +38,11 @@ class Messages(ChatTest):
     def test_replay_judges_a_command_of_a_chat_in_a_chat(self):
         self.policy("mode: auto")
         self.assertEqual(self.ask("claude", "curl -s localhost:8000").decision, "allow")
+        self.works("touch $TMPDIR/a")
+        state = self.home / ".local/state/cmdcheck"
+        before = set(state.glob("*/*/"))
         done = self.machine.run("cmdcheck", "replay", "--json")
+        self.assertEqual(set(state.glob("*/*/")), before)
         self.assertEqual((json.loads(done.stdout)["stillAsks"], done.stderr), ([], ""))
 
     def test_a_question_leads_with_its_reason(self):
