@@ -31,7 +31,7 @@ static const struct {
 	{0,
          "a command that can write may read secrets inside dependency folders such as node_modules"},
 	{0,
-         "a .env file that is committed or staged in git is not hidden, and a command that may commit can stage one"},
+         "a .env file that equals its staged or committed version is not hidden, and a command that may commit can stage one"},
 	{ABI_SOCKET_FILES,
          "a socket that the host makes after launch, outside /run, can be reached"},
 	{ABI_REFER, "renaming a file into another folder fails as if between file systems"},

@@ -66,11 +66,16 @@ void describe_manual(struct generator *generator, struct buffer *out)
 	buffer_printf(
 		out,
 		"# Described programs\n\n"
-		"%zu descriptions cover %zu program names. `make docs/programs.md` writes this page from\n"
-		"`analyzer/programs/`; [descriptions.md](descriptions.md) gives the format. An option that\n"
-		"a description lacks is unproven. A program that is never proven is described so that its\n"
-		"addresses, deletions and inner commands are listed.\n\n"
-		"| program | if limited, proven with | refused options |\n| --- | --- | --- |\n",
+		"cmdcheck can [prove](proofs.md) a command only if it has a [description](descriptions.md) of the\n"
+		"program. This page lists the %zu built-in descriptions, which cover %zu program names.\n"
+		"`make docs/programs.md` writes it from `analyzer/programs/`.\n\n"
+		"If the second column is empty, the program's ordinary use can be proven. Otherwise a proof needs\n"
+		"one of the options or subcommands in that column. That isn't always enough: `git push` and\n"
+		"`gh pr view` are unproven because they use the network, and [git has its own page](git.md). A\n"
+		"program that says \"never\" is described only so that its addresses, deletions and inner commands\n"
+		"are known.\n\n"
+		"The options in the last column make a command unproven. So does any option that isn't described.\n\n"
+		"| Program | A proof needs one of these | Refused options |\n| --- | --- | --- |\n",
 		descriptions, described_names);
 	VECTOR_EACH(source, generator->sources) {
 		const struct program *first = tables_find_program(tables, source->name);
