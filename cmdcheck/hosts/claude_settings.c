@@ -2,16 +2,11 @@
 
 #include "base/file.h"
 #include "cmdcheck/hosts/claude_flags.h"
+#include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
 #include "grammar/git_index.h"
 #include "policy/rules/git_layout.h"
 #include "policy/rules/layer_files.h"
-
-#ifdef __APPLE__
-#define MANAGED "/Library/Application Support/ClaudeCode"
-#else
-#define MANAGED "/etc/claude-code"
-#endif
 
 #define LOCAL_FILE ".claude/settings.local.json"
 
@@ -86,13 +81,13 @@ static void add_managed_files(struct reader *reader, const char *folder)
 
 	/* Its copy of what an organisation's server delivers. */
 	VECTOR_PUSH(reader->arena, paths, path_join(reader->arena, folder, "remote-settings.json"));
-	VECTOR_PUSH(reader->arena, paths, MANAGED "/managed-settings.json");
-	const char *problem =
-		settings_list(reader->arena, MANAGED "/managed-settings.d", ".json", &paths);
+	VECTOR_PUSH(reader->arena, paths, MANAGED_CLAUDE_FILE);
+	const char *problem = settings_list(reader->arena, MANAGED_CLAUDE_PARTS, ".json", &paths);
 	if (problem && !reader->problem)
 		reader->problem = problem;
 	VECTOR_EACH(path, paths)
-		add_file(reader, CLAUDE_MANAGED, (struct permissions_file){*path, MANAGED, NULL});
+		add_file(reader, CLAUDE_MANAGED,
+		         (struct permissions_file){*path, MANAGED_CLAUDE, NULL});
 }
 
 static bool project_is_trusted(const struct reader *reader)

@@ -1,11 +1,10 @@
 #include "cmdcheck/hosts/codex_rules.h"
 
+#include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
 #include "policy/foreign/codex_rule.h"
 
 #include <unistd.h>
-
-#define CODEX_SYSTEM "/etc/codex"
 
 static const char *add_rule(struct arena *arena, const struct rule_record *record,
                             struct host_limits *limits)
@@ -40,7 +39,7 @@ static string_list folders_of(struct arena *arena, const char *own, const char *
 	string_list folders = {0};
 
 	VECTOR_PUSH(arena, folders, own);
-	VECTOR_PUSH(arena, folders, CODEX_SYSTEM);
+	VECTOR_PUSH(arena, folders, MANAGED_CODEX);
 	for (const char *at = project;; at = path_parent(arena, at)) {
 		VECTOR_PUSH(arena, folders, path_join(arena, at, ".codex"));
 		if (!at[1] || access(path_join(arena, at, ".git"), F_OK) == 0)
@@ -58,7 +57,7 @@ const char *codex_add_rules(struct arena *arena, const struct host_call *call,
 	string_list files = {0};
 	rule_records records = {0};
 	const char *problem =
-		rule_file_read(arena, CODEX_SYSTEM "/requirements.toml", SYNTAX_TOML, &records);
+		rule_file_read(arena, MANAGED_CODEX "/requirements.toml", SYNTAX_TOML, &records);
 
 	for (size_t i = 0; i < folders.count && !problem; i++)
 		problem = settings_list(arena, path_join(arena, folders.items[i], "rules"),

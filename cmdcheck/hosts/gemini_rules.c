@@ -2,13 +2,8 @@
 #include "cmdcheck/hosts/gemini_rules.h"
 
 #include "analyzer/decision/rules/candidates.h"
+#include "cmdcheck/hosts/managed.h"
 #include "cmdcheck/hosts/settings.h"
-
-#ifdef __APPLE__
-#define GEMINI_SYSTEM "/Library/Application Support/GeminiCli"
-#else
-#define GEMINI_SYSTEM "/etc/gemini-cli"
-#endif
 
 struct rule_set {
 	struct arena *arena;
@@ -70,7 +65,7 @@ static const char *read_rules(struct rule_set *set, const char *folder, const ch
 	const char *system = host_path_variable("GEMINI_CLI_SYSTEM_SETTINGS_PATH");
 	const char *const settings[] = {path_join(arena, folder, "settings.json"),
 	                                path_join(arena, project, ".gemini/settings.json"),
-	                                system ? system : GEMINI_SYSTEM "/settings.json"};
+	                                system ? system : MANAGED_GEMINI_FILE};
 	string_list extensions = {0};
 	const char *problem =
 		settings_list(arena, path_join(arena, folder, "extensions"), "", &extensions);
@@ -82,7 +77,7 @@ static const char *read_rules(struct rule_set *set, const char *folder, const ch
 		problem = add_settings(set, settings[i], project);
 	if (!problem)
 		problem = add_policies(set, path_join(arena, folder, "policies"), GEMINI_TIER_USER);
-	return problem ? problem : add_policies(set, GEMINI_SYSTEM "/policies", GEMINI_TIER_ADMIN);
+	return problem ? problem : add_policies(set, MANAGED_GEMINI "/policies", GEMINI_TIER_ADMIN);
 }
 
 static void restrict_to(struct arena *arena, const struct gemini_rule *rule, enum decision decision,

@@ -4,23 +4,17 @@
 
 #include <glob.h>
 
-#ifdef __APPLE__
-#define BY_SYSTEM(on_linux, on_macos) "/Library/Application Support/" on_macos
-#else
-#define BY_SYSTEM(on_linux, on_macos) "/etc/" on_linux
-#endif
-
 static const struct {
 	const char *host, *pattern;
 } managed_files[] = {
-	{"claude", BY_SYSTEM("claude-code", "ClaudeCode") "/managed-settings.json"},
-	{"claude", BY_SYSTEM("claude-code", "ClaudeCode") "/managed-settings.d/*.json"},
-	{"codex", "/etc/codex/hooks.json"},
-	{"gemini", BY_SYSTEM("gemini-cli", "GeminiCli") "/settings.json"},
-	{"cursor", BY_SYSTEM("cursor", "Cursor") "/hooks.json"},
-	{"copilot", "/etc/github-copilot/policy.d/*.json"},
-	{"opencode", BY_SYSTEM("opencode", "opencode") "/opencode.json"},
-	{"opencode", BY_SYSTEM("opencode", "opencode") "/opencode.jsonc"},
+	{"claude", MANAGED_CLAUDE_FILE},
+	{"claude", MANAGED_CLAUDE_PARTS "/*.json"},
+	{"codex", MANAGED_CODEX "/hooks.json"},
+	{"gemini", MANAGED_GEMINI_FILE},
+	{"cursor", MANAGED_CURSOR "/hooks.json"},
+	{"copilot", MANAGED_COPILOT "/policy.d/*.json"},
+	{"opencode", MANAGED_OPENCODE "/opencode.json"},
+	{"opencode", MANAGED_OPENCODE "/opencode.jsonc"},
 };
 
 /* No plugin is loaded from the managed folder unless its settings list it, alone or with options.
