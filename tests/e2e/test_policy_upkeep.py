@@ -54,7 +54,7 @@ class Upgrade(HookTest):
         self.machine.run("polc", "build", check=True)
         fresh = current.read_bytes()
         body = bytearray(fresh[:-32])
-        body[body.index(0, 12) + 3] ^= 1  # the stamp follows the hash and two bytes
+        body[body.index(0, 12) + 6] ^= 1  # the stamp follows the hash and five bytes
         current.write_bytes(body + hashlib.sha256(body).digest())
         self.assertIn("other defaults", self.machine.run("polrun", "true").stderr)
         for old in (current.read_bytes(),

@@ -8,8 +8,11 @@
 
 static void use(struct arena *arena, const struct bundle *bundle)
 {
-	static const struct path_roots roots = {"/h/w",       "/h",        "/tmp",
-	                                        "/h/.config", "/h/.state", .no_disk = false};
+	static const struct path_roots roots = {.workspace = "/h/w",
+	                                        .home = "/h",
+	                                        .temp = "/tmp",
+	                                        .config = "/h/.config",
+	                                        .state = "/h/.state"};
 	const struct network_rules *network = &bundle->rules.network;
 
 	access_to_write(&bundle->rules.filesystem, &roots, "/h/w/a/b");

@@ -12,8 +12,11 @@ struct input {
 
 static void load_and_use(void *data)
 {
-	static const struct path_roots roots = {"/h/w",       "/h",        "/tmp",
-	                                        "/h/.config", "/h/.state", .no_disk = false};
+	static const struct path_roots roots = {.workspace = "/h/w",
+	                                        .home = "/h",
+	                                        .temp = "/tmp",
+	                                        .config = "/h/.config",
+	                                        .state = "/h/.state"};
 	struct input *input = data;
 	struct arena *arena = &input->arena;
 	struct buffer messages = {.arena = arena};

@@ -2,8 +2,11 @@
 
 #include "policy/layers/merge.h"
 
-const struct path_roots policy_test_roots = {
-	"/h/w", "/h", "/tmp", "/h/.config", "/h/.local/state", .no_disk = false};
+const struct path_roots policy_test_roots = {.workspace = "/h/w",
+                                             .home = "/h",
+                                             .temp = "/tmp",
+                                             .config = "/h/.config",
+                                             .state = "/h/.local/state"};
 
 const struct policy *policy_from_texts(struct arena *arena, const char *const texts[TIER_SAVED],
                                        struct buffer *messages)

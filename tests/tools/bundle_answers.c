@@ -17,8 +17,11 @@ int main(int count, char **words)
 	if (count != 7 || bundle_read(&arena, words[1], &bundle) ||
 	    file_read_descriptor(0, SIZE_MAX, &paths))
 		return 2;
-	const struct path_roots roots = {words[2], words[3], words[4],
-	                                 words[5], words[6], .no_disk = false};
+	const struct path_roots roots = {.workspace = words[2],
+	                                 .home = words[3],
+	                                 .temp = words[4],
+	                                 .config = words[5],
+	                                 .state = words[6]};
 	const struct filesystem_rules *rules = &bundle.rules.filesystem;
 	struct secret_files files = {.arena = &arena, .roots = &roots};
 	for (size_t at = 0; at < paths.length; at += strlen(paths.bytes + at) + 1) {

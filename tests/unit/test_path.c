@@ -4,8 +4,11 @@
 #include "policy/rules/places.h"
 #include "tests/support/unit.h"
 
-static const struct path_roots roots = {
-	"/h/p", "/h", "/tmp", "/h/.config", "/h/.local/state", .no_disk = false};
+static const struct path_roots roots = {.workspace = "/h/p",
+                                        .home = "/h",
+                                        .temp = "/tmp",
+                                        .config = "/h/.config",
+                                        .state = "/h/.local/state"};
 
 static void patterns_match_to_a_depth(void **state)
 {

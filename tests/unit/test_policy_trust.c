@@ -18,9 +18,11 @@ static int make_machine(void **state)
 	char *base = arena_printf(&arena, "%s/trust.XXXXXX", getenv("TEST_SCRATCH"));
 
 	assert_non_null(mkdtemp(base));
-	roots = (struct path_roots){
-		path_join(&arena, base, "w"), base, "/tmp", path_join(&arena, base, "c"),
-		path_join(&arena, base, "s"), NULL, false};
+	roots = (struct path_roots){.workspace = path_join(&arena, base, "w"),
+	                            .home = base,
+	                            .temp = "/tmp",
+	                            .config = path_join(&arena, base, "c"),
+	                            .state = path_join(&arena, base, "s")};
 	return 0;
 }
 
