@@ -1,3 +1,3 @@
 #pragma once
 
-#define CMDCHECK_VERSION "0.1.0"
+#define CMDCHECK_VERSION "0.2.0"
