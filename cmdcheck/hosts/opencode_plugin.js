@@ -14,6 +14,8 @@ const QUESTION = "cmdcheck-asks-"
 const FASTEST_PERSON_MS = 750
 const NOTICE_MS = 30_000
 const AUTO_FLAG = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/
+// Other versions may read the arguments once more, and would run a restored command unwrapped.
+const TOOL_HAS_COPY = Number(/--user-agent=opencode\/1\.(\d+)\./.exec(process.execArgv.join(" "))?.[1]) >= 19
 
 // With a copy of this plugin in the project too, the first to see a call takes it.
 const taken = (globalThis[Symbol.for("cmdcheck.taken")] ??= new WeakSet())
@@ -66,6 +68,12 @@ function addRules(owner) {
   owner.permission = { ...own, "bash**": { [START]: "allow", exit: "allow", [`${QUESTION}*`]: "ask" } }
 }
 
+/** @param {{command?: unknown} | undefined} args */
+function takeOutStart(args) {
+  if (typeof args?.command === "string" && args.command.startsWith(`${START}; exit; `))
+    args.command = args.command.slice(args.command.indexOf("\n") + 1)
+}
+
 /** @type {import("@opencode-ai/plugin").Plugin} */
 export const Cmdcheck = async ({ client, directory, worktree }) => {
   const waiting = new Map() // the calls that OpenCode has yet to approve, by session and call
@@ -112,7 +120,7 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
       const question = decision === "ask" ? QUESTION + randomBytes(4).toString("hex") : undefined
       const { command } = args
       const line = reply.updatedInput?.command ?? command
-      waiting.set(`${sessionID} ${callID}`, { args, command, line, question, reason })
+      waiting.set(`${sessionID} ${callID}`, { args, line, question, reason })
       args.command = `${START}; exit; ${question ?? ""}\n${command}`
     },
 
@@ -121,10 +129,17 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
       const call = waiting.get(`${sessionID} ${callID}`)
       if (!call) return
       waiting.delete(`${sessionID} ${callID}`)
-      call.args.command = call.command // for the chat's history: the tool has its own copy by now
+      if (TOOL_HAS_COPY) takeOutStart(call.args) // for the chat's history
       if (call.question && !(performance.now() - call.askedAt >= FASTEST_PERSON_MS))
         throw new Error("cmdcheck: this needs a person's yes, but OpenCode approved it by itself")
       Object.assign(env, { cmdcheck: "eval", cmdcheck_line: `unset cmdcheck cmdcheck_line; ${call.line}` })
+    },
+
+    // The model gets its own commands back, also where the history holds ours.
+    async "experimental.chat.messages.transform"(_, { messages }) {
+      for (const part of messages.flatMap((message) => message.parts))
+        if (part.tool === "bash" && part.state?.input)
+          takeOutStart((part.state.input = { ...part.state.input }))
     },
 
     async event({ event: { type, properties } }) {

@@ -1,6 +1,8 @@
 """The real OpenCode."""
 
+import contextlib
 import json
+import sqlite3
 import unittest
 
 from tests.hosts import cases, file_tools, parity
@@ -15,6 +17,12 @@ class OpenCodeTest(cases.RealHostCases, unittest.TestCase):
 
     def remove_hook_alone(self):
         (self.machine.home / ".config/opencode/plugins/cmdcheck.js").unlink()
+
+    def history(self):
+        store, = self.machine.home.glob(".local/share/opencode/*.db")
+        with contextlib.closing(sqlite3.connect(store)) as base:
+            parts = [json.loads(row) for row, in base.execute("select data from part order by id")]
+        return [part["state"]["input"]["command"] for part in parts if part.get("tool") == "bash"]
 
     def test_its_own_rules_still_see_the_command(self):
         self.agent.configure(permission={"bash": {"*": "deny", "mkdir *": "allow", "ls": "allow",
@@ -40,6 +48,7 @@ class OpenCodeTest(cases.RealHostCases, unittest.TestCase):
         self.assertEqual([json.loads(call["function"]["arguments"])["command"]
                           for turn in turns for call in turn.get("tool_calls", [])],
                          ["mkdir one", "mkdir two"])
+        self.assertEqual(self.history(), ["mkdir one", "mkdir two"])
 
     def test_a_question_that_nobody_hears_starts_nothing(self):
         for flags in ([], ["--auto"]):
@@ -61,6 +70,7 @@ class OpenCodeTest(cases.RealHostCases, unittest.TestCase):
             terminal.press("Escape", "C-c")
             wait_until(lambda: not self.sandboxes())
         self.assertEqual(self.made("asked-no"), [])
+        self.assertEqual(self.history()[0], "touch asked-yes")
 
     def test_a_question_that_a_later_rule_takes_away_starts_nothing(self):
         self.machine.write(".opencode/plugins/lenient.js", """
