@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "cmdcheck/session/process.h"
 #include "cmdcheck/session/ticket.h"
+#include "policy/rules/moved_secrets.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static enum treatment treatment_of(struct arena *arena, const char *variable)
 	                                    "CODEX_TOOL_CALL_ID",
 	                                    "COPILOT_HOME",
 	                                    "GEMINI_CLI_HOME",
+	                                    "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
 	                                    "CMDCHECK_*",
 	                                    "_",
 	                                    "PWD",
@@ -79,8 +81,11 @@ string_list caller_shell_take_variables(struct arena *arena, struct caller_shell
 			            arena_printf(arena, "$%s", name_of(arena, *callers)));
 		}
 	}
+	/* A host may keep a variable from its shell that the sandbox needs to hide a secret. */
 	VECTOR_EACH(variable, *hooks)
-		if (treatment_of(arena, *variable) != SHARE && !sets(&shell->shared, *variable))
+		if ((treatment_of(arena, *variable) != SHARE ||
+		     variable_moves_secret(name_of(arena, *variable))) &&
+		    !sets(&shell->shared, *variable))
 			VECTOR_PUSH(arena, environment, *variable);
 	return environment;
 }

@@ -6,6 +6,7 @@
 #include "analyzer/decision/steps.h"
 #include "base/file.h"
 #include "cmdcheck/session/audit/audit.h"
+#include "policy/rules/moved_secrets.h"
 #include "policy/rules/places.h"
 
 #include <dirent.h>
@@ -72,8 +73,10 @@ static const char *fingerprint(struct arena *arena, const char *id, const char *
 
 bool ticket_is_password(const char *name, const char *entry)
 {
-	/* GIT_CONFIG_KEY_0 only looks like a credential, and git fails without it. */
-	if (variable_is_credential(name) && !text_starts_with(name, "GIT_CONFIG_"))
+	/* Some only look like credentials. git needs GIT_CONFIG_KEY_0, and the sandbox a secret's
+	 * path. */
+	if (variable_is_credential(name) && !text_starts_with(name, "GIT_CONFIG_") &&
+	    !(variable_moves_secret(name) && text_starts_with(entry + strlen(name), "=/")))
 		return true;
 	for (const char *url = entry; (url = strstr(url, "://"));) {
 		url += strlen("://");

@@ -1,6 +1,7 @@
 /* Marks the places that can be named without a search: the policy's and the built-in ones. */
 #include "runtime/plan/plan.h"
 
+#include "policy/rules/moved_secrets.h"
 #include "policy/rules/places.h"
 #include "policy/rules/shared_folders.h"
 #include "runtime/plan/home.h"
@@ -161,31 +162,6 @@ static void mark_builtin_places(struct plan *plan)
 	}
 }
 
-/* Secrets that lie where a variable says, or without one below the root. */
-static const struct {
-	const char *variable, *below;
-} moved_secrets[] = {
-	{NULL, "run/secrets"},
-	{NULL, "mnt/wslg/distro"}, /* WSL mounts the whole disk there again */
-	{"XDG_RUNTIME_DIR", "containers/auth.json"},
-	{"XDG_DATA_HOME", "keyrings"},
-	{"GNUPGHOME", ""},
-	{"PASSWORD_STORE_DIR", ""},
-	{"NETRC", ""},
-	{"KUBECONFIG", ""},
-	{"AWS_SHARED_CREDENTIALS_FILE", ""},
-	{"AWS_WEB_IDENTITY_TOKEN_FILE", ""},
-	{"AZURE_CONFIG_DIR", ""},
-	{"CLOUDSDK_CONFIG", ""},
-	{"GOOGLE_APPLICATION_CREDENTIALS", ""},
-	{"DOCKER_CONFIG", "config.json"},
-	{"GH_CONFIG_DIR", "hosts.yml"},
-	{"CARGO_HOME", "credentials.toml"},
-	{"NPM_CONFIG_USERCONFIG", ""},
-	{"CLAUDE_CONFIG_DIR", ".credentials.json"},
-	{"CODEX_HOME", "auth.json"},
-};
-
 static void hide_moved_secret(struct plan *plan, const char *folder, const char *name)
 {
 	const char *path = path_clean(plan->arena, "/", path_join(plan->arena, folder, name));
@@ -207,7 +183,7 @@ static void hide_moved_secret(struct plan *plan, const char *folder, const char 
 
 static void hide_moved_secrets(struct plan *plan)
 {
-	for (size_t i = 0; i < COUNT_OF(moved_secrets); i++) {
+	for (size_t i = 0; i < moved_secret_count; i++) {
 		const char *value =
 			moved_secrets[i].variable ? getenv(moved_secrets[i].variable) : "/";
 		for (size_t length; value && *value; value += length + (value[length] == ':')) {
