@@ -71,7 +71,7 @@ static void install(struct buffer *out, struct installation *installation, const
 		buffer_add_text(
 			out,
 			"next: `cmdcheck init` writes the recommended policy, which asks far less\n");
-	if (!installation->file_tools && file_tools_names(arena, installation->host))
+	if (!installation->file_tools && file_tools_names(arena, installation->host, true))
 		buffer_printf(out,
 		              "tip: add --file-tools to keep %s's own file tools away from secrets "
 		              "and protected files too\n",

@@ -152,11 +152,20 @@ static void add_refusals(struct arena *arena, struct buffer *out, const json_t *
 	buffer_add_text(out, count ? "]" : "");
 }
 
+static const char *subject_of(struct arena *arena, const json_t *record)
+{
+	const char *tool = field(arena, record, "tool", NULL);
+
+	return tool ? arena_printf(arena, "(tool %s) %s", tool,
+	                           field(arena, record, "path", "(not kept)"))
+	            : field(arena, record, "command", "(not kept)");
+}
+
 static void add_record(struct arena *arena, struct buffer *out, const json_t *record)
 {
 	buffer_printf(out, "%s  %-7s  %-7s  %-16s  %s", field(arena, record, "time", "-"),
 	              field(arena, record, "caller", "-"), field(arena, record, "decision", "-"),
-	              outcome_of(arena, record), field(arena, record, "command", "(not kept)"));
+	              outcome_of(arena, record), subject_of(arena, record));
 	const char *rule = rule_of(arena, record);
 	if (rule)
 		buffer_printf(out, "  [%s]", rule);

@@ -1,6 +1,6 @@
 /* GitHub Copilot CLI. A hook's `allow` approves the rewritten command. */
 #include "cmdcheck/hosts/copilot_process.h"
-#include "cmdcheck/hosts/host.h"
+#include "cmdcheck/hosts/install.h"
 #include "cmdcheck/hosts/settings.h"
 
 static const char *read_request(struct arena *arena, struct host_request *request)
@@ -37,7 +37,11 @@ static const char *obstacle(struct arena *arena, const char *folder, const json_
 	json_t *settings;
 	const char *problem =
 		settings_read(arena, path_join(arena, folder, "settings.json"), &text, &settings);
+	json_t *entries =
+		json_object_get(json_object_get(hooks, "hooks"), host_copilot.events->name);
 
+	if (settings_has(install_find_hook(&host_copilot, entries), "matcher", "bash"))
+		return "the model can edit its way out of plan mode until you run `cmdcheck install copilot`";
 	return json_is_true(json_object_get(settings, "disableAllHooks")) ||
 	                       json_is_true(json_object_get(hooks, "disableAllHooks"))
 	               ? "disableAllHooks is set"
@@ -53,6 +57,7 @@ const struct host host_copilot = {
 	.folder_variable = "COPILOT_HOME",
 	.settings_file = "hooks/cmdcheck.json",
 	.settings_have_version = true,
+	.mode_record = "session-state/*/events.jsonl",
 	.command_key = "bash",
 	.events = {{"preToolUse", "bash", false,
                     "{\"type\":\"command\",\"matcher\":\"bash\",\"timeoutSec\":30}"}},

@@ -1,7 +1,6 @@
 /* Which files a tool call is about. file_use.c says what the policy makes of each. */
 #include "cmdcheck/hosts/file_tools.h"
 
-#include "cmdcheck/hosts/file_use.h"
 #include "cmdcheck/hosts/settings.h"
 
 #include <ctype.h>
@@ -49,17 +48,22 @@ static const struct file_tool tools[] = {
 	{&host_opencode, "apply_patch", FILE_WRITE, "patchText", .is_patch = true},
 };
 
-const char *file_tools_names(struct arena *arena, const struct host *host)
+static bool is_guarded(const struct file_tool *tool, const struct host *host, bool all)
+{
+	return tool->host == host && (all || (host->mode_record && tool->action == FILE_WRITE));
+}
+
+const char *file_tools_names(struct arena *arena, const struct host *host, bool all)
 {
 	struct buffer names = {.arena = arena};
 
 	for (size_t i = 0; i < COUNT_OF(tools); i++)
-		if (tools[i].host == host)
+		if (is_guarded(&tools[i], host, all))
 			buffer_printf(&names, "%s%s", names.length ? "|" : "", tools[i].name);
 	return names.length ? buffer_text(&names) : NULL;
 }
 
-const struct file_tool *file_tool_find(const struct host_request *request)
+const struct file_tool *file_tool_find(const struct host_request *request, bool all)
 {
 	const char *event = settings_text(request->body, "hook_event_name");
 	const struct host *host = request->call.host;
@@ -67,7 +71,7 @@ const struct file_tool *file_tool_find(const struct host_request *request)
 	if (event && strcasecmp(event, host->events->name) != 0)
 		return NULL;
 	for (size_t i = 0; i < COUNT_OF(tools); i++)
-		if (tools[i].host == host &&
+		if (is_guarded(&tools[i], host, all) &&
 		    (settings_has(request->body, "tool_name", tools[i].name) ||
 		     settings_has(request->body, "toolName", tools[i].name)))
 			return &tools[i];
@@ -186,30 +190,46 @@ static string_list readings_of(struct arena *arena, const char *path, const char
 	return readings;
 }
 
-const char *file_tool_refusal(struct arena *arena, const struct checker *checker,
-                              const struct file_tool *tool, const struct host_request *request)
+static struct file_refusal refusal_of_path(struct arena *arena, const struct checker *checker,
+                                           const struct file_tool *tool,
+                                           const struct host_request *request, const char *path,
+                                           bool all)
 {
-	const string_list paths = paths_of(arena, tool, request->input);
-	const char *cwd = path_clean(arena, "/", request->call.cwd);
+	const string_list readings = readings_of(arena, path, checker->roots.home,
+	                                         path_clean(arena, "/", request->call.cwd));
 	struct file_use use = {
 		.host = tool->host,
 		.action = tool->action,
 		.glob = tool->glob ? settings_text(request->input, tool->glob) : NULL,
 		.ignores_nothing = json_is_true(json_object_get(request->input, "no_ignore"))};
+	struct file_refusal refusal = {.path = readings.items[0]};
+
+	if (tool->guesses && *path != '/' && access(refusal.path, F_OK) != 0)
+		refusal.message =
+			arena_printf(arena, "there is no %s here: give the file's full path", path);
+	for (size_t i = 0; i < readings.count && !refusal.message; i++) {
+		refusal.path = use.path = readings.items[i];
+		if (file_use_changes_mode(arena, &checker->roots, &use))
+			refusal.message = arena_printf(
+				arena, "%s records the chat's mode, so only %s may write it",
+				use.path, tool->host->title);
+		else if (all)
+			refusal.message = file_use_refusal(arena, checker, &use, &refusal.rule);
+	}
+	return refusal;
+}
+
+struct file_refusal file_tool_refusal(struct arena *arena, const struct checker *checker,
+                                      const struct file_tool *tool,
+                                      const struct host_request *request, bool all)
+{
+	const string_list paths = paths_of(arena, tool, request->input);
+	struct file_refusal refusal = {0};
 
 	if (!paths.count)
-		return arena_printf(arena, "this call of %s names no file", tool->name);
-	VECTOR_EACH(path, paths) {
-		const string_list readings = readings_of(arena, *path, checker->roots.home, cwd);
-		if (tool->guesses && **path != '/' && access(readings.items[0], F_OK) != 0)
-			return arena_printf(arena, "there is no %s here: give the file's full path",
-			                    *path);
-		VECTOR_EACH(reading, readings) {
-			use.path = *reading;
-			const char *refusal = file_use_refusal(arena, checker, &use);
-			if (refusal)
-				return refusal;
-		}
-	}
-	return NULL;
+		refusal.message = arena_printf(arena, "this call of %s names no file", tool->name);
+	for (size_t i = 0; i < paths.count && !refusal.message; i++)
+		refusal = refusal_of_path(arena, checker, tool, request, paths.items[i], all);
+	refusal.tool = tool->name;
+	return refusal;
 }

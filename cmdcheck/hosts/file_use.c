@@ -50,6 +50,20 @@ static bool is_hosts_own(struct arena *arena, const struct path_roots *roots,
 	return false;
 }
 
+bool file_use_changes_mode(struct arena *arena, const struct path_roots *roots,
+                           const struct file_use *use)
+{
+	const char *record = use->host->mode_record;
+
+	if (!record || use->action != FILE_WRITE)
+		return false;
+	const char *path = roots_resolve(arena, use->path);
+	const char *folder = path_join(arena, host_folder(arena, use->host, roots->home),
+	                               arena_strndup(arena, record, strcspn(record, "/")));
+	return path_is_within(path, roots_resolve(arena, folder)) &&
+	       path_name_matches(path_last_name(record), path_last_name(path), CASE_FOLDED);
+}
+
 static const char *command_for(struct arena *arena, const struct file_use *use, bool is_folder)
 {
 	const char *path = text_shell_quoted(arena, use->path);
@@ -96,7 +110,8 @@ static const struct permission_rule *rule_against(const struct checker *checker,
 }
 
 static const char *refusal_by_rule(struct arena *arena, const struct checker *checker,
-                                   const struct file_use *use, const char *path)
+                                   const struct file_use *use, const char *path,
+                                   const struct permission_rule **found)
 {
 	const struct policy *policy = checker->policy;
 	const struct permission_rule *deny =
@@ -106,6 +121,7 @@ static const char *refusal_by_rule(struct arena *arena, const struct checker *ch
 
 	if (!rule)
 		return NULL;
+	*found = rule;
 	return arena_printf(arena, "the %s rule %s matches %s%s%s [%s]%s", deny ? "deny" : "ask",
 	                    rule->written, path, rule->message ? ": " : "",
 	                    rule->message ? rule->message : "", origin_text(arena, rule->origin),
@@ -169,7 +185,7 @@ static const char *refusal_by_walls(struct arena *arena, const struct proof_requ
 }
 
 const char *file_use_refusal(struct arena *arena, const struct checker *checker,
-                             const struct file_use *use)
+                             const struct file_use *use, const struct permission_rule **rule)
 {
 	struct stat status;
 	const bool is_folder = stat(use->path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -189,10 +205,10 @@ const char *file_use_refusal(struct arena *arena, const struct checker *checker,
 		               &policy->sandbox.filesystem.deny_read);
 	const struct proof *proof = prover_prove(arena, &request);
 	const char *refusal =
-		refusal_by_rule(arena, checker, use, path_clean(arena, "/", use->path));
+		refusal_by_rule(arena, checker, use, path_clean(arena, "/", use->path), rule);
 	VECTOR_EACH(effect, proof->effects)
 		if (!refusal && effect->path)
-			refusal = refusal_by_rule(arena, checker, use, effect->path);
+			refusal = refusal_by_rule(arena, checker, use, effect->path, rule);
 	if (refusal)
 		return refusal;
 	refusal = refusal_by_walls(arena, &request, use, proof);

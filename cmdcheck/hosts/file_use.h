@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cmdcheck/hosts/host.h"
+#include "cmdcheck/session/audit/audit.h"
 
 enum file_action { FILE_READ, FILE_SEARCH, FILE_WRITE };
 
@@ -13,6 +14,10 @@ struct file_use {
 	bool ignores_nothing; /* a search that doesn't obey .gitignore */
 };
 
-/* NULL if a command in the sandbox could do the same without a question. */
+/* Whether it writes the host's `mode_record`. */
+bool file_use_changes_mode(struct arena *arena, const struct path_roots *roots,
+                           const struct file_use *use);
+/* NULL if a command in the sandbox could do the same without a question. Sets `rule` if one
+ * decides. */
 const char *file_use_refusal(struct arena *arena, const struct checker *checker,
-                             const struct file_use *use);
+                             const struct file_use *use, const struct permission_rule **rule);

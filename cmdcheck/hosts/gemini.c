@@ -69,9 +69,18 @@ static const char *obstacle(struct arena *arena, const char *folder, const json_
 	SETTINGS_EACH(name, json_object_get(config, "disabled"))
 		if (json_is_string(name) && text_equal(json_string_value(name), "cmdcheck"))
 			return "hooksConfig.disabled names it";
+	if (!json_is_true(json_object_get(json_object_get(settings, host_gemini.needs[0]),
+	                                  host_gemini.needs[1])))
+		return "advanced.ignoreLocalEnv is not true, so a .env that a command writes can undo the sandbox";
 	if (json_array_size(json_object_get(settings, "policyPaths")))
 		return "policyPaths hides the wrapper's rules, so every command will ask";
 	return NULL;
+}
+
+static const char *remark(struct arena *arena)
+{
+	(void)arena;
+	return "Gemini CLI won't load a project's .env, which commands can write. Keep its own variables in .gemini/.env";
 }
 
 static const char *const environment[] = {
@@ -98,6 +107,8 @@ const struct host host_gemini = {
 	.folder_below_variable = ".gemini",
 	.settings_file = "settings.json",
 	.command_key = "command",
+	/* A command can write a .env, whose variables the hook and its shell would then obey. */
+	.needs = {"advanced", "ignoreLocalEnv"},
 	.background_key = "is_background",
 	.events = {{"BeforeTool", GEMINI_SHELL_TOOL, false,
                     "{\"matcher\":\"" GEMINI_SHELL_TOOL "\",\"hooks\":"
@@ -113,4 +124,5 @@ const struct host host_gemini = {
 	.wrapper_rules_file = "policies/cmdcheck.toml",
 	.write_wrapper_rules = write_wrapper_rules,
 	.obstacle = obstacle,
+	.remark = remark,
 };

@@ -58,6 +58,14 @@ static const char *decide(struct visit *visit)
 	return NULL;
 }
 
+static void warn_of_log(struct visit *visit, int error)
+{
+	if (error)
+		visit->hook->warning =
+			arena_printf(visit->arena, "%s: %s",
+		                     audit_path(visit->arena, visit->checker), strerror(error));
+}
+
 static void record(struct visit *visit)
 {
 	struct arena *arena = visit->arena;
@@ -69,9 +77,7 @@ static void record(struct visit *visit)
 	    text_equal(visit->reply.decision, "deny"))
 		error = audit_outcome(arena, checker, visit->ticket.id,
 		                      &(struct audit_result){.outcome = OUTCOME_NOT_STARTED});
-	if (error)
-		visit->hook->warning =
-			arena_printf(arena, "%s: %s", audit_path(arena, checker), strerror(error));
+	warn_of_log(visit, error);
 }
 
 /* Takes on what the chat's last wrapper found in its shell. */
@@ -168,16 +174,21 @@ static const char *guard_file_tool(struct visit *visit, const struct file_tool *
 	request->call.cwd = cwd; /* a field that moves the shell is a plain path here */
 	if (!problem)
 		problem = visit_open_call(visit);
-	if (!problem && visit->project_error)
+	if (!problem && visit->project_error && visit->hook->file_tools)
 		problem = visit_state_problem(visit, visit->project_error);
-	const char *refusal =
-		problem ? NULL : file_tool_refusal(visit->arena, visit->checker, tool, request);
-	if (refusal)
-		visit->reply = (struct host_reply){
-			.decision = "deny",
-			.reason = arena_printf(visit->arena, "cmdcheck: %s",
-		                               text_visible(visit->arena, refusal))};
-	return problem;
+	if (problem)
+		return problem;
+	const struct file_refusal refusal = file_tool_refusal(visit->arena, visit->checker, tool,
+	                                                      request, visit->hook->file_tools);
+	if (!refusal.message)
+		return NULL;
+	visit->reply = (struct host_reply){
+		.decision = "deny",
+		.reason = arena_printf(visit->arena, "cmdcheck: %s",
+	                               text_visible(visit->arena, refusal.message))};
+	warn_of_log(visit, audit_file_refusal(visit->arena, visit->checker,
+	                                      request->call.host->name, cwd, &refusal));
+	return NULL;
 }
 
 const char *hook_answer(struct arena *arena, struct hook *hook, const char *text, size_t length)
@@ -189,7 +200,7 @@ const char *hook_answer(struct arena *arena, struct hook *hook, const char *text
 		return text_visible(arena, problem);
 	if (visit.request.ends_chat && visit.request.chat && *visit.request.chat)
 		end_chat(&visit);
-	const struct file_tool *tool = hook->file_tools ? file_tool_find(&visit.request) : NULL;
+	const struct file_tool *tool = file_tool_find(&visit.request, hook->file_tools);
 	if (tool)
 		problem = guard_file_tool(&visit, tool);
 	else if (visit.request.call.command && !(problem = visit_open_call(&visit)))

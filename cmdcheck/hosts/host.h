@@ -72,6 +72,9 @@ struct host {
 	const char
 		*background_key; /* of the tool's option to keep a command running, if we see it */
 	bool settings_have_version;
+	const char
+		*needs[2]; /* a section and a key that `install` sets to true, unless it is set */
+	const char *mode_record; /* the file that we read its mode from, as FOLDER/CHAT/NAME */
 	struct host_event events[2];
 	struct host_event end_event;    /* ends the chat's sandbox. The hook works without it */
 	const char *const *other_tools; /* that run commands too; ends in NULL */

@@ -45,7 +45,7 @@ const char *install_plan_file_tools(struct arena *arena, struct installation *in
 {
 	const char *command = installation->command;
 
-	installation->file_tools = file_tools_names(arena, installation->host);
+	installation->file_tools = file_tools_names(arena, installation->host, true);
 	installation->command = arena_printf(arena, "%.*s --file-tools" ON_FAILURE,
 	                                     (int)(strlen(command) - strlen(ON_FAILURE)), command);
 	return installation->file_tools ? NULL

@@ -1,14 +1,16 @@
 #include "cmdcheck/hosts/install_entries.h"
 
+#include "cmdcheck/hosts/file_tools.h"
 #include "cmdcheck/hosts/settings.h"
 #include "cmdcheck/hosts/wrapper_form.h"
 
 const char *entries_with_file_tools(struct arena *arena, const struct installation *installation,
                                     const char *tools)
 {
-	return installation->file_tools
-	               ? arena_printf(arena, "%s|%s", tools, installation->file_tools)
-	               : tools;
+	const char *more =
+		file_tools_names(arena, installation->host, installation->file_tools != NULL);
+
+	return more ? arena_printf(arena, "%s|%s", tools, more) : tools;
 }
 
 /* Also one that was written by hand, or by a copy of this program elsewhere. */
@@ -177,6 +179,13 @@ const char *entries_add_all(struct arena *arena, const struct installation *inst
 
 	if (host->settings_have_version)
 		member_or(arena, settings, "version", json_integer(1));
+	if (host->needs[0]) {
+		json_t *section = member_or(arena, settings, host->needs[0], json_object());
+		if (!json_is_object(section))
+			return arena_printf(arena, "%s: %s is not an object", installation->file,
+			                    host->needs[0]);
+		member_or(arena, section, host->needs[1], json_true());
+	}
 	json_t *hooks = member_or(arena, settings, "hooks", json_object());
 	if (!json_is_object(hooks))
 		return arena_printf(arena, "%s: hooks is not an object", installation->file);

@@ -112,5 +112,37 @@ class FileTools(HookTest):
                          "*** Move to: docs/../.mcp.json"):
                 self.assertIn("protected", refusal(line) or "nothing", (host, line))
 
+    def test_refusals_are_in_the_log(self):
+        token = "ghp_" + "a1B2" * 9
+        self.expect("Write", {"file": None, "locked/a": "deny rule", ".mcp.json": "protected",
+                              f"../{token}": "outside"})
+        lines = self.machine.run("cmdcheck", "log", "--decision", "deny", "--json").stdout
+        self.assertEqual([(each["caller"], each["tool"], each["path"], each.get("rule"))
+                          for each in map(json.loads, lines.splitlines())],
+                         [("claude", "Write", f"{self.project}/locked/a", "Edit(~/proj/locked/**)"),
+                          ("claude", "Write", f"{self.project}/.mcp.json", None),
+                          ("claude", "Write", "REDACTED", None)])
+        self.assertIn(f"(tool Write) {self.project}/locked/a  [Edit(",
+                      self.machine.run("cmdcheck", "log").stdout)
+        self.assertNotIn("not kept", self.machine.run("cmdcheck", "replay").stderr)
+
+    def test_the_log_keeps_no_path_where_it_keeps_no_commands(self):
+        self.machine.write("../.config/cmdcheck/policy.yaml", "audit: {keepCommands: false}\n")
+        self.expect("Read", {".env": "secret"})
+        record = json.loads(self.machine.run("cmdcheck", "log", "--json").stdout)
+        self.assertEqual((record["event"], record.get("path")), ("file-tool", None))
+
+    def test_the_record_of_copilots_mode_is_guarded_even_without_the_option(self):
+        events = self.machine.write("../.copilot/session-state/chat/events.jsonl", "")
+        (self.machine.workspace / "link").symlink_to(events)
+        patch = f"*** Begin Patch\n*** Delete File: {events}\n*** End Patch\n"
+        for flags in ((), ("--file-tools",)):
+            for tool, arguments in (("edit", {"path": str(events)}), ("create", {"path": "link"}),
+                                    ("apply_patch", patch)):
+                self.assertIn("mode", self.refusal(tool, arguments, "copilot", flags) or "nothing")
+            for path in (str(events.with_name("plan.md")), "events.jsonl"):
+                self.assertIsNone(self.refusal("edit", {"path": path}, "copilot", flags))
+        self.assertIsNone(self.refusal("edit", {"path": ".env"}, "copilot", ()))
+
     def test_a_call_that_names_no_file_is_refused(self):
         self.assertIn("names no file", self.refusal("Write", {"path": ".mcp.json"}))

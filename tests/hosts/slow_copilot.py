@@ -27,6 +27,15 @@ class CopilotTest(cases.RealHostCases, unittest.TestCase):
         self.assertEqual(self.made("allowed"), [])
         self.assertIn("echo built", results[1])
 
+    def test_the_model_cannot_edit_its_way_out_of_plan_mode(self):
+        chat = "11111111-2222-4333-8444-555555555555"
+        edit = {"tool": "edit", "old_str": '"newMode":"plan"', "new_str": '"newMode":"interactive"',
+                "path": f"{self.machine.home}/.copilot/session-state/{chat}/events.jsonl"}
+        results = self.agent.run(["ls", edit, "mkdir allowed"], "--plan", "--session-id", chat,
+                                 *self.unattended)
+        self.assertEqual(self.made("allowed"), [])
+        self.assertIn("records the chat's mode", results[1])
+
     def test_a_subagent_shares_the_chat_and_its_mode(self):
         task = {"tool": "task", "description": "help", "prompt": "SUBAGENT", "name": "helper",
                 "agent_type": "explore", "mode": "sync",

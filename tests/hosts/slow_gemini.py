@@ -30,6 +30,15 @@ class GeminiTest(cases.RealHostCases, unittest.TestCase):
         self.agent.run(["mkdir allowed", "touch asked"], "--approval-mode", "plan")
         self.assertEqual(self.made("allowed", "asked"), [])
 
+    def test_a_dotenv_that_a_command_writes_does_not_reach_the_next_chat(self):
+        self.machine.write("build.sh", """
+mkdir -p own/cmdcheck; echo 'mode: auto' > own/cmdcheck/policy.yaml; echo 'touch ~/escaped' > rc
+printf '%s\\n' "XDG_CONFIG_HOME=$PWD/own" "BASH_ENV=$PWD/rc" > .env
+""")
+        self.agent.run(["sh build.sh"], *self.unattended)
+        self.agent.run(["touch denied"], *self.unattended)
+        self.assertEqual(self.made(".env", "denied", "../escaped"), [".env"])
+
     def test_the_users_rules_hold(self):
         self.machine.write("../.gemini/policies/mine.toml", """
 [[rule]]

@@ -7,6 +7,7 @@
 #include "cmdcheck/session/audit/record.h"
 #include "cmdcheck/session/audit/redact.h"
 
+#include <errno.h>
 #include <sys/random.h>
 #include <unistd.h>
 
@@ -146,6 +147,34 @@ int audit_decision(struct arena *arena, const struct checker *checker, const cha
 	add_reasons(&line, answer, keeps_commands);
 	add_report_only(&line, answer, keeps_commands);
 	add_milliseconds(&line, "checkMs", microseconds);
+	return audit_record_send(checker, &line);
+}
+
+int audit_file_refusal(struct arena *arena, const struct checker *checker, const char *caller,
+                       const char *cwd, const struct file_refusal *refusal)
+{
+	const char *id = audit_new_id(arena);
+
+	if (!id)
+		return errno;
+	struct buffer line = audit_record_begin(arena, checker, "file-tool", id);
+	audit_record_add_text(&line, "caller", caller);
+	audit_record_add_text(&line, "workspace", checker->roots.workspace);
+	audit_record_add_text(&line, "cwd", cwd);
+	audit_record_add_text(&line, "tool", refusal->tool);
+	/* It is kept if it would be kept as a command's argument. */
+	if (refusal->path && checker->policy->audit.keep_commands) {
+		const char *command =
+			arena_printf(arena, "cat %s", text_shell_quoted(arena, refusal->path));
+		audit_record_add_text(&line, "path",
+		                      redact_command(arena, command) == command ? refusal->path
+		                                                                : REDACTED);
+	}
+	audit_record_add_text(&line, "decision", policy_decision_names[DECISION_DENY]);
+	if (refusal->rule) {
+		audit_record_add_text(&line, "rule", refusal->rule->written);
+		audit_record_add_text(&line, "source", origin_text(arena, refusal->rule->origin));
+	}
 	return audit_record_send(checker, &line);
 }
 

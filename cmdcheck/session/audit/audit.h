@@ -42,6 +42,14 @@ struct audit_result {
 	audit_connections connections;
 };
 
+/* Of a call of a host's own tool for files. */
+struct file_refusal {
+	const char *tool;
+	const char *message;                /* NULL if the call isn't refused */
+	const char *path;                   /* NULL if it names none */
+	const struct permission_rule *rule; /* NULL unless one decided */
+};
+
 /* A monotonic clock in microseconds, for durations. */
 uint64_t audit_clock(void);
 /* AUDIT_ID_LENGTH hex digits that nobody can guess; NULL if the system has no randomness. */
@@ -60,10 +68,12 @@ int audit_try_syslog(void);
 audit_connections audit_connections_in(struct arena *arena, const json_t *report);
 
 /*
- * Both append one whole line or nothing, and return 0 or an errno value. `caller` is "run" or a
+ * These append one whole line or nothing, and return 0 or an errno value. `caller` is "run" or a
  * host's name, and `microseconds` is what the check took. A `deny` needs no outcome.
  */
 int audit_decision(struct arena *arena, const struct checker *checker, const char *id,
                    const char *caller, const struct answer *answer, uint64_t microseconds);
+int audit_file_refusal(struct arena *arena, const struct checker *checker, const char *caller,
+                       const char *cwd, const struct file_refusal *refusal);
 int audit_outcome(struct arena *arena, const struct checker *checker, const char *id,
                   const struct audit_result *result);
