@@ -26,10 +26,18 @@ const struct moved_secret moved_secrets[] = {
 
 const size_t moved_secret_count = COUNT_OF(moved_secrets);
 
+const char *const socket_variables[] = {
+	"SSH_AUTH_SOCK", "DOCKER_HOST",         "CONTAINER_HOST",        "DBUS_SESSION_BUS_ADDRESS",
+	"TMUX",          "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "REMOTE_CONTAINERS_IPC",
+	"NVIM",
+};
+
+const size_t socket_variable_count = COUNT_OF(socket_variables);
+
 bool variable_moves_secret(const char *name)
 {
 	for (size_t i = 0; i < moved_secret_count; i++)
 		if (moved_secrets[i].variable && text_equal(name, moved_secrets[i].variable))
 			return true;
-	return false;
+	return TEXT_IN(name, socket_variables);
 }

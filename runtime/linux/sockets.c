@@ -3,6 +3,7 @@
  * before that, /run and each socket that can be found at launch are masked.
  */
 #include "base/file.h"
+#include "policy/rules/moved_secrets.h"
 #include "runtime/linux/walls.h"
 
 #include <dirent.h>
@@ -14,12 +15,6 @@ enum { SOCKET_TABLE_LIMIT = 64 << 20 };
 static const char *const kept_in_run[] = {
 	"/etc/resolv.conf",   "/run/current-system", "/run/booted-system",
 	"/run/opengl-driver", "/run/wrappers",       "/run/media",
-};
-
-static const char *const socket_variables[] = {
-	"SSH_AUTH_SOCK", "DOCKER_HOST",         "CONTAINER_HOST",        "DBUS_SESSION_BUS_ADDRESS",
-	"TMUX",          "VSCODE_IPC_HOOK_CLI", "VSCODE_GIT_IPC_HANDLE", "REMOTE_CONTAINERS_IPC",
-	"NVIM",
 };
 
 static bool is_listed(const struct launch *launch, const char *path)
@@ -78,7 +73,7 @@ static void mark_bound_sockets(struct launch *launch)
 /* The table lacks those that were passed into a container, or renamed. */
 static void mark_announced_sockets(struct launch *launch)
 {
-	for (size_t i = 0; i < COUNT_OF(socket_variables); i++) {
+	for (size_t i = 0; i < socket_variable_count; i++) {
 		const char *value = getenv(socket_variables[i]);
 		const char *start = value ? strchr(value, '/') : NULL;
 		if (start)

@@ -30,6 +30,12 @@ class Callers(HookTest):
                 reply = self.ask(host, "sh show.sh", env={name: str(secret)})
                 self.assertEqual(self.carry_out(reply).stdout, "ran\n", (host, name))
 
+    def test_a_variable_that_names_a_socket_reaches_the_sandbox(self):
+        self.need_sandbox()
+        self.machine.write("show.sh", "echo $DOCKER_HOST\n")
+        reply = self.ask("gemini", "sh show.sh", env={"DOCKER_HOST": "unix:///srv/docker.sock"})
+        self.assertEqual(self.carry_out(reply).stdout, "unix:///srv/docker.sock\n")
+
     def test_the_caller_chooses_neither_the_policy_nor_the_hosts_rules(self):
         self.need_sandbox()
         self.machine.write("own/cmdcheck/policy.yaml", "mode: [")

@@ -125,7 +125,8 @@ class Show(PolcTest):
         del shown["policy"]["commands"]["remoteReads"]
         for key in ("syslog", "maxSize", "keepFiles"):
             del shown["policy"]["audit"][key]
-        plain = re.sub(r"(?m)^undo:\n( .*\n)*|^  (deletes|remoteReads|syslog|maxSize|keepFiles): .*\n", "",
+        later = "deletes|remoteReads|syslog|maxSize|keepFiles"
+        plain = re.sub(rf"(?m)^undo:\n( .*\n)*|^  ({later}): .*\n", "",
                        self.polc("show", FIXTURE).stdout)
         for text in (json.dumps(shown["policy"]), plain):
             self.assertIn(FIXTURE_HASH, self.polc("check", self.machine.write("p", text)).stdout)
