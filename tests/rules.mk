@@ -26,10 +26,18 @@ TIDY_FILES = $(filter-out runtime/darwin/seatbelt.c,$(filter %.c,$(C_FILES)))
 SHELL_FILES = $(shell grep -lsE '^.!/(bin/|usr/bin/env )(ba)?sh' /dev/null $(filter-out %.c %.md %.py %.chat,$(FILES)))
 PYTHON_FILES = $(filter %.py,$(wildcard $(FILES)))
 
-lint: $(GENERATED_HEADERS)
+NODE_FILES = $(filter %.js %.mjs,$(wildcard $(FILES)))
+TYPESCRIPT := typescript@5.9.3 @types/node@22.20.8
+
+lint: $(GENERATED_HEADERS) hosts-cache
 	@$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
 	@$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
 	@$(if $(PYTHON_FILES),$(PYTHON) -m flake8 $(PYTHON_FILES))
+	@$(if $(NODE_FILES),$(call fetch-workday,types,$(TYPESCRIPT)))
+	@$(if $(NODE_FILES),'$(WORKDAY_TOOLS)/types/node_modules/.bin/tsc' --noEmit --allowJs --checkJs --strict \
+		--skipLibCheck --target es2023 --module preserve --types node \
+		--typeRoots '$(WORKDAY_TOOLS)/types/node_modules/@types' \
+		cmdcheck/hosts/opencode_types.d.ts $(NODE_FILES))
 	@$(if $(TIDY_FILES),printf '%s\n' $(TIDY_FILES) | \
 		xargs -P 2 -I FILE clang-tidy --quiet FILE -- $(LANGUAGE) -Icmdcheck/library -fno-caret-diagnostics)
 

@@ -18,7 +18,8 @@ const AUTO_FLAG = /^--(auto|yolo|dangerously-skip-permissions)(=true)?$/
 const TOOL_HAS_COPY = Number(/--user-agent=opencode\/1\.(\d+)\./.exec(process.execArgv.join(" "))?.[1]) >= 19
 
 // With a copy of this plugin in the project too, the first to see a call takes it.
-const taken = (globalThis[Symbol.for("cmdcheck.taken")] ??= new WeakSet())
+/** @type {WeakSet<object>} */
+const taken = (/** @type {Record<symbol, WeakSet<object>>} */ (globalThis)[Symbol.for("cmdcheck.taken")] ??= new WeakSet())
 
 /** @returns {string | undefined} why a question would reach nobody */
 function whyNobodyIsAsked() {
@@ -39,6 +40,7 @@ function whyNobodyIsAsked() {
 async function callHook(request) {
   const output = await new Promise((resolve, reject) => {
     const child = spawn("/bin/sh", ["-c", HOOK.command], { cwd: "/" })
+    /** @type {Buffer[][]} */
     const [out, errors] = [[], []]
     child.stdout.on("data", (chunk) => out.push(chunk))
     child.stderr.on("data", (chunk) => errors.push(chunk))
@@ -57,7 +59,7 @@ async function callHook(request) {
 /**
  * The last rule that matches wins, so ours go last, under a key that matches the tool's name
  * and that nobody would write, since it replaces one of the same spelling.
- * @param {{permission?: string | Record<string, string | Record<string, string>>}} owner
+ * @param {OpenCode.Owner} owner
  */
 function addRules(owner) {
   const own = typeof owner.permission === "string" ? { "*": owner.permission } : owner.permission
@@ -74,20 +76,24 @@ function takeOutStart(args) {
     args.command = args.command.slice(args.command.indexOf("\n") + 1)
 }
 
-/** @type {import("@opencode-ai/plugin").Plugin} */
+/** @type {OpenCode.Plugin} */
 export const Cmdcheck = async ({ client, directory, worktree }) => {
+  /** @type {Map<string, {args: object, line: string, question?: string, reason?: string, askedAt?: number}>} */
   const waiting = new Map() // the calls that OpenCode has yet to approve, by session and call
+  /** @type {Map<string, string>} */
   const chats = new Map() // for each session, the one that the person started
   let shell = process.env.SHELL
 
+  /** @type {(id: string) => Promise<string>} */
   async function chatOf(id) {
     if (!chats.has(id)) {
       const parent = (await client.session.get({ path: { id } })).data?.parentID
       chats.set(id, parent ? await chatOf(parent) : id)
     }
-    return chats.get(id)
+    return chats.get(id) ?? id
   }
 
+  /** @param {string} id */
   const endChat = (id) => callHook({ hook_event_name: "SessionEnd", session_id: id }).catch(() => {})
 
   return {
@@ -130,7 +136,7 @@ export const Cmdcheck = async ({ client, directory, worktree }) => {
       if (!call) return
       waiting.delete(`${sessionID} ${callID}`)
       if (TOOL_HAS_COPY) takeOutStart(call.args) // for the chat's history
-      if (call.question && !(performance.now() - call.askedAt >= FASTEST_PERSON_MS))
+      if (call.question && !(performance.now() - (call.askedAt ?? Infinity) >= FASTEST_PERSON_MS))
         throw new Error("cmdcheck: this needs a person's yes, but OpenCode approved it by itself")
       Object.assign(env, { cmdcheck: "eval", cmdcheck_line: `unset cmdcheck cmdcheck_line; ${call.line}` })
     },
