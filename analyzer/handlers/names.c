@@ -184,6 +184,7 @@ folder_list names_by_folder(struct arena *arena, const struct argument *names)
 {
 	struct folder_names fresh = {{.span = names->span}, *names};
 	struct table places = {0};
+	VECTOR(struct folder_names *) found = {0};
 	folder_list folders = {0};
 
 	fresh.names.choices = (string_list){0};
@@ -200,14 +201,15 @@ folder_list names_by_folder(struct arena *arena, const struct argument *names)
 		                                    : ".";
 		void **place =
 			table_slot(arena, &places, fresh.folder.text, strlen(fresh.folder.text));
-		size_t *index = *place;
-		if (!index) {
-			index = *place = ARENA_NEW(arena, size_t);
-			*index = folders.count;
-			VECTOR_PUSH(arena, folders, fresh);
+		if (!*place) {
+			*place =
+				memcpy(ARENA_NEW(arena, struct folder_names), &fresh, sizeof fresh);
+			VECTOR_PUSH(arena, found, *place);
 		}
-		add_beside(arena, &folders.items[*index].names.choices, *path + length);
+		add_beside(arena, &((struct folder_names *)*place)->names.choices, *path + length);
 	}
+	VECTOR_EACH(folder, found)
+		VECTOR_PUSH(arena, folders, **folder);
 	return folders;
 }
 

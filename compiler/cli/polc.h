@@ -58,7 +58,7 @@ int job_add_yaml_key(struct buffer *out, const char *previous, const char *name)
 /* A JSON string; bytes that aren't UTF-8 become escapes. */
 json_t *job_json_text(struct arena *arena, const char *text);
 /* Sets a member by its dotted name, making the objects on the way. It takes the value. */
-void job_json_set(struct arena *arena, json_t *root, const char *name, json_t *value);
+void job_json_set(struct arena *arena, json_t *object, const char *name, json_t *value);
 /* Moves the messages so far into a list of {severity, message, file, line, column}. */
 json_t *job_take_findings(struct job *job);
 /* Prints and releases the value. */

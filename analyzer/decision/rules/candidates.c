@@ -384,7 +384,8 @@ static void add_with_unknown_names(struct speller *speller)
 		            stands_in ? (struct argument){.many = true, .span = word->span}
 		                      : *word);
 	}
-	add_cut(speller, cut_at(&words, 0, MATCH_POSSIBLE));
+	if (words.count)
+		add_cut(speller, cut_at(&words, 0, MATCH_POSSIBLE));
 }
 
 rule_candidates rule_candidates_of(struct evaluation *eval, const pattern_list *patterns)
