@@ -61,6 +61,8 @@ struct evaluation {
 struct decision_reason reason_new(const struct evaluation *eval, const char *code, struct span span,
                                   const char *format, ...) PRINTF_LIKE(4, 5);
 struct decision_reason reason_from_proof(const struct reason *unproven);
+/* The same for an answer, where an address must not show its login. */
+struct decision_reason reason_to_show(struct arena *arena, const struct reason *unproven);
 struct decision_reason reason_of_edit(const struct evaluation *eval, const struct effect *effect);
 /* Names a setting of the policy as the reason's rule, with who set it. */
 struct decision_reason reason_with_setting(const struct evaluation *eval,

@@ -38,6 +38,15 @@ struct decision_reason reason_from_proof(const struct reason *unproven)
 	return reason;
 }
 
+struct decision_reason reason_to_show(struct arena *arena, const struct reason *unproven)
+{
+	struct decision_reason reason = reason_from_proof(unproven);
+
+	if (unproven->code == REASON_NETWORK)
+		reason.message = url_without_login(arena, reason.message);
+	return reason;
+}
+
 struct decision_reason reason_of_edit(const struct evaluation *eval, const struct effect *effect)
 {
 	return reason_new(eval, "edits", effect->span, "it %s %s",

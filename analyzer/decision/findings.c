@@ -156,12 +156,8 @@ void findings_complete(struct evaluation *eval, struct answer *answer)
 		VECTOR_EACH(need, needs_of(eval)->reasons)
 			add(&findings, *need);
 	}
-	VECTOR_EACH(unproven, eval->proof->reasons) {
-		struct decision_reason reason = reason_from_proof(unproven);
-		if (unproven->code == REASON_NETWORK)
-			reason.message = url_without_login(eval->arena, reason.message);
-		add(&findings, reason);
-	}
+	VECTOR_EACH(unproven, eval->proof->reasons)
+		add(&findings, reason_to_show(eval->arena, unproven));
 	if (answer->reasons.count > 1)
 		qsort(answer->reasons.items + 1, answer->reasons.count - 1, sizeof *first.items,
 		      by_place);

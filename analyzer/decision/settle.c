@@ -117,7 +117,7 @@ static struct table_pass apply_modes(struct evaluation *eval)
 	                                                      : ceiling)
 			: table_apply(eval, policy->mode, origin);
 
-	/* Each of these two stops something that the other lets start. */
+	/* plan denies changes and manual asks about reads, so neither is simply the stricter. */
 	if (policy->max_mode <= MODE_MANUAL)
 		tighten(&pass, policy->max_mode, ceiling);
 	if (policy->has_managed_mode)
@@ -143,12 +143,8 @@ void decision_make(struct evaluation *eval, struct answer *answer)
 	if (pass.decision == DECISION_ASK)
 		settle_question(&pass, &answer->reasons);
 	settle_masks(&pass, &answer->reasons);
-	VECTOR_EACH(unproven, eval->proof->reasons) {
-		struct decision_reason reason = reason_from_proof(unproven);
-		if (unproven->code == REASON_NETWORK)
-			reason.message = url_without_login(eval->arena, reason.message);
-		concerns_add(eval, &answer->reasons, reason);
-	}
+	VECTOR_EACH(unproven, eval->proof->reasons)
+		concerns_add(eval, &answer->reasons, reason_to_show(eval->arena, unproven));
 
 	if (host)
 		answer->host =

@@ -184,23 +184,18 @@ static json_t *examine_project(struct arena *arena, const struct checker *checke
 	return list;
 }
 
-static bool is_set(const json_t *object, const char *key)
-{
-	return json_is_true(json_object_get(object, key));
-}
-
 static json_t *examine(struct arena *arena, const struct checker *checker, const char *messages)
 {
 	const struct policy *policy = checker->policy;
 	json_t *sandbox = doctor_sandbox_examine(arena, checker), *hooks = json_array();
 	json_t *storage = examine_storage(arena, checker);
 	bool healthy = policy && !json_array_size(storage) &&
-	               (is_set(sandbox, "inUse") ||
+	               (settings_is_true(sandbox, "inUse") ||
 	                (policy->sandbox_enabled != SWITCH_ON && !policy->commands.offline));
 
 	for (const struct host *const *host = host_table; *host; host++) {
 		json_t *hook = examine_hook(arena, checker, *host);
-		healthy &= !is_set(hook, "installed") || !settings_text(hook, "problem");
+		healthy &= !settings_is_true(hook, "installed") || !settings_text(hook, "problem");
 		json_array_append_new(hooks, hook);
 	}
 	return json_pack("{s:i, s:s, s:b, s:s?, s:o, s:o, s:o, s:o, s:s?, s:o, s:o}", "version", 1,
@@ -210,14 +205,8 @@ static json_t *examine(struct arena *arena, const struct checker *checker, const
 	                 examine_policy(arena, policy, messages), "sandbox", sandbox, "hooks",
 	                 hooks, "audit", policy ? shown(arena, audit_path(arena, checker)) : NULL,
 	                 "storageProblems", storage, "needs",
-	                 is_set(sandbox, "inUse") ? examine_project(arena, checker) : json_array());
-}
-
-/* Leaves the line out where there is no text. */
-static void add_row(struct buffer *out, const char *label, const char *text)
-{
-	if (text && *text)
-		buffer_printf(out, "%-10s %s\n", label, text_visible(out->arena, text));
+	                 settings_is_true(sandbox, "inUse") ? examine_project(arena, checker)
+	                                                    : json_array());
 }
 
 static void add_sandbox(struct buffer *out, const json_t *sandbox)
@@ -226,7 +215,7 @@ static void add_sandbox(struct buffer *out, const json_t *sandbox)
 
 	doctor_sandbox_describe(out, sandbox);
 	SETTINGS_EACH(limit, json_object_get(sandbox, "limits"))
-		add_row(out, "  limit", json_string_value(limit));
+		doctor_add_row(out, "  limit", json_string_value(limit));
 }
 
 static void add_report(struct buffer *out, const json_t *report)
@@ -235,39 +224,41 @@ static void add_report(struct buffer *out, const json_t *report)
 	const char *workspace = settings_text(report, "workspace");
 	bool has_hook = false;
 
-	add_row(out, "cmdcheck", settings_text(report, "release"));
-	add_row(out, "workspace", workspace ? workspace : "none: " NO_WORKSPACE_ADVICE);
+	doctor_add_row(out, "cmdcheck", settings_text(report, "release"));
+	doctor_add_row(out, "workspace", workspace ? workspace : "none: " NO_WORKSPACE_ADVICE);
 	SETTINGS_EACH(item, json_object_get(report, "layers"))
-		add_row(out, settings_text(item, "kind"),
-		        arena_printf(out->arena, "%s: %s", settings_text(item, "path"),
-		                     settings_text(item, "state")));
-	add_row(out, "policy",
-	        is_set(policy, "valid")
-	                ? arena_printf(out->arena, "mode %s, hash %s",
-	                               settings_text(policy, "mode"), settings_text(policy, "hash"))
-	                : "can't be read: every command is blocked");
+		doctor_add_row(out, settings_text(item, "kind"),
+		               arena_printf(out->arena, "%s: %s", settings_text(item, "path"),
+		                            settings_text(item, "state")));
+	doctor_add_row(out, "policy",
+	               settings_is_true(policy, "valid")
+	                       ? arena_printf(out->arena, "mode %s, hash %s",
+	                                      settings_text(policy, "mode"),
+	                                      settings_text(policy, "hash"))
+	                       : "can't be read: every command is blocked");
 	buffer_add_text(out, settings_text(policy, "messages"));
 	/* polrun has no walls to try without a policy, and its complaint would only mislead. */
-	if (is_set(policy, "valid"))
+	if (settings_is_true(policy, "valid"))
 		add_sandbox(out, json_object_get(report, "sandbox"));
 	else
-		add_row(out, "sandbox", "can't be checked until the policy is mended");
+		doctor_add_row(out, "sandbox", "can't be checked until the policy is mended");
 	SETTINGS_EACH(item, json_object_get(report, "hooks")) {
-		const char *state =
-			is_set(item, "answers") ? "the hook answers" : "the hook is broken";
-		add_row(out, settings_text(item, "host"),
-		        is_set(item, "installed") ? state : "no hook");
-		add_row(out, "", settings_text(item, "problem"));
-		has_hook |= is_set(item, "installed");
+		const char *state = settings_is_true(item, "answers") ? "the hook answers"
+		                                                      : "the hook is broken";
+		doctor_add_row(out, settings_text(item, "host"),
+		               settings_is_true(item, "installed") ? state : "no hook");
+		doctor_add_row(out, "", settings_text(item, "problem"));
+		has_hook |= settings_is_true(item, "installed");
 	}
-	add_row(out, "", has_hook ? NULL : "to connect an agent: cmdcheck install HOST");
-	add_row(out, "audit log", settings_text(report, "audit"));
+	doctor_add_row(out, "", has_hook ? NULL : "to connect an agent: cmdcheck install HOST");
+	doctor_add_row(out, "audit log", settings_text(report, "audit"));
 	SETTINGS_EACH(item, json_object_get(report, "storageProblems"))
-		add_row(out, "problem", json_string_value(item));
+		doctor_add_row(out, "problem", json_string_value(item));
 	SETTINGS_EACH(item, json_object_get(report, "needs")) {
 		const char *fix = settings_text(item, "fix");
-		add_row(out, "note", settings_text(item, "message"));
-		add_row(out, "", fix ? arena_printf(out->arena, "to allow it: %s", fix) : NULL);
+		doctor_add_row(out, "note", settings_text(item, "message"));
+		doctor_add_row(out, "",
+		               fix ? arena_printf(out->arena, "to allow it: %s", fix) : NULL);
 	}
 }
 
@@ -292,5 +283,5 @@ int cli_doctor_main(struct arena *arena, int argc, char **argv)
 	else
 		add_report(&out, report);
 	cli_print(&out);
-	return is_set(report, "ok") ? EXIT_SUCCESS : EXIT_FAILURE;
+	return settings_is_true(report, "ok") ? EXIT_SUCCESS : EXIT_FAILURE;
 }

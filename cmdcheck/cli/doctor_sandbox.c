@@ -50,11 +50,6 @@ static const struct {
 	{"landlockAbi", 0, 1, "chat", "A background process ends with its command."},
 };
 
-static bool is_set(const json_t *object, const char *key)
-{
-	return json_is_true(json_object_get(object, key));
-}
-
 static bool lacks(const json_t *capabilities, const char *name)
 {
 	const json_t *value = json_object_get(capabilities, name);
@@ -69,7 +64,7 @@ static json_t *list_losses(const json_t *sandbox)
 	json_t *list = json_array();
 
 	/* With neither of these, nothing runs whatever the policy says. */
-	if (!is_set(sandbox, "degraded") ||
+	if (!settings_is_true(sandbox, "degraded") ||
 	    (lacks(capabilities, "userNamespaces") && lacks(capabilities, "landlockAbi")))
 		return list;
 	for (size_t i = 0; i < COUNT_OF(losses); i++)
@@ -115,13 +110,13 @@ json_t *doctor_sandbox_examine(struct arena *arena, const struct checker *checke
 	json_object_set_new(sandbox, "inUse",
 	                    json_boolean(checker->policy && checker_probe_sandbox(checker)));
 	json_object_set_new(sandbox, "givesUp", list_losses(sandbox));
-	if (checker->policy && !is_set(sandbox, "usable"))
+	if (checker->policy && !settings_is_true(sandbox, "usable"))
 		json_object_set_new(sandbox, "consequence",
 		                    json_string(life_without_sandbox(checker->policy)));
 	return sandbox;
 }
 
-static void add_row(struct buffer *out, const char *label, const char *text)
+void doctor_add_row(struct buffer *out, const char *label, const char *text)
 {
 	if (text && *text)
 		buffer_printf(out, "%-10s %s\n", label, text_visible(out->arena, text));
@@ -129,26 +124,30 @@ static void add_row(struct buffer *out, const char *label, const char *text)
 
 void doctor_sandbox_describe(struct buffer *out, const json_t *sandbox)
 {
-	const bool usable = is_set(sandbox, "usable");
+	const bool usable = settings_is_true(sandbox, "usable");
 	const char *cause = settings_text(sandbox, "cause");
 	const json_t *list = json_object_get(sandbox, "givesUp"), *loss;
 
-	add_row(out, "sandbox",
-	        arena_printf(out->arena, "%s%s",
-	                     !usable                       ? "can't start here"
-	                     : is_set(sandbox, "degraded") ? "works with weaker walls"
-	                                                   : "works",
-	                     usable && !is_set(sandbox, "inUse") ? ", but the policy doesn't use it"
-	                                                         : ""));
-	add_row(out, "  cause", cause ? cause : settings_text(sandbox, "reason"));
-	add_row(out, "  you get", settings_text(sandbox, "consequence"));
-	add_row(out, "  to mend", settings_text(sandbox, "fix"));
+	doctor_add_row(out, "sandbox",
+	               arena_printf(out->arena, "%s%s",
+	                            !usable ? "can't start here"
+	                            : settings_is_true(sandbox, "degraded")
+	                                    ? "works with weaker walls"
+	                                    : "works",
+	                            usable && !settings_is_true(sandbox, "inUse")
+	                                    ? ", but the policy doesn't use it"
+	                                    : ""));
+	doctor_add_row(out, "  cause", cause ? cause : settings_text(sandbox, "reason"));
+	doctor_add_row(out, "  you get", settings_text(sandbox, "consequence"));
+	doctor_add_row(out, "  to mend", settings_text(sandbox, "fix"));
 	if (json_array_size(list))
-		add_row(out, usable ? "  for now" : "  or else",
-		        usable ? "sandbox.allowDegraded gives up this:"
-		               : "sandbox.allowDegraded: true starts a weaker sandbox, and gives up this:");
+		doctor_add_row(
+			out, usable ? "  for now" : "  or else",
+			usable ? "sandbox.allowDegraded gives up this:"
+			       : "sandbox.allowDegraded: true starts a weaker sandbox, and gives up this:");
 	SETTINGS_EACH(loss, list)
-		add_row(out, "", arena_printf(out->arena, "- %s", settings_text(loss, "message")));
+		doctor_add_row(out, "",
+		               arena_printf(out->arena, "- %s", settings_text(loss, "message")));
 }
 
 void doctor_sandbox_warn(struct buffer *out, struct checker_options options)

@@ -5,6 +5,8 @@
 
 #include <jansson.h>
 
+/* Adds one labelled line of the report, or nothing if there is no text. */
+void doctor_add_row(struct buffer *out, const char *label, const char *text);
 /* polrun's own findings, and what they mean under this policy. The caller owns the result. */
 json_t *doctor_sandbox_examine(struct arena *arena, const struct checker *checker);
 /* Whether it works; if not, what the user gets, the remedy and what allowDegraded gives up. */

@@ -26,3 +26,8 @@ bool settings_has(const json_t *object, const char *key, const char *text)
 
 	return value && text_equal(value, text);
 }
+
+bool settings_is_true(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}

@@ -7,7 +7,7 @@
 #include <poll.h>
 #include <sys/file.h>
 
-/* A pull ends by itself. What keeps a pull waiting may be a daemon. */
+/* Commands wait long for a pull, which ends. A pull may be waiting for a daemon, so it gives up. */
 enum { ALONE_PATIENCE_MS = 5000, SHARED_PATIENCE_MS = 120000, PAUSE_MS = 20 };
 
 static int lock(const char *path, bool alone)
@@ -35,7 +35,7 @@ const char *git_lock_take(const struct launch *launch)
 			return "a command that is still running can write to .git, and could get your login through this one. Run `git fetch`, and then `git merge` or `git rebase` as a command of its own";
 		if (error == EWOULDBLOCK)
 			return "a pull is still running in this repository. Try again when it has ended";
-		/* Where nobody can lock, nobody is alone either. */
+		/* Other commands may go on without a lock, because no pull can get one here. */
 		if (error && alone)
 			return arena_printf(launch->arena, "can't lock %s: %s", *folder,
 			                    strerror(error));

@@ -1,7 +1,7 @@
 /*
  * git and npm quote what they can't parse, in files such as .git/shallow and package.json. Another
  * command could put a link to the login there at any time, so a step that has a login follows no
- * link in the project. This finds the links that it can't do without.
+ * link in the project. This file finds the links that git would have to follow.
  */
 #include "analyzer/decision/login/parts.h"
 
